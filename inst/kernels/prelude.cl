@@ -1,0 +1,108 @@
+// The dialect of every kernel: OpenCL C 1.2, mapped here to CUDA.
+//
+// The kernel cache defines GF_FP64 (0 or 1), GF_CPU (0 or 1) and GF_GROUP (work-items in a
+// work-group) before this file. Multiply-add contraction is off: write fma() where one is wanted.
+
+#ifdef __CUDACC__
+
+typedef long long i64;
+typedef unsigned long long u64;
+typedef unsigned int u32;
+
+#define GF_KERNEL_OF(size) extern "C" __global__ __launch_bounds__(size)
+#define GF_FN static __device__ __forceinline__
+#define GF_CALLED_FN static __device__ __noinline__
+#define GF_TABLE static __constant__ const
+#define GF_GLOBAL
+#define GF_CONSTANT const
+#define GF_SHARED __shared__
+#define GF_LOCAL
+#define restrict __restrict__
+
+#define GF_AXIS(v, axis) ((axis) == 0 ? (v).x : (axis) == 1 ? (v).y : (v).z)
+#define get_local_id(axis) GF_AXIS(threadIdx, axis)
+#define get_local_size(axis) GF_AXIS(blockDim, axis)
+#define get_group_id(axis) GF_AXIS(blockIdx, axis)
+#define get_num_groups(axis) GF_AXIS(gridDim, axis)
+#define get_global_id(axis) ((i64)get_group_id(axis) * get_local_size(axis) + get_local_id(axis))
+#define get_global_size(axis) ((i64)get_num_groups(axis) * get_local_size(axis))
+#define gf_barrier() __syncthreads()
+
+#define atomic_add atomicAdd
+#define atomic_or atomicOr
+#define atomic_min atomicMin
+#define atomic_max atomicMax
+#define atomic_cmpxchg atomicCAS
+
+#define gf_double_bits(x) ((u64)__double_as_longlong(x))
+#define gf_bits_double(x) __longlong_as_double((i64)(x))
+#define gf_float_bits(x) __float_as_uint(x)
+#define gf_bits_float(x) __uint_as_float(x)
+#define gf_mul_hi32(a, b) __umulhi(a, b)
+#define gf_mul_hi64(a, b) __umul64hi(a, b)
+
+#define INFINITY __int_as_float(0x7f800000)
+#define NAN __int_as_float(0x7fc00000)
+
+#else
+
+#pragma OPENCL FP_CONTRACT OFF
+#if GF_FP64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#endif
+
+typedef long i64;
+typedef ulong u64;
+typedef uint u32;
+
+#define GF_KERNEL_OF(size) __kernel __attribute__((reqd_work_group_size(size, 1, 1)))
+#define GF_FN static inline
+#define GF_CALLED_FN static __attribute__((noinline))
+#define GF_TABLE __constant
+#define GF_GLOBAL __global
+#define GF_CONSTANT __constant
+#define GF_SHARED __local
+#define GF_LOCAL __local
+
+#define gf_barrier() barrier(CLK_LOCAL_MEM_FENCE)
+
+#define gf_double_bits(x) as_ulong(x)
+#define gf_bits_double(x) as_double((u64)(x))
+#define gf_float_bits(x) as_uint(x)
+#define gf_bits_float(x) as_float((u32)(x))
+#define gf_mul_hi32(a, b) mul_hi((u32)(a), (u32)(b))
+#define gf_mul_hi64(a, b) mul_hi((u64)(a), (u64)(b))
+
+#endif
+
+#define GF_KERNEL GF_KERNEL_OF(GF_GROUP)
+
+#define GF_INT_MAX 2147483647
+#define GF_NA_INT (-GF_INT_MAX - 1)
+#define GF_INF ((real)INFINITY)
+#define GF_NAN ((real)NAN)
+
+// `real` is the widest floating type of the device. NA is a NaN whose low word is 1954; a float
+// has no room for that, so there NA and NaN are one value.
+#if GF_FP64
+typedef double real;
+#define GF_EPSILON 0x1p-52
+#define GF_REAL_MIN 0x1p-1022
+#define GF_REAL_MAX 0x1.fffffffffffffp1023
+#define GF_NA gf_bits_double(0x7ff80000000007a2UL)
+GF_FN int gf_is_na(real x) { return x != x && (u32)gf_double_bits(x) == 1954; }
+#else
+typedef float real;
+#define GF_EPSILON 0x1p-23f
+#define GF_REAL_MIN 0x1p-126f
+#define GF_REAL_MAX 0x1.fffffep127f
+#define GF_NA GF_NAN
+GF_FN int gf_is_na(real x) { return x != x; }
+#endif
+
+// Bits of the `flags` variable; each becomes an R warning. Keep in step with codegen/warnings.h.
+#define GF_WARN_NAN 1
+#define GF_WARN_INTEGER_OVERFLOW 2
+#define GF_WARN_INTEGER_RANGE 4
+#define GF_WARN_NON_INTEGER 8
+#define GF_WARN_NA 16
