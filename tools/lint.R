@@ -1,0 +1,43 @@
+# Runs lintr on the files named on the command line. Called by tools/lint.
+
+# lintr looks names up in the package's namespace. The sources stand in for it, so that nothing
+# is compiled and no installed version is consulted.
+register_sources <- function() {
+  sources <- if (dir.exists("R")) suppressMessages(roxygen2::load_source(".")) else new.env()
+  .Internal(registerNamespace("gpufuse", sources))
+}
+
+# Tests and scripts also see testthat and whatever their shared files assign at the top level.
+declare_script_names <- function() {
+  library(testthat, warn.conflicts = FALSE)
+  shared <- Sys.glob(c("tests/testthat/helper*.R", "tests/testthat/setup*.R", "bench/*.R"))
+  declared <- attach(NULL, name = "scripts")
+  for (statement in unlist(lapply(shared, function(file) as.list(parse(file))))) {
+    if (is.call(statement) && identical(statement[[1]], quote(`<-`)) && is.name(statement[[2]])) {
+      declared[[as.character(statement[[2]])]] <- function(...) NULL
+    }
+  }
+}
+
+lint_file <- function(file) {
+  describe <- function(lint) {
+    position <- paste(file, lint$line_number, lint$column_number, sep = ":")
+    sprintf("%s: %s [%s]", position, lint$message, lint$linter)
+  }
+  tryCatch(
+    vapply(lintr::lint(file), describe, ""),
+    error = function(error) paste0(file, ": ", conditionMessage(error))
+  )
+}
+
+local({
+  files <- commandArgs(trailingOnly = TRUE)
+  in_package <- startsWith(files, "R/")
+  loadNamespace("lintr")
+  register_sources()
+  problems <- parallel::mclapply(files[in_package], lint_file)
+  if (!all(in_package)) declare_script_names()
+  problems <- as.character(unlist(c(problems, parallel::mclapply(files[!in_package], lint_file))))
+  writeLines(problems)
+  quit(status = length(problems) > 0)
+})
