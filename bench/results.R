@@ -1,0 +1,83 @@
+# Stores the measurements, a line for each row, engine and backend, and lays them out as a table.
+
+results_file <- "bench/results.csv"
+peer_engines <- c("torch", "torch.compile", "jax", "cupy", "numpy")
+
+describe_host <- function() {
+  about <- if (file.exists("/proc/cpuinfo")) readLines("/proc/cpuinfo")
+  model <- sub(".*: ", "", grep("^model name", about, value = TRUE))
+  sprintf("%s, %d cores", c(model, R.version$arch)[1], parallel::detectCores())
+}
+
+result_line <- function(measurement, row, scale) {
+  field <- function(name) c(measurement[[name]], "")[1]
+  data.frame(
+    row = row$name, engine = field("engine"), backend = field("backend"),
+    ms = signif(as.numeric(field("ms")), 4), runs = as.integer(field("runs")),
+    n = scaled_size(row, scale), scale = scale, check = field("check"), error = field("error"),
+    device = field("device"), host = describe_host(), version = field("version"),
+    date = format(Sys.Date())
+  )
+}
+
+read_results <- function(path) {
+  text <- c("check", "error", "device", "version")
+  if (file.exists(path)) utils::read.csv(path, colClasses = sapply(text, function(x) "character"))
+}
+
+# Adds the results to the file, in place of earlier ones for the same row, engine and backend.
+merge_results <- function(results, path) {
+  results <- rbind(results, read_results(path))
+  results <- results[!duplicated(results[c("row", "engine", "backend")]), ]
+  results <- results[order(results$row, results$engine, results$backend, method = "radix"), ]
+  dir.create(dirname(path), showWarnings = FALSE, recursive = TRUE)
+  utils::write.csv(results, path, row.names = FALSE, na = "")
+}
+
+format_ms <- function(ms) ifelse(is.na(ms), "", trimws(formatC(signif(ms, 3), format = "fg")))
+
+# The targets hold for CUDA at full size.
+verdict <- function(line, row) {
+  if (nrow(line) == 0 || line$scale != 1 || nzchar(line$error) || is.na(row$must)) {
+    return("")
+  }
+  if (isTRUE(line$ms <= row$goal)) "Goal" else if (line$ms <= row$must) "Must" else "MISSED"
+}
+
+# A character matrix with a line for each row and a column for each engine that has a figure.
+results_table <- function(results, rows) {
+  rows <- rows[names(rows) %in% results$row]
+  results$column <- ifelse(results$engine == "gpufuse", results$backend, results$engine)
+  results$cell <- ifelse(nzchar(results$error), "failed", format_ms(results$ms))
+  columns <- intersect(c("cuda", "opencl", "base", peer_engines), results$column)
+  table <- do.call(rbind, lapply(rows, function(row) {
+    lines <- results[results$row == row$name, ]
+    good <- lines[!nzchar(lines$error), ]
+    ours <- good[good$engine == "gpufuse", ]
+    gain <- function(engines) {
+      ms <- good$ms[good$engine %in% engines & good$n %in% ours$n[1]]
+      if (length(ms) == 0) "" else paste0(format_ms(min(ms) / ours$ms[1]), "x")
+    }
+    c(
+      Row = row$name, stats::setNames(lines$cell[match(columns, lines$column)], columns),
+      `vs base` = gain("base"), `vs best peer` = gain(peer_engines),
+      Must = format_ms(row$must), Goal = format_ms(row$goal),
+      Meets = verdict(lines[lines$column == "cuda", ], row)
+    )
+  }))
+  table[is.na(table)] <- ""
+  table[, colSums(table != "") > 0, drop = FALSE]
+}
+
+print_results <- function(results, rows) {
+  table <- results_table(results, rows)
+  cells <- apply(rbind(colnames(table), table), 2, format, justify = "right")
+  writeLines(c("Median ms; cuda and opencl are gpufuse.", apply(cells, 1, paste, collapse = "  ")))
+  label <- sprintf("%s [%s %s]", results$row, results$engine, results$backend)
+  failed <- nzchar(results$error)
+  unchecked <- !failed & !nzchar(results$check) & results$engine != "base"
+  on_cpu <- unique(results$engine[results$backend == "cpu" & results$engine != "base"])
+  if (length(on_cpu) > 0) cat("On the CPU:", toString(on_cpu), "\n")
+  if (any(unchecked)) cat("Nothing to check against:", toString(label[unchecked]), "\n")
+  writeLines(sprintf("* %s %s", label[failed], strtrim(results$error[failed], 300)))
+}
