@@ -25,6 +25,10 @@ GF_FN real gf_horner(GF_CONSTANT real* c, int n, real x) {
 
 GF_FN int gf_finite(real x) { return fabs(x) < GF_INF; }
 
+GF_FN int gf_is_interval(real low, real high) {
+  return -GF_INF < low && low <= high && high < GF_INF;
+}
+
 // R's rule for a mathematical function: NA in gives NA, else NaN in gives NaN, and any other NaN
 // result is a warning. Routines below a GF_CALLED_FN only return NaN and leave `flags` to this,
 // because a variable whose address crosses a call cannot stay in a register.

@@ -1,7 +1,34 @@
-// The normal distribution.
+// The normal density and distribution function.
 
+#include "distributions/tails.cl"
 #include "divide.cl"
-#include "numerics.cl"
+
+// From here on z^2 has no fraction, and the tail is dnorm(z) / z to rounding.
+#define GF_NORMAL_FAR GF_BY_PRECISION(0x1p26, 0x1p11f)
+
+// exp(z^2 / 2) pnorm(-z) as a rational function, in the manner of Cody (1969) but in one piece
+// for all z >= 0, so that neighbouring work-items never diverge. Relative error 4e-16.
+GF_TABLE real gf_normal_tail_top[] = {0.5,
+                                      0.8020872999795341,
+                                      0.6341639546816984,
+                                      0.31843267002913983,
+                                      0.1109641089936079,
+                                      0.027741591138614397,
+                                      0.004979885749967913,
+                                      0.0006218006782350891,
+                                      4.946798550060468e-05,
+                                      1.945812025812567e-06};
+GF_TABLE real gf_normal_tail_bottom[] = {1.0,
+                                         2.4020591607618864,
+                                         2.684893827872101,
+                                         1.8440326125776534,
+                                         0.8646617615483437,
+                                         0.29038049850047654,
+                                         0.07108672506384621,
+                                         0.012606720276126563,
+                                         0.0015635005886918535,
+                                         0.0001239978511448471,
+                                         4.877427441018808e-06};
 
 // Whether gf_divide_in_range(x - mean, sd) is right wherever the quotient is finite and large
 // enough to matter.
@@ -22,7 +49,7 @@ GF_FN real gf_log_dnorm(real z, real log_sd) {
 }
 
 GF_CALLED_FN real gf_dnorm_edge(real x, real mean, real sd, int give_log, real log_sd) {
-  real zero = give_log ? -GF_INF : 0;
+  real zero = gf_zero(give_log);
   if (sd < 0) return GF_NAN;
   if (sd == GF_INF) return zero;
   if (x == mean && !gf_finite(x)) return GF_NAN;
@@ -35,8 +62,44 @@ GF_CALLED_FN real gf_dnorm_edge(real x, real mean, real sd, int give_log, real l
 GF_FN real gf_dnorm(real x, real mean, real sd, int give_log, real inverse_sd, real log_sd,
                     int* flags) {
   real z = gf_divide_in_range(x - mean, sd, inverse_sd);
-  if (!(fabs(z) < GF_BY_PRECISION(0x1p26, 0x1p11f) && gf_is_plain_scale(sd))) {
+  if (!(fabs(z) < GF_NORMAL_FAR && gf_is_plain_scale(sd))) {
     return gf_checked(gf_dnorm_edge(x, mean, sd, give_log, log_sd), x, mean, sd, flags);
   }
   return give_log ? gf_log_dnorm(z, log_sd) : gf_gaussian(z) * (GF_INV_SQRT_2PI * inverse_sd);
+}
+
+GF_FN real gf_normal_tail_fit(real z) {
+  return GF_POLYNOMIAL(gf_normal_tail_top, z) / GF_POLYNOMIAL(gf_normal_tail_bottom, z);
+}
+
+// exp(z^2 / 2) pnorm(-z) for z >= 0.
+GF_FN real gf_scaled_normal_tail(real z) {
+  return z < GF_NORMAL_FAR ? gf_normal_tail_fit(z) : GF_INV_SQRT_2PI / z;
+}
+
+// pnorm(z) for |z| < GF_NORMAL_FAR.
+GF_FN real gf_normal_below(real z, int log_p) {
+  real scaled = gf_normal_tail_fit(fabs(z));
+  if (log_p && z <= 0) return fma(-0.5 * z, z, log(scaled));
+  real tail = scaled * gf_gaussian(z);
+  if (log_p) return log1p(-tail);
+  return z > 0 ? 1 - tail : tail;
+}
+
+GF_CALLED_FN real gf_pnorm_edge(real x, real mean, real sd, int lower, int log_p) {
+  if (sd < 0 || (x == mean && !gf_finite(x))) return GF_NAN;
+  real z = (lower ? x - mean : mean - x) / sd;
+  if (!gf_finite(z)) return gf_certain(x >= mean, lower, log_p);
+  if (fabs(z) < GF_NORMAL_FAR) return gf_normal_below(z, log_p);
+  if (z > 0 || !log_p) return gf_certain(z > 0, 1, log_p);
+  return -0.5 * z * z + log(gf_scaled_normal_tail(-z));
+}
+
+// Like gf_dnorm, this checks its own result, in the branch that any NaN takes.
+GF_FN real gf_pnorm(real x, real mean, real sd, int lower, int log_p, real inverse_sd, int* flags) {
+  real z = gf_divide_in_range(lower ? x - mean : mean - x, sd, inverse_sd);
+  if (!(fabs(z) < GF_NORMAL_FAR && gf_is_plain_scale(sd))) {
+    return gf_checked(gf_pnorm_edge(x, mean, sd, lower, log_p), x, mean, sd, flags);
+  }
+  return gf_normal_below(z, log_p);
 }

@@ -1,0 +1,42 @@
+// Uniform, exponential and normal random values.
+
+#include "random/philox.cl"
+
+// Chebyshev fit of sin(pi t / 2) / t in t^2, for |t| <= 1.
+GF_TABLE real gf_sine_fit[] = {
+    1.5707963267948966,     -0.6459640975062462,    0.07969262624616565,
+    -0.004681754135304255,  0.0001604411847130916,  -3.5988430204672576e-06,
+    5.6921364280986254e-08, -6.684416831856085e-10, 5.87297574479995e-12};
+
+// The cosine of an angle given in 2^-64 turns. Folding the angle as an integer leaves one
+// polynomial and no choice of quadrant.
+GF_FN real gf_cosine_of_turns(u64 angle) {
+  u64 folded = (i64)angle < 0 ? ~angle : angle;
+  real t = (real)((i64)0x4000000000000000UL - (i64)folded) * 0x1p-62;
+  return t * GF_POLYNOMIAL(gf_sine_fit, t * t);
+}
+
+// Box and Muller (1958): a block gives two independent normal values, a quarter turn apart.
+GF_FN real gf_block_normal(GfBlock block, int which) {
+  real radius = sqrt(-2 * log(gf_unit(block.first)));
+  return radius * gf_cosine_of_turns(block.second + ((u64)which << 62));
+}
+
+GF_FN real gf_random_normal(u64 key, i64 index) {
+  return gf_block_normal(gf_philox(key, (u64)index >> 1, 0, 0), (int)(index & 1));
+}
+
+GF_FN real gf_runif(i64 index, u64 key, real low, real high, int* flags) {
+  if (!gf_is_interval(low, high)) return gf_drawn(GF_NAN, flags);
+  return low + (high - low) * gf_unit(gf_random_bits(key, index));
+}
+
+GF_FN real gf_rexp(i64 index, u64 key, real scale, int* flags) {
+  if (!(scale >= 0 && scale < GF_INF)) return gf_drawn(GF_NAN, flags);
+  return scale * -log(gf_unit(gf_random_bits(key, index)));
+}
+
+GF_FN real gf_rnorm(i64 index, u64 key, real mean, real sd, int* flags) {
+  real value = fma(sd, gf_random_normal(key, index), mean);
+  return mean == mean && sd >= 0 && sd < GF_INF ? value : gf_drawn(GF_NAN, flags);
+}

@@ -1,0 +1,51 @@
+// Philox4x32-10 (Salmon, Moraes, Dror and Shaw 2011, Parallel random numbers: as easy as 1, 2, 3).
+//
+// A random value is a pure function of a key and its index. The counter is the index, then a
+// `draw` number for values that need several blocks, then a `stream` for each independent part.
+
+#include "numerics.cl"
+
+typedef struct {
+  u64 first, second;
+} GfBlock;
+
+GF_FN GfBlock gf_philox(u64 key, u64 index, u32 draw, u32 stream) {
+  u32 c0 = (u32)index, c1 = (u32)(index >> 32), c2 = draw, c3 = stream;
+  u32 k0 = (u32)key, k1 = (u32)(key >> 32);
+#pragma unroll
+  for (int i = 0; i < 10; i++) {
+    u64 p0 = (u64)0xD2511F53u * c0, p1 = (u64)0xCD9E8D57u * c2;
+    c0 = (u32)(p1 >> 32) ^ c1 ^ k0;
+    c1 = (u32)p1;
+    c2 = (u32)(p0 >> 32) ^ c3 ^ k1;
+    c3 = (u32)p0;
+    k0 += 0x9E3779B9u;
+    k1 += 0xBB67AE85u;
+  }
+  GfBlock block = {(u64)c1 << 32 | c0, (u64)c3 << 32 | c2};
+  return block;
+}
+
+// The 64 bits of one index. Neighbours share a block, which a work-item that has both computes
+// once.
+GF_FN u64 gf_random_bits(u64 key, i64 index) {
+  GfBlock block = gf_philox(key, (u64)index >> 1, 0, 0);
+  return index & 1 ? block.second : block.first;
+}
+
+// A uniform value strictly inside (0, 1): a multiple of 2^-53, or 2^-54 in place of 0. In single
+// precision it is the same value to rounding.
+GF_FN real gf_unit(u64 bits) {
+  u64 steps = bits >> 11;
+#if GF_FP64
+  return steps == 0 ? 0x1p-54 : (real)steps * 0x1p-53;
+#else
+  return fmin(fmax((real)steps, 0.5f) * 0x1p-53f, 0x1.fffffep-1f);
+#endif
+}
+
+// R's rule for a generator: invalid parameters give NaN and a warning.
+GF_FN real gf_drawn(real value, int* flags) {
+  if (value != value) *flags |= GF_WARN_NA;
+  return value;
+}
