@@ -186,8 +186,19 @@ def draw(family: str) -> tuple[float, ...]:
 
 
 FAMILIES: dict[str, Callable[..., Values]] = {
-    **{f.__name__: f for f in (norm, lnorm, unif, weibull, logis, cauchy, gamma, beta, t, f)},
-    **{f.__name__: f for f in (binom, pois, nbinom)},
+    "norm": norm,
+    "lnorm": lnorm,
+    "unif": unif,
+    "weibull": weibull,
+    "logis": logis,
+    "cauchy": cauchy,
+    "gamma": gamma,
+    "beta": beta,
+    "t": t,
+    "f": f,
+    "binom": binom,
+    "pois": pois,
+    "nbinom": nbinom,
     "exp": lambda x, rate: weibull(x, 1, 1 / rate),
     "chisq": lambda x, df: gamma(x, df / 2, 0.5),
     "geom": lambda k, prob: nbinom(k, mp.mpf(1), prob),
