@@ -1,0 +1,149 @@
+// The interface that CUDA and OpenCL implement: allocate, copy, compile, launch.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <functional>
+#include <memory>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include "backend/error.h"
+
+namespace gpufuse {
+
+using Index = std::int64_t;
+
+// A CUdeviceptr or a cl_mem.
+enum class Memory : std::uintptr_t { none = 0 };
+
+struct DeviceInfo {
+  std::string backend;  // "cuda" or "opencl"
+  std::string name;
+  std::string vendor;
+  std::string driver;
+  std::string type;  // "gpu", "cpu" or "accelerator"
+  bool fp64 = false;
+  std::size_t memory = 0;  // sizes are in bytes
+  std::size_t max_allocation = 0;
+  std::size_t local_memory = 0;
+  std::size_t constant_memory = 0;
+  int compute_units = 0;
+  int clock_mhz = 0;
+  int warp_size = 0;  // 0 where the driver does not say
+  std::size_t max_group_size = 0;
+  std::array<std::size_t, 3> max_group_shape{};
+  std::array<std::size_t, 3> max_grid{};  // in work-groups; 0 where there is no limit
+};
+
+// A kernel's arguments: device memory, and scalars of up to 8 bytes.
+class Arguments {
+ public:
+  struct Value {
+    std::uint64_t bits;
+    std::size_t size;
+    bool is_memory;
+  };
+
+  template <typename T>
+  void add(T value) {
+    static_assert(sizeof(T) <= 8 && (std::is_arithmetic_v<T> || std::is_same_v<T, Memory>));
+    static_assert(!std::is_same_v<T, bool>, "kernels take int, not bool");
+    Value entry{0, sizeof(T), std::is_same_v<T, Memory>};
+    std::memcpy(&entry.bits, &value, sizeof(T));
+    values_.push_back(entry);
+  }
+  void replace(Memory from, Memory to) {
+    for (Value& value : values_) {
+      if (value.is_memory && value.bits == static_cast<std::uint64_t>(from)) {
+        value.bits = static_cast<std::uint64_t>(to);
+      }
+    }
+  }
+  const std::vector<Value>& values() const { return values_; }
+
+ private:
+  std::vector<Value> values_;
+};
+
+struct Grid {
+  std::array<std::size_t, 3> groups{1, 1, 1};
+  std::array<std::size_t, 3> group_shape{1, 1, 1};
+};
+
+// The base of everything that owns a driver handle.
+class Resource {
+ public:
+  Resource() = default;
+  Resource(const Resource&) = delete;
+  Resource& operator=(const Resource&) = delete;
+  virtual ~Resource() = default;
+};
+
+class Kernel : public Resource {};
+
+class Program : public Resource {
+ public:
+  virtual Kernel& kernel(const std::string& name) = 0;
+  // What Device::load() takes.
+  virtual std::string binary() const = 0;
+};
+
+// Runs its commands in order. Host memory given to a copy must stay valid until wait() returns.
+// One thread at a time may use a queue.
+class Queue : public Resource {
+ public:
+  virtual void upload(Memory to, std::size_t offset, const void* from, std::size_t bytes) = 0;
+  virtual void download(void* to, Memory from, std::size_t offset, std::size_t bytes) = 0;
+  virtual void copy(Memory to, std::size_t to_offset, Memory from, std::size_t from_offset,
+                    std::size_t bytes) = 0;
+  // Offset and size are multiples of 4.
+  virtual void fill(Memory to, std::size_t offset, std::size_t bytes, std::uint32_t word) = 0;
+  virtual void launch(Kernel& kernel, const Grid& grid, const Arguments& arguments) = 0;
+  virtual void wait() = 0;
+};
+
+class Blas;
+
+class Device : public Resource {
+ public:
+  // Throws OutOfMemory.
+  virtual Memory allocate(std::size_t bytes) = 0;
+  virtual void release(Memory memory) noexcept = 0;
+  // Page-locked host memory, which the bus reads and writes at full speed.
+  virtual std::shared_ptr<void> allocate_pinned(std::size_t bytes) = 0;
+
+  // The queue of all work but staged transfers.
+  virtual Queue& queue() = 0;
+  virtual std::unique_ptr<Queue> make_queue() = 0;
+
+  // Everything besides the source that decides a program's binary.
+  virtual std::string compiler_identity() const = 0;
+  virtual std::unique_ptr<Program> compile(const std::string& source) = 0;
+  virtual std::unique_ptr<Program> load(const std::string& binary) = 0;
+
+  // Throws Declined where the library is missing.
+  virtual Blas& blas() = 0;
+};
+
+struct FoundDevice {
+  DeviceInfo info;
+  std::function<std::unique_ptr<Device>()> open;
+};
+
+struct Discovery {
+  std::vector<FoundDevice> devices;  // best first: CUDA, OpenCL GPUs, other OpenCL devices
+  std::vector<std::string> notes;    // why a backend has no device
+};
+
+// Starts the drivers, after which a forked child cannot use them.
+Discovery discover_devices();
+
+// Whether NVRTC is present, and a compilation with it that needs no GPU and only reports errors.
+bool can_check_cuda_source();
+void check_cuda_source(const std::string& source);
+
+}  // namespace gpufuse

@@ -1,0 +1,79 @@
+// CUDA source to a CUBIN, with NVRTC.
+#include <nvrtc.h>
+
+#include <algorithm>
+
+#include "backend/cuda/cuda_backend.h"
+
+namespace gpufuse::cuda {
+namespace {
+
+struct Nvrtc {
+  Library library{"NVRTC, the CUDA toolkit's compiler,", toolkit_files("nvrtc")};
+  GPUFUSE_IMPORT(nvrtcVersion);
+  GPUFUSE_IMPORT(nvrtcGetErrorString);
+  GPUFUSE_IMPORT(nvrtcGetNumSupportedArchs);
+  GPUFUSE_IMPORT(nvrtcGetSupportedArchs);
+  GPUFUSE_IMPORT(nvrtcCreateProgram);
+  GPUFUSE_IMPORT(nvrtcDestroyProgram);
+  GPUFUSE_IMPORT(nvrtcCompileProgram);
+  GPUFUSE_IMPORT(nvrtcGetProgramLogSize);
+  GPUFUSE_IMPORT(nvrtcGetProgramLog);
+  GPUFUSE_IMPORT(nvrtcGetCUBINSize);
+  GPUFUSE_IMPORT(nvrtcGetCUBIN);
+};
+
+const Nvrtc& nvrtc() {
+  static const Nvrtc api;
+  return api;
+}
+
+void check(nvrtcResult status) {
+  if (status != NVRTC_SUCCESS) {
+    throw Error("compile", text("NVRTC failed: ", nvrtc().nvrtcGetErrorString(status)));
+  }
+}
+
+// Contraction is off so that arithmetic gives R's bits.
+constexpr const char* kOptions[] = {"--fmad=false", "--std=c++17"};
+
+}  // namespace
+
+std::string compiler_version() {
+  int major = 0;
+  int minor = 0;
+  check(nvrtc().nvrtcVersion(&major, &minor));
+  return text("NVRTC ", major, ".", minor, " ", kOptions[0], " ", kOptions[1]);
+}
+
+bool compiler_supports(int architecture) {
+  int count = 0;
+  check(nvrtc().nvrtcGetNumSupportedArchs(&count));
+  std::vector<int> supported(count);
+  check(nvrtc().nvrtcGetSupportedArchs(supported.data()));
+  return std::find(supported.begin(), supported.end(), architecture) != supported.end();
+}
+
+std::string compile_source(const std::string& source, int architecture) {
+  const Nvrtc& api = nvrtc();
+  nvrtcProgram program = nullptr;
+  check(api.nvrtcCreateProgram(&program, source.c_str(), "kernel", 0, nullptr, nullptr));
+  const std::unique_ptr<nvrtcProgram, decltype(api.nvrtcDestroyProgram)> owner(
+      &program, api.nvrtcDestroyProgram);
+
+  const std::string target = text("--gpu-architecture=sm_", architecture);
+  const char* const options[] = {kOptions[0], kOptions[1], target.c_str()};
+  std::size_t size = 0;
+  if (api.nvrtcCompileProgram(program, 3, options) != NVRTC_SUCCESS) {
+    check(api.nvrtcGetProgramLogSize(program, &size));
+    std::vector<char> log(size + 1);
+    check(api.nvrtcGetProgramLog(program, log.data()));
+    throw Error("compile", text("a kernel did not compile for CUDA.\n", log.data()));
+  }
+  check(api.nvrtcGetCUBINSize(program, &size));
+  std::string cubin(size, '\0');
+  check(api.nvrtcGetCUBIN(program, cubin.data()));
+  return cubin;
+}
+
+}  // namespace gpufuse::cuda

@@ -1,0 +1,85 @@
+// What the files of the CUDA backend share.
+#pragma once
+
+#include <cuda.h>
+
+#include "backend/backend.h"
+#include "backend/library.h"
+
+namespace gpufuse::cuda {
+
+struct Driver {
+  Library library{"the NVIDIA driver", {"libcuda.so.1"}};
+  GPUFUSE_IMPORT(cuInit);
+  GPUFUSE_IMPORT(cuDriverGetVersion);
+  GPUFUSE_IMPORT(cuGetErrorString);
+  GPUFUSE_IMPORT(cuDeviceGet);
+  GPUFUSE_IMPORT(cuDeviceGetCount);
+  GPUFUSE_IMPORT(cuDeviceGetName);
+  GPUFUSE_IMPORT(cuDeviceGetAttribute);
+  GPUFUSE_IMPORT(cuDeviceTotalMem);
+  GPUFUSE_IMPORT(cuDevicePrimaryCtxRetain);
+  GPUFUSE_IMPORT(cuDevicePrimaryCtxRelease);
+  GPUFUSE_IMPORT(cuCtxSetCurrent);
+  GPUFUSE_IMPORT(cuMemAlloc);
+  GPUFUSE_IMPORT(cuMemFree);
+  GPUFUSE_IMPORT(cuMemHostAlloc);
+  GPUFUSE_IMPORT(cuMemFreeHost);
+  GPUFUSE_IMPORT(cuMemcpyHtoDAsync);
+  GPUFUSE_IMPORT(cuMemcpyDtoHAsync);
+  GPUFUSE_IMPORT(cuMemcpyDtoDAsync);
+  GPUFUSE_IMPORT(cuMemsetD32Async);
+  GPUFUSE_IMPORT(cuStreamCreate);
+  GPUFUSE_IMPORT(cuStreamDestroy);
+  GPUFUSE_IMPORT(cuStreamSynchronize);
+  GPUFUSE_IMPORT(cuModuleLoadData);
+  GPUFUSE_IMPORT(cuModuleUnload);
+  GPUFUSE_IMPORT(cuModuleGetFunction);
+  GPUFUSE_IMPORT(cuLaunchKernel);
+};
+
+const Driver& driver();
+void check(CUresult status, const char* action);
+
+// Where to look for a library of the toolkit. `lag` is how far its soname is behind CUDA's.
+std::vector<std::string> toolkit_files(const std::string& name, int lag = 0);
+
+// Runs its commands in the device's primary context, from whichever thread calls.
+class Stream final : public Queue {
+ public:
+  explicit Stream(CUcontext context);
+  ~Stream() override;
+
+  // Makes the context current on this thread, which every driver or library call needs first.
+  CUstream enter() const;
+
+  void upload(Memory to, std::size_t offset, const void* from, std::size_t bytes) override;
+  void download(void* to, Memory from, std::size_t offset, std::size_t bytes) override;
+  void copy(Memory to, std::size_t to_offset, Memory from, std::size_t from_offset,
+            std::size_t bytes) override;
+  void fill(Memory to, std::size_t offset, std::size_t bytes, std::uint32_t word) override;
+  void launch(Kernel& kernel, const Grid& grid, const Arguments& arguments) override;
+  void wait() override;
+
+ private:
+  CUcontext context_;
+  CUstream stream_ = nullptr;
+};
+
+struct Function final : Kernel {
+  CUfunction handle = nullptr;
+};
+
+inline CUdeviceptr address(Memory memory, std::size_t offset = 0) {
+  return static_cast<CUdeviceptr>(memory) + offset;
+}
+
+std::vector<FoundDevice> find_devices();
+std::unique_ptr<Blas> make_blas(Stream& stream);
+
+// NVRTC. An architecture is a compute capability times ten.
+std::string compiler_version();
+bool compiler_supports(int architecture);
+std::string compile_source(const std::string& source, int architecture);
+
+}  // namespace gpufuse::cuda

@@ -1,0 +1,167 @@
+// Finding and opening CUDA devices.
+#include <map>
+#include <utility>
+
+#include "backend/blas.h"
+#include "backend/cuda/cuda_backend.h"
+
+namespace gpufuse::cuda {
+namespace {
+
+int attribute(CUdevice device, CUdevice_attribute which) {
+  int value = 0;
+  check(driver().cuDeviceGetAttribute(&value, which, device), "describe a device");
+  return value;
+}
+
+int architecture_of(CUdevice device) {
+  return 10 * attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+         attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+}
+
+class Module final : public Program {
+ public:
+  Module(const Stream& stream, std::string cubin) : stream_(stream), cubin_(std::move(cubin)) {
+    stream_.enter();
+    check(driver().cuModuleLoadData(&module_, cubin_.data()), "load a kernel");
+  }
+  ~Module() override { driver().cuModuleUnload(module_); }
+
+  Kernel& kernel(const std::string& name) override {
+    Function& function = functions_[name];
+    if (function.handle == nullptr) {
+      stream_.enter();
+      check(driver().cuModuleGetFunction(&function.handle, module_, name.c_str()), "find a kernel");
+    }
+    return function;
+  }
+  std::string binary() const override { return cubin_; }
+
+ private:
+  const Stream& stream_;
+  std::string cubin_;
+  CUmodule module_ = nullptr;
+  std::map<std::string, Function> functions_;
+};
+
+// Shared with any other user of CUDA in the process.
+class PrimaryContext final : public Resource {
+ public:
+  explicit PrimaryContext(CUdevice device) : device_(device) {
+    check(driver().cuDevicePrimaryCtxRetain(&handle_, device), "open the device");
+  }
+  ~PrimaryContext() override { driver().cuDevicePrimaryCtxRelease(device_); }
+  CUcontext handle() const { return handle_; }
+
+ private:
+  CUdevice device_;
+  CUcontext handle_ = nullptr;
+};
+
+class CudaDevice final : public Device {
+ public:
+  explicit CudaDevice(CUdevice device)
+      : context_(device), stream_(context_.handle()), architecture_(architecture_of(device)) {}
+
+  Memory allocate(std::size_t bytes) override {
+    stream_.enter();
+    CUdeviceptr pointer = 0;
+    check(driver().cuMemAlloc(&pointer, bytes), "allocate memory");
+    return static_cast<Memory>(pointer);
+  }
+  void release(Memory memory) noexcept override {
+    driver().cuCtxSetCurrent(context_.handle());
+    driver().cuMemFree(address(memory));
+  }
+  std::shared_ptr<void> allocate_pinned(std::size_t bytes) override {
+    stream_.enter();
+    void* pointer = nullptr;
+    check(driver().cuMemHostAlloc(&pointer, bytes, 0), "pin host memory");
+    return {pointer, driver().cuMemFreeHost};
+  }
+
+  Queue& queue() override { return stream_; }
+  std::unique_ptr<Queue> make_queue() override {
+    return std::make_unique<Stream>(context_.handle());
+  }
+
+  std::string compiler_identity() const override {
+    return text(compiler_version(), " sm_", architecture_);
+  }
+  std::unique_ptr<Program> compile(const std::string& source) override {
+    return load(compile_source(source, architecture_));
+  }
+  std::unique_ptr<Program> load(const std::string& binary) override {
+    return std::make_unique<Module>(stream_, binary);
+  }
+
+  Blas& blas() override {
+    if (!blas_) blas_ = make_blas(stream_);
+    return *blas_;
+  }
+
+ private:
+  PrimaryContext context_;
+  Stream stream_;
+  int architecture_;
+  std::unique_ptr<Blas> blas_;
+};
+
+DeviceInfo describe(CUdevice device, int driver_version) {
+  const auto size = [device](CUdevice_attribute which) {
+    return static_cast<std::size_t>(attribute(device, which));
+  };
+  std::array<char, 256> name{};
+  check(driver().cuDeviceGetName(name.data(), name.size(), device), "describe a device");
+  const int architecture = architecture_of(device);
+
+  DeviceInfo info;
+  info.backend = "cuda";
+  info.name = name.data();
+  info.vendor = "NVIDIA";
+  info.driver = text("CUDA ", driver_version / 1000, ".", driver_version % 1000 / 10,
+                     ", compute capability ", architecture / 10, ".", architecture % 10);
+  info.type = "gpu";
+  info.fp64 = true;
+  check(driver().cuDeviceTotalMem(&info.memory, device), "describe a device");
+  info.max_allocation = info.memory;
+  info.local_memory = size(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK);
+  info.constant_memory = size(CU_DEVICE_ATTRIBUTE_TOTAL_CONSTANT_MEMORY);
+  info.compute_units = attribute(device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+  info.clock_mhz = attribute(device, CU_DEVICE_ATTRIBUTE_CLOCK_RATE) / 1000;
+  info.warp_size = attribute(device, CU_DEVICE_ATTRIBUTE_WARP_SIZE);
+  info.max_group_size = size(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
+  info.max_group_shape = {size(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X),
+                          size(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y),
+                          size(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z)};
+  info.max_grid = {size(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X),
+                   size(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y),
+                   size(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z)};
+  return info;
+}
+
+}  // namespace
+
+std::vector<FoundDevice> find_devices() {
+  check(driver().cuInit(0), "start");
+  int version = 0;
+  check(driver().cuDriverGetVersion(&version), "start");
+  if (version / 1000 < CUDA_VERSION / 1000) {
+    throw Declined(text("the driver runs CUDA ", version / 1000, ", and the toolkit is CUDA ",
+                        CUDA_VERSION / 1000));
+  }
+  int count = 0;
+  check(driver().cuDeviceGetCount(&count), "count devices");
+  std::vector<FoundDevice> found;
+  for (int i = 0; i < count; ++i) {
+    CUdevice device = 0;
+    check(driver().cuDeviceGet(&device, i), "describe a device");
+    if (!compiler_supports(architecture_of(device))) continue;
+    found.push_back(
+        {describe(device, version), [device] { return std::make_unique<CudaDevice>(device); }});
+  }
+  if (count > 0 && found.empty()) throw Declined("the toolkit cannot compile for this GPU");
+  return found;
+}
+
+}  // namespace gpufuse::cuda

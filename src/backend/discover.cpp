@@ -1,0 +1,68 @@
+#include <algorithm>
+
+#include "backend/backend.h"
+#ifdef GPUFUSE_CUDA
+#include "backend/cuda/cuda_backend.h"
+#endif
+#ifdef GPUFUSE_OPENCL
+#include "backend/opencl/opencl_backend.h"
+#endif
+
+namespace gpufuse {
+namespace {
+
+using Finder = std::vector<FoundDevice> (*)();
+
+#ifdef GPUFUSE_CUDA
+constexpr Finder kFindCuda = cuda::find_devices;
+#else
+constexpr Finder kFindCuda = nullptr;
+#endif
+#ifdef GPUFUSE_OPENCL
+constexpr Finder kFindOpenCl = opencl::find_devices;
+#else
+constexpr Finder kFindOpenCl = nullptr;
+#endif
+
+void search(Discovery& discovery, const char* backend, Finder find) {
+  try {
+    if (find == nullptr) throw Declined("its headers were missing when gpufuse was installed");
+    const std::vector<FoundDevice> found = find();
+    if (found.empty()) throw Declined("the driver lists no device");
+    discovery.devices.insert(discovery.devices.end(), found.begin(), found.end());
+  } catch (const Error& error) {
+    discovery.notes.push_back(text(backend, ": ", error.what()));
+  }
+}
+
+}  // namespace
+
+Discovery discover_devices() {
+  Discovery discovery;
+  search(discovery, "CUDA", kFindCuda);
+  search(discovery, "OpenCL", kFindOpenCl);
+  std::stable_partition(discovery.devices.begin(), discovery.devices.end(),
+                        [](const FoundDevice& device) { return device.info.type == "gpu"; });
+  return discovery;
+}
+
+#ifdef GPUFUSE_CUDA
+
+bool can_check_cuda_source() {
+  try {
+    return !cuda::compiler_version().empty();
+  } catch (const Declined&) {
+    return false;
+  }
+}
+
+void check_cuda_source(const std::string& source) { cuda::compile_source(source, 90); }
+
+#else
+
+bool can_check_cuda_source() { return false; }
+void check_cuda_source(const std::string& /*source*/) { throw Declined("CUDA is not built in"); }
+
+#endif
+
+}  // namespace gpufuse

@@ -1,0 +1,57 @@
+// Matrix products with CLBlast.
+#include "backend/blas.h"
+
+#include "backend/opencl/opencl_backend.h"
+
+#ifdef GPUFUSE_CLBLAST
+#include <clblast_c.h>
+
+namespace gpufuse::opencl {
+namespace {
+
+struct ClblastApi {
+  Library library{"CLBlast", {"libclblast.so.1", "libclblast.1.dylib"}};
+  GPUFUSE_IMPORT(CLBlastSgemm);
+  GPUFUSE_IMPORT(CLBlastDgemm);
+};
+
+CLBlastTranspose operation(const MatrixRef& matrix) {
+  return matrix.transposed ? CLBlastTransposeYes : CLBlastTransposeNo;
+}
+
+class Clblast final : public Blas {
+ public:
+  explicit Clblast(CommandQueue& queue) : queue_(queue) {}
+
+  void gemm(Precision precision, Index m, Index n, Index k, const MatrixRef& a, const MatrixRef& b,
+            const MatrixRef& c) override {
+    const auto call = [&](auto routine, auto one) {
+      // CLBlast multiplies the old output by beta = 0, and a recycled buffer may hold NaN.
+      queue_.fill(c.memory, c.offset * sizeof one, c.stride * n * sizeof one, 0);
+      cl_command_queue queue = queue_.handle();
+      check(routine(CLBlastLayoutColMajor, operation(a), operation(b), m, n, k, one,
+                    buffer(a.memory), a.offset, a.stride, buffer(b.memory), b.offset, b.stride, 0,
+                    buffer(c.memory), c.offset, c.stride, &queue, nullptr),
+            "multiply matrices");
+    };
+    precision == Precision::float64 ? call(api_.CLBlastDgemm, 1.0) : call(api_.CLBlastSgemm, 1.0F);
+  }
+
+ private:
+  ClblastApi api_;
+  CommandQueue& queue_;
+};
+
+}  // namespace
+
+std::unique_ptr<Blas> make_blas(CommandQueue& queue) { return std::make_unique<Clblast>(queue); }
+
+}  // namespace gpufuse::opencl
+
+#else
+
+std::unique_ptr<gpufuse::Blas> gpufuse::opencl::make_blas(CommandQueue& /*queue*/) {
+  throw Declined("CLBlast's headers were missing when gpufuse was installed");
+}
+
+#endif

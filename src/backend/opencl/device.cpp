@@ -1,0 +1,164 @@
+// Finding and opening OpenCL devices.
+#include <algorithm>
+
+#include "backend/blas.h"
+#include "backend/opencl/opencl_backend.h"
+
+namespace gpufuse::opencl {
+namespace {
+
+constexpr cl_device_info kNvidiaWarpSize = 0x4003;     // cl_nv_device_attribute_query
+constexpr cl_device_info kAmdWavefrontWidth = 0x4043;  // cl_amd_device_attribute_query
+
+// Zero where the device does not know the query.
+template <typename T>
+T query(cl_device_id device, cl_device_info which) {
+  T value{};
+  api().clGetDeviceInfo(device, which, sizeof value, &value, nullptr);
+  return value;
+}
+
+std::string query_text(cl_device_id device, cl_device_info which) {
+  return query<std::array<char, 1024>>(device, which).data();
+}
+
+Handle<cl_context> make_context(cl_device_id device) {
+  cl_int status = CL_SUCCESS;
+  cl_context context = api().clCreateContext(nullptr, 1, &device, nullptr, nullptr, &status);
+  check(status, "open the device");
+  return {context, api().clReleaseContext};
+}
+
+std::string build_options(cl_device_id device) {
+  std::string options = "-w";
+  if (query<cl_device_fp_config>(device, CL_DEVICE_DOUBLE_FP_CONFIG) == 0) {
+    options += " -cl-single-precision-constant";
+  }
+  const auto single = query<cl_device_fp_config>(device, CL_DEVICE_SINGLE_FP_CONFIG);
+  if ((single & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0) {
+    options += " -cl-fp32-correctly-rounded-divide-sqrt";
+  }
+  return options;
+}
+
+class OpenClDevice final : public Device {
+ public:
+  explicit OpenClDevice(cl_device_id device)
+      : device_(device),
+        context_(make_context(device)),
+        queue_(context_.get(), device),
+        options_(build_options(device)) {}
+
+  Memory allocate(std::size_t bytes) override {
+    Handle<cl_mem> owner = create_buffer(CL_MEM_READ_WRITE, bytes);
+    const auto memory = static_cast<Memory>(reinterpret_cast<std::uintptr_t>(owner.get()));
+    // Drivers allocate at first use. Touching the buffer brings a failure to where the pool can
+    // still make room.
+    queue_.fill(memory, 0, 4, 0);
+    static_cast<void>(owner.release());
+    return memory;
+  }
+  void release(Memory memory) noexcept override { api().clReleaseMemObject(buffer(memory)); }
+
+  std::shared_ptr<void> allocate_pinned(std::size_t bytes) override {
+    const std::shared_ptr<_cl_mem> owner = create_buffer(CL_MEM_ALLOC_HOST_PTR, bytes);
+    cl_int status = CL_SUCCESS;
+    void* mapped =
+        api().clEnqueueMapBuffer(queue_.handle(), owner.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE,
+                                 0, bytes, 0, nullptr, nullptr, &status);
+    check(status, "pin host memory");
+    return {mapped, [this, owner](void* start) {
+              api().clEnqueueUnmapMemObject(queue_.handle(), owner.get(), start, 0, nullptr,
+                                            nullptr);
+            }};
+  }
+
+  Queue& queue() override { return queue_; }
+  std::unique_ptr<Queue> make_queue() override {
+    return std::make_unique<CommandQueue>(context_.get(), device_);
+  }
+
+  std::string compiler_identity() const override {
+    return text(query_text(device_, CL_DEVICE_NAME), " ", query_text(device_, CL_DEVICE_VERSION),
+                " ", query_text(device_, CL_DRIVER_VERSION), " ", options_);
+  }
+  std::unique_ptr<Program> compile(const std::string& source) override {
+    return program_from_source(context_.get(), device_, source, options_);
+  }
+  std::unique_ptr<Program> load(const std::string& binary) override {
+    return program_from_binary(context_.get(), device_, binary, options_);
+  }
+
+  Blas& blas() override {
+    if (!blas_) blas_ = make_blas(queue_);
+    return *blas_;
+  }
+
+ private:
+  Handle<cl_mem> create_buffer(cl_mem_flags flags, std::size_t bytes) {
+    cl_int status = CL_SUCCESS;
+    cl_mem memory = api().clCreateBuffer(context_.get(), flags, bytes, nullptr, &status);
+    check(status, "allocate memory");
+    return {memory, api().clReleaseMemObject};
+  }
+
+  cl_device_id device_;
+  Handle<cl_context> context_;
+  CommandQueue queue_;
+  std::string options_;
+  std::unique_ptr<Blas> blas_;
+};
+
+DeviceInfo describe(cl_device_id device) {
+  const auto type = query<cl_device_type>(device, CL_DEVICE_TYPE);
+  DeviceInfo info;
+  info.backend = "opencl";
+  info.name = query_text(device, CL_DEVICE_NAME);
+  info.vendor = query_text(device, CL_DEVICE_VENDOR);
+  info.driver =
+      text(query_text(device, CL_DRIVER_VERSION), ", ", query_text(device, CL_DEVICE_VERSION));
+  info.type = (type & CL_DEVICE_TYPE_GPU) != 0   ? "gpu"
+              : (type & CL_DEVICE_TYPE_CPU) != 0 ? "cpu"
+                                                 : "accelerator";
+  info.fp64 = query<cl_device_fp_config>(device, CL_DEVICE_DOUBLE_FP_CONFIG) != 0;
+  info.memory = query<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE);
+  info.max_allocation = query<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+  info.local_memory = query<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE);
+  info.constant_memory = query<cl_ulong>(device, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE);
+  info.compute_units = static_cast<int>(query<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS));
+  info.clock_mhz = static_cast<int>(query<cl_uint>(device, CL_DEVICE_MAX_CLOCK_FREQUENCY));
+  info.warp_size = static_cast<int>(std::max(query<cl_uint>(device, kNvidiaWarpSize),
+                                             query<cl_uint>(device, kAmdWavefrontWidth)));
+  info.max_group_size = query<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE);
+  info.max_group_shape = query<std::array<std::size_t, 3>>(device, CL_DEVICE_MAX_WORK_ITEM_SIZES);
+  return info;
+}
+
+}  // namespace
+
+std::vector<FoundDevice> find_devices() {
+  // With no driver installed these calls fail and leave their counts at zero.
+  cl_uint count = 0;
+  api().clGetPlatformIDs(0, nullptr, &count);
+  std::vector<cl_platform_id> platforms(count);
+  api().clGetPlatformIDs(count, platforms.data(), nullptr);
+
+  std::vector<FoundDevice> found;
+  for (cl_platform_id platform : platforms) {
+    count = 0;
+    api().clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count);
+    std::vector<cl_device_id> devices(count);
+    api().clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, devices.data(), nullptr);
+    for (cl_device_id device : devices) {
+      if (query<cl_bool>(device, CL_DEVICE_AVAILABLE) == CL_FALSE ||
+          query<cl_bool>(device, CL_DEVICE_COMPILER_AVAILABLE) == CL_FALSE) {
+        continue;
+      }
+      found.push_back(
+          {describe(device), [device] { return std::make_unique<OpenClDevice>(device); }});
+    }
+  }
+  return found;
+}
+
+}  // namespace gpufuse::opencl

@@ -1,0 +1,93 @@
+// What the files of the OpenCL backend share.
+#pragma once
+
+#ifdef __APPLE__
+#include <OpenCL/opencl.h>
+#else
+#include <CL/cl.h>
+#endif
+
+#include <mutex>
+
+#include "backend/backend.h"
+#include "backend/library.h"
+
+namespace gpufuse::opencl {
+
+struct Loader {
+  // By its soname, so that CLBlast shares this copy.
+  Library library{"the OpenCL loader",
+                  {"libOpenCL.so.1", "/System/Library/Frameworks/OpenCL.framework/OpenCL"}};
+  GPUFUSE_IMPORT(clGetPlatformIDs);
+  GPUFUSE_IMPORT(clGetDeviceIDs);
+  GPUFUSE_IMPORT(clGetDeviceInfo);
+  GPUFUSE_IMPORT(clCreateContext);
+  GPUFUSE_IMPORT(clReleaseContext);
+  GPUFUSE_IMPORT(clCreateCommandQueue);
+  GPUFUSE_IMPORT(clReleaseCommandQueue);
+  GPUFUSE_IMPORT(clCreateBuffer);
+  GPUFUSE_IMPORT(clReleaseMemObject);
+  GPUFUSE_IMPORT(clEnqueueMapBuffer);
+  GPUFUSE_IMPORT(clEnqueueUnmapMemObject);
+  GPUFUSE_IMPORT(clEnqueueReadBuffer);
+  GPUFUSE_IMPORT(clEnqueueWriteBuffer);
+  GPUFUSE_IMPORT(clEnqueueCopyBuffer);
+  GPUFUSE_IMPORT(clEnqueueFillBuffer);
+  GPUFUSE_IMPORT(clEnqueueNDRangeKernel);
+  GPUFUSE_IMPORT(clFlush);
+  GPUFUSE_IMPORT(clFinish);
+  GPUFUSE_IMPORT(clCreateProgramWithSource);
+  GPUFUSE_IMPORT(clCreateProgramWithBinary);
+  GPUFUSE_IMPORT(clBuildProgram);
+  GPUFUSE_IMPORT(clGetProgramInfo);
+  GPUFUSE_IMPORT(clGetProgramBuildInfo);
+  GPUFUSE_IMPORT(clReleaseProgram);
+  GPUFUSE_IMPORT(clCreateKernel);
+  GPUFUSE_IMPORT(clReleaseKernel);
+  GPUFUSE_IMPORT(clSetKernelArg);
+};
+
+const Loader& api();
+void check(cl_int status, const char* action);
+
+// Owns a handle such as cl_program, given its clRelease function.
+template <typename T>
+using Handle = std::unique_ptr<std::remove_pointer_t<T>, cl_int(CL_API_CALL*)(T)>;
+
+inline cl_mem buffer(Memory memory) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the integer was made from this pointer.
+  return reinterpret_cast<cl_mem>(static_cast<std::uintptr_t>(memory));
+}
+
+struct Function final : Kernel {
+  Handle<cl_kernel> handle{nullptr, nullptr};
+  // Arguments are state of the kernel object, so threads take turns to set them and launch.
+  std::mutex turn;
+};
+
+class CommandQueue final : public Queue {
+ public:
+  CommandQueue(cl_context context, cl_device_id device);
+  cl_command_queue handle() const { return handle_.get(); }
+
+  void upload(Memory to, std::size_t offset, const void* from, std::size_t bytes) override;
+  void download(void* to, Memory from, std::size_t offset, std::size_t bytes) override;
+  void copy(Memory to, std::size_t to_offset, Memory from, std::size_t from_offset,
+            std::size_t bytes) override;
+  void fill(Memory to, std::size_t offset, std::size_t bytes, std::uint32_t word) override;
+  void launch(Kernel& kernel, const Grid& grid, const Arguments& arguments) override;
+  void wait() override;
+
+ private:
+  Handle<cl_command_queue> handle_{nullptr, api().clReleaseCommandQueue};
+};
+
+std::unique_ptr<Program> program_from_source(cl_context context, cl_device_id device,
+                                             const std::string& source, const std::string& options);
+std::unique_ptr<Program> program_from_binary(cl_context context, cl_device_id device,
+                                             const std::string& binary, const std::string& options);
+
+std::vector<FoundDevice> find_devices();
+std::unique_ptr<Blas> make_blas(CommandQueue& queue);
+
+}  // namespace gpufuse::opencl

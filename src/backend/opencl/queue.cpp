@@ -1,0 +1,71 @@
+// The loader's entry points, its errors, and command queues.
+#include "backend/opencl/opencl_backend.h"
+
+namespace gpufuse::opencl {
+
+const Loader& api() {
+  static const Loader loader;
+  return loader;
+}
+
+void check(cl_int status, const char* action) {
+  if (status == CL_SUCCESS) return;
+  if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY ||
+      status == CL_INVALID_BUFFER_SIZE) {
+    throw OutOfMemory(text("OpenCL could not ", action, ": out of memory"));
+  }
+  throw Error("device", text("OpenCL could not ", action, ": error ", status));
+}
+
+CommandQueue::CommandQueue(cl_context context, cl_device_id device) {
+  cl_int status = CL_SUCCESS;
+  handle_.reset(api().clCreateCommandQueue(context, device, 0, &status));
+  check(status, "create a queue");
+}
+
+void CommandQueue::upload(Memory to, std::size_t offset, const void* from, std::size_t bytes) {
+  check(api().clEnqueueWriteBuffer(handle(), buffer(to), CL_FALSE, offset, bytes, from, 0, nullptr,
+                                   nullptr),
+        "upload");
+  check(api().clFlush(handle()), "upload");
+}
+
+void CommandQueue::download(void* to, Memory from, std::size_t offset, std::size_t bytes) {
+  check(api().clEnqueueReadBuffer(handle(), buffer(from), CL_FALSE, offset, bytes, to, 0, nullptr,
+                                  nullptr),
+        "download");
+  check(api().clFlush(handle()), "download");
+}
+
+void CommandQueue::copy(Memory to, std::size_t to_offset, Memory from, std::size_t from_offset,
+                        std::size_t bytes) {
+  check(api().clEnqueueCopyBuffer(handle(), buffer(from), buffer(to), from_offset, to_offset, bytes,
+                                  0, nullptr, nullptr),
+        "copy");
+}
+
+void CommandQueue::fill(Memory to, std::size_t offset, std::size_t bytes, std::uint32_t word) {
+  check(api().clEnqueueFillBuffer(handle(), buffer(to), &word, sizeof word, offset, bytes, 0,
+                                  nullptr, nullptr),
+        "fill memory");
+}
+
+void CommandQueue::launch(Kernel& kernel, const Grid& grid, const Arguments& arguments) {
+  auto& function = static_cast<Function&>(kernel);
+  std::array<std::size_t, 3> items{};
+  for (int axis = 0; axis < 3; ++axis) items[axis] = grid.groups[axis] * grid.group_shape[axis];
+
+  const std::lock_guard<std::mutex> lock(function.turn);
+  cl_uint position = 0;
+  for (const Arguments::Value& value : arguments.values()) {
+    check(api().clSetKernelArg(function.handle.get(), position++, value.size, &value.bits),
+          "set a kernel's argument");
+  }
+  check(api().clEnqueueNDRangeKernel(handle(), function.handle.get(), 3, nullptr, items.data(),
+                                     grid.group_shape.data(), 0, nullptr, nullptr),
+        "launch a kernel");
+}
+
+void CommandQueue::wait() { check(api().clFinish(handle()), "finish its work"); }
+
+}  // namespace gpufuse::opencl
