@@ -1,0 +1,130 @@
+#include "memory/context.h"
+
+#include <pthread.h>
+
+#include <cstdlib>
+#include <map>
+#include <optional>
+#include <utility>
+
+namespace gpufuse {
+namespace {
+
+struct State {
+  std::optional<Discovery> discovery;
+  std::optional<int> chosen;
+  std::map<int, Context> contexts;
+  Context* current = nullptr;
+  bool forked = false;
+  int warnings = 0;
+};
+
+// Never destroyed: drivers shut down in their own order when the process ends.
+State& state() {
+  static State& instance = *new State;
+  return instance;
+}
+
+int position_of(const std::string& choice) {
+  if (choice == "none") return -1;
+  const Discovery& found = found_devices();
+  const int count = static_cast<int>(found.devices.size());
+  if (choice.empty()) return count > 0 ? 0 : -1;
+
+  std::string known;
+  for (int i = 0; i < count; ++i) {
+    const DeviceInfo& info = found.devices[i].info;
+    if (choice == info.backend || choice == std::to_string(i + 1)) return i;
+    known += text("\nDevice ", i + 1, " is ", info.name, " (\"", info.backend, "\").");
+  }
+  for (const std::string& note : found.notes) known += text("\n", note, ".");
+  throw Error("device", text("there is no device \"", choice, "\".", known,
+                             "\n\"none\" runs everything on the host."));
+}
+
+}  // namespace
+
+Stats& stats() {
+  static Stats instance;
+  return instance;
+}
+
+Checks& checks() {
+  static Checks instance;
+  return instance;
+}
+
+Context::Context(const FoundDevice& found)
+    : info_(found.info),
+      device_(found.open()),
+      pool_(*device_, info_),
+      staging_(*device_),
+      warning_word_(device_->allocate(sizeof(int))) {
+  queue().fill(warning_word_, 0, sizeof(int), 0);
+}
+
+int Context::group_size() const {
+  std::size_t size = is_cpu() ? 64 : 256;
+  while (size > info_.max_group_size) size /= 2;
+  return static_cast<int>(size);
+}
+
+void Context::wait() {
+  if (!warnings_expected_) return queue().wait();
+  int* bits = staging_.status_word();
+  queue().download(bits, warning_word_, 0, sizeof(int));
+  queue().wait();
+  warnings_expected_ = false;
+  if (*bits == 0) return;
+  state().warnings |= *bits;
+  queue().fill(warning_word_, 0, sizeof(int), 0);
+}
+
+int take_device_warnings() { return std::exchange(state().warnings, 0); }
+
+const Discovery& found_devices() {
+  std::optional<Discovery>& discovery = state().discovery;
+  if (!discovery) {
+    discovery = discover_devices();
+    pthread_atfork(nullptr, nullptr, [] { state().forked = true; });
+  }
+  return *discovery;
+}
+
+void choose_device(const std::string& choice) {
+  const int position = position_of(choice);
+  if (Context* previous = context_if_open()) {
+    previous->wait();
+    previous->pool().trim();
+  }
+  state().chosen = position;
+  if (position >= 0) state().current = nullptr;
+}
+
+int chosen_device() {
+  if (state().forked) return -1;
+  if (!state().chosen) {
+    const char* choice = std::getenv("GPUFUSE_DEVICE");
+    choose_device(choice != nullptr ? choice : "");
+  }
+  return *state().chosen;
+}
+
+Context& context() {
+  if (Context* open = context_if_open()) return *open;
+  if (state().forked) {
+    throw Error("device",
+                "a forked process cannot reach data that only its parent's device holds.\n"
+                "Fetch the array with `x[]` before forking.");
+  }
+  const int position = chosen_device();
+  if (position < 0) throw Declined("there is no device");
+  auto& contexts = state().contexts;
+  state().current =
+      &contexts.try_emplace(position, found_devices().devices[position]).first->second;
+  return *state().current;
+}
+
+Context* context_if_open() { return state().forked ? nullptr : state().current; }
+
+}  // namespace gpufuse

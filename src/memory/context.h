@@ -1,0 +1,78 @@
+// The choice of device, and everything that belongs to an open one.
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <string>
+
+#include "backend/backend.h"
+#include "memory/pool.h"
+#include "memory/staging.h"
+#include "memory/type.h"
+
+namespace gpufuse {
+
+struct Stats {
+  std::atomic<Index> launches{0};
+  std::atomic<Index> compiles{0};
+  std::atomic<Index> bytes_uploaded{0};
+  std::atomic<Index> bytes_downloaded{0};
+  std::atomic<Index> host_fallbacks{0};
+};
+Stats& stats();
+
+// Switches that the test suite turns on.
+struct Checks {
+  bool poison_buffers = false;    // new buffers hold NaN
+  bool compile_for_cuda = false;  // NVRTC must accept each OpenCL kernel too
+};
+Checks& checks();
+
+class Context {
+ public:
+  explicit Context(const FoundDevice& found);
+
+  const DeviceInfo& info() const { return info_; }
+  Device& device() { return *device_; }
+  Queue& queue() { return device_->queue(); }
+  Pool& pool() { return pool_; }
+  Staging& staging() { return staging_; }
+
+  bool is_cpu() const { return info_.type == "cpu"; }
+  // GF_GROUP in kernels: a power of two.
+  int group_size() const;
+  // `real` in kernels.
+  Type real_type() const { return info_.fp64 ? Type::float64 : Type::float32; }
+
+  // The word in which kernels set GF_WARN_* bits. The next wait() after expect_warnings() reads it.
+  Memory warning_word() const { return warning_word_; }
+  void expect_warnings() { warnings_expected_ = true; }
+  bool warnings_expected() const { return warnings_expected_; }
+  // Waits for the main queue.
+  void wait();
+
+ private:
+  DeviceInfo info_;
+  std::unique_ptr<Device> device_;
+  Pool pool_;
+  Staging staging_;
+  Memory warning_word_;
+  bool warnings_expected_ = false;
+};
+
+// The GF_WARN_* bits that wait() has seen since the last call.
+int take_device_warnings();
+
+const Discovery& found_devices();
+// `choice` is a position in found_devices() counted from 1, "cuda", "opencl", "none", or empty for
+// the best device.
+void choose_device(const std::string& choice);
+// The chosen position counted from 0, or -1 for none. The first call applies GPUFUSE_DEVICE.
+int chosen_device();
+
+// Opens the chosen device. After "none" it is the last one used, which still holds arrays.
+Context& context();
+// Null until a device is open, and in a forked child.
+Context* context_if_open();
+
+}  // namespace gpufuse

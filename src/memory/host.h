@@ -1,0 +1,19 @@
+// What the core needs from the program that hosts it. The bridge implements these.
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+namespace gpufuse::host {
+
+// Runs R's collector and its finalizers, unless R forbids that at present.
+void collect_garbage(bool full);
+// Throws if the user has interrupted. For the main thread only.
+void check_interrupt();
+
+std::size_t memory_limit();  // the largest size_t where the user has set none
+int threads();
+std::string kernel_directory();
+std::string cache_directory();
+
+}  // namespace gpufuse::host

@@ -1,0 +1,97 @@
+#include "memory/staging.h"
+
+#include <algorithm>
+#include <atomic>
+#include <exception>
+#include <future>
+
+#include "memory/host.h"
+#include "memory/type.h"
+
+namespace gpufuse {
+namespace {
+
+constexpr std::size_t kAlignment = 64;
+
+// The chunks that are left, dealt out in runs so that two threads seldom fault in the same page.
+struct Work {
+  Index chunks;
+  Index run;
+  const Staging::Step& start;
+  const Staging::Step& finish;
+  std::atomic<Index> next{0};
+  std::atomic<bool> failed{false};
+};
+
+void drive(Work& work, Staging::Slot* slots, bool main_thread) {
+  Index in_flight[2] = {-1, -1};
+  const auto land = [&](int turn) {
+    if (in_flight[turn] < 0) return;
+    slots[turn].queue->wait();
+    work.finish(slots[turn], in_flight[turn]);
+    in_flight[turn] = -1;
+  };
+  try {
+    int turn = 0;
+    for (Index first = 0; !work.failed && (first = work.next.fetch_add(work.run)) < work.chunks;) {
+      for (Index chunk = first; chunk < std::min(first + work.run, work.chunks); ++chunk) {
+        land(turn);
+        work.start(slots[turn], chunk);
+        in_flight[turn] = chunk;
+        turn = 1 - turn;
+      }
+      if (main_thread) host::check_interrupt();
+    }
+    land(turn);
+    land(1 - turn);
+  } catch (...) {
+    work.failed = true;
+    // The buffers go back to the pool next, so nothing may still be writing to them.
+    slots[0].queue->wait();
+    slots[1].queue->wait();
+    throw;
+  }
+}
+
+}  // namespace
+
+char* Staging::ring() {
+  if (!ring_) ring_ = device_.allocate_pinned(kSmallBytes + kAlignment);
+  return static_cast<char*>(ring_.get());
+}
+
+int* Staging::status_word() { return reinterpret_cast<int*>(ring() + kSmallBytes); }
+
+void* Staging::small_area(std::size_t bytes) {
+  if (ring_used_ + bytes > kSmallBytes) {
+    device_.queue().wait();
+    ring_used_ = 0;
+  }
+  char* area = ring() + ring_used_;
+  ring_used_ += (bytes + kAlignment - 1) / kAlignment * kAlignment;
+  return area;
+}
+
+int Staging::slots_for(Index chunks) const {
+  return 2 * static_cast<int>(std::clamp<Index>(chunks / 2, 1, host::threads()));
+}
+
+void Staging::pipeline(Index chunks, const Step& start, const Step& finish) {
+  const int count = slots_for(chunks);
+  while (static_cast<int>(slots_.size()) < count) {
+    slots_.push_back({static_cast<int>(slots_.size()), device_.make_queue(),
+                      device_.allocate_pinned(kSlotBytes)});
+  }
+  device_.queue().wait();
+
+  Work work{chunks, std::min<Index>(divide_up(chunks, count / 2), 8), start, finish};
+  // A future from std::async joins its thread when it is destroyed.
+  std::vector<std::future<void>> helpers;
+  for (int first = 2; first < count; first += 2) {
+    helpers.push_back(std::async(std::launch::async, drive, std::ref(work), &slots_[first], false));
+  }
+  drive(work, slots_.data(), true);
+  for (std::future<void>& helper : helpers) helper.get();
+}
+
+}  // namespace gpufuse
