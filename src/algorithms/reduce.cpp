@@ -1,0 +1,83 @@
+#include "algorithms/reduce.h"
+
+#include <algorithm>
+
+#include "codegen/fusion.h"
+
+namespace gpufuse {
+namespace {
+
+// Enough to fill any device several times over, and few enough for one work-group to merge.
+constexpr Index kMaxGroups = 4096;
+// The fewest elements that are worth a work-item of their own.
+constexpr Index kMinPerItem = 16;
+constexpr Index kMaxAccumulatorWords = 8;
+
+// `kept` results, each from `reduced` elements, and how work-groups share them out.
+struct Layout {
+  Index kept;
+  Index reduced;
+  int lane_bits;  // a work-group is 2^lane_bits rows high
+  Index tiles;    // work-groups across the kept axis
+  Index splits;   // work-groups along the reduced axis
+  Index span;     // reduced elements in a split
+
+  Layout(Index kept, Index reduced, bool down, int unroll, Index max_groups)
+      : kept(kept), reduced(reduced) {
+    const int group_bits = bits_to_cover(context().group_size());
+    // Across columns, 32 neighbouring rows stay together so that they read whole cache lines.
+    const int most = down ? group_bits : std::max(group_bits - 5, 0);
+    const int wanted = std::min(bits_to_cover(divide_up(reduced, kMinPerItem)), most);
+    const int reduced_bits = std::max(wanted, group_bits - bits_to_cover(kept));
+    lane_bits = down ? reduced_bits : group_bits - reduced_bits;
+
+    tiles = divide_up(kept, Index{1} << (group_bits - reduced_bits));
+    const Index lanes = Index{1} << reduced_bits;
+    splits = std::clamp<Index>(reduced / (lanes * kMinPerItem), 1,
+                               std::max<Index>(max_groups / tiles, 1));
+    span = divide_up(divide_up(reduced, splits), lanes * unroll) * lanes * unroll;
+    splits = divide_up(reduced, span);
+  }
+  Grid grid() const { return grid_of(tiles * splits); }
+};
+
+std::string kernel_source(const Reducer& reducer, bool merges, bool down, int unroll) {
+  return reducer.source + define("GF_MERGE", merges) + define("GF_DOWN", down) +
+         define("GF_UNROLL", unroll) + include("reduce.cl");
+}
+
+}  // namespace
+
+NodePtr reduce(const Reducer& reducer, const std::vector<NodePtr>& inputs, Margin margin) {
+  const bool all = margin.over == Margin::all;
+  Fusion fusion(inputs, all ? 0 : margin.rows);
+  const Index rows = fusion.rows();
+  const Index cols = fusion.cols();
+  // To reduce everything, reduce the longer axis and then merge what is left.
+  const bool down = all ? rows >= cols : margin.over == Margin::each_column;
+  const int unroll = unroll_for(fusion.expression());
+  const Layout first(down ? cols : rows, down ? rows : cols, down, unroll, kMaxGroups);
+
+  const Index results = all ? 1 : first.kept;
+  const Index count = rows * cols / results;
+  const Index partials = first.kept * first.splits;
+  const bool merges = partials > results;
+  const BufferPtr out = allocate(reducer.result, results * reducer.outputs);
+  const BufferPtr scratch =
+      merges ? allocate(Type::index, partials * kMaxAccumulatorWords) : nullptr;
+
+  const Index row_weight = all || down ? 1 : 0;
+  const Index col_weight = all ? rows : 1 - row_weight;
+  Program& fused = fusion.compile(kernel_source(reducer, false, down, unroll));
+  fusion.launch(fused, "reduce", first.grid(), row_weight, col_weight, first.kept, first.reduced,
+                first.lane_bits, first.tiles, first.span, count, static_cast<int>(!merges), scratch,
+                out);
+  if (merges) {
+    const Layout second(results, partials / results, false, 1, 1);
+    launch(program(kernel_source(reducer, true, false, 1)), "reduce", second.grid(), second.kept,
+           second.reduced, second.lane_bits, second.tiles, second.span, count, 1, scratch, out);
+  }
+  return stored(out, reducer.result, results * reducer.outputs);
+}
+
+}  // namespace gpufuse

@@ -1,0 +1,29 @@
+// Reductions that compile their input expression into their own kernel.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "graph/node.h"
+
+namespace gpufuse {
+
+// `source` defines an accumulator as inst/kernels/reduce.cl describes.
+struct Reducer {
+  std::string source;
+  Type result;
+  int outputs = 1;
+};
+
+// Which elements of a column-major matrix are reduced together.
+struct Margin {
+  enum Over { all, each_column, each_row };
+  Over over = all;
+  Index rows = 0;
+};
+
+// A stored node with a column for each of the reducer's outputs, and a row for each result. The
+// inputs have one positive length. The order of accumulation depends only on shape and device.
+NodePtr reduce(const Reducer& reducer, const std::vector<NodePtr>& inputs, Margin margin = {});
+
+}  // namespace gpufuse

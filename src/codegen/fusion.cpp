@@ -1,0 +1,43 @@
+#include "codegen/fusion.h"
+
+#include "graph/policy.h"
+
+namespace gpufuse {
+
+Emitter emit(const std::vector<NodePtr>& roots, Index rows) {
+  const Index length = roots[0]->length;
+  if (rows > 0) return {roots, rows, length / rows};
+  Emitter flat(roots, length, 1);
+  if (flat.better_rows() == 0) return flat;
+  return {roots, flat.better_rows(), length / flat.better_rows()};
+}
+
+Fusion::Fusion(const std::vector<NodePtr>& roots, Index rows, bool keep_roots) {
+  store_repeated_work(roots, keep_roots);
+  while (!emitter_.emplace(emit(roots, rows)).fits()) store_largest_part(roots);
+  arguments_ = emitter_->arguments();
+}
+
+Program& Fusion::compile(const std::string& kernels) {
+  Program& compiled = program(emitter_->source() + kernels);
+  if (emitter_->hoisted() > 0 && !hoisted_) {
+    hoisted_ = allocate(context().real_type(), emitter_->hoisted());
+    add_argument(arguments_, hoisted_);
+    launch(compiled, "prologue", grid_of(1, 1), hoisted_);
+  }
+  return compiled;
+}
+
+int unroll_for(const Emitter& expression) {
+  // Unrolling a long body buys nothing and costs registers and compile time.
+  if (expression.cost() > 160 || expression.loads() > 12) return 1;
+  return context().is_cpu() || expression.loads() > 6 ? 2 : 4;
+}
+
+int bits_to_cover(Index n) {
+  int bits = 0;
+  while ((Index{1} << bits) < n) ++bits;
+  return bits;
+}
+
+}  // namespace gpufuse

@@ -1,0 +1,52 @@
+// A lazy expression, ready to be compiled into any kernel that consumes it.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "codegen/emitter.h"
+#include "codegen/program.h"
+
+namespace gpufuse {
+
+// With `rows` 0, picks the number of rows that spares the most index arithmetic.
+Emitter emit(const std::vector<NodePtr>& roots, Index rows);
+
+class Fusion {
+ public:
+  // The roots have one positive length, which `rows` divides; rows = length makes `col` always 0.
+  // Parts of the graph may be evaluated here (see graph/policy.h), and so may the roots, unless
+  // `keep_roots` is set.
+  explicit Fusion(const std::vector<NodePtr>& roots, Index rows = 0, bool keep_roots = false);
+
+  const Emitter& expression() const { return *emitter_; }
+  Index rows() const { return emitter_->rows(); }
+  Index cols() const { return emitter_->cols(); }
+
+  // Compiles the expression followed by `kernels`: source whose kernels start with GF_PARAMS.
+  Program& compile(const std::string& kernels);
+  // GF_PARAMS, once compile() has run.
+  const Arguments& arguments() const { return arguments_; }
+
+  template <typename... Values>
+  void launch(Program& program, const char* name, const Grid& grid, const Values&... values) {
+    Arguments all = arguments_;
+    (add_argument(all, values), ...);
+    if (emitter_->may_warn()) context().expect_warnings();
+    gpufuse::launch(context().queue(), program.kernel(name), grid, all);
+  }
+
+ private:
+  std::optional<Emitter> emitter_;
+  Arguments arguments_;
+  BufferPtr hoisted_;
+};
+
+// How many elements a work-item should fetch before it computes any, to keep memory busy.
+int unroll_for(const Emitter& expression);
+
+// The least b with 2^b >= n.
+int bits_to_cover(Index n);
+
+}  // namespace gpufuse

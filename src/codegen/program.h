@@ -1,0 +1,45 @@
+// From kernel source to a launch, through the memory and disk caches.
+#pragma once
+
+#include <string>
+
+#include "memory/buffer.h"
+
+namespace gpufuse {
+
+// Source text may hold lines `#include "file.cl"`, with paths from inst/kernels. Each file is
+// pasted once, at its first mention, whatever #if surrounds that.
+std::string include(const std::string& file);
+template <typename T>
+std::string define(const char* name, const T& value) {
+  return text("#define ", name, " ", value, "\n");
+}
+
+// The text that the compiler sees: the device's definitions, the prelude, and `source` expanded.
+std::string full_source(const std::string& source);
+// Compiled for the current device, at most once.
+Program& program(const std::string& source);
+
+// `groups` work-groups in a row, of GF_GROUP work-items unless `group_size` says otherwise.
+Grid grid_of(Index groups, int group_size = 0);
+
+// Counts the launch. An empty grid launches nothing.
+void launch(Queue& queue, Kernel& kernel, const Grid& grid, const Arguments& arguments);
+
+inline void add_argument(Arguments& arguments, const BufferPtr& buffer) {
+  arguments.add(buffer ? buffer->memory() : Memory::none);
+}
+template <typename T>
+void add_argument(Arguments& arguments, const T& value) {
+  arguments.add(value);
+}
+
+// Each value's C++ type must have the size of the kernel's parameter: Index for i64, and so on.
+template <typename... Values>
+void launch(Program& program, const char* name, const Grid& grid, const Values&... values) {
+  Arguments arguments;
+  (add_argument(arguments, values), ...);
+  launch(context().queue(), program.kernel(name), grid, arguments);
+}
+
+}  // namespace gpufuse

@@ -1,0 +1,14 @@
+// R's words for the GF_WARN_* bits of inst/kernels/prelude.cl, lowest bit first.
+#pragma once
+
+namespace gpufuse {
+
+inline constexpr const char* kDeviceWarnings[] = {
+    "NaNs produced",
+    "NAs produced by integer overflow",
+    "NAs introduced by coercion to integer range",
+    "non-integer x",
+    "NAs produced",
+};
+
+}  // namespace gpufuse

@@ -1,0 +1,69 @@
+// Rows of the operation table: arithmetic, comparisons, logic and tests.
+#include "graph/operation.h"
+
+namespace gpufuse {
+namespace {
+
+Operation integer_checked(const char* symbol) {
+  return Operation(symbol, Rule::arithmetic, 1, text("$0 ", symbol, " $1"))
+      .for_integers(text("gf_checked_integer((i64)$0 ", symbol, " $1, $0, $1, &flags)"));
+}
+
+Operation comparison(const char* symbol) {
+  const std::string test = text("$0 ", symbol, " $1");
+  return Operation(symbol, Rule::comparison, 2, "$0 != $0 || $1 != $1 ? GF_NA_INT : " + test)
+      .for_integers("$0 == GF_NA_INT || $1 == GF_NA_INT ? GF_NA_INT : " + test)
+      .for_indices(test);
+}
+
+Operation test(const char* name, const char* code, const char* integer_code) {
+  return Operation(name, Rule::comparison, 1, code).for_integers(integer_code);
+}
+
+}  // namespace
+
+std::vector<Operation> arithmetic_operations() {
+  return {
+      Operation("convert", Rule::conversion, 1, "$0"),
+
+      integer_checked("+"),
+      integer_checked("-"),
+      integer_checked("*"),
+      Operation("+", Rule::arithmetic, 0, "$0"),
+      Operation("-", Rule::arithmetic, 1, "-$0").for_integers("$0 == GF_NA_INT ? $0 : -$0"),
+      Operation("/", Rule::floating, 10, "$0 / $1"),
+      Operation("divide_by", Rule::floating, 4, "gf_divide_by($0, $1, $2)").from("divide.cl"),
+      Operation("^", Rule::floating, 100, "gf_power($0, $1)").from("power.cl"),
+      Operation("square", Rule::floating, 1, "$0 * $0"),
+      Operation("%%", Rule::arithmetic, 30, "gf_modulo($0, $1)")
+          .for_integers("gf_integer_modulo($0, $1)")
+          .for_indices("$0 % $1")
+          .from("modulo.cl"),
+      Operation("%/%", Rule::arithmetic, 30, "gf_quotient($0, $1)")
+          .for_integers("gf_integer_quotient($0, $1)")
+          .for_indices("$0 / $1")
+          .from("modulo.cl"),
+
+      comparison("=="),
+      comparison("!="),
+      comparison("<"),
+      comparison("<="),
+      comparison(">"),
+      comparison(">="),
+
+      Operation("!", Rule::logic, 1, "$0 == GF_NA_INT ? $0 : !$0"),
+      Operation("&", Rule::logic, 2, "!$0 || !$1 ? 0 : $0 == GF_NA_INT ? $0 : $1"),
+      Operation("|", Rule::logic, 2, "$0 > 0 || $1 > 0 ? 1 : $0 == GF_NA_INT ? $0 : $1"),
+      Operation("ifelse", Rule::choice, 2, "$0 == GF_NA_INT ? GF_NA : $0 ? $1 : $2")
+          .for_floats("$0 == GF_NA_INT ? NAN : $0 ? $1 : $2")
+          .for_integers("$0 == GF_NA_INT ? GF_NA_INT : $0 ? $1 : $2")
+          .for_indices("$0 == GF_NA_INT ? -1 : $0 ? $1 : $2"),
+
+      test("is.na", "$0 != $0", "$0 == GF_NA_INT"),
+      test("is.nan", "$0 != $0 && !gf_is_na($0)", "0").for_floats("$0 != $0"),
+      test("is.finite", "fabs($0) < INFINITY", "$0 != GF_NA_INT"),
+      test("is.infinite", "fabs($0) == INFINITY", "0"),
+  };
+}
+
+}  // namespace gpufuse

@@ -1,0 +1,38 @@
+// Computing lazy nodes into device memory.
+#pragma once
+
+#include <string>
+
+#include "codegen/fusion.h"
+#include "graph/node.h"
+#include "memory/transfer.h"
+
+namespace gpufuse {
+
+// Turns the node into a stored one. The kernel is queued; nothing waits for it.
+const BufferPtr& evaluate(const NodePtr& node);
+// Evaluates the node and fills `to`, which has its length.
+void fetch(const NodePtr& node, const HostArray& to);
+
+// Writes values[i] to out[where[i]], skipping negative positions. `out` has the values' type and is
+// not an input of either node. `where` has type index and stays within `out`. Where a position
+// repeats, any one of its values may win.
+void scatter(const NodePtr& values, const NodePtr& where, const BufferPtr& out);
+
+// The launch of inst/kernels/store.cl for an expression.
+class StoreKernel {
+ public:
+  StoreKernel(const Emitter& expression, bool scatters);
+  const std::string& source() const { return source_; }
+  // Adds the kernel's own arguments after GF_PARAMS. `rows` may be fewer than the expression's.
+  Grid prepare(Arguments& arguments, Index rows, Memory out) const;
+
+ private:
+  Index cols_;
+  int lane_bits_;
+  Index tile_rows_;
+  Index tile_cols_;
+  std::string source_;
+};
+
+}  // namespace gpufuse

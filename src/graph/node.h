@@ -1,0 +1,73 @@
+// The lazy graph. A node is a flat array; R's attributes give it a shape.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "graph/operation.h"
+#include "graph/view.h"
+#include "memory/buffer.h"
+
+namespace gpufuse {
+
+enum class Kind {
+  stored,    // the values are in `buffer`
+  constant,  // `value` everywhere, passed as a kernel argument
+  literal,   // the int `value`, written into the source
+  position,  // 0, 1, 2 ...
+  map,       // `operation` over inputs that have the node's length, or length 1
+  view,      // inputs[0] rearranged by `view`
+  gather,    // inputs[0] at the positions inputs[1], or NA where one is out of range
+};
+
+struct Node;
+using NodePtr = std::shared_ptr<Node>;
+
+// A node's values never change. Evaluating it turns it into a stored node and drops its inputs.
+struct Node {
+  Kind kind = Kind::stored;
+  Type type = Type::float64;
+  Index length = 0;
+  std::vector<NodePtr> inputs;
+
+  BufferPtr buffer;
+  double value = 0;  // for integers too, where NaN is NA
+  Index index_value = 0;
+  const Operation* operation = nullptr;
+  Type operand_type = Type::float64;
+  View view;
+
+  // Upper bounds on what the node keeps alive, itself included.
+  int nodes_held = 1;
+  std::size_t bytes_held = 0;
+  // How many kernels have computed it without storing it.
+  int times_fused = 0;
+
+  bool is_leaf() const { return inputs.empty(); }
+  std::size_t bytes() const { return size_of(type) * length; }
+};
+
+// The builders check types and lengths. They launch nothing, unless the graph has outgrown a
+// kernel. They throw Declined for a type that the device lacks.
+NodePtr stored(BufferPtr buffer, Type type, Index length);
+NodePtr constant(double value, Type type, Index length = 1);
+NodePtr index_constant(Index value);
+NodePtr literal(int value);
+NodePtr positions(Index length);
+
+// Inputs are recycled to the longest; an empty one gives an empty result.
+NodePtr map(const std::string& name, std::vector<NodePtr> inputs);
+NodePtr convert(const NodePtr& input, Type type);
+
+NodePtr view(const NodePtr& input, const View& view);
+NodePtr slice(const NodePtr& input, Index first, Index length);
+NodePtr transpose(const NodePtr& input, Index rows, Index cols);
+NodePtr recycle(const NodePtr& input, Index length);
+// `where` has type index and counts from 0.
+NodePtr gather(const NodePtr& input, const NodePtr& where);
+
+// The type that a map node converts its input `i` to.
+Type operand_type(const Node& node, std::size_t i);
+
+}  // namespace gpufuse

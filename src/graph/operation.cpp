@@ -1,0 +1,109 @@
+#include "graph/operation.h"
+
+#include <algorithm>
+#include <cctype>
+#include <unordered_map>
+
+namespace gpufuse {
+namespace {
+
+std::size_t arity_of(const Operation& row) {
+  std::string all = row.code;
+  for (const std::string& expression : row.prepare) all += expression;
+  std::size_t arity = 0;
+  for (std::size_t i = 0; i + 1 < all.size(); ++i) {
+    if (all[i] == '$' && std::isdigit(all[i + 1]) != 0) {
+      arity = std::max<std::size_t>(arity, all[i + 1] - '0' + 1);
+    }
+  }
+  return arity;
+}
+
+using Table = std::unordered_multimap<std::string, std::pair<std::size_t, Operation>>;
+
+Table make_table() {
+  Table table;
+  for (const auto topic : {arithmetic_operations, math_operations, distribution_operations}) {
+    for (const Operation& row : topic()) table.emplace(row.name, std::pair(arity_of(row), row));
+  }
+  return table;
+}
+
+}  // namespace
+
+const std::string& Operation::code_for(Type operands) const {
+  if (operands == Type::float64) return code;
+  const std::string& special = operands == Type::float32 ? float_code
+                               : operands == Type::index ? index_code
+                                                         : integer_code;
+  return special.empty() ? code : special;
+}
+
+const Operation* find_operation(const std::string& name, std::size_t arity) {
+  static const Table table = make_table();
+  const auto [first, last] = table.equal_range(name);
+  for (auto row = first; row != last; ++row) {
+    if (row->second.first == arity) return &row->second.second;
+  }
+  return nullptr;
+}
+
+const Operation& operation(const std::string& name, std::size_t arity) {
+  const Operation* row = find_operation(name, arity);
+  if (row == nullptr) throw Declined(text("the device has no `", name, "`"));
+  return *row;
+}
+
+Signature signature(const Operation& operation, Type common) {
+  switch (operation.rule) {
+    case Rule::arithmetic:
+      common = std::max(common, Type::integer);
+      return {common, common};
+    case Rule::floating:
+      common = is_floating(common) ? common : Type::float64;
+      return {common, common};
+    case Rule::comparison:
+      return {common, Type::logical};
+    case Rule::logic:
+      return {Type::logical, Type::logical};
+    default:
+      return {common, common};
+  }
+}
+
+std::string conversion_code(const std::string& value, Type from, Type to) {
+  if (from == to || (from == Type::logical && to == Type::integer)) return value;
+  const std::string cast = text("(", about(to).c_name, ")", value);
+  if (from == Type::index) return to == Type::logical ? text("(", value, " != 0)") : cast;
+  if (is_floating(from) && is_floating(to)) return cast;
+  if (is_floating(from) && to == Type::integer) return text("gf_as_integer(", value, ", &flags)");
+  if (is_floating(from) && to == Type::index) return text("gf_as_index(", value, ")");
+  const std::string missing = value + (is_floating(from) ? " != " + value : " == GF_NA_INT");
+  return text("(", missing, " ? ", about(to).na, " : ",
+              to == Type::logical ? value + " != 0" : cast, ")");
+}
+
+std::string substitute(const std::string& code, const std::vector<std::string>& operands,
+                       const std::vector<std::string>& prepared) {
+  std::string result;
+  for (std::size_t i = 0; i < code.size(); ++i) {
+    if (code[i] != '$') {
+      result += code[i];
+    } else if (code[++i] == 'p') {
+      result += prepared.at(code[++i] - '0');
+    } else {
+      result += operands.at(code[i] - '0');
+    }
+  }
+  return result;
+}
+
+std::string nan_result_code(const std::vector<std::string>& operands) {
+  std::string missing = operands.at(0);
+  for (std::size_t i = 1; i < operands.size(); ++i) {
+    missing = text("gf_missing(", missing, ", ", operands[i], ")");
+  }
+  return text("gf_nan_result(", missing, ", &flags)");
+}
+
+}  // namespace gpufuse

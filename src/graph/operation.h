@@ -1,0 +1,89 @@
+// The table of element-wise operations.
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "memory/type.h"
+
+namespace gpufuse {
+
+// What the operands are converted to, and the type of the result.
+enum class Rule {
+  arithmetic,  // the common type, at least integer; the result has it too
+  floating,    // the common type if that is float, else double; the result has it too
+  comparison,  // the common type; the result is logical
+  logic,       // logical throughout
+  choice,      // a logical, then the common type of the rest, which the result has too
+  conversion,  // the operand becomes the node's type; see convert()
+};
+
+// In device expressions, $0 to $9 are the operands and $p0 to $p9 the prepared values. `flags` is
+// an int in which to set GF_WARN_* bits. Literal operands are never converted, nor are operands of
+// type index under Rule::floating.
+struct Operation {
+  Operation(std::string name, Rule rule, int cost, std::string code)
+      : name(std::move(name)), rule(rule), cost(cost), code(std::move(code)) {}
+
+  // The expression for integer and logical operands, where it differs.
+  Operation& for_integers(std::string text) { return set(integer_code, std::move(text)); }
+  // The expression for operands of type index, where it differs.
+  Operation& for_indices(std::string text) { return set(index_code, std::move(text)); }
+  // A faster expression for float operands.
+  Operation& for_floats(std::string text) { return set(float_code, std::move(text)); }
+  // The file of inst/kernels that the expressions need.
+  Operation& from(std::string name) { return set(file, std::move(name)); }
+  // Expressions of type `real`, computed once per call when their operands are scalars.
+  Operation& preparing(std::vector<std::string> texts) { return set(prepare, std::move(texts)); }
+  // R's rule for mathematical functions: a NaN result is the operands' NA or NaN if they have one,
+  // and otherwise warns "NaNs produced".
+  Operation& checking_nan() { return set(checks_nan, true); }
+
+  const std::string& code_for(Type operands) const;
+
+  std::string name;
+  Rule rule;
+  int cost;  // about the number of instructions
+  std::string code;
+  std::string integer_code;
+  std::string index_code;
+  std::string float_code;
+  std::string file;
+  std::vector<std::string> prepare;
+  bool checks_nan = false;
+
+ private:
+  template <typename T>
+  Operation& set(T& field, T value) {
+    field = std::move(value);
+    return *this;
+  }
+};
+
+// The rows, by topic.
+std::vector<Operation> arithmetic_operations();
+std::vector<Operation> math_operations();
+std::vector<Operation> distribution_operations();
+
+// Null if the table has no such row. A row's arity is one more than its highest $n.
+const Operation* find_operation(const std::string& name, std::size_t arity);
+// Throws Declined if the table has no such row.
+const Operation& operation(const std::string& name, std::size_t arity);
+
+struct Signature {
+  Type operands;
+  Type result;
+};
+// `common` is the widest type among the operands that the rule converts together.
+Signature signature(const Operation& operation, Type common);
+
+// The device expression that converts `value` as R's as.double(), as.integer() and so on do.
+std::string conversion_code(const std::string& value, Type from, Type to);
+// Fills in the $n and $pn of a device expression.
+std::string substitute(const std::string& code, const std::vector<std::string>& operands,
+                       const std::vector<std::string>& prepared = {});
+// The device expression for Operation::checks_nan: what a NaN result becomes.
+std::string nan_result_code(const std::vector<std::string>& operands);
+
+}  // namespace gpufuse

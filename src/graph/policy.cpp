@@ -1,0 +1,152 @@
+#include "graph/policy.h"
+
+#include <algorithm>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "graph/evaluate.h"
+
+namespace gpufuse {
+namespace {
+
+// A loop that extends one expression is cut into kernels of this size, which then repeat.
+constexpr int kMaxNodes = 128;
+// In the units of Operation::cost.
+constexpr int kLoadCost = 4;
+constexpr int kWorthStoring = 12;
+// Below this, a result is too small for its memory to matter.
+constexpr std::size_t kSmallBytes = std::size_t{8} << 20;
+// A result far larger than its inputs (an outer product, random numbers) is recomputed this often.
+constexpr int kRecomputations = 4;
+
+struct Size {
+  int nodes = 0;
+  int cost = 0;
+  std::size_t bytes = 0;
+};
+
+void add_size(const Node& node, std::unordered_set<const Node*>& seen, Size& size) {
+  if (!seen.insert(&node).second) return;
+  ++size.nodes;
+  if (node.kind == Kind::map) size.cost += node.operation->cost;
+  if (node.kind == Kind::gather) size.cost += kWorthStoring;
+  if (node.kind == Kind::stored) {
+    size.cost += kLoadCost;
+    size.bytes += node.buffer->bytes();
+  }
+  for (const NodePtr& input : node.inputs) add_size(*input, seen, size);
+}
+
+Size measure(const Node& node) {
+  std::unordered_set<const Node*> seen;
+  seen.reserve(2 * kMaxNodes);
+  Size size;
+  add_size(node, seen, size);
+  return size;
+}
+
+// The most memory that laziness may pin, or that storing by choice may take.
+std::size_t memory_allowance() { return context().pool().limit() / 8; }
+
+NodePtr largest_lazy(const std::vector<NodePtr>& nodes) {
+  NodePtr largest;
+  int most = 0;
+  for (const NodePtr& node : nodes) {
+    const int count = node->is_leaf() ? 0 : measure(*node).nodes;
+    if (count > most) {
+      most = count;
+      largest = node;
+    }
+  }
+  return largest;
+}
+
+bool holds_too_much(const Node& node) {
+  return node.bytes_held > kSmallBytes && node.bytes_held / 4 > node.bytes() &&
+         node.bytes_held > memory_allowance();
+}
+
+class RepeatFinder {
+ public:
+  RepeatFinder(Index elements, int root_times) : elements_(elements), root_times_(root_times) {}
+
+  // `route` is the nearest index map above the node; each route computes the node afresh.
+  void visit(const NodePtr& node, const Node* route, bool may_store) {
+    if (node->is_leaf()) return;
+    const auto [entry, first_visit] = routes_.try_emplace(node, route);
+    if (!first_visit && entry->second == route) return;
+    if (may_store && should_store(*node, !first_visit)) {
+      evaluate(node);
+      return;
+    }
+    if (!first_visit) return;
+    for (std::size_t i = 0; i < node->inputs.size(); ++i) {
+      const bool rearranged = node->kind != Kind::map && i == 0;
+      visit(node->inputs[i], rearranged ? node.get() : route, true);
+    }
+  }
+
+  void count_fusion() {
+    for (const auto& [node, route] : routes_) {
+      if (covers(*node)) ++node->times_fused;
+    }
+  }
+
+ private:
+  // Printing a few elements is no reason to compute them all.
+  bool covers(const Node& node) const { return 2 * elements_ >= node.length; }
+
+  bool should_store(const Node& node, bool second_route) const {
+    // The kernel's prologue computes scalars once.
+    if (node.length == 1 || !covers(node)) return false;
+    const bool repeated = second_route || elements_ >= 2 * node.length;
+    // Earlier kernels that reached this node only by way of the root do not count.
+    if (!repeated && node.times_fused <= root_times_) return false;
+
+    const Size size = measure(node);
+    if (size.cost < kWorthStoring) return false;
+    if (node.bytes() <= kSmallBytes) return true;
+    const bool expands = node.bytes() / 4 > size.bytes;
+    if (expands && !repeated && node.times_fused < kRecomputations) return false;
+    return node.bytes() <= std::min(memory_allowance(), context().info().max_allocation);
+  }
+
+  Index elements_;
+  int root_times_;
+  std::unordered_map<NodePtr, const Node*> routes_;
+};
+
+}  // namespace
+
+void bound_growth(Node& node) {
+  for (const NodePtr& input : node.inputs) {
+    node.nodes_held += input->nodes_held;
+    node.bytes_held += input->bytes_held;
+  }
+  // The sums count shared nodes twice, so measure before acting on them.
+  while (node.nodes_held > kMaxNodes || holds_too_much(node)) {
+    const Size size = measure(node);
+    node.nodes_held = size.nodes;
+    node.bytes_held = size.bytes;
+    if (size.nodes <= kMaxNodes && (node.kind != Kind::map || !holds_too_much(node))) return;
+    const NodePtr largest = largest_lazy(node.inputs);
+    if (!largest) return;
+    evaluate(largest);
+  }
+}
+
+void store_repeated_work(const std::vector<NodePtr>& roots, bool keep_roots) {
+  RepeatFinder finder(roots[0]->length, keep_roots ? roots[0]->times_fused : 0);
+  for (const NodePtr& root : roots) finder.visit(root, nullptr, !keep_roots);
+  finder.count_fusion();
+}
+
+void store_largest_part(const std::vector<NodePtr>& roots) {
+  const NodePtr root = largest_lazy(roots);
+  if (!root) throw Declined("the kernel would have too many arguments");
+  const NodePtr input = largest_lazy(root->inputs);
+  if (!input && roots.size() == 1) throw Declined("the kernel would have too many arguments");
+  evaluate(input ? input : root);
+}
+
+}  // namespace gpufuse
