@@ -1,0 +1,71 @@
+# The table of masks, for functions that base R does not dispatch. Other files add their rows while
+# the package is built, so this one sorts first.
+masks <- new.env()
+
+device_side <- structure(list(), class = "device")
+host_side <- structure(list(), class = "host")
+
+# Adds a row and returns the mask, which has the arguments of `name` in package `home`.
+#
+# `device` is called when an argument named in `on` (which may hold "...") is a device array, or
+# when the expression `when` is true. Only those arguments are forced. Otherwise the call goes to
+# the function that R would have found without this package.
+#
+# The mask hands over with UseMethod(), so either side sees the caller's own arguments and frame.
+# `by_name` passes every argument by name instead. Densities need that, because fitting functions
+# such as MASS::fitdistr() reorder their formals.
+#
+# From R version `generic_from` on, base R dispatches `name` itself and `device` becomes a method.
+mask <- function(name, on, device, home = "base", when = any_on_device(on), by_name = FALSE,
+                 generic_from = NULL) {
+  original <- getExportedValue(home, name)
+  generic <- !is.null(generic_from) && getRversion() >= generic_from
+  parameters <- as.list(formals(args(original)))
+  if (by_name) {
+    forwarded <- sapply(names(parameters), as.name, simplify = FALSE)
+    body <- bquote(splice = TRUE, {
+      f <- if (.(when)) masks[[.(name)]]$device else masked_function(.(name))
+      f(..(forwarded))
+    })
+    # So that errors and warnings name the function.
+    body <- do.call(substitute, list(body, list(f = as.name(name))))
+  } else {
+    # The function behind the mask may take more arguments than base R's.
+    if (!"..." %in% names(parameters)) parameters <- c(parameters, formals(function(...) NULL))
+    body <- bquote(UseMethod(.(name), if (.(when)) device_side else host_side))
+  }
+  masking <- if (generic) original else as.function(c(parameters, body), environment(mask))
+  masks[[name]] <- list(
+    mask = masking, device = device, home = home, generic = generic, generic_from = generic_from
+  )
+  masking
+}
+
+any_on_device <- function(arguments) {
+  tests <- lapply(arguments, function(name) {
+    x <- as.name(name)
+    if (name == "...") quote(any_gpu(...)) else bquote((!missing(.(x)) && is.object(.(x)) && is_gpu(.(x))))
+  })
+  Reduce(function(a, b) call("||", a, b), tests)
+}
+
+any_gpu <- function(...) {
+  for (x in list(...)) {
+    if (is.object(x) && is_gpu(x)) {
+      return(TRUE)
+    }
+  }
+  FALSE
+}
+
+mask_exports <- function() {
+  vapply(sort(names(masks), method = "radix"), function(name) {
+    since <- masks[[name]]$generic_from
+    condition <- if (!is.null(since)) sprintf('if (getRversion() < "%s") ', since)
+    paste0(condition, sprintf('export("%s")', name))
+  }, "")
+}
+
+mask_aliases <- function() {
+  sprintf("\\alias{%s}", gsub("%", "\\%", sort(names(masks), method = "radix"), fixed = TRUE))
+}

@@ -1,0 +1,75 @@
+# Errors and warnings that name the user's call.
+
+# `...` are pasted into the message. Its first line states the fault, and each further line is a
+# hint. "{1}" and "{2}" stand for the call's first two arguments.
+abort <- function(kind, ..., call = user_call()) {
+  force(call)
+  message <- gsub("\n", "\ni ", paste0(...), fixed = TRUE)
+  if (kind == "shape") {
+    for (i in 1:2) message <- gsub(sprintf("{%d}", i), argument_label(call, i), message, fixed = TRUE)
+  }
+  class <- c(paste0("gpufuse_error_", kind), "gpufuse_error")
+  stop(errorCondition(message, class = class, call = call))
+}
+
+# Inside the `device` expression of route(), takes the host route. `reason` completes "because".
+decline <- function(reason) abort("declined", reason, call = NULL)
+
+warn <- function(..., class = NULL) {
+  call <- user_call()
+  warning(warningCondition(paste0(...), class = c(class, "simpleWarning"), call = call))
+}
+
+abort_from_core <- function(words) {
+  if (words[1] == "declined") decline(words[2]) else abort(words[1], words[2])
+}
+
+warn_from_core <- function(messages) for (message in messages) warn(message)
+
+argument_label <- function(call, i) {
+  if (length(call) > i && is.null(names(call))) {
+    label <- deparse(call[[i + 1]], nlines = 1)
+    if (nchar(label) <= 30) {
+      return(paste0("`", label, "`"))
+    }
+  }
+  c("the first operand", "the second")[i]
+}
+
+# The call by which other code last entered the package. It follows callers, not the stack, because
+# in `gpu_eval(A + B)` the sum runs inside gpu_eval(). Frames of base R are looked through.
+user_call <- function() {
+  parents <- sys.parents()
+  home <- function(frame) environment(sys.function(frame))
+  ours <- function(frame) identical(home(frame), environment(user_call))
+  signallers <- c("user_call", "abort", "warn", "abort_from_core", "warn_from_core")
+  frame <- Position(right = TRUE, nomatch = 0, x = seq_len(sys.nframe()), function(frame) {
+    ours(frame) && !deparse(sys.call(frame)[[1]], nlines = 1) %in% signallers
+  })
+  entry <- 0
+  while (frame > 0) {
+    if (ours(frame)) {
+      entry <- frame
+    } else if (!identical(home(frame), .BaseNamespaceEnv) && !defined_by_us(home(frame), ours)) {
+      break
+    }
+    frame <- if (parents[frame] < frame) parents[frame] else 0
+  }
+  if (entry > 0) tidy_call(sys.call(entry), get0(".Generic", sys.frame(entry), inherits = FALSE))
+}
+
+# Whether a closure's environment is the frame of a running function of this package.
+defined_by_us <- function(environment, ours) {
+  frame <- Position(function(frame) identical(frame, environment), sys.frames())
+  !is.na(frame) && ours(frame)
+}
+
+# Names the generic, not its method, and drops inlined arrays, which printing would download.
+tidy_call <- function(call, generic) {
+  if (is.character(generic)) call[[1]] <- as.name(generic)
+  for (i in seq_along(call)[-1]) {
+    if (is.atomic(call[[i]]) && (is.object(call[[i]]) || length(call[[i]]) > 10)) call[[i]] <- quote(x)
+  }
+  attr(call, "srcref") <- NULL
+  call
+}

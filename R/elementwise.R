@@ -1,0 +1,59 @@
+# Operators, the Math group and tests such as is.na().
+
+utils::globalVariables(".Generic")
+
+#' @export
+Ops.gpuArray <- function(e1, e2) {
+  unary <- missing(e2)
+  result <- cpp_operator(.Generic, e1, if (!unary) e2, unary)
+  if (!is.null(result)) {
+    return(result)
+  }
+  operator <- get(.Generic, baseenv())
+  operands <- if (unary) list(e1) else list(e1, e2)
+  host <- function() if (unary) operator(fetch(e1)) else operator(fetch(e1), fetch(e2))
+  if (any(lengths(operands) == 0) && !any(vapply(operands, is_foreign, NA))) {
+    return(rewrap(as_users_call(host()), operands))
+  }
+  route(operands, decline("the device has no double precision"), host())
+}
+
+is_foreign <- function(x) is.object(x) && !is_gpu(x)
+
+# Beside a date, a factor or a data frame, R would otherwise use neither operand's method.
+#' @rawNamespace if (getRversion() >= "4.3.0") S3method(chooseOpsMethod, gpuArray, prefer_our_method)
+prefer_our_method <- function(x, y, mx, my, cl, reverse) TRUE
+
+#' @export
+Math.gpuArray <- function(x, ...) {
+  name <- .Generic
+  f <- get(name, baseenv())
+  extra <- list(...)
+  route(c(list(x), extra), device_math(name, f, x, extra), do.call(f, fetch_all(c(list(x), extra))))
+}
+
+device_math <- function(name, f, x, extra) {
+  if (name == "trunc") extra <- list()
+  if (name == "signif" && length(extra) == 0) extra <- list(6)
+  # Versions of R differ on which results are integer, so ask this one. That checks `extra` too.
+  samples <- lapply(c(list(x), extra), function(operand) vector(typeof(operand), 1))
+  type <- typeof(as_users_call(suppressWarnings(do.call(f, samples))))
+  result <- cpp_map(name, c(list(x), extra), integer(), FALSE)
+  if (typeof(result) == type) result else cpp_dress(cpp_convert(result, type), attributes(result))
+}
+
+test_elements <- function(name, x) {
+  route(list(x), map_operation(name, x, shape_only = TRUE), get(name, baseenv())(fetch(x)))
+}
+
+#' @export
+is.na.gpuArray <- function(x) test_elements("is.na", x)
+
+#' @export
+is.nan.gpuArray <- function(x) test_elements("is.nan", x)
+
+#' @export
+is.finite.gpuArray <- function(x) test_elements("is.finite", x)
+
+#' @export
+is.infinite.gpuArray <- function(x) test_elements("is.infinite", x)

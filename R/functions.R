@@ -1,0 +1,35 @@
+#' What runs on the device
+#'
+#' These functions take device arrays, alone or mixed with host values, and give base R's results.
+#' Arrays come back as device arrays, and single numbers as plain values.
+#'
+#' | Topic | Functions |
+#' |---|---|
+#' | Operators | `+ - * / ^ %% %/%`, comparisons, `!`, `&` and the or operator |
+#' | Mathematics | The [Math][base::groupGeneric] group, `log2`, `log10` |
+#' | Tests | `is.na`, `is.nan`, `is.finite`, `is.infinite`, `anyNA` |
+#' | Summaries | `sum`, `prod`, `min`, `max`, `range`, `any`, `all`, `mean` |
+#' | Matrices | `t`, `%*%`, `crossprod`, `tcrossprod` |
+#' | Distributions | `dnorm` |
+#'
+#' Where base R does not dispatch on a class, gpufuse masks the function. For host data a mask
+#' calls the function that R would have found without gpufuse.
+#'
+#' `x[]`, `as.vector()`, `as.numeric()` and `as.matrix()` give plain R objects.
+#'
+#' @section Differences from a plain vector:
+#' * A device array has a class, which `class()`, `inherits()` and `identical()` see.
+#' * Warnings about values are raised when the values are computed.
+#' * Mathematical functions may differ from R's in the last bits. `+ - * /` and `sqrt` do not.
+#' * A float array keeps `is.na()` but may not keep `NA` apart from `NaN`.
+#' * On R 4.2, an operator between a device array and a date, factor or data frame warns of
+#'   incompatible methods. Use `x[]` there.
+#'
+#' @name gpufuse-functions
+#' @evalNamespace mask_exports()
+#' @evalRd mask_aliases()
+#' @examples
+#' x <- gpuVector(c(a = 1, b = 4, c = NA))
+#' sqrt(x) + 1
+#' mean(x, na.rm = TRUE)
+NULL

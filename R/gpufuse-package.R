@@ -1,0 +1,33 @@
+#' gpufuse: run ordinary R code on any GPU
+#'
+#' Wrap data in [gpuVector()] or [gpuMatrix()] and keep the rest of the code. Element-wise work is
+#' lazy: it is fused into one kernel when a value is needed. [gpufuse-functions] lists what runs on
+#' the device; everything else reads the values through a download.
+#'
+#' @section Settings:
+#' | Setting | Default | Meaning |
+#' |---|---|---|
+#' | `GPUFUSE_DEVICE` | the best device | An environment variable: what [gpu_use()] takes |
+#' | `gpufuse.fallback` | `"allow"` | `"warn"` or `"error"` when work takes the host route |
+#' | `gpufuse.min_length` | 10000 | Work on fewer elements runs in base R; 0 turns that off |
+#' | `gpufuse.memory_limit` | all; half on a CPU | The most device memory to use, in bytes |
+#' | `gpufuse.threads` | the cores, up to 16 | Host threads for transfers |
+#'
+#' The *host route* fetches the operands, calls base R and wraps the result again. It serves
+#' machines with no device, doubles on a device without double precision, and operands such as
+#' dates or strings. [gpu_stats()] counts it.
+#'
+#' Compiled kernels are kept under `tools::R_user_dir("gpufuse", "cache")`, up to 256 MiB. The
+#' folder may be deleted at any time.
+#'
+#' @section Conditions:
+#' Errors inherit from `gpufuse_error`, and from one of `gpufuse_error_argument`, `_type`, `_shape`,
+#' `_size`, `_subscript`, `_memory`, `_device`, `_compile`, `_fallback`, or `_base` for an error
+#' that base R raised on the host route. A warning that depends on lazy values, such as "NaNs
+#' produced", is raised when the values are computed.
+#'
+#' @useDynLib gpufuse, .registration = TRUE
+#' @importFrom Rcpp sourceCpp
+#' @importFrom methods setOldClass
+#' @keywords internal
+"_PACKAGE"

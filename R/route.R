@@ -1,0 +1,70 @@
+# The one place that decides between the device and base R.
+
+# Evaluates `device` or `host`, two expressions for the same result.
+#
+# `operands` lists the data. Work too small to gain goes to `host` quietly: its size is the longest
+# operand's length, or `work` if that is more. Empty operands are always small. Otherwise `host` is
+# the counted host route, taken when there is no device, when an operand is not plain numbers, or
+# when `device` calls decline() or its C++ throws Declined.
+#
+# `host` must fetch() the operands itself. With `wrap`, its numeric result becomes a device array.
+route <- function(operands, device, host, work = 0, wrap = TRUE) {
+  reason <- cpp_placement(operands, work)
+  if (is.null(reason)) {
+    result <- tryCatch(device, gpufuse_error_declined = function(declined) {
+      reason <<- conditionMessage(declined)
+    })
+    if (is.null(reason)) {
+      return(result)
+    }
+  }
+  if (nzchar(reason)) count_fallback(reason)
+  result <- as_users_call(host)
+  if (wrap) rewrap(result, operands) else result
+}
+
+count_fallback <- function(reason) {
+  policy <- getOption("gpufuse.fallback", "allow")
+  check_choice(policy, c("allow", "warn", "error"), "gpufuse.fallback")
+  if (policy == "error") {
+    abort("fallback", "this needs the host, because ", reason, ".\n`gpufuse.fallback` is \"error\".")
+  }
+  cpp_count_fallback()
+  if (policy == "warn") warn("this runs on the host, because ", reason, ".", class = "gpufuse_fallback")
+}
+
+# Base R's plain errors and warnings get the user's call in place of ours.
+as_users_call <- function(expr) {
+  withCallingHandlers(
+    expr,
+    simpleError = function(error) {
+      message <- conditionMessage(error)
+      kind <- if (startsWith(message, "cannot allocate")) "memory" else "base"
+      class <- c(paste0("gpufuse_error_", kind), "gpufuse_error")
+      stop(errorCondition(message, class = class, call = user_call()))
+    },
+    simpleWarning = function(warning) {
+      warning$call <- user_call()
+      warning(warning)
+      tryInvokeRestart("muffleWarning")
+    }
+  )
+}
+
+# Plain numbers become a device array, of floats if the operands call for that.
+rewrap <- function(value, operands = list()) {
+  if (is.object(value) || !(is.numeric(value) || is.logical(value))) {
+    return(value)
+  }
+  cpp_array(value, cpp_prefers_float(operands))
+}
+
+fetch_all <- function(values) lapply(values, fetch)
+
+# x's values with only the given attributes, `dim` first. It costs no copy on the device.
+dress <- function(x, ...) cpp_dress(x, list(...))
+
+# A row of the operation table, applied lazily. See cpp_map().
+map_operation <- function(name, ..., flags = integer(), shape_only = FALSE) {
+  cpp_map(name, list(...), flags, shape_only)
+}

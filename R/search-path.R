@@ -1,0 +1,41 @@
+# Where the masks stand on the search path, and what stands behind them.
+
+# `package` is the attached package's environment. `front` is the one that holds masks which Matrix
+# would otherwise hide.
+attached <- new.env()
+front_name <- "gpufuse:masks"
+
+masked_function <- function(name) {
+  front <- attached$front
+  if (is.null(front[[name]])) front <- attached$package
+  found <- if (!is.null(front)) get0(name, parent.env(front), mode = "function")
+  if (is.null(found)) getExportedValue(masks[[name]]$home, name) else found
+}
+
+register_masks <- function(namespace) {
+  methods <- namespace[[".__S3MethodsTable__."]]
+  lapply(names(masks), function(name) {
+    row <- masks[[name]]
+    if (row$generic) {
+      return(registerS3method(name, "gpuArray", row$device, baseenv()))
+    }
+    methods[[paste0(name, ".device")]] <- row$device
+    makeActiveBinding(paste0(name, ".host"), function() masked_function(name), methods)
+  })
+}
+
+# Matrix's generics would send device arrays to the host without a word.
+put_masks_in_front <- function(...) {
+  if (is.null(attached$package)) {
+    return()
+  }
+  if (front_name %in% search()) detach(front_name, character.only = TRUE)
+  hidden <- intersect(intersect(names(masks), names(attached$package)), ls("package:Matrix"))
+  # R CMD check objects to a call of attach() by name; this one is emptied on detaching.
+  attached$front <- get("attach")(mget(hidden, attached$package), name = front_name, warn.conflicts = FALSE)
+}
+
+# Detaching it from inside another detach() would shift the position which that one removes.
+empty_front <- function(...) {
+  if (!is.null(attached$front)) rm(list = names(attached$front), envir = attached$front)
+}

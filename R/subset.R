@@ -1,0 +1,4 @@
+#' @export
+`[.gpuArray` <- function(x, i, ..., drop = TRUE) {
+  if (nargs() == 2 && missing(i)) fetch(x) else NextMethod()
+}

@@ -1,0 +1,48 @@
+# The Summary group and mean(). The device shrinks each array to the few values that decide the
+# answer, and base R finishes, so types, NA and warnings are its own.
+
+#' @export
+Summary.gpuArray <- function(..., na.rm = FALSE) {
+  name <- .Generic
+  parts <- list(...)
+  finite <- name == "range" && isTRUE(parts[["finite"]])
+  parts <- lapply(parts, function(x) {
+    if (!is_gpu(x)) {
+      return(x)
+    }
+    route(list(x), shrink(name, x, isTRUE(as.logical(na.rm)), finite), fetch(x), wrap = FALSE)
+  })
+  # A sum of integers is an integer if it fits.
+  whole <- name == "sum" && all(vapply(list(...), function(x) is.integer(x) || is.logical(x), NA))
+  result <- as_users_call(do.call(name, c(parts, na.rm = na.rm), envir = baseenv()))
+  if (whole && !isTRUE(abs(result) > .Machine$integer.max)) as.integer(result) else result
+}
+
+shrink <- function(name, x, na.rm, finite) {
+  if (name == "sum" || name == "prod") {
+    result <- if (name == "sum") cpp_sum(x, na.rm) else cpp_prod(x, na.rm)
+    # Inf - Inf is not a missing value for base R to remove.
+    return(if (na.rm && is.na(result)) c(Inf, if (name == "sum") -Inf else 0) else result)
+  }
+  if (finite) x <- map_operation("ifelse", is.finite(x), x, NA)
+  # any() and all() ask only whether values are zero. Base R warns of the coercion.
+  type <- typeof(x)
+  if (name == "any" || name == "all") x <- cpp_convert(x, "logical")
+  found <- cpp_extremes(if (is.logical(x)) cpp_convert(x, "integer") else x)
+  as.vector(c(if (found[1] <= found[2]) found[1:2], if (is.na(found[3])) found[3]), type)
+}
+
+#' @export
+mean.gpuArray <- function(x, trim = 0, na.rm = FALSE, ...) {
+  route(
+    list(x),
+    if (isTRUE(trim == 0)) cpp_mean(x, isTRUE(na.rm)) else decline("`trim` is not 0"),
+    mean(fetch(x), trim = trim, na.rm = na.rm, ...),
+    wrap = FALSE
+  )
+}
+
+#' @export
+anyNA.gpuArray <- function(x, recursive = FALSE) {
+  route(list(x), is.na(cpp_extremes(x)[3]), anyNA(fetch(x), recursive), wrap = FALSE)
+}

@@ -1,0 +1,31 @@
+.onLoad <- function(libname, pkgname) {
+  register_masks(asNamespace(pkgname))
+  register_s4_classes()
+  # Matrix's class unions take in only the classes that are defined after them.
+  setHook(packageEvent("Matrix", "onLoad"), register_s4_classes)
+  setHook(packageEvent("Matrix", "attach"), put_masks_in_front)
+  setHook(packageEvent("Matrix", "detach"), empty_front)
+}
+
+.onAttach <- function(libname, pkgname) {
+  attached$package <- as.environment(paste0("package:", pkgname))
+  # The masks change nothing for host data, so library() need not list them.
+  assign(".conflicts.OK", TRUE, attached$package)
+}
+
+.onDetach <- function(libpath) {
+  empty_front()
+  attached$package <- NULL
+}
+
+# The C++ core calls these two.
+kernel_directory <- function() system.file("kernels", package = "gpufuse")
+cache_directory <- function() file.path(tools::R_user_dir("gpufuse", "cache"), "kernels")
+
+# S4 dispatch ignores the tail of an S3 class, so `sparse %*% v` needs these.
+register_s4_classes <- function(...) {
+  home <- list2env(list(.packageName = "gpufuse"), parent = asNamespace("methods"))
+  setOldClass(c("gpuVector", "numeric"), where = home)
+  setOldClass(c("gpuMatrix", "matrix"), where = home)
+  setOldClass(c("gpuArray", "array"), where = home)
+}

@@ -1,0 +1,124 @@
+// Exports: making device arrays, reshaping them, and getting their values back.
+#include "bridge/settings.h"
+#include "gpufuse_types.h"
+#include "graph/evaluate.h"
+#include "graph/explain.h"
+
+using namespace gpufuse;
+
+namespace {
+
+// Null for an array whose values are on the host.
+NodePtr resident_node(SEXP x) {
+  SEXP altrep = find_altrep(x);
+  return altrep != nullptr ? node_slot(altrep) : nullptr;
+}
+
+bool device_can_hold(Type type, double length) {
+  return length >= min_length() && chosen_device() >= 0 &&
+         (type != Type::float64 || context().info().fp64);
+}
+
+}  // namespace
+
+// [[Rcpp::init]]
+void register_classes(DllInfo* dll) { register_altrep_classes(dll); }
+
+// NULL if work on these operands belongs on the device, "" if it is too small to gain, and
+// otherwise the reason for the host route. `work` counts elements.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_placement(SEXP operands, double work) {
+  const char* reason = nullptr;
+  for (SEXP x : elements_of(operands)) {
+    work = std::max(work, static_cast<double>(Rf_xlength(x)));
+    if (reason == nullptr) reason = obstacle(x);
+  }
+  if (work < min_length()) return Rf_mkString("");
+  if (reason == nullptr && chosen_device() < 0) reason = "there is no device";
+  return reason != nullptr ? Rf_mkString(reason) : R_NilValue;
+}
+
+// [[Rcpp::export(rng = false)]]
+bool cpp_device_can_hold(const std::string& type, double length) {
+  return device_can_hold(type_named(type), length);
+}
+
+// A device array with a copy of the values and attributes of a plain vector.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_array(SEXP value, bool as_float) {
+  const Type type = as_float && TYPEOF(value) == REALSXP ? Type::float32 : type_of(value);
+  const bool uploads = device_can_hold(type, static_cast<double>(XLENGTH(value)));
+  const Rcpp::Shield<SEXP> result(uploads ? make_altrep(node_of(value, as_float)) : copy_of(value));
+  SHALLOW_DUPLICATE_ATTRIB(result, value);
+  if (!uploads) return adopt(result, as_float);
+  set_class(result, type);
+  return result;
+}
+
+// A device array with x's values and only these attributes, of which dim comes first.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_dress(SEXP x, SEXP attributes) {
+  const Type type = type_of(x);
+  const NodePtr node = resident_node(x);
+  const Rcpp::Shield<SEXP> result(node ? make_altrep(convert(node, type)) : copy_of(x));
+  SEXP names = Rf_getAttrib(attributes, R_NamesSymbol);
+  unwinding([&] {
+    for (R_xlen_t i = 0; i < Rf_xlength(attributes); ++i) {
+      Rf_setAttrib(result, Rf_installTrChar(STRING_ELT(names, i)), VECTOR_ELT(attributes, i));
+    }
+    return R_NilValue;
+  });
+  set_class(result, type);
+  return result;
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP fetch(SEXP x) { return plain_value(x); }
+
+// [[Rcpp::export(rng = false)]]
+std::string cpp_type(SEXP x) {
+  return obstacle(x) != nullptr ? Rf_type2char(TYPEOF(x)) : about(type_of(x)).name;
+}
+
+// [[Rcpp::export(rng = false)]]
+bool cpp_prefers_float(SEXP operands) { return prefers_float(elements_of(operands)); }
+
+// "host", "lazy" or "device".
+// [[Rcpp::export(rng = false)]]
+std::string cpp_location(SEXP x) {
+  const NodePtr node = resident_node(x);
+  return !node ? "host" : node->kind == Kind::stored ? "device" : "lazy";
+}
+
+// [[Rcpp::export(rng = false)]]
+void cpp_evaluate(SEXP x) {
+  const NodePtr node = resident_node(x);
+  if (!node || node->kind == Kind::stored) return;
+  evaluate(node);
+  if (context().warnings_expected()) context().wait();
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_explain(const NodePtr& x) {
+  return Rcpp::List::create(Rcpp::Named("plan") = describe_plan(x),
+                            Rcpp::Named("source") = describe_kernel(x));
+}
+
+// See View. `offset` counts from 0.
+// [[Rcpp::export(rng = false)]]
+NodePtr cpp_view(const NodePtr& x, Index offset, const std::vector<double>& extents,
+                 const std::vector<double>& strides) {
+  View map{offset, {}};
+  for (std::size_t i = 0; i < extents.size(); ++i) {
+    map.axes.push_back({static_cast<Index>(extents[i]), static_cast<Index>(strides.at(i))});
+  }
+  return view(x, map);
+}
+
+// [[Rcpp::export(rng = false)]]
+NodePtr cpp_recycle(const NodePtr& x, Index length) { return recycle(x, length); }
+
+// [[Rcpp::export(rng = false)]]
+NodePtr cpp_convert(const NodePtr& x, const std::string& type) {
+  return convert(x, type_named(type));
+}

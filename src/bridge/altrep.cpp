@@ -1,0 +1,180 @@
+// data1 points to the node, and data2 is the host copy.
+//
+// There is no Serialized_state method on purpose: R then saves the plain values, and the file opens
+// without this package.
+#include "bridge/altrep.h"
+
+#include <R_ext/Altrep.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "bridge/settings.h"
+#include "graph/evaluate.h"
+
+namespace gpufuse {
+namespace {
+
+R_altrep_class_t real_class;
+R_altrep_class_t integer_class;
+R_altrep_class_t logical_class;
+
+// The vector that R last asked for its data pointer.
+SEXP last_probed = nullptr;
+
+SEXPTYPE sexptype_of(Type type) {
+  return type == Type::logical ? LGLSXP : type == Type::integer ? INTSXP : REALSXP;
+}
+
+R_altrep_class_t class_for(SEXPTYPE type) {
+  return type == LGLSXP ? logical_class : type == INTSXP ? integer_class : real_class;
+}
+
+bool is_ours(SEXP x) { return R_altrep_inherits(x, class_for(TYPEOF(x))) != FALSE; }
+
+void finalize(SEXP pointer) {
+  const std::unique_ptr<NodePtr> owned(static_cast<NodePtr*>(R_ExternalPtrAddr(pointer)));
+  R_ClearExternalPtr(pointer);
+}
+
+// No exception may cross an ALTREP callback.
+SEXP values(SEXP x) {
+  SEXP copy = host_copy(x);
+  if (!Rf_isNull(copy)) return copy;
+  return at_edge([x] {
+    const InsideCallback inside;
+    return ensure_host_copy(x);
+  });
+}
+
+R_xlen_t length_method(SEXP x) {
+  const NodePtr& node = node_slot(x);
+  return node ? node->length : XLENGTH(host_copy(x));
+}
+
+// Null leaves the copying to R.
+SEXP duplicate_method(SEXP x, Rboolean /*deep*/) {
+  return node_slot(x) ? make_altrep(node_slot(x)) : nullptr;
+}
+
+void* dataptr_method(SEXP x, Rboolean writable) {
+  void* data = host_array(values(x)).data;
+  if (writable != FALSE) node_slot(x).reset();
+  return data;
+}
+
+const void* dataptr_or_null_method(SEXP x) {
+  last_probed = x;
+  return Rf_isNull(host_copy(x)) ? nullptr : host_array(host_copy(x)).data;
+}
+
+template <typename T>
+T element_method(SEXP x, R_xlen_t i) {
+  return static_cast<const T*>(DATAPTR_RO(values(x)))[i];
+}
+
+template <typename T>
+R_xlen_t region_method(SEXP x, R_xlen_t first, R_xlen_t count, T* out) {
+  SEXP copy = values(x);
+  count = std::min(count, XLENGTH(copy) - first);
+  std::copy_n(static_cast<const T*>(DATAPTR_RO(copy)) + first, count, out);
+  return count;
+}
+
+}  // namespace
+
+void register_altrep_classes(DllInfo* dll) {
+  real_class = R_make_altreal_class("device_real", "gpufuse", dll);
+  integer_class = R_make_altinteger_class("device_integer", "gpufuse", dll);
+  logical_class = R_make_altlogical_class("device_logical", "gpufuse", dll);
+  for (const R_altrep_class_t each : {real_class, integer_class, logical_class}) {
+    R_set_altrep_Length_method(each, length_method);
+    R_set_altrep_Duplicate_method(each, duplicate_method);
+    R_set_altvec_Dataptr_method(each, dataptr_method);
+    R_set_altvec_Dataptr_or_null_method(each, dataptr_or_null_method);
+  }
+  R_set_altreal_Elt_method(real_class, element_method<double>);
+  R_set_altreal_Get_region_method(real_class, region_method<double>);
+  R_set_altinteger_Elt_method(integer_class, element_method<int>);
+  R_set_altinteger_Get_region_method(integer_class, region_method<int>);
+  R_set_altlogical_Elt_method(logical_class, element_method<int>);
+  R_set_altlogical_Get_region_method(logical_class, region_method<int>);
+}
+
+SEXP make_altrep(NodePtr node) {
+  if (node->type == Type::index) node = convert(node, Type::float64);
+  const SEXPTYPE type = sexptype_of(node->type);
+  const Rcpp::Shield<SEXP> pointer(R_MakeExternalPtr(nullptr, R_NilValue, R_NilValue));
+  R_RegisterCFinalizerEx(pointer, finalize, FALSE);
+  R_SetExternalPtrAddr(pointer, std::make_unique<NodePtr>(std::move(node)).release());
+  return R_new_altrep(class_for(type), pointer, R_NilValue);
+}
+
+// R's wrappers have no public name. But a vector of the same length that holds one of ours, and
+// passes on a request for its data pointer, has its values.
+SEXP find_altrep(SEXP x) {
+  if (!ALTREP(x)) return nullptr;
+  if (is_ours(x)) return x;
+  SEXP inner = x;
+  while (ALTREP(inner) && !is_ours(inner)) {
+    inner = R_altrep_data1(inner);
+    if (TYPEOF(inner) != TYPEOF(x)) return nullptr;
+  }
+  if (!ALTREP(inner) || XLENGTH(inner) != XLENGTH(x)) return nullptr;
+  last_probed = nullptr;
+  DATAPTR_OR_NULL(x);
+  return last_probed == inner ? inner : nullptr;
+}
+
+NodePtr& node_slot(SEXP altrep) {
+  return *static_cast<NodePtr*>(R_ExternalPtrAddr(R_altrep_data1(altrep)));
+}
+
+SEXP host_copy(SEXP altrep) { return R_altrep_data2(altrep); }
+
+SEXP ensure_host_copy(SEXP altrep) {
+  if (Rf_isNull(host_copy(altrep))) {
+    const NodePtr node = node_slot(altrep);
+    R_set_altrep_data2(altrep, download_vector(node));
+  }
+  return host_copy(altrep);
+}
+
+SEXP allocate_vector(Type type, Index length) {
+  const auto allocate = [&] { return Rf_allocVector(sexptype_of(type), length); };
+  if (length < 100000) return allocate();
+  SEXP vector = unwinding([&] {
+    return R_tryCatchError([](void* call) { return (*static_cast<decltype(&allocate)>(call))(); },
+                           const_cast<void*>(static_cast<const void*>(&allocate)),
+                           [](SEXP, void*) { return R_NilValue; }, nullptr);
+  });
+  if (Rf_isNull(vector)) {
+    const double bytes = static_cast<double>(length) * (is_floating(type) ? 8 : 4);
+    throw OutOfMemory(text("the host has no room for ", format_bytes(bytes), "."));
+  }
+  prefer_huge_pages(host_array(vector));
+  return vector;
+}
+
+SEXP download_vector(const NodePtr& node) {
+  const Rcpp::Shield<SEXP> vector(allocate_vector(node->type, node->length));
+  fetch(node, host_array(vector));
+  return vector;
+}
+
+HostArray host_array(SEXP vector) {
+  const Type type = TYPEOF(vector) == LGLSXP   ? Type::logical
+                    : TYPEOF(vector) == INTSXP ? Type::integer
+                                               : Type::float64;
+  // A foreign ALTREP vector may allocate, and fail, on being asked for its values.
+  const void* data = DATAPTR_OR_NULL(vector);
+  if (data == nullptr) {
+    unwinding([&] {
+      data = DATAPTR_RO(vector);
+      return R_NilValue;
+    });
+  }
+  return {const_cast<void*>(data), type, XLENGTH(vector)};
+}
+
+}  // namespace gpufuse

@@ -1,0 +1,182 @@
+#include "bridge/array.h"
+
+#include <algorithm>
+#include <cmath>
+#include <string_view>
+
+#include "bridge/settings.h"
+#include "graph/stream.h"
+
+namespace gpufuse {
+namespace {
+
+SEXP type_symbol() {
+  static SEXP symbol = Rf_install("gpu_type");
+  return symbol;
+}
+
+bool is_our_class(std::string_view name) {
+  static constexpr std::string_view kNames[] = {"gpuVector", "gpuMatrix", "gpuArray",
+                                                "matrix",    "array",     "double",
+                                                "numeric",   "integer",   "logical"};
+  return std::find(std::begin(kNames), std::end(kNames), name) != std::end(kNames);
+}
+
+std::vector<std::string> foreign_classes(SEXP x) {
+  std::vector<std::string> names;
+  SEXP classes = Rf_getAttrib(x, R_ClassSymbol);
+  for (R_xlen_t i = 0; i < Rf_xlength(classes); ++i) {
+    const char* name = CHAR(STRING_ELT(classes, i));
+    if (!is_our_class(name)) names.emplace_back(name);
+  }
+  return names;
+}
+
+// Ours, then the foreign ones, then the implicit classes of the plain value. Without those last,
+// unique() and data.frame() would pick the wrong methods.
+SEXP class_vector(SEXPTYPE type, int rank, const std::vector<std::string>& foreign) {
+  std::vector<std::string> names;
+  if (rank == 0) names.emplace_back("gpuVector");
+  if (rank == 2) names.emplace_back("gpuMatrix");
+  names.emplace_back("gpuArray");
+  names.insert(names.end(), foreign.begin(), foreign.end());
+  if (rank == 2) names.emplace_back("matrix");
+  if (rank > 0) names.emplace_back("array");
+  names.emplace_back(Rf_type2char(type));
+  if (type == REALSXP || type == INTSXP) names.emplace_back("numeric");
+  return Rcpp::wrap(names);
+}
+
+SEXP shared_class_vector(SEXPTYPE type, int rank) {
+  static SEXP made[REALSXP + 3][3];
+  SEXP& entry = made[type][rank];
+  if (entry == nullptr) {
+    entry = class_vector(type, rank, {});
+    R_PreserveObject(entry);
+    MARK_NOT_MUTABLE(entry);
+  }
+  return entry;
+}
+
+// The attribute leaks onto results that base R computed in double, so the values must agree.
+bool holds_floats(SEXP x) {
+  if (Rf_isNull(Rf_getAttrib(x, type_symbol()))) return false;
+  const HostArray array = host_array(x);
+  const auto* values = static_cast<const double*>(array.data);
+  return std::all_of(values, values + array.length,
+                     [](double v) { return std::isnan(v) || static_cast<float>(v) == v; });
+}
+
+// A large download is not kept as the host copy too, which would double its cost.
+SEXP values_of(SEXP x) {
+  SEXP altrep = find_altrep(x);
+  if (altrep == nullptr) return copy_of(x);
+  if (Rf_isNull(host_copy(altrep)) && static_cast<double>(XLENGTH(x)) >= min_length()) {
+    return download_vector(NodePtr(node_slot(altrep)));
+  }
+  return copy_of(ensure_host_copy(altrep));
+}
+
+bool is_number_type(SEXP x) {
+  return TYPEOF(x) == REALSXP || TYPEOF(x) == INTSXP || TYPEOF(x) == LGLSXP;
+}
+
+}  // namespace
+
+const char* obstacle(SEXP x) {
+  if (!is_number_type(x)) return "an operand is neither numeric nor logical";
+  if (Rf_isObject(x) != FALSE && !is_gpu(x)) return "an operand has a class of its own";
+  return nullptr;
+}
+
+Type type_of(SEXP x) {
+  if (const char* reason = obstacle(x)) throw Declined(reason);
+  if (TYPEOF(x) != REALSXP) return TYPEOF(x) == INTSXP ? Type::integer : Type::logical;
+  if (!is_gpu(x)) return Type::float64;
+  SEXP altrep = find_altrep(x);
+  if (altrep != nullptr && node_slot(altrep)) return node_slot(altrep)->type;
+  return holds_floats(x) ? Type::float32 : Type::float64;
+}
+
+bool prefers_float(const std::vector<SEXP>& operands) {
+  bool found = false;
+  for (SEXP x : operands) {
+    if (TYPEOF(x) != REALSXP || !is_gpu(x)) continue;
+    if (type_of(x) == Type::float64) return false;
+    found = true;
+  }
+  return found;
+}
+
+NodePtr node_of(SEXP x, bool as_float) {
+  Type type = type_of(x);
+  if (as_float && type == Type::float64 && !is_gpu(x)) type = Type::float32;
+  SEXP altrep = find_altrep(x);
+  if (altrep != nullptr && node_slot(altrep)) return convert(node_slot(altrep), type);
+  NodePtr node = copy_to_device(host_array(x), type);
+  if (altrep != nullptr && is_gpu(x)) node_slot(altrep) = node;
+  return node;
+}
+
+std::vector<NodePtr> nodes_of(const std::vector<SEXP>& operands) {
+  const bool as_float = prefers_float(operands);
+  std::vector<NodePtr> nodes;
+  nodes.reserve(operands.size() + 1);
+  for (SEXP x : operands) nodes.push_back(node_of(x, as_float));
+  return nodes;
+}
+
+std::vector<SEXP> elements_of(SEXP list) {
+  std::vector<SEXP> elements(Rf_xlength(list));
+  for (R_xlen_t i = 0; i < Rf_xlength(list); ++i) elements[i] = VECTOR_ELT(list, i);
+  return elements;
+}
+
+void set_class(SEXP x, Type type) {
+  const int dims = Rf_length(Rf_getAttrib(x, R_DimSymbol));
+  const int rank = dims > 2 ? 1 : dims;
+  const std::vector<std::string> foreign = foreign_classes(x);
+  const Rcpp::Shield<SEXP> classes(foreign.empty() ? shared_class_vector(TYPEOF(x), rank)
+                                                   : class_vector(TYPEOF(x), rank, foreign));
+  Rf_setAttrib(x, R_ClassSymbol, classes);
+  const Rcpp::Shield<SEXP> mark(type == Type::float32 ? Rf_mkString("float") : R_NilValue);
+  Rf_setAttrib(x, type_symbol(), mark);
+}
+
+SEXP make_array(const NodePtr& node) {
+  const Rcpp::Shield<SEXP> x(make_altrep(node));
+  set_class(x, node->type);
+  return x;
+}
+
+SEXP copy_of(SEXP vector) {
+  const HostArray from = host_array(vector);
+  SEXP copy = allocate_vector(from.type, from.length);
+  if (from.length > 0) convert(from, host_array(copy));
+  return copy;
+}
+
+SEXP plain_value(SEXP x) {
+  if (!is_gpu(x)) return x;
+  const Rcpp::Shield<SEXP> plain(is_number_type(x) ? values_of(x) : Rf_shallow_duplicate(x));
+  SHALLOW_DUPLICATE_ATTRIB(plain, x);
+  const std::vector<std::string> foreign = foreign_classes(x);
+  const Rcpp::Shield<SEXP> classes(foreign.empty() ? R_NilValue : Rcpp::wrap(foreign));
+  Rf_setAttrib(plain, R_ClassSymbol, classes);
+  Rf_setAttrib(plain, type_symbol(), R_NilValue);
+  return plain;
+}
+
+SEXP adopt(SEXP fresh, bool as_float) {
+  const HostArray array = host_array(fresh);
+  as_float = as_float && array.type == Type::float64;
+  if (as_float) {
+    auto* values = static_cast<double*>(array.data);
+    std::transform(values, values + array.length, values,
+                   [](double v) { return std::isnan(v) ? v : static_cast<float>(v); });
+  }
+  set_class(fresh, as_float ? Type::float32 : array.type);
+  return fresh;
+}
+
+}  // namespace gpufuse

@@ -1,0 +1,43 @@
+// Device arrays as R sees them: vectors of class gpuArray, whose values are on the device or, when
+// they are small or the class has leaked onto a plain vector, on the host.
+#pragma once
+
+#include <vector>
+
+#include "bridge/altrep.h"
+
+namespace gpufuse {
+
+inline bool is_gpu(SEXP x) {
+  return Rf_isObject(x) != FALSE && Rf_inherits(x, "gpuArray") != FALSE;
+}
+
+// Why the device cannot take x as an operand, or null if it can.
+const char* obstacle(SEXP x);
+// Throws Declined where there is an obstacle.
+Type type_of(SEXP x);
+
+// Whether host doubles count as floats beside these: some array is float, and none is double.
+bool prefers_float(const std::vector<SEXP>& operands);
+
+// Host values are copied to the device now. With `as_float`, doubles that are not a device
+// array's become floats.
+NodePtr node_of(SEXP x, bool as_float = false);
+// For operands that are combined with each other.
+std::vector<NodePtr> nodes_of(const std::vector<SEXP>& operands);
+std::vector<SEXP> elements_of(SEXP list);
+
+// Sets the class of a new vector from its type and dim. Classes that are not ours stay.
+void set_class(SEXP x, Type type);
+// A gpuVector.
+SEXP make_array(const NodePtr& node);
+
+// A new vector with the values of a numeric or logical one, and no attributes.
+SEXP copy_of(SEXP vector);
+// The plain R object: a copy with neither our classes nor a tie to the device. Anything but a
+// device array is returned as it is.
+SEXP plain_value(SEXP x);
+// A device array on the host with the values and attributes of a plain vector, which it takes over.
+SEXP adopt(SEXP fresh, bool as_float);
+
+}  // namespace gpufuse

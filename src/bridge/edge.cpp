@@ -1,0 +1,83 @@
+#include "bridge/edge.h"
+
+#include <new>
+#include <utility>
+#include <vector>
+
+#include "codegen/warnings.h"
+#include "memory/context.h"
+
+namespace gpufuse {
+namespace {
+
+std::vector<std::string> pending_warnings;
+
+SEXP package_namespace() {
+  const Rcpp::Shield<SEXP> name(Rf_mkString("gpufuse"));
+  return R_FindNamespace(name);
+}
+
+SEXP signal_call(const char* function, const std::vector<std::string>& words) {
+  const Rcpp::Shield<SEXP> strings(Rcpp::wrap(words));
+  return Rf_lang2(Rf_install(function), strings);
+}
+
+SEXP error_call(const char* kind, const char* message) {
+  pending_warnings.clear();
+  return signal_call("abort_from_core", {kind, message});
+}
+
+// Null if there is nothing to raise.
+SEXP warning_call() {
+  int bits = take_device_warnings();
+  for (const char* message : kDeviceWarnings) {
+    if ((bits & 1) != 0) warn(message);
+    bits >>= 1;
+  }
+  if (pending_warnings.empty()) return nullptr;
+  return signal_call("warn_from_core", std::exchange(pending_warnings, {}));
+}
+
+}  // namespace
+
+SEXP run_at_edge(SEXP (*body)(void*), void* data) {
+  SEXP result = R_NilValue;
+  SEXP signal = nullptr;
+  SEXP jump = nullptr;
+  bool interrupted = false;
+  try {
+    result = body(data);
+  } catch (const Rcpp::LongjumpException& exception) {
+    jump = exception.token;
+  } catch (const Rcpp::internal::InterruptedException&) {
+    interrupted = true;
+  } catch (const Error& error) {
+    signal = error_call(error.kind(), error.what());
+  } catch (const Rcpp::not_compatible& error) {
+    signal = error_call("type", error.what());
+  } catch (const std::bad_alloc&) {
+    signal = error_call("memory", "the host is out of memory.");
+  } catch (const std::exception& error) {
+    signal = error_call("internal", error.what());
+  }
+  if (jump != nullptr) Rcpp::internal::resumeJump(jump);
+  if (interrupted) Rf_onintr();
+
+  PROTECT(result);
+  if (signal == nullptr) signal = warning_call();
+  if (signal != nullptr) {
+    PROTECT(signal);
+    Rf_eval(signal, package_namespace());
+    UNPROTECT(1);
+  }
+  UNPROTECT(1);
+  return result;
+}
+
+void warn(std::string message) { pending_warnings.push_back(std::move(message)); }
+
+SEXP eval_in_package(SEXP call) {
+  return unwinding([call] { return Rf_eval(call, package_namespace()); });
+}
+
+}  // namespace gpufuse

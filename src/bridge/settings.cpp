@@ -1,0 +1,77 @@
+#include "bridge/settings.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <limits>
+#include <thread>
+
+#include "bridge/edge.h"
+#include "memory/host.h"
+
+namespace gpufuse {
+namespace {
+
+// About where a launch and a wait cost as much as base R's loop.
+constexpr double kDefaultMinLength = 1e4;
+// More threads than this no longer speed up a transfer.
+constexpr unsigned kDefaultThreads = 16;
+constexpr double kMostThreads = 64;
+
+double number_option(SEXP name, double least, double fallback) {
+  SEXP value = Rf_GetOption1(name);
+  if (Rf_isNull(value)) return fallback;
+  if (!Rf_isNumeric(value) || Rf_xlength(value) != 1 || !(Rf_asReal(value) >= least)) {
+    throw Error("argument", text("option `", CHAR(PRINTNAME(name)), "` must be one number, ", least,
+                                 " or more."));
+  }
+  return Rf_asReal(value);
+}
+
+std::string text_from(const char* function) {
+  const Rcpp::Shield<SEXP> call(Rf_lang1(Rf_install(function)));
+  const Rcpp::Shield<SEXP> result(eval_in_package(call));
+  return Rf_translateChar(STRING_ELT(result, 0));
+}
+
+}  // namespace
+
+double min_length() {
+  static SEXP name = Rf_install("gpufuse.min_length");
+  return std::max(1.0, number_option(name, 0, kDefaultMinLength));
+}
+
+void host::collect_garbage(bool full) {
+  if (InsideCallback::active()) return;
+  const Rcpp::Shield<SEXP> no(Rf_ScalarLogical(FALSE));
+  const Rcpp::Shield<SEXP> call(
+      Rf_lang4(Rf_install("gc"), no, no, Rf_ScalarLogical(full ? TRUE : FALSE)));
+  eval_in_package(call);
+}
+
+void host::check_interrupt() { Rcpp::checkUserInterrupt(); }
+
+std::size_t host::memory_limit() {
+  static SEXP name = Rf_install("gpufuse.memory_limit");
+  const double bytes = number_option(name, 0, R_PosInf);
+  return bytes < 0x1p62 ? static_cast<std::size_t>(bytes) : std::numeric_limits<std::size_t>::max();
+}
+
+int host::threads() {
+  static SEXP name = Rf_install("gpufuse.threads");
+  const unsigned cores = std::clamp(std::thread::hardware_concurrency(), 1U, kDefaultThreads);
+  double count = std::min(number_option(name, 1, cores), kMostThreads);
+  if (const char* limit = std::getenv("OMP_THREAD_LIMIT")) {
+    if (const double most = std::strtod(limit, nullptr); most >= 1) count = std::min(count, most);
+  }
+  if (std::getenv("_R_CHECK_PACKAGE_NAME_") != nullptr) count = std::min(count, 2.0);
+  return static_cast<int>(count);
+}
+
+std::string host::kernel_directory() {
+  static const std::string directory = text_from("kernel_directory");
+  return directory;
+}
+
+std::string host::cache_directory() { return text_from("cache_directory"); }
+
+}  // namespace gpufuse

@@ -1,0 +1,102 @@
+// Exports: operators and element-wise functions.
+#include <algorithm>
+#include <cstring>
+
+#include "bridge/attributes.h"
+#include "bridge/settings.h"
+#include "gpufuse_types.h"
+#include "graph/stream.h"
+
+using namespace gpufuse;
+
+namespace {
+
+// The operands have been checked, so this can warn but not fail.
+SEXP operate_in_base_r(const char* name, const std::vector<SEXP>& operands) {
+  static SEXP symbols[] = {Rf_install("e1"), Rf_install("e2")};
+  const Rcpp::Shield<SEXP> frame(R_NewEnv(R_BaseEnv, FALSE, 0));
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    const Rcpp::Shield<SEXP> plain(plain_value(operands[i]));
+    Rf_defineVar(symbols[i], plain, frame);
+  }
+  const Rcpp::Shield<SEXP> call(operands.size() == 1
+                                    ? Rf_lang2(Rf_install(name), symbols[0])
+                                    : Rf_lang3(Rf_install(name), symbols[0], symbols[1]));
+  const Rcpp::Shield<SEXP> result(unwinding([&] { return Rf_eval(call, frame); }));
+  return adopt(result, prefers_float(operands));
+}
+
+NodePtr map_with_flags(const std::string& name, std::vector<NodePtr> nodes,
+                       const std::vector<int>& flags) {
+  for (const int flag : flags) nodes.push_back(literal(flag));
+  return map(name, std::move(nodes));
+}
+
+}  // namespace
+
+// The whole of an Ops call in the common cases, since loops make many small ones. NULL leaves the
+// call to route().
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_operator(const char* name, SEXP e1, SEXP e2, bool unary) {
+  const std::vector<SEXP> operands = unary ? std::vector{e1} : std::vector{e1, e2};
+  R_xlen_t length = 0;
+  for (SEXP x : operands) {
+    if (obstacle(x) != nullptr || XLENGTH(x) == 0) return R_NilValue;
+    length = std::max(length, XLENGTH(x));
+  }
+  const bool arithmetic = std::strchr("+-*/^%", name[0]) != nullptr;
+  const OperatorShape shape(e1, unary ? nullptr : e2, arithmetic);
+  if (static_cast<double>(length) < min_length()) return operate_in_base_r(name, operands);
+  if (chosen_device() < 0) return R_NilValue;
+
+  try {
+    const NodePtr node = map(name, nodes_of(operands));
+    const Rcpp::Shield<SEXP> result(make_altrep(node));
+    shape.apply(result);
+    set_class(result, node->type);
+    return result;
+  } catch (const Declined&) {
+    return R_NilValue;
+  }
+}
+
+// A row of the operation table. `flags` are its last operands, written into the kernel's source.
+// The result has the attributes of the longest operand, or with `shape_only` the first one's shape.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_map(const std::string& name, SEXP operands, const std::vector<int>& flags,
+             bool shape_only) {
+  const std::vector<SEXP> arguments = elements_of(operands);
+  const NodePtr node = map_with_flags(name, nodes_of(arguments), flags);
+  const Rcpp::Shield<SEXP> result(make_altrep(node));
+  if (!shape_only) {
+    copy_attributes_of_longest(arguments, result);
+  } else if (XLENGTH(arguments[0]) == node->length) {
+    copy_shape(arguments[0], result);
+  }
+  set_class(result, node->type);
+  return result;
+}
+
+// The same for a row of Rule::floating and host operands, none of them empty, with a host result.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_stream(const std::string& name, SEXP operands, const std::vector<int>& flags,
+                bool as_float) {
+  const std::vector<SEXP> arguments = elements_of(operands);
+  const Type real = as_float ? Type::float32 : Type::float64;
+  std::vector<StreamInput> inputs;
+  Index length = 0;
+  for (SEXP x : arguments) {
+    const HostArray values = host_array(x);
+    // Integers cross the bus as they are, at half the bytes.
+    inputs.push_back({values, is_floating(values.type) || values.length == 1 ? real : values.type});
+    length = std::max(length, values.length);
+  }
+  const Rcpp::Shield<SEXP> result(allocate_vector(real, length));
+  const auto build = [&](std::vector<NodePtr> nodes) {
+    for (NodePtr& node : nodes) node = convert(node, real);
+    return map_with_flags(name, std::move(nodes), flags);
+  };
+  stream(inputs, build, host_array(result));
+  copy_attributes_of_longest(arguments, result);
+  return result;
+}

@@ -1,0 +1,4 @@
+library(testthat)
+library(gpufuse)
+
+test_check("gpufuse")

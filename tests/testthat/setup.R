@@ -1,0 +1,17 @@
+# One process tests one device, chosen by GPUFUSE_DEVICE. Everything goes to that device, and the
+# host route is an error unless a test allows it.
+has_device <- gpu_device()$backend != "none"
+
+withr::local_options(
+  gpufuse.min_length = 0,
+  gpufuse.fallback = if (has_device) "error" else "allow",
+  .local_envir = teardown_env()
+)
+
+# R CMD check must not write to the user's cache.
+if (nzchar(Sys.getenv("_R_CHECK_PACKAGE_NAME_"))) {
+  withr::local_envvar(R_USER_CACHE_DIR = tempfile(), .local_envir = teardown_env())
+}
+
+# New buffers hold NaN. Where CUDA cannot be run, each kernel is at least compiled for it.
+cpp_enable_checks(compile_for_cuda = !"cuda" %in% gpu_devices()$backend)

@@ -1,0 +1,105 @@
+edges <- c(0, -0, 1, -1, 0.5, -2.5, 3, 1e-310, 1e300, -1e300, Inf, -Inf, NA, NaN)
+whole <- c(0L, 1L, -1L, 2L, -7L, 46341L, .Machine$integer.max, -.Machine$integer.max, NA)
+truth <- c(TRUE, FALSE, NA)
+
+# Every pair but NA with NaN, where base R's answer depends on the platform.
+pairs_of <- function(a, b) {
+  grid <- expand.grid(x = a, y = b)
+  grid[!(is.na(grid$x) & is.na(grid$y) & is.nan(grid$x) != is.nan(grid$y)), ]
+}
+
+test_that("arithmetic on doubles gives R's bits", {
+  withr::local_seed(1)
+  p <- rbind(pairs_of(edges, edges), data.frame(x = rnorm(3000), y = rnorm(3000)))
+  expect_like_base(list(x + y, x - y, x * y, x / y, x * y + x, -x), x = p$x, y = p$y)
+  for (divisor in c(0.1, 3, -7e-200, 1e-310, 0, Inf)) expect_like_base(x / divisor, x = p$x)
+  expect_like_base(x^2, x = p$x)
+})
+
+test_that("powers follow R's special cases and are exact for whole numbers", {
+  p <- pairs_of(edges, setdiff(edges, c(1e300, -1e300)))
+  expect_like_base(x^y, x = p$x, y = p$y, tolerance = 1e-15)
+  p <- pairs_of(c(2, 3, 5, 7, 10, -3), as.double(0:18))
+  expect_like_base(x^y, x = p$x, y = p$y)
+  expect_like_base(10^x, x = -22:22)
+})
+
+test_that("%% and %/% take the divisor's sign", {
+  p <- pairs_of(c(-7, -1, -1e-20, 0, 0.3, 1, 5.5, 1e15, Inf, NA), c(-3, -0.25, 0, 2, 7, Inf, -Inf, NA))
+  p <- p[!(is.na(p$x) & p$y %in% 0), ]
+  expect_like_base(list(x %% y, x %/% y), x = p$x, y = p$y)
+  p <- pairs_of(seq(-5, 5, by = 0.1), c(0.1, 0.2, -0.3))
+  expect_like_base(list(x %% y, x %/% y), x = p$x, y = p$y)
+})
+
+test_that("integer arithmetic stays integer, and overflows to NA with a warning", {
+  p <- pairs_of(whole, whole)
+  for (operator in c(`+`, `-`, `*`, `%%`, `%/%`, `/`)) expect_like_base(operator(x, y), x = p$x, y = p$y)
+  expect_like_base(list(-x, +x, x + x, x * 0.5), x = truth)
+  expect_like_base(x^y, x = c(2L, NA, 1L, NA), y = c(-1L, 0L, NA, 2L))
+})
+
+test_that("comparisons and logic propagate NA", {
+  p <- pairs_of(edges, edges)
+  expect_like_base(list(x == y, x != y, x < y, x <= y, x > y, x >= y, x & y, !x), x = p$x, y = p$y)
+  p <- pairs_of(whole, truth)
+  expect_like_base(list(x == y, x > y, x < 0.5, x & y, x | y, !y), x = p$x, y = p$y)
+})
+
+test_that("tests of missing and infinite values keep only the shape", {
+  x <- structure(matrix(edges, 2, dimnames = list(c("a", "b"), NULL)), unit = "m")
+  expect_like_base(list(is.na(x), is.nan(x), is.finite(x), is.infinite(x)), x = x)
+  expect_like_base(list(is.na(x), is.nan(x) | is.infinite(x), is.finite(x)), x = c(a = 1L, b = NA))
+})
+
+test_that("the shorter operand is recycled, on either side", {
+  withr::local_seed(2)
+  for (sizes in list(c(12, 3), c(3000, 1500), c(2, 5000), c(700, 7), c(10, 4), c(5, 1))) {
+    a <- runif(sizes[1])
+    b <- runif(sizes[2])
+    expect_like_base(x - y, x = a, y = b)
+    expect_like_base(x - b, x = a)
+  }
+  expect_like_base((x + 1:2) * 1:3 - 1:4, x = as.double(1:24))
+})
+
+test_that("attributes follow base R", {
+  M <- matrix(c(1, 2, 3, 4, 5, 6), 2, dimnames = list(r = c("a", "b"), NULL))
+  named <- stats::setNames(c(1, 2, 3, 4, 5, 6), letters[1:6])
+  tagged <- structure(c(6, 5, 4, 3, 2, 1), unit = "m")
+  operands <- list(M, unname(M), named, rev(named), tagged, array(tagged, 6, list(LETTERS[1:6])))
+  for (a in operands) {
+    for (b in operands) {
+      if (is.array(a) && is.array(b) && !identical(dim(a), dim(b))) next
+      expect_like_base(list(x + y, x > y), x = a, y = b)
+    }
+    expect_like_base(list(-x, c(k = 2) * x), x = a)
+  }
+  expect_like_base(x * y, x = matrix(2), y = named)
+})
+
+test_that("empty operands give empty results of the right type", {
+  expect_like_base(list(x + 1, x > y, -x, sqrt(x), is.na(x)), x = integer(), y = 1:3, launches = FALSE)
+  expect_like_base(x * 2, x = matrix(0, 0, 3), launches = FALSE)
+})
+
+test_that("floats stay floats beside host numbers and integers, and not beside doubles", {
+  x <- gpuVector(c(0.1, 2, NA), type = "float")
+  for (result in list(x * 0.1, c(1, 2, 3) + x, x / gpuVector(1:3), x^2, sqrt(x), -x)) {
+    expect_identical(gpu_type(result), "float")
+  }
+  expect_identical(gpu_type(x + gpuVector(c(1, 2, 3))), "double")
+  expect_identical(gpu_type(x > 1), "logical")
+  expect_like_base(x * 3 + x / 7 - x^3 + x %% 2, x = c(0.1, 0.4, NA), type = "float", tolerance = 1e-6)
+})
+
+test_that("operands of other classes take the host route", {
+  allow_host_route()
+  x <- gpuVector(c(1, 2))
+  expect_identical((x == "1")[], c(TRUE, FALSE))
+  expect_identical(x * 1i, c(1i, 2i))
+  expect_identical((x + NULL)[], numeric())
+  expect_error(x + "a", "non-numeric", class = "gpufuse_error")
+  skip_if(getRversion() < "4.3.0", "R 4.2 cannot choose between two Ops methods")
+  expect_identical(as.Date("2020-01-01") + x, as.Date("2020-01-01") + c(1, 2))
+})

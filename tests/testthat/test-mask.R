@@ -1,0 +1,45 @@
+test_that("masks keep base R's arguments", {
+  for (name in names(masks)) {
+    original <- formals(args(getExportedValue(masks[[name]]$home, name)))
+    expect_identical(as.list(formals(args(masks[[name]]$mask)))[names(original)], as.list(original))
+  }
+})
+
+test_that("masks change nothing for host data", {
+  M <- matrix(1:6, 2)
+  expect_identical(crossprod(y = M, x = 1:2), base::crossprod(1:2, M))
+  expect_identical(M %*% t(M), base::`%*%`(M, t(M)))
+  expect_identical(dnorm(sd = 2, 1:3), stats::dnorm(1:3, sd = 2))
+  expect_error(M %*% M, "non-conformable", class = "simpleError")
+})
+
+test_that("a density still works when a fitting function reorders its arguments", {
+  skip_if_not_installed("MASS")
+  fit <- function(density) MASS::fitdistr(faithful$waiting, density, list(sd = 10, mean = 70))$estimate
+  expect_identical(fit(dnorm), fit(stats::dnorm))
+})
+
+test_that("Matrix and the masks work together, whichever is attached first", {
+  skip_if_not_installed("Matrix")
+  skip_without_device()
+  for (packages in list(c("Matrix", "gpufuse"), c("gpufuse", "Matrix"))) {
+    result <- callr::r(args = list(packages), function(packages) {
+      for (package in packages) library(package, character.only = TRUE)
+      options(gpufuse.min_length = 0)
+      S <- Diagonal(3, 2)
+      x <- gpuMatrix(1:6, 3)
+      product <- crossprod(x)
+      on_device <- is_gpu(product) && gpu_stats()$bytes_downloaded == 0
+      values <- list(crossprod(S), S %*% gpuVector(1:3), S %*% x, Matrix(x))
+      detach("package:Matrix")
+      list(on_device, lapply(values, as.vector), crossprod(1:2))
+    })
+    expect_true(result[[1]])
+    expect_equal(result[[2]], list(c(diag(4, 3)), 2 * 1:3, 2 * 1:6, 1:6))
+    expect_identical(result[[3]], matrix(5))
+  }
+})
+
+test_that("attaching is quiet", {
+  expect_identical(callr::r(function() utils::capture.output(library(gpufuse), type = "message")), character())
+})
