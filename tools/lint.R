@@ -3,7 +3,9 @@
 # lintr looks names up in the package's namespace. The sources stand in for it, so that nothing
 # is compiled and no installed version is consulted.
 register_sources <- function() {
-  sources <- if (dir.exists("R")) suppressMessages(roxygen2::load_source(".")) else new.env()
+  sources <- suppressMessages(roxygen2::load_source("."))
+  # Marks it as a namespace, so that utils::globalVariables() is honoured.
+  sources$.__NAMESPACE__. <- list2env(list(spec = c(name = "gpufuse", version = "0")))
   .Internal(registerNamespace("gpufuse", sources))
 }
 
