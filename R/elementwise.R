@@ -3,15 +3,29 @@
 utils::globalVariables(".Generic")
 
 #' @export
+#' @evalNamespace operator_methods()
 Ops.gpuArray <- function(e1, e2) {
-  unary <- missing(e2)
-  result <- cpp_operator(.Generic, e1, if (!unary) e2, unary)
+  # Calling the routine through its wrapper, cpp_operator(), would cost a third more.
+  result <- if (missing(e2)) {
+    .Call(`_gpufuse_cpp_operator`, .Generic, e1, NULL, TRUE)
+  } else {
+    .Call(`_gpufuse_cpp_operator`, .Generic, e1, e2, FALSE)
+  }
   if (!is.null(result)) {
     return(result)
   }
-  operator <- get(.Generic, baseenv())
-  operands <- if (unary) list(e1) else list(e1, e2)
-  host <- function() if (unary) operator(fetch(e1)) else operator(fetch(e1), fetch(e2))
+  operate_on_host(get(.Generic, baseenv()), if (missing(e2)) list(e1) else list(e1, e2))
+}
+
+# R looks first for the operator's own method for the first class, and each miss costs time.
+operator_methods <- function() {
+  operators <- c("+", "-", "*", "/", "^", "==", "!=", "<", "<=", ">", ">=", "&", "|")
+  classes <- rep(c("gpuVector", "gpuMatrix"), each = length(operators))
+  sprintf('S3method("%s",%s,Ops.gpuArray)', operators, classes)
+}
+
+operate_on_host <- function(operator, operands) {
+  host <- function() do.call(operator, fetch_all(operands))
   if (any(lengths(operands) == 0) && !any(vapply(operands, is_foreign, NA))) {
     return(rewrap(as_users_call(host()), operands))
   }

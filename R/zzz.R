@@ -23,9 +23,12 @@ kernel_directory <- function() system.file("kernels", package = "gpufuse")
 cache_directory <- function() file.path(tools::R_user_dir("gpufuse", "cache"), "kernels")
 
 # S4 dispatch ignores the tail of an S3 class, so `sparse %*% v` needs these.
+s4_parents <- c(gpuVector = "numeric", gpuMatrix = "matrix", gpuArray = "array")
+s4_home <- list2env(list(.packageName = "gpufuse"))
+
 register_s4_classes <- function(...) {
-  home <- list2env(list(.packageName = "gpufuse"), parent = asNamespace("methods"))
-  setOldClass(c("gpuVector", "numeric"), where = home)
-  setOldClass(c("gpuMatrix", "matrix"), where = home)
-  setOldClass(c("gpuArray", "array"), where = home)
+  for (class in names(s4_parents)) {
+    if (methods::isClass(class, where = s4_home)) methods::removeClass(class, s4_home)
+    setOldClass(c(class, s4_parents[[class]]), where = s4_home)
+  }
 }

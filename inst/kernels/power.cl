@@ -36,6 +36,7 @@ GF_CALLED_FN real gf_any_power(real x, real y) {
   // R departs from C for a negative x when either is infinite.
   if (x < 0 && (fabs(y) == GF_INF || y != floor(y))) return GF_NAN;
   if (x == -GF_INF && y < 0) return 0;
+  if (x == 2 && fabs(y) < 2000 && y == floor(y)) return ldexp((real)1, (int)y);
   return y == 0.5f ? sqrt(x) : pow(x, y);
 }
 

@@ -5,6 +5,8 @@
 #include <sstream>
 #include <stdexcept>
 #include <string>
+#include <string_view>
+#include <type_traits>
 
 namespace gpufuse {
 
@@ -30,11 +32,36 @@ class Declined : public Error {
   explicit Declined(const std::string& reason) : Error("declined", reason) {}
 };
 
+template <typename T>
+inline constexpr bool kIsWordOrInteger =
+    std::is_convertible_v<T, std::string_view> || std::is_integral_v<T>;
+
+// Adds words and integers to `out`.
+template <typename... Parts>
+void append(std::string& out, const Parts&... parts) {
+  const auto add = [&out](const auto& part) {
+    using Part = std::decay_t<decltype(part)>;
+    if constexpr (std::is_integral_v<Part> && !std::is_same_v<Part, char>) {
+      out += std::to_string(part);
+    } else {
+      out += part;
+    }
+  };
+  (add(parts), ...);
+}
+
+// The parts as a stream would print them. Every launch builds text, and a stream is slow to make.
 template <typename... Parts>
 std::string text(const Parts&... parts) {
-  std::ostringstream out;
-  (out << ... << parts);
-  return out.str();
+  if constexpr ((kIsWordOrInteger<Parts> && ...)) {
+    std::string out;
+    append(out, parts...);
+    return out;
+  } else {
+    std::ostringstream out;
+    (out << ... << parts);
+    return out.str();
+  }
 }
 
 inline std::string format_bytes(double bytes) {

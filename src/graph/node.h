@@ -43,6 +43,7 @@ struct Node {
   std::size_t bytes_held = 0;
   // How many kernels have computed it without storing it.
   int times_fused = 0;
+  mutable Index measured_in = 0;  // the last pass of policy.cpp that counted it
 
   bool is_leaf() const { return inputs.empty(); }
   std::size_t bytes() const { return size_of(type) * length; }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <unordered_map>
-#include <unordered_set>
+#include <utility>
 
 #include "graph/evaluate.h"
 
@@ -25,8 +25,8 @@ struct Size {
   std::size_t bytes = 0;
 };
 
-void add_size(const Node& node, std::unordered_set<const Node*>& seen, Size& size) {
-  if (!seen.insert(&node).second) return;
+void add_size(const Node& node, Index pass, Size& size) {
+  if (std::exchange(node.measured_in, pass) == pass) return;
   ++size.nodes;
   if (node.kind == Kind::map) size.cost += node.operation->cost;
   if (node.kind == Kind::gather) size.cost += kWorthStoring;
@@ -34,14 +34,13 @@ void add_size(const Node& node, std::unordered_set<const Node*>& seen, Size& siz
     size.cost += kLoadCost;
     size.bytes += node.buffer->bytes();
   }
-  for (const NodePtr& input : node.inputs) add_size(*input, seen, size);
+  for (const NodePtr& input : node.inputs) add_size(*input, pass, size);
 }
 
 Size measure(const Node& node) {
-  std::unordered_set<const Node*> seen;
-  seen.reserve(2 * kMaxNodes);
+  static Index passes = 0;
   Size size;
-  add_size(node, seen, size);
+  add_size(node, ++passes, size);
   return size;
 }
 
