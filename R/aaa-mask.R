@@ -44,7 +44,11 @@ mask <- function(name, on, device, home = "base", when = any_on_device(on), by_n
 any_on_device <- function(arguments) {
   tests <- lapply(arguments, function(name) {
     x <- as.name(name)
-    if (name == "...") quote(any_gpu(...)) else bquote((!missing(.(x)) && is.object(.(x)) && is_gpu(.(x))))
+    if (name == "...") {
+      quote(any_gpu(...))
+    } else {
+      bquote((!missing(.(x)) && is.object(.(x)) && is_gpu(.(x))))
+    }
   })
   Reduce(function(a, b) call("||", a, b), tests)
 }

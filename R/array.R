@@ -49,7 +49,11 @@ gpuMatrix <- function(data, nrow = NULL, ncol = NULL, type = NULL, byrow = FALSE
   values <- fill(data, nrow * ncol, type)
   if (byrow) {
     values <- dress(values, dim = c(ncol, nrow))
-    values <- if (cpp_location(values) == "host") rewrap(t(fetch(values)), list(values)) else t(values)
+    values <- if (cpp_location(values) == "host") {
+      rewrap(t(fetch(values)), list(values))
+    } else {
+      t(values)
+    }
   }
   shape(gpu_eval(values), c(nrow, ncol), dimnames, if (!byrow) data)
 }
@@ -72,7 +76,9 @@ as.gpuVector <- function(x, type = NULL) gpuVector(check_data(x, "x"), type = ty
 #' @export
 as.gpuMatrix <- function(x, type = NULL) {
   x <- check_data(x, "x")
-  gpuMatrix(x, type = type, dimnames = if (!is.matrix(x) && !is.null(names(x))) list(names(x), NULL))
+  gpuMatrix(
+    x, type = type, dimnames = if (!is.matrix(x) && !is.null(names(x))) list(names(x), NULL)
+  )
 }
 
 #' @rdname gpuVector
@@ -101,7 +107,9 @@ check_data <- function(data, name = "data") {
   }
   # The class may give the stored bits another meaning, as bit64's does.
   values <- if (is.double(data)) as.double(data) else as.vector(unclass(data))
-  structure(values, dim = dim(data), dimnames = dimnames(data), names = if (!is.array(data)) names(data))
+  structure(
+    values, dim = dim(data), dimnames = dimnames(data), names = if (!is.array(data)) names(data)
+  )
 }
 
 # A device array of `size` elements, stored and of the right type. Its attributes are unspecified.

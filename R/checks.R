@@ -36,7 +36,9 @@ check_sizes <- function(x, name, single = TRUE, most = .Machine$integer.max) {
     wanted <- if (single) "a number that is" else "numbers that are"
     abort("size", "`", name, "` must be ", wanted, " not negative, not ", describe_value(x), ".")
   }
-  if (any(x > most)) abort("size", "`", name, "` must be at most ", format(most), ", not ", max(x), ".")
+  if (any(x > most)) {
+    abort("size", "`", name, "` must be at most ", format(most), ", not ", max(x), ".")
+  }
   trunc(as.double(x))
 }
 

@@ -6,7 +6,9 @@ abort <- function(kind, ..., call = user_call()) {
   force(call)
   message <- gsub("\n", "\ni ", paste0(...), fixed = TRUE)
   if (kind == "shape") {
-    for (i in 1:2) message <- gsub(sprintf("{%d}", i), argument_label(call, i), message, fixed = TRUE)
+    for (i in 1:2) {
+      message <- gsub(sprintf("{%d}", i), argument_label(call, i), message, fixed = TRUE)
+    }
   }
   class <- c(paste0("gpufuse_error_", kind), "gpufuse_error")
   stop(errorCondition(message, class = class, call = call))
@@ -68,7 +70,9 @@ defined_by_us <- function(environment, ours) {
 tidy_call <- function(call, generic) {
   if (is.character(generic)) call[[1]] <- as.name(generic)
   for (i in seq_along(call)[-1]) {
-    if (is.atomic(call[[i]]) && (is.object(call[[i]]) || length(call[[i]]) > 10)) call[[i]] <- quote(x)
+    if (is.atomic(call[[i]]) && (is.object(call[[i]]) || length(call[[i]]) > 10)) {
+      call[[i]] <- quote(x)
+    }
   }
   attr(call, "srcref") <- NULL
   call

@@ -26,7 +26,11 @@ gpu_devices <- function() {
 #' @export
 gpu_device <- function() {
   id <- cpp_device_id()
-  device <- if (id > 0) as.list(gpu_devices()[id, ]) else list(id = 0L, backend = "none", name = "none")
+  device <- if (id > 0) {
+    as.list(gpu_devices()[id, ])
+  } else {
+    list(id = 0L, backend = "none", name = "none")
+  }
   structure(device, class = "gpufuse_device")
 }
 
@@ -34,8 +38,12 @@ gpu_device <- function() {
 #' @export
 gpu_use <- function(device) {
   if (inherits(device, "gpufuse_device")) device <- if (device$id > 0) device$id else "none"
-  if (!(is.character(device) || is.numeric(device)) || length(device) != 1 || device %in% c(NA, "")) {
-    abort("argument", "`device` must be an id, \"cuda\", \"opencl\" or \"none\", not ", describe_value(device), ".")
+  single <- (is.character(device) || is.numeric(device)) && length(device) == 1
+  if (!single || device %in% c(NA, "")) {
+    abort(
+      "argument", "`device` must be an id, \"cuda\", \"opencl\" or \"none\", not ",
+      describe_value(device), "."
+    )
   }
   cpp_use(tolower(device))
   invisible(gpu_device())
@@ -44,7 +52,9 @@ gpu_use <- function(device) {
 #' @export
 print.gpufuse_device <- function(x, ...) {
   if (x$id == 0) {
-    writeLines(c("No device is in use: all work runs on the host.", sprintf("i %s.", cpp_device_notes())))
+    writeLines(
+      c("No device is in use: all work runs on the host.", sprintf("i %s.", cpp_device_notes()))
+    )
     return(invisible(x))
   }
   bytes <- function(n) format(structure(n, class = "object_size"), units = "auto", standard = "IEC")
@@ -67,6 +77,8 @@ print.gpufuse_device <- function(x, ...) {
     "Constant memory" = bytes(x$constant_memory),
     "Double precision" = if (x$double) "yes" else "no"
   )
-  writeLines(c(sprintf("Device %d: %s", x$id, x$name), paste0("  ", format(names(report)), "  ", report)))
+  writeLines(
+    c(sprintf("Device %d: %s", x$id, x$name), paste0("  ", format(names(report)), "  ", report))
+  )
   invisible(x)
 }

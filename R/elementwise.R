@@ -35,8 +35,8 @@ operate_on_host <- function(operator, operands) {
 is_foreign <- function(x) is.object(x) && !is_gpu(x)
 
 # Beside a date, a factor or a data frame, R would otherwise use neither operand's method.
-#' @rawNamespace if (getRversion() >= "4.3.0") S3method(chooseOpsMethod, gpuArray, prefer_our_method)
-prefer_our_method <- function(x, y, mx, my, cl, reverse) TRUE
+#' @rawNamespace if (getRversion() >= "4.3.0") S3method(chooseOpsMethod, gpuArray, prefer_ours)
+prefer_ours <- function(x, y, mx, my, cl, reverse) TRUE
 
 #' @export
 Math.gpuArray <- function(x, ...) {

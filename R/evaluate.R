@@ -40,7 +40,9 @@ gpu_explain <- function(x) {
 
 #' @export
 print.gpufuse_explanation <- function(x, ...) {
-  writeLines(c("Plan:", paste0("  ", x$plan), "", if (nzchar(x$source)) "Kernel:" else "Nothing is pending."))
+  writeLines(
+    c("Plan:", paste0("  ", x$plan), "", if (nzchar(x$source)) "Kernel:" else "Nothing is pending.")
+  )
   cat(x$source)
   invisible(x)
 }

@@ -15,7 +15,9 @@ corner <- function(x, extents) {
     return(structure(values, names = names(x)[seq_len(extents)]))
   }
   labels <- dimnames(x)
-  labels[] <- Map(function(names, extent) names[seq_len(extent)], labels, extents[seq_along(labels)])
+  labels[] <- Map(
+    function(names, extent) names[seq_len(extent)], labels, extents[seq_along(labels)]
+  )
   base::array(values, extents, if (length(labels) > 0) labels)
 }
 
@@ -46,11 +48,16 @@ print.gpuArray <- function(x, n = if (is.array(x)) 10 else 30, ...) {
   n <- check_sizes(n, "n", most = Inf)
   sizes <- if (is.array(x)) dim(x) else length(x)
   shown <- corner(x, c(n, 10, rep(2, length(sizes)))[seq_along(sizes)])
-  count <- function(sizes) paste(formatC(sizes, format = "f", digits = 0, big.mark = ","), collapse = " x ")
+  count <- function(sizes) {
+    paste(formatC(sizes, format = "f", digits = 0, big.mark = ","), collapse = " x ")
+  }
   cat("<", class_label(x), ": ", count(sizes), " ", cpp_type(x), ">\n", sep = "")
   print(shown, ...)
   if (length(shown) < length(x)) {
-    cat("# The first ", count(if (is.array(x)) dim(shown) else n), " shown; `x[]` fetches all.\n", sep = "")
+    cat(
+      "# The first ", count(if (is.array(x)) dim(shown) else n), " shown; `x[]` fetches all.\n",
+      sep = ""
+    )
   }
   invisible(x)
 }
@@ -66,7 +73,8 @@ str.gpuArray <- function(object, ...) {
   first <- corner(if (cpp_location(object) == "host") as.vector(object) else dress(object), 5)
   cat(
     " ", class_label(object), " ", cpp_type(object), " [", toString(sprintf("1:%.0f", sizes)), "] ",
-    paste(vapply(first, format, "", digits = 3), collapse = " "), if (length(object) > 5) " ...", "\n",
+    paste(vapply(first, format, "", digits = 3), collapse = " "), if (length(object) > 5) " ...",
+    "\n",
     sep = ""
   )
 }

@@ -27,10 +27,14 @@ count_fallback <- function(reason) {
   policy <- getOption("gpufuse.fallback", "allow")
   check_choice(policy, c("allow", "warn", "error"), "gpufuse.fallback")
   if (policy == "error") {
-    abort("fallback", "this needs the host, because ", reason, ".\n`gpufuse.fallback` is \"error\".")
+    abort(
+      "fallback", "this needs the host, because ", reason, ".\n`gpufuse.fallback` is \"error\"."
+    )
   }
   cpp_count_fallback()
-  if (policy == "warn") warn("this runs on the host, because ", reason, ".", class = "gpufuse_fallback")
+  if (policy == "warn") {
+    warn("this runs on the host, because ", reason, ".", class = "gpufuse_fallback")
+  }
 }
 
 # Base R's plain errors and warnings get the user's call in place of ours.

@@ -13,13 +13,13 @@ masked_function <- function(name) {
 }
 
 register_masks <- function(namespace) {
-  methods <- namespace[[".__S3MethodsTable__."]]
   lapply(names(masks), function(name) {
+    methods <- namespace[[".__S3MethodsTable__."]]
     row <- masks[[name]]
     if (row$generic) {
       return(registerS3method(name, "gpuArray", row$device, baseenv()))
     }
-    methods[[paste0(name, ".device")]] <- row$device
+    assign(paste0(name, ".device"), row$device, methods)
     makeActiveBinding(paste0(name, ".host"), function() masked_function(name), methods)
   })
 }
@@ -32,7 +32,9 @@ put_masks_in_front <- function(...) {
   if (front_name %in% search()) detach(front_name, character.only = TRUE)
   hidden <- intersect(intersect(names(masks), names(attached$package)), ls("package:Matrix"))
   # R CMD check objects to a call of attach() by name; this one is emptied on detaching.
-  attached$front <- get("attach")(mget(hidden, attached$package), name = front_name, warn.conflicts = FALSE)
+  attached$front <- get("attach")(
+    mget(hidden, attached$package), name = front_name, warn.conflicts = FALSE
+  )
 }
 
 # Detaching it from inside another detach() would shift the position which that one removes.

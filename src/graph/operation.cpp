@@ -73,7 +73,7 @@ Signature signature(const Operation& operation, Type common) {
 
 std::string conversion_code(const std::string& value, Type from, Type to) {
   if (from == to || (from == Type::logical && to == Type::integer)) return value;
-  const std::string cast = text("(", about(to).c_name, ")", value);
+  std::string cast = text("(", about(to).c_name, ")", value);
   if (from == Type::index) return to == Type::logical ? text("(", value, " != 0)") : cast;
   if (is_floating(from) && is_floating(to)) return cast;
   if (is_floating(from) && to == Type::integer) return text("gf_as_integer(", value, ", &flags)");

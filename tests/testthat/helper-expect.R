@@ -44,7 +44,8 @@ expect_same <- function(got, want, tolerance = 0, scaled = FALSE, nan = TRUE, la
   both_missing <- is.na(got) & is.na(want) & (!nan | is.nan(got) == is.nan(want))
   wrong <- utils::head(which(!(both_missing | close %in% TRUE)), 3)
   expect(length(wrong) == 0, paste0(
-    label, " differs: ", toString(sprintf("[%.0f] is %.17g, not %.17g", wrong, got[wrong], want[wrong]))
+    label, " differs: ",
+    toString(sprintf("[%.0f] is %.17g, not %.17g", wrong, got[wrong], want[wrong]))
   ))
 }
 
@@ -74,7 +75,9 @@ expect_like_base <- function(expr, ..., tolerance = 0, scaled = FALSE, nan = is.
   expect_same(got$value, want$value, tolerance, scaled, nan, label)
   problems <- c(
     if (length(got$warnings) > 0 && length(want$warnings) == 0) paste("warned:", got$warnings),
-    if (length(got$warnings) == 0 && length(want$warnings) > 0) paste("did not warn:", want$warnings),
+    if (length(got$warnings) == 0 && length(want$warnings) > 0) {
+      paste("did not warn:", want$warnings)
+    },
     if (launches && gpu_stats()$launches == before$launches) "launched no kernel",
     if (downloaded > downloads) sprintf("downloaded %.0f bytes", downloaded)
   )

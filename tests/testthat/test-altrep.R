@@ -14,7 +14,9 @@ test_that("an array is a value", {
   b <- a
   b[1] <- 0
   host[2] <- 99
-  expect_identical(list(a[], b[], lazy[], (b * 2)[]), list(c(1, 2, 3), c(0, 2, 3), c(2, 4, 6), c(0, 4, 6)))
+  expect_identical(
+    list(a[], b[], lazy[], (b * 2)[]), list(c(1, 2, 3), c(0, 2, 3), c(2, 4, 6), c(0, 4, 6))
+  )
 })
 
 test_that("changes in place by other packages reach neither earlier results nor a stale buffer", {

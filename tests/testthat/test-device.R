@@ -1,7 +1,9 @@
 test_that("the device list and the report describe the current device", {
   skip_without_device()
   devices <- gpu_devices()
-  expect_identical(names(devices)[1:7], c("id", "backend", "name", "type", "memory", "double", "active"))
+  expect_identical(
+    names(devices)[1:7], c("id", "backend", "name", "type", "memory", "double", "active")
+  )
   expect_identical(which(devices$active), gpu_device()$id)
   expect_true(all(devices$memory > 0 & devices$compute_units > 0 & devices$max_group_size > 0))
   expect_output(print(gpu_device()), "Compute units.*Warp size.*Constant memory.*Double precision")
@@ -37,7 +39,9 @@ test_that("with no device everything takes the counted host route", {
   })
   x <- matrix(as.double(1:40000), 200)
   expect_identical(result$values, list(dnorm(1:2e4 / 1e4), sum(exp(-x) + 1), x %*% t(x)))
-  expect_identical(result$stats[c("launches", "host_fallbacks")], list(launches = 0, host_fallbacks = 7))
+  expect_identical(
+    result$stats[c("launches", "host_fallbacks")], list(launches = 0, host_fallbacks = 7)
+  )
   expect_match(result$report[1], "No device")
 })
 

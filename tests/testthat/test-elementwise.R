@@ -25,7 +25,9 @@ test_that("powers follow R's special cases and are exact for whole numbers", {
 })
 
 test_that("%% and %/% take the divisor's sign", {
-  p <- pairs_of(c(-7, -1, -1e-20, 0, 0.3, 1, 5.5, 1e15, Inf, NA), c(-3, -0.25, 0, 2, 7, Inf, -Inf, NA))
+  p <- pairs_of(
+    c(-7, -1, -1e-20, 0, 0.3, 1, 5.5, 1e15, Inf, NA), c(-3, -0.25, 0, 2, 7, Inf, -Inf, NA)
+  )
   p <- p[!(is.na(p$x) & p$y %in% 0), ]
   expect_like_base(list(x %% y, x %/% y), x = p$x, y = p$y)
   p <- pairs_of(seq(-5, 5, by = 0.1), c(0.1, 0.2, -0.3))
@@ -34,7 +36,9 @@ test_that("%% and %/% take the divisor's sign", {
 
 test_that("integer arithmetic stays integer, and overflows to NA with a warning", {
   p <- pairs_of(whole, whole)
-  for (operator in c(`+`, `-`, `*`, `%%`, `%/%`, `/`)) expect_like_base(operator(x, y), x = p$x, y = p$y)
+  for (operator in c(`+`, `-`, `*`, `%%`, `%/%`, `/`)) {
+    expect_like_base(operator(x, y), x = p$x, y = p$y)
+  }
   expect_like_base(list(-x, +x, x + x, x * 0.5), x = truth)
   expect_like_base(x^y, x = c(2L, NA, 1L, NA), y = c(-1L, 0L, NA, 2L))
 })
@@ -79,7 +83,9 @@ test_that("attributes follow base R", {
 })
 
 test_that("empty operands give empty results of the right type", {
-  expect_like_base(list(x + 1, x > y, -x, sqrt(x), is.na(x)), x = integer(), y = 1:3, launches = FALSE)
+  expect_like_base(
+    list(x + 1, x > y, -x, sqrt(x), is.na(x)), x = integer(), y = 1:3, launches = FALSE
+  )
   expect_like_base(x * 2, x = matrix(0, 0, 3), launches = FALSE)
 })
 
@@ -90,7 +96,9 @@ test_that("floats stay floats beside host numbers and integers, and not beside d
   }
   expect_identical(gpu_type(x + gpuVector(c(1, 2, 3))), "double")
   expect_identical(gpu_type(x > 1), "logical")
-  expect_like_base(x * 3 + x / 7 - x^3 + x %% 2, x = c(0.1, 0.4, NA), type = "float", tolerance = 1e-6)
+  expect_like_base(
+    x * 3 + x / 7 - x^3 + x %% 2, x = c(0.1, 0.4, NA), type = "float", tolerance = 1e-6
+  )
 })
 
 test_that("operands of other classes take the host route", {

@@ -78,7 +78,9 @@ test_that("random chains of index maps read the right elements", {
     for (step in seq_len(sample(3, 1))) {
       extents <- sample(c(1:6, 10), sample(3, 1), TRUE)
       strides <- sample(c(-3, -1, 0, 1, 1, 2, 6, 10), length(extents), TRUE)
-      at <- Reduce(function(a, b) outer(a, b, "+"), Map(function(e, s) 0:(e - 1) * s, extents, strides))
+      at <- Reduce(
+        function(a, b) outer(a, b, "+"), Map(function(e, s) 0:(e - 1) * s, extents, strides)
+      )
       room <- length(host) - diff(range(at))
       if (room < 1) next
       offset <- sample(room, 1) - 1 - min(at)
@@ -99,7 +101,8 @@ test_that("random expressions equal base R's bit for bit", {
   }
   for (trial in 1:12) {
     inputs <- list(
-      x = sample(c(rnorm(59), NA)), i = sample(c(-5:5, NA)), b = c(TRUE, FALSE, NA), m = matrix(rnorm(60), 5)
+      x = sample(c(rnorm(59), NA)), i = sample(c(-5:5, NA)), b = c(TRUE, FALSE, NA),
+      m = matrix(rnorm(60), 5)
     )
     do.call(expect_like_base, c(list(call("+", quote(x), grow(4)), nan = FALSE), inputs))
   }

@@ -15,7 +15,9 @@ test_that("masks change nothing for host data", {
 
 test_that("a density still works when a fitting function reorders its arguments", {
   skip_if_not_installed("MASS")
-  fit <- function(density) MASS::fitdistr(faithful$waiting, density, list(sd = 10, mean = 70))$estimate
+  fit <- function(density) {
+    MASS::fitdistr(faithful$waiting, density, list(sd = 10, mean = 70))$estimate
+  }
   expect_identical(fit(dnorm), fit(stats::dnorm))
 })
 
@@ -41,5 +43,7 @@ test_that("Matrix and the masks work together, whichever is attached first", {
 })
 
 test_that("attaching is quiet", {
-  expect_identical(callr::r(function() utils::capture.output(library(gpufuse), type = "message")), character())
+  expect_identical(
+    callr::r(function() utils::capture.output(library(gpufuse), type = "message")), character()
+  )
 })

@@ -1,4 +1,6 @@
-summaries <- function(x, ...) list(sum(x, ...), mean(x, ...), min(x, ...), max(x, ...), range(x, ...))
+summaries <- function(x, ...) {
+  list(sum(x, ...), mean(x, ...), min(x, ...), max(x, ...), range(x, ...))
+}
 
 test_that("summaries agree with base R across work-group edges", {
   withr::local_seed(1)
@@ -36,13 +38,16 @@ test_that("sums and products keep what R's long double keeps", {
 })
 
 test_that("any and all use three-valued logic", {
-  for (x in list(c(TRUE, NA), c(FALSE, NA), c(TRUE, TRUE), c(FALSE, FALSE), c(NA, NA), -1:1, c(-1, 0, 1))) {
+  cases <- list(c(TRUE, NA), c(FALSE, NA), TRUE, FALSE, c(NA, NA), -1:1, c(-1, 0, 1))
+  for (x in cases) {
     expect_like_base(list(any(x), all(x), any(x, na.rm = TRUE), all(x, na.rm = TRUE)), x = x)
   }
 })
 
 test_that("several arguments and empty ones combine as in base R", {
-  expect_like_base(list(sum(x, 2L, y), max(x, 0.5, y), range(x, y, NULL)), x = 1:4, y = c(TRUE, FALSE))
+  expect_like_base(
+    list(sum(x, 2L, y), max(x, 0.5, y), range(x, y, NULL)), x = 1:4, y = c(TRUE, FALSE)
+  )
   expect_like_base(list(sum(x, 0.5), prod(x, x)), x = 1:4)
   expect_like_base(list(summaries(x), prod(x), any(x > 0)), x = numeric(), launches = FALSE)
 })
