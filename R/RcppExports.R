@@ -109,6 +109,14 @@ cpp_product <- function(x, y, m, k, n, transposed) {
     .Call(`_gpufuse_cpp_product`, x, y, m, k, n, transposed)
 }
 
+cpp_scan <- function(x, name, rows) {
+    .Call(`_gpufuse_cpp_scan`, x, name, rows)
+}
+
+cpp_which <- function(x) {
+    .Call(`_gpufuse_cpp_which`, x)
+}
+
 cpp_sum <- function(x, na_rm) {
     .Call(`_gpufuse_cpp_sum`, x, na_rm)
 }

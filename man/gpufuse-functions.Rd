@@ -45,3 +45,4 @@ mean(x, na.rm = TRUE)
 \alias{crossprod}
 \alias{dnorm}
 \alias{tcrossprod}
+\alias{which}

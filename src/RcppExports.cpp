@@ -292,6 +292,28 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_scan
+NodePtr cpp_scan(const NodePtr& x, const std::string& name, Index rows);
+RcppExport SEXP _gpufuse_cpp_scan(SEXP xSEXP, SEXP nameSEXP, SEXP rowsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const NodePtr& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type name(nameSEXP);
+    Rcpp::traits::input_parameter< Index >::type rows(rowsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_scan(x, name, rows));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_which
+NodePtr cpp_which(const NodePtr& x);
+RcppExport SEXP _gpufuse_cpp_which(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const NodePtr& >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_which(x));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_sum
 SEXP cpp_sum(const NodePtr& x, bool na_rm);
 RcppExport SEXP _gpufuse_cpp_sum(SEXP xSEXP, SEXP na_rmSEXP) {
@@ -364,6 +386,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_map", (DL_FUNC) &_gpufuse_cpp_map, 4},
     {"_gpufuse_cpp_stream", (DL_FUNC) &_gpufuse_cpp_stream, 4},
     {"_gpufuse_cpp_product", (DL_FUNC) &_gpufuse_cpp_product, 6},
+    {"_gpufuse_cpp_scan", (DL_FUNC) &_gpufuse_cpp_scan, 3},
+    {"_gpufuse_cpp_which", (DL_FUNC) &_gpufuse_cpp_which, 1},
     {"_gpufuse_cpp_sum", (DL_FUNC) &_gpufuse_cpp_sum, 2},
     {"_gpufuse_cpp_mean", (DL_FUNC) &_gpufuse_cpp_mean, 2},
     {"_gpufuse_cpp_prod", (DL_FUNC) &_gpufuse_cpp_prod, 2},

@@ -41,9 +41,13 @@ GF_FN Accumulator acc_add(Accumulator acc, real x) {
 }
 #define GF_ACCUMULATE(acc, values, position) acc = acc_add(acc, GF_REAL(values.v0))
 
-GF_FN void acc_finish(Accumulator acc, i64 count, GF_GLOBAL Result* out, i64 stride) {
+GF_FN real acc_product(Accumulator acc) {
   const int exponent = (int)max(min(acc.exponent, (i64)4000), (i64)-4000);
-  *out = acc.special != acc.special ? acc.special
+  return acc.special != acc.special ? acc.special
          : acc.special != 1         ? acc.special * (acc.high < 0 ? -1 : 1)
                                     : ldexp(acc.high + acc.low, exponent);
+}
+
+GF_FN void acc_finish(Accumulator acc, i64 count, GF_GLOBAL Result* out, i64 stride) {
+  *out = acc_product(acc);
 }

@@ -1,0 +1,70 @@
+#include "algorithms/scan.h"
+
+#include <algorithm>
+
+#include "algorithms/tile.h"
+
+namespace gpufuse {
+namespace {
+
+// The largest State of inst/kernels/scanners.
+constexpr Index kStateWords = 4;
+
+Type result_type(Scan kind, Type type) {
+  return is_floating(type)       ? type
+         : kind == Scan::product ? Type::float64
+                                 : std::max(type, Type::integer);
+}
+
+std::string scanner(Scan kind, Type type) {
+  if (kind == Scan::product) return define("GF_NA_RM", 0) + include("scanners/product.cl");
+  if (kind != Scan::sum) {
+    return define("GF_MAXIMUM", kind == Scan::maximum) + define("GF_FLOATING", is_floating(type)) +
+           include("scanners/extreme.cl");
+  }
+  return include(is_floating(type)     ? "scanners/sum.cl"
+                 : type == Type::index ? "scanners/count.cl"
+                                       : "scanners/integer_sum.cl");
+}
+
+}  // namespace
+
+Scan scan_named(const std::string& name) {
+  if (name == "cumsum") return Scan::sum;
+  if (name == "cumprod") return Scan::product;
+  if (name == "cummin") return Scan::minimum;
+  if (name == "cummax") return Scan::maximum;
+  throw Declined(text("the device has no `", name, "`"));
+}
+
+NodePtr scan(Scan kind, const NodePtr& x, Index rows) {
+  const Type type = result_type(kind, x->type);
+  const Index length = x->length;
+  if (length == 0) return constant(0, type, 0);
+  rows = column_length(x, rows);
+
+  const int items = context().info().local_memory >= kRoomyLocalMemory ? 15 : 7;
+  const Index tile = Index{items} * context().group_size();
+  const auto tiles = static_cast<std::uint32_t>(divide_up(rows, tile));
+  const auto span = static_cast<int>(tiles == 1 ? tile / rows * rows : tile);
+  const Grid grid = grid_of(tiles == 1 ? divide_up(length, span) : length / rows * tiles);
+
+  const BufferPtr out = allocate(type, length);
+  // A logical is already an integer to a kernel.
+  Fusion fusion = flat_fusion(is_floating(type) ? convert(x, type) : x, tiles > 1 ? 2 : 1);
+  Program& compiled =
+      fusion.compile(tile_source(fusion, items) + scanner(kind, type) + include("scan.cl"));
+  BufferPtr ends;
+  if (tiles > 1) {
+    const Index words = static_cast<Index>(grid.groups[0]) * kStateWords;
+    const BufferPtr totals = allocate(Type::index, words);
+    ends = allocate(Type::index, words);
+    fusion.launch(compiled, "scan_tiles", grid, length, rows, tiles, span, 0, totals, out);
+    launch(compiled, "scan_totals", grid_of(length / rows), tiles, totals, ends);
+  }
+  if (kind == Scan::sum && type == Type::integer) context().expect_warnings();
+  fusion.launch(compiled, "scan_tiles", grid, length, rows, tiles, span, 1, ends, out);
+  return stored(out, type, length);
+}
+
+}  // namespace gpufuse

@@ -1,0 +1,46 @@
+#include "algorithms/tile.h"
+
+#include <algorithm>
+
+#include "graph/evaluate.h"
+
+namespace gpufuse {
+namespace {
+
+// About the instructions that a device runs in the time it takes to store and reload an element.
+constexpr int kCostOfStoring = 60;
+// Loads that a work-item keeps in flight.
+constexpr int kMaxLoads = 16;
+
+}  // namespace
+
+Index column_length(const NodePtr& x, Index rows) {
+  if (rows < 0 || (rows > 0 && x->length % rows != 0)) {
+    throw Error("shape", text(x->length, " elements do not fill columns of ", rows, "."));
+  }
+  return rows > 0 ? rows : x->length;
+}
+
+Fusion flat_fusion(const NodePtr& x, int passes) {
+  if (passes > 0 && !x->is_leaf()) {
+    const Emitter trial = emit({x}, 0);
+    if (trial.transposes() || trial.cost() * (passes - 1) > kCostOfStoring) evaluate(x);
+  }
+  return Fusion({x}, x->length);
+}
+
+std::string tile_source(const Fusion& fusion, int items) {
+  const Emitter& expression = fusion.expression();
+  const bool rolled = context().is_cpu() || unroll_for(expression) == 1;
+  int unroll = rolled ? 1 : std::clamp(kMaxLoads / std::max(expression.loads(), 1), 1, items);
+  while (items % unroll != 0) --unroll;
+  return define("GF_ITEMS", items) + define("GF_UNROLL", unroll) + include("tile.cl");
+}
+
+Index fetch_index(const NodePtr& x) {
+  Index value = 0;
+  fetch(slice(x, 0, 1), {&value, Type::index, 1});
+  return value;
+}
+
+}  // namespace gpufuse
