@@ -6,12 +6,13 @@
 #' Arrays are values, as in base R. One shorter than the option `gpufuse.min_length` stays on the
 #' host until it meets a large one.
 #'
-#' @param data,x A numeric or logical vector, matrix, array or data frame, on the host or the
-#'   device. Shorter `data` is repeated to fill the array. Without `data` the array holds zeros.
+#' @param data,x A numeric, complex or logical vector, matrix, array or data frame, on the host or
+#'   the device. Shorter `data` is repeated to fill the array. Without `data` the array holds zeros.
 #' @param length,nrow,ncol,dim The size. By default, that of `data`.
-#' @param type `"double"`, `"float"`, `"integer"` or `"logical"`. By default, that of `data`. A
-#'   float array stays float beside host numbers and integer arrays, and becomes double beside a
-#'   double device array.
+#' @param type `"double"`, `"float"`, `"integer"`, `"logical"`, `"complex"` or `"complex float"`.
+#'   By default, that of `data`. A float array stays float beside host numbers and integer arrays,
+#'   and becomes double beside a double device array. Complex `data` stays complex: `"double"` and
+#'   `"float"` then choose its precision.
 #' @param byrow Whether `data` fills the matrix row by row.
 #' @param dimnames Names for the rows, columns and further dimensions, as in [array()].
 #' @returns A device array. `is_gpu()` returns `TRUE` or `FALSE`, and `gpu_type()` the type's name.
@@ -94,14 +95,16 @@ zero <- function(no_size, size_name) {
   0
 }
 
+check_values <- function(x, name) if (!is.complex(x)) check_numbers(x, name)
+
 # Returns a device array, or plain numbers with at most names, dim and dimnames.
 check_data <- function(data, name = "data") {
   if (is.data.frame(data)) {
-    for (i in seq_along(data)) check_numbers(data[[i]], paste0(name, "$", names(data)[i]))
+    for (i in seq_along(data)) check_values(data[[i]], paste0(name, "$", names(data)[i]))
     data[] <- lapply(data, fetch)
     data <- as.matrix(data)
   }
-  check_numbers(data, name)
+  check_values(data, name)
   if (!is.object(data) || is_gpu(data)) {
     return(data)
   }
@@ -112,9 +115,21 @@ check_data <- function(data, name = "data") {
   )
 }
 
+check_type <- function(type, data) {
+  check_choice(type, c(array_types, complex_types), "type")
+  if (!is.complex(data) || type %in% complex_types) {
+    return(type)
+  }
+  switch(type,
+    double = "complex",
+    float = "complex float",
+    abort("type", "complex `data` does not fit the type \"", type, "\".\nTake `Re()` or `Mod()`.")
+  )
+}
+
 # A device array of `size` elements, stored and of the right type. Its attributes are unspecified.
 fill <- function(data, size, type) {
-  type <- if (is.null(type)) cpp_type(data) else check_choice(type, array_types, "type")
+  type <- if (is.null(type)) cpp_type(data) else check_type(type, data)
   have <- length(data)
   if (size > 2^52) abort("size", "an array of ", format(size), " elements is beyond R's limit.")
   if (have != size && (have == 0 || size %% have != 0 || (size == 0 && have > 1))) {
@@ -125,10 +140,10 @@ fill <- function(data, size, type) {
     values <- cpp_convert(data, type)
   } else {
     values <- fetch(data)
-    mode <- if (type == "float") "double" else type
+    mode <- switch(type, float = "double", "complex float" = "complex", type)
     if (typeof(values) != mode) values <- as_users_call(as.vector(values, mode))
     if (!on_device && have != size) values <- as_users_call(rep_len(values, size))
-    values <- cpp_array(values, type == "float")
+    values <- cpp_array(values, endsWith(type, "float"))
   }
   if (on_device) gpu_eval(cpp_recycle(values, size)) else values
 }

@@ -29,7 +29,7 @@ operate_on_host <- function(operator, operands) {
   if (any(lengths(operands) == 0) && !any(vapply(operands, is_foreign, NA))) {
     return(rewrap(as_users_call(host()), operands))
   }
-  route(operands, decline("the device has no double precision"), host())
+  route(operands, complex_operator(.Generic, operands), host(), takes_complex = TRUE)
 }
 
 is_foreign <- function(x) is.object(x) && !is_gpu(x)
@@ -43,7 +43,10 @@ Math.gpuArray <- function(x, ...) {
   name <- .Generic
   f <- get(name, baseenv())
   extra <- list(...)
-  route(c(list(x), extra), device_math(name, f, x, extra), do.call(f, fetch_all(c(list(x), extra))))
+  operands <- c(list(x), extra)
+  route(operands, device_math(name, f, x, extra), do.call(f, fetch_all(operands)),
+    takes_complex = TRUE
+  )
 }
 
 device_math <- function(name, f, x, extra) {
@@ -57,7 +60,9 @@ device_math <- function(name, f, x, extra) {
 }
 
 test_elements <- function(name, x) {
-  route(list(x), map_operation(name, x, shape_only = TRUE), get(name, baseenv())(fetch(x)))
+  route(list(x), map_operation(name, x, shape_only = TRUE), get(name, baseenv())(fetch(x)),
+    takes_complex = TRUE
+  )
 }
 
 #' @export

@@ -9,6 +9,8 @@
 #' | Mathematics | The [Math][base::groupGeneric] group, `log2`, `log10` |
 #' | Tests | `is.na`, `is.nan`, `is.finite`, `is.infinite`, `anyNA` |
 #' | Summaries | `sum`, `prod`, `min`, `max`, `range`, `any`, `all`, `mean` |
+#' | Complex numbers | Arithmetic, `==`, `!=`, `Re`, `Im`, `Mod`, `Arg`, `Conj`, `abs` |
+#' | | `sqrt`, `exp`, `log`, `sum`, `mean`, `t` |
 #' | Matrices | `t`, `%*%`, `crossprod`, `tcrossprod` |
 #' | Distributions | `dnorm` |
 #'

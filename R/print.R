@@ -41,7 +41,7 @@ class_label <- function(x) {
 #' @export
 print.gpuArray <- function(x, n = if (is.array(x)) 10 else 30, ...) {
   # Base R copies attributes freely, so the class can end up on anything.
-  if (!cpp_type(x) %in% array_types) {
+  if (!cpp_type(x) %in% c(array_types, complex_types)) {
     print(fetch(x), ...)
     return(invisible(x))
   }
@@ -66,7 +66,7 @@ print.gpuArray <- function(x, n = if (is.array(x)) 10 else 30, ...) {
 #' @importFrom utils str
 #' @export
 str.gpuArray <- function(object, ...) {
-  if (!cpp_type(object) %in% array_types) {
+  if (!cpp_type(object) %in% c(array_types, complex_types)) {
     return(str(fetch(object), ...))
   }
   sizes <- if (is.array(object)) dim(object) else length(object)

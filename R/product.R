@@ -2,7 +2,7 @@
 
 #' @export
 t.gpuArray <- function(x) {
-  route(list(x), host = t(fetch(x)), device = {
+  route(list(x), takes_complex = TRUE, host = t(fetch(x)), device = {
     if (length(dim(x)) > 2) abort("shape", "argument is not a matrix.\n{1} is ", format_shape(x), ".")
     if (!is.matrix(x) && length(x) > .Machine$integer.max) abort("size", "`x` is too long for a row.")
     sizes <- if (is.matrix(x)) dim(x) else c(length(x), 1)

@@ -8,8 +8,9 @@
 # when `device` calls decline() or its C++ throws Declined.
 #
 # `host` must fetch() the operands itself. With `wrap`, its numeric result becomes a device array.
-route <- function(operands, device, host, work = 0, wrap = TRUE) {
-  reason <- cpp_placement(operands, work)
+# Complex operands reach `device` only with `takes_complex`.
+route <- function(operands, device, host, work = 0, wrap = TRUE, takes_complex = FALSE) {
+  reason <- cpp_placement(operands, work, takes_complex)
   if (is.null(reason)) {
     result <- tryCatch(device, gpufuse_error_declined = function(declined) {
       reason <<- conditionMessage(declined)
@@ -57,7 +58,7 @@ as_users_call <- function(expr) {
 
 # Plain numbers become a device array, of floats if the operands call for that.
 rewrap <- function(value, operands = list()) {
-  if (is.object(value) || !(is.numeric(value) || is.logical(value))) {
+  if (is.object(value) || !(is.numeric(value) || is.logical(value) || is.complex(value))) {
     return(value)
   }
   cpp_array(value, cpp_prefers_float(operands))

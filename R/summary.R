@@ -10,7 +10,9 @@ Summary.gpuArray <- function(..., na.rm = FALSE) {
     if (!is_gpu(x)) {
       return(x)
     }
-    route(list(x), shrink(name, x, isTRUE(as.logical(na.rm)), finite), fetch(x), wrap = FALSE)
+    route(list(x), shrink(name, x, isTRUE(as.logical(na.rm)), finite), fetch(x),
+      wrap = FALSE, takes_complex = name == "sum"
+    )
   })
   # A sum of integers is an integer if it fits.
   whole <- name == "sum" && all(vapply(list(...), function(x) is.integer(x) || is.logical(x), NA))
@@ -19,6 +21,9 @@ Summary.gpuArray <- function(..., na.rm = FALSE) {
 }
 
 shrink <- function(name, x, na.rm, finite) {
+  if (is.complex(x)) {
+    return(complex_sum(x, na.rm))
+  }
   if (name == "sum" || name == "prod") {
     result <- if (name == "sum") cpp_sum(x, na.rm) else cpp_prod(x, na.rm)
     # Inf - Inf is not a missing value for base R to remove.
@@ -36,13 +41,16 @@ shrink <- function(name, x, na.rm, finite) {
 mean.gpuArray <- function(x, trim = 0, na.rm = FALSE, ...) {
   route(
     list(x),
-    if (isTRUE(trim == 0)) cpp_mean(x, isTRUE(na.rm)) else decline("`trim` is not 0"),
+    if (isTRUE(trim == 0)) by_parts(cpp_mean, x, isTRUE(na.rm)) else decline("`trim` is not 0"),
     mean(fetch(x), trim = trim, na.rm = na.rm, ...),
-    wrap = FALSE
+    wrap = FALSE, takes_complex = TRUE
   )
 }
 
 #' @export
 anyNA.gpuArray <- function(x, recursive = FALSE) {
-  route(list(x), is.na(cpp_extremes(x)[3]), anyNA(fetch(x), recursive), wrap = FALSE)
+  route(list(x), if (is.complex(x)) any(is.na(x)) else is.na(cpp_extremes(x)[3]),
+    anyNA(fetch(x), recursive),
+    wrap = FALSE, takes_complex = TRUE
+  )
 }

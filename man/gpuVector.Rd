@@ -32,14 +32,15 @@ is_gpu(x)
 gpu_type(x)
 }
 \arguments{
-\item{data, x}{A numeric or logical vector, matrix, array or data frame, on the host or the
-device. Shorter \code{data} is repeated to fill the array. Without \code{data} the array holds zeros.}
+\item{data, x}{A numeric, complex or logical vector, matrix, array or data frame, on the host or
+the device. Shorter \code{data} is repeated to fill the array. Without \code{data} the array holds zeros.}
 
 \item{length, nrow, ncol, dim}{The size. By default, that of \code{data}.}
 
-\item{type}{\code{"double"}, \code{"float"}, \code{"integer"} or \code{"logical"}. By default, that of \code{data}. A
-float array stays float beside host numbers and integer arrays, and becomes double beside a
-double device array.}
+\item{type}{\code{"double"}, \code{"float"}, \code{"integer"}, \code{"logical"}, \code{"complex"} or \code{"complex float"}.
+By default, that of \code{data}. A float array stays float beside host numbers and integer arrays,
+and becomes double beside a double device array. Complex \code{data} stays complex: \code{"double"} and
+\code{"float"} then choose its precision.}
 
 \item{byrow}{Whether \code{data} fills the matrix row by row.}
 

@@ -12,13 +12,14 @@ Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
 // cpp_placement
-SEXP cpp_placement(SEXP operands, double work);
-RcppExport SEXP _gpufuse_cpp_placement(SEXP operandsSEXP, SEXP workSEXP) {
+SEXP cpp_placement(SEXP operands, double work, bool takes_complex);
+RcppExport SEXP _gpufuse_cpp_placement(SEXP operandsSEXP, SEXP workSEXP, SEXP takes_complexSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type operands(operandsSEXP);
     Rcpp::traits::input_parameter< double >::type work(workSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_placement(operands, work));
+    Rcpp::traits::input_parameter< bool >::type takes_complex(takes_complexSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_placement(operands, work, takes_complex));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -105,21 +106,21 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_explain
-Rcpp::List cpp_explain(const NodePtr& x);
+Rcpp::List cpp_explain(const AnyNode& x);
 RcppExport SEXP _gpufuse_cpp_explain(SEXP xSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const NodePtr& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const AnyNode& >::type x(xSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_explain(x));
     return rcpp_result_gen;
 END_RCPP
 }
 // cpp_view
-NodePtr cpp_view(const NodePtr& x, Index offset, const std::vector<double>& extents, const std::vector<double>& strides);
+NodePtr cpp_view(const AnyNode& x, Index offset, const std::vector<double>& extents, const std::vector<double>& strides);
 RcppExport SEXP _gpufuse_cpp_view(SEXP xSEXP, SEXP offsetSEXP, SEXP extentsSEXP, SEXP stridesSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const NodePtr& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const AnyNode& >::type x(xSEXP);
     Rcpp::traits::input_parameter< Index >::type offset(offsetSEXP);
     Rcpp::traits::input_parameter< const std::vector<double>& >::type extents(extentsSEXP);
     Rcpp::traits::input_parameter< const std::vector<double>& >::type strides(stridesSEXP);
@@ -128,24 +129,35 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_recycle
-NodePtr cpp_recycle(const NodePtr& x, Index length);
+NodePtr cpp_recycle(const AnyNode& x, Index length);
 RcppExport SEXP _gpufuse_cpp_recycle(SEXP xSEXP, SEXP lengthSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const NodePtr& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const AnyNode& >::type x(xSEXP);
     Rcpp::traits::input_parameter< Index >::type length(lengthSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_recycle(x, length));
     return rcpp_result_gen;
 END_RCPP
 }
 // cpp_convert
-NodePtr cpp_convert(const NodePtr& x, const std::string& type);
+NodePtr cpp_convert(const AnyNode& x, const std::string& type);
 RcppExport SEXP _gpufuse_cpp_convert(SEXP xSEXP, SEXP typeSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const NodePtr& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const AnyNode& >::type x(xSEXP);
     Rcpp::traits::input_parameter< const std::string& >::type type(typeSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_convert(x, type));
+    return rcpp_result_gen;
+END_RCPP
+}
+// complex_operator
+SEXP complex_operator(const char* name, SEXP operands);
+RcppExport SEXP _gpufuse_complex_operator(SEXP nameSEXP, SEXP operandsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const char* >::type name(nameSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type operands(operandsSEXP);
+    rcpp_result_gen = Rcpp::wrap(complex_operator(name, operands));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -359,7 +371,7 @@ END_RCPP
 }
 
 static const R_CallMethodDef CallEntries[] = {
-    {"_gpufuse_cpp_placement", (DL_FUNC) &_gpufuse_cpp_placement, 2},
+    {"_gpufuse_cpp_placement", (DL_FUNC) &_gpufuse_cpp_placement, 3},
     {"_gpufuse_cpp_device_can_hold", (DL_FUNC) &_gpufuse_cpp_device_can_hold, 2},
     {"_gpufuse_cpp_array", (DL_FUNC) &_gpufuse_cpp_array, 2},
     {"_gpufuse_cpp_dress", (DL_FUNC) &_gpufuse_cpp_dress, 2},
@@ -372,6 +384,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_view", (DL_FUNC) &_gpufuse_cpp_view, 4},
     {"_gpufuse_cpp_recycle", (DL_FUNC) &_gpufuse_cpp_recycle, 2},
     {"_gpufuse_cpp_convert", (DL_FUNC) &_gpufuse_cpp_convert, 2},
+    {"_gpufuse_complex_operator", (DL_FUNC) &_gpufuse_complex_operator, 2},
     {"_gpufuse_cpp_devices", (DL_FUNC) &_gpufuse_cpp_devices, 0},
     {"_gpufuse_cpp_device_notes", (DL_FUNC) &_gpufuse_cpp_device_notes, 0},
     {"_gpufuse_cpp_device_id", (DL_FUNC) &_gpufuse_cpp_device_id, 0},

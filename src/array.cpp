@@ -16,7 +16,7 @@ NodePtr resident_node(SEXP x) {
 
 bool device_can_hold(Type type, double length) {
   return length >= min_length() && chosen_device() >= 0 &&
-         (type != Type::float64 || context().info().fp64);
+         (part_type(type) != Type::float64 || context().info().fp64);
 }
 
 }  // namespace
@@ -27,11 +27,11 @@ void register_classes(DllInfo* dll) { register_altrep_classes(dll); }
 // NULL if work on these operands belongs on the device, "" if it is too small to gain, and
 // otherwise the reason for the host route. `work` counts elements.
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_placement(SEXP operands, double work) {
+SEXP cpp_placement(SEXP operands, double work, bool takes_complex = false) {
   const char* reason = nullptr;
   for (SEXP x : elements_of(operands)) {
     work = std::max(work, static_cast<double>(Rf_xlength(x)));
-    if (reason == nullptr) reason = obstacle(x);
+    if (reason == nullptr) reason = obstacle(x, takes_complex ? Numbers::any : Numbers::real);
   }
   if (work < min_length()) return Rf_mkString("");
   if (reason == nullptr && chosen_device() < 0) reason = "there is no device";
@@ -46,9 +46,11 @@ bool cpp_device_can_hold(const std::string& type, double length) {
 // A device array with a copy of the values and attributes of a plain vector.
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_array(SEXP value, bool as_float) {
-  const Type type = as_float && TYPEOF(value) == REALSXP ? Type::float32 : type_of(value);
+  const Type given = type_of(value, Numbers::any);
+  const Type type = as_float ? as_floats(given) : given;
   const bool uploads = device_can_hold(type, static_cast<double>(XLENGTH(value)));
-  const Rcpp::Shield<SEXP> result(uploads ? make_altrep(node_of(value, as_float)) : copy_of(value));
+  const Rcpp::Shield<SEXP> result(uploads ? make_altrep(node_of(value, as_float, Numbers::any))
+                                          : copy_of(value));
   SHALLOW_DUPLICATE_ATTRIB(result, value);
   if (!uploads) return adopt(result, as_float);
   set_class(result, type);
@@ -58,7 +60,7 @@ SEXP cpp_array(SEXP value, bool as_float) {
 // A device array with x's values and only these attributes, of which dim comes first.
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_dress(SEXP x, SEXP attributes) {
-  const Type type = type_of(x);
+  const Type type = type_of(x, Numbers::any);
   const NodePtr node = resident_node(x);
   const Rcpp::Shield<SEXP> result(node ? make_altrep(convert(node, type)) : copy_of(x));
   SEXP names = Rf_getAttrib(attributes, R_NamesSymbol);
@@ -77,7 +79,8 @@ SEXP fetch(SEXP x) { return plain_value(x); }
 
 // [[Rcpp::export(rng = false)]]
 std::string cpp_type(SEXP x) {
-  return obstacle(x) != nullptr ? Rf_type2char(TYPEOF(x)) : about(type_of(x)).name;
+  return obstacle(x, Numbers::any) != nullptr ? Rf_type2char(TYPEOF(x))
+                                              : about(type_of(x, Numbers::any)).name;
 }
 
 // [[Rcpp::export(rng = false)]]
@@ -99,14 +102,14 @@ void cpp_evaluate(SEXP x) {
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_explain(const NodePtr& x) {
+Rcpp::List cpp_explain(const AnyNode& x) {
   return Rcpp::List::create(Rcpp::Named("plan") = describe_plan(x),
                             Rcpp::Named("source") = describe_kernel(x));
 }
 
 // See View. `offset` counts from 0.
 // [[Rcpp::export(rng = false)]]
-NodePtr cpp_view(const NodePtr& x, Index offset, const std::vector<double>& extents,
+NodePtr cpp_view(const AnyNode& x, Index offset, const std::vector<double>& extents,
                  const std::vector<double>& strides) {
   View map{offset, {}};
   for (std::size_t i = 0; i < extents.size(); ++i) {
@@ -116,9 +119,9 @@ NodePtr cpp_view(const NodePtr& x, Index offset, const std::vector<double>& exte
 }
 
 // [[Rcpp::export(rng = false)]]
-NodePtr cpp_recycle(const NodePtr& x, Index length) { return recycle(x, length); }
+NodePtr cpp_recycle(const AnyNode& x, Index length) { return recycle(x, length); }
 
 // [[Rcpp::export(rng = false)]]
-NodePtr cpp_convert(const NodePtr& x, const std::string& type) {
+NodePtr cpp_convert(const AnyNode& x, const std::string& type) {
   return convert(x, type_named(type));
 }

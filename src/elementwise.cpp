@@ -66,7 +66,7 @@ SEXP cpp_operator(const char* name, SEXP e1, SEXP e2, bool unary) {
 SEXP cpp_map(const std::string& name, SEXP operands, const std::vector<int>& flags,
              bool shape_only) {
   const std::vector<SEXP> arguments = elements_of(operands);
-  const NodePtr node = map_with_flags(name, nodes_of(arguments), flags);
+  const NodePtr node = map_with_flags(name, nodes_of(arguments, Numbers::any), flags);
   const Rcpp::Shield<SEXP> result(make_altrep(node));
   if (!shape_only) {
     copy_attributes_of_longest(arguments, result);

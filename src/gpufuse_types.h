@@ -6,12 +6,19 @@
 using gpufuse::Index;
 using gpufuse::NodePtr;
 
+// As an export's argument, this takes complex vectors too.
+struct AnyNode : NodePtr {};
+
 // An export may take a NodePtr, made from any numeric or logical vector, and return one, which
 // becomes a gpuVector.
 namespace Rcpp {
 template <>
 inline NodePtr as(SEXP x) {
   return gpufuse::node_of(x);
+}
+template <>
+inline AnyNode as(SEXP x) {
+  return {gpufuse::node_of(x, false, gpufuse::Numbers::any)};
 }
 template <>
 inline SEXP wrap(const NodePtr& node) {

@@ -18,15 +18,18 @@ namespace {
 R_altrep_class_t real_class;
 R_altrep_class_t integer_class;
 R_altrep_class_t logical_class;
+R_altrep_class_t complex_class;
 
 // The vector that R last asked for its data pointer.
 SEXP last_probed = nullptr;
 
 SEXPTYPE sexptype_of(Type type) {
+  if (is_complex(type)) return CPLXSXP;
   return type == Type::logical ? LGLSXP : type == Type::integer ? INTSXP : REALSXP;
 }
 
 R_altrep_class_t class_for(SEXPTYPE type) {
+  if (type == CPLXSXP) return complex_class;
   return type == LGLSXP ? logical_class : type == INTSXP ? integer_class : real_class;
 }
 
@@ -87,7 +90,8 @@ void register_altrep_classes(DllInfo* dll) {
   real_class = R_make_altreal_class("device_real", "gpufuse", dll);
   integer_class = R_make_altinteger_class("device_integer", "gpufuse", dll);
   logical_class = R_make_altlogical_class("device_logical", "gpufuse", dll);
-  for (const R_altrep_class_t each : {real_class, integer_class, logical_class}) {
+  complex_class = R_make_altcomplex_class("device_complex", "gpufuse", dll);
+  for (const R_altrep_class_t each : {real_class, integer_class, logical_class, complex_class}) {
     R_set_altrep_Length_method(each, length_method);
     R_set_altrep_Duplicate_method(each, duplicate_method);
     R_set_altvec_Dataptr_method(each, dataptr_method);
@@ -99,6 +103,8 @@ void register_altrep_classes(DllInfo* dll) {
   R_set_altinteger_Get_region_method(integer_class, region_method<int>);
   R_set_altlogical_Elt_method(logical_class, element_method<int>);
   R_set_altlogical_Get_region_method(logical_class, region_method<int>);
+  R_set_altcomplex_Elt_method(complex_class, element_method<Rcomplex>);
+  R_set_altcomplex_Get_region_method(complex_class, region_method<Rcomplex>);
 }
 
 SEXP make_altrep(NodePtr node) {
@@ -149,7 +155,9 @@ SEXP allocate_vector(Type type, Index length) {
                            [](SEXP, void*) { return R_NilValue; }, nullptr);
   });
   if (Rf_isNull(vector)) {
-    const double bytes = static_cast<double>(length) * (is_floating(type) ? 8 : 4);
+    const double bytes = static_cast<double>(length) * (is_complex(type)    ? 16
+                                                        : is_floating(type) ? 8
+                                                                            : 4);
     throw OutOfMemory(text("the host has no room for ", format_bytes(bytes), "."));
   }
   prefer_huge_pages(host_array(vector));
@@ -163,9 +171,10 @@ SEXP download_vector(const NodePtr& node) {
 }
 
 HostArray host_array(SEXP vector) {
-  const Type type = TYPEOF(vector) == LGLSXP   ? Type::logical
-                    : TYPEOF(vector) == INTSXP ? Type::integer
-                                               : Type::float64;
+  const Type type = TYPEOF(vector) == LGLSXP    ? Type::logical
+                    : TYPEOF(vector) == INTSXP  ? Type::integer
+                    : TYPEOF(vector) == CPLXSXP ? Type::complex128
+                                                : Type::float64;
   // A foreign ALTREP vector may allocate, and fail, on being asked for its values.
   const void* data = DATAPTR_OR_NULL(vector);
   if (data == nullptr) {

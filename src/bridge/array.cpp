@@ -16,9 +16,9 @@ SEXP type_symbol() {
 }
 
 bool is_our_class(std::string_view name) {
-  static constexpr std::string_view kNames[] = {"gpuVector", "gpuMatrix", "gpuArray",
-                                                "matrix",    "array",     "double",
-                                                "numeric",   "integer",   "logical"};
+  static constexpr std::string_view kNames[] = {"gpuVector", "gpuMatrix", "gpuArray", "matrix",
+                                                "array",     "double",    "numeric",  "integer",
+                                                "logical",   "complex"};
   return std::find(std::begin(kNames), std::end(kNames), name) != std::end(kNames);
 }
 
@@ -61,7 +61,7 @@ SEXP shared_class_vector(SEXPTYPE type, int rank) {
 // The attribute leaks onto results that base R computed in double, so the values must agree.
 bool holds_floats(SEXP x) {
   if (Rf_isNull(Rf_getAttrib(x, type_symbol()))) return false;
-  const HostArray array = host_array(x);
+  const HostArray array = host_array(x).parts();
   const auto* values = static_cast<const double*>(array.data);
   return std::all_of(values, values + array.length,
                      [](double v) { return std::isnan(v) || static_cast<float>(v) == v; });
@@ -77,40 +77,44 @@ SEXP values_of(SEXP x) {
   return copy_of(ensure_host_copy(altrep));
 }
 
+bool has_precision(SEXP x) { return TYPEOF(x) == REALSXP || TYPEOF(x) == CPLXSXP; }
+
 bool is_number_type(SEXP x) {
-  return TYPEOF(x) == REALSXP || TYPEOF(x) == INTSXP || TYPEOF(x) == LGLSXP;
+  return has_precision(x) || TYPEOF(x) == INTSXP || TYPEOF(x) == LGLSXP;
 }
 
 }  // namespace
 
-const char* obstacle(SEXP x) {
+const char* obstacle(SEXP x, Numbers accepted) {
+  if (TYPEOF(x) == CPLXSXP && accepted == Numbers::real) return "an operand is complex";
   if (!is_number_type(x)) return "an operand is neither numeric nor logical";
   if (Rf_isObject(x) != FALSE && !is_gpu(x)) return "an operand has a class of its own";
   return nullptr;
 }
 
-Type type_of(SEXP x) {
-  if (const char* reason = obstacle(x)) throw Declined(reason);
-  if (TYPEOF(x) != REALSXP) return TYPEOF(x) == INTSXP ? Type::integer : Type::logical;
-  if (!is_gpu(x)) return Type::float64;
+Type type_of(SEXP x, Numbers accepted) {
+  if (const char* reason = obstacle(x, accepted)) throw Declined(reason);
+  if (!has_precision(x)) return TYPEOF(x) == INTSXP ? Type::integer : Type::logical;
+  const Type full = TYPEOF(x) == CPLXSXP ? Type::complex128 : Type::float64;
+  if (!is_gpu(x)) return full;
   SEXP altrep = find_altrep(x);
   if (altrep != nullptr && node_slot(altrep)) return node_slot(altrep)->type;
-  return holds_floats(x) ? Type::float32 : Type::float64;
+  return holds_floats(x) ? as_floats(full) : full;
 }
 
 bool prefers_float(const std::vector<SEXP>& operands) {
   bool found = false;
   for (SEXP x : operands) {
-    if (TYPEOF(x) != REALSXP || !is_gpu(x)) continue;
-    if (type_of(x) == Type::float64) return false;
+    if (!has_precision(x) || !is_gpu(x)) continue;
+    if (part_type(type_of(x, Numbers::any)) == Type::float64) return false;
     found = true;
   }
   return found;
 }
 
-NodePtr node_of(SEXP x, bool as_float) {
-  Type type = type_of(x);
-  if (as_float && type == Type::float64 && !is_gpu(x)) type = Type::float32;
+NodePtr node_of(SEXP x, bool as_float, Numbers accepted) {
+  Type type = type_of(x, accepted);
+  if (as_float && !is_gpu(x)) type = as_floats(type);
   SEXP altrep = find_altrep(x);
   if (altrep != nullptr && node_slot(altrep)) return convert(node_slot(altrep), type);
   NodePtr node = copy_to_device(host_array(x), type);
@@ -118,11 +122,11 @@ NodePtr node_of(SEXP x, bool as_float) {
   return node;
 }
 
-std::vector<NodePtr> nodes_of(const std::vector<SEXP>& operands) {
+std::vector<NodePtr> nodes_of(const std::vector<SEXP>& operands, Numbers accepted) {
   const bool as_float = prefers_float(operands);
   std::vector<NodePtr> nodes;
   nodes.reserve(operands.size() + 1);
-  for (SEXP x : operands) nodes.push_back(node_of(x, as_float));
+  for (SEXP x : operands) nodes.push_back(node_of(x, as_float, accepted));
   return nodes;
 }
 
@@ -139,7 +143,8 @@ void set_class(SEXP x, Type type) {
   const Rcpp::Shield<SEXP> classes(foreign.empty() ? shared_class_vector(TYPEOF(x), rank)
                                                    : class_vector(TYPEOF(x), rank, foreign));
   Rf_setAttrib(x, R_ClassSymbol, classes);
-  const Rcpp::Shield<SEXP> mark(type == Type::float32 ? Rf_mkString("float") : R_NilValue);
+  const Rcpp::Shield<SEXP> mark(part_type(type) == Type::float32 ? Rf_mkString("float")
+                                                                 : R_NilValue);
   Rf_setAttrib(x, type_symbol(), mark);
 }
 
@@ -168,7 +173,7 @@ SEXP plain_value(SEXP x) {
 }
 
 SEXP adopt(SEXP fresh, bool as_float) {
-  const HostArray array = host_array(fresh);
+  const HostArray array = host_array(fresh).parts();
   as_float = as_float && array.type == Type::float64;
   if (as_float) {
     auto* values = static_cast<double*>(array.data);

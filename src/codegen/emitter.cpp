@@ -77,6 +77,7 @@ Emitter::Value Emitter::assign(Type type, const std::string& code, bool uniform,
 
 Emitter::Value Emitter::emit(const Node& node, const Place& place) {
   if (!fits()) return {"0", node.type, false};
+  if (is_complex(node.type)) files_.insert("complex.cl");
   const bool anywhere = node.length == 1 || node.kind == Kind::constant;
   const Place where = anywhere ? Place{} : place;
   auto key = std::pair(&node, where.key());
@@ -119,14 +120,16 @@ Emitter::Value Emitter::load(const Node& node, const Place& place) {
 }
 
 Emitter::Value Emitter::constant(const Node& node) {
-  const std::string type = about(node.type).c_name;
+  const Type part = part_type(node.type);
+  const std::string type = about(part).c_name;
   const auto integer = [&] {
     return std::isnan(node.value) ? kNaInteger : static_cast<int>(node.value);
   };
-  const std::string name = node.type == Type::float64   ? parameter(type, node.value)
-                           : node.type == Type::float32 ? parameter(type, narrow(node.value))
-                           : node.type == Type::index   ? parameter(type, node.index_value)
-                                                        : parameter(type, integer());
+  const std::string name = part == Type::float64   ? parameter(type, node.value)
+                           : part == Type::float32 ? parameter(type, narrow(node.value))
+                           : part == Type::index   ? parameter(type, node.index_value)
+                                                   : parameter(type, integer());
+  if (part != node.type) return assign(node.type, conversion_code(name, part, node.type), true);
   return {name, node.type, true};
 }
 

@@ -13,7 +13,7 @@ namespace {
 constexpr Index kMaxLength = Index{1} << 52;
 
 NodePtr make(Kind kind, Type type, Index length, std::vector<NodePtr> inputs = {}) {
-  if (type == Type::float64 && !context().info().fp64) {
+  if (part_type(type) == Type::float64 && !context().info().fp64) {
     throw Declined("the device has no double precision");
   }
   if (length < 0 || length > kMaxLength) throw Error("size", "the result would be too long.");
@@ -36,8 +36,17 @@ bool is_converted_together(const Operation& operation, const Node& input, std::s
   return operation.rule != Rule::choice || i > 0;
 }
 
+const Operation& complex_form(const std::string& name, std::size_t arity) {
+  const Operation* row = find_operation("complex " + name, arity);
+  if (row == nullptr) throw Declined(text("the device has no `", name, "` of complex numbers"));
+  return *row;
+}
+
 // Two operations have a much cheaper form, with the same bits, for some constant second operands.
 const Operation& cheapest_form(const std::string& name, std::vector<NodePtr>& inputs) {
+  for (const NodePtr& input : inputs) {
+    if (is_complex(input->type)) return complex_form(name, inputs.size());
+  }
   if (inputs.size() == 2 && inputs[1]->kind == Kind::constant && inputs[1]->length == 1 &&
       inputs[1]->type != Type::index) {
     const double value = inputs[1]->value;
@@ -65,7 +74,8 @@ NodePtr stored(BufferPtr buffer, Type type, Index length) {
 
 NodePtr constant(double value, Type type, Index length) {
   NodePtr node = make(Kind::constant, type, length);
-  node->value = type == Type::float32 && !std::isnan(value) ? static_cast<float>(value) : value;
+  node->value =
+      part_type(type) == Type::float32 && !std::isnan(value) ? static_cast<float>(value) : value;
   if (type == Type::index) node->index_value = std::isnan(value) ? -1 : static_cast<Index>(value);
   return node;
 }
@@ -96,7 +106,7 @@ NodePtr map(const std::string& name, std::vector<NodePtr> inputs) {
   Index length = 0;
   bool empty = false;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
-    if (is_converted_together(row, *inputs[i], i)) common = std::max(common, inputs[i]->type);
+    if (is_converted_together(row, *inputs[i], i)) common = common_type(common, inputs[i]->type);
     length = std::max(length, inputs[i]->length);
     empty = empty || inputs[i]->length == 0;
   }
@@ -119,6 +129,7 @@ NodePtr map(const std::string& name, std::vector<NodePtr> inputs) {
 
 NodePtr convert(const NodePtr& input, Type type) {
   if (input->type == type) return input;
+  if (is_complex(input->type) && !is_complex(type)) throw Declined("an operand is complex");
   if (input->length == 0) return constant(0, type, 0);
   if (input->kind == Kind::constant && input->type != Type::index && type > input->type) {
     return constant(input->value, type, input->length);

@@ -32,7 +32,7 @@ struct Node {
   std::vector<NodePtr> inputs;
 
   BufferPtr buffer;
-  double value = 0;  // for integers too, where NaN is NA
+  double value = 0;  // for integers too, where NaN is NA; the real part of a complex constant
   Index index_value = 0;
   const Operation* operation = nullptr;
   Type operand_type = Type::float64;

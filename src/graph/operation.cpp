@@ -23,7 +23,8 @@ using Table = std::unordered_multimap<std::string, std::pair<std::size_t, Operat
 
 Table make_table() {
   Table table;
-  for (const auto topic : {arithmetic_operations, math_operations, distribution_operations}) {
+  for (const auto topic :
+       {arithmetic_operations, math_operations, complex_operations, distribution_operations}) {
     for (const Operation& row : topic()) table.emplace(row.name, std::pair(arity_of(row), row));
   }
   return table;
@@ -32,10 +33,10 @@ Table make_table() {
 }  // namespace
 
 const std::string& Operation::code_for(Type operands) const {
-  if (operands == Type::float64) return code;
-  const std::string& special = operands == Type::float32 ? float_code
-                               : operands == Type::index ? index_code
-                                                         : integer_code;
+  if (part_type(operands) == Type::float64) return code;
+  const std::string& special = part_type(operands) == Type::float32 ? float_code
+                               : operands == Type::index            ? index_code
+                                                                    : integer_code;
   return special.empty() ? code : special;
 }
 
@@ -62,6 +63,11 @@ Signature signature(const Operation& operation, Type common) {
     case Rule::floating:
       common = is_floating(common) ? common : Type::float64;
       return {common, common};
+    case Rule::part:
+      return {common, part_type(common)};
+    case Rule::pair:
+      common = is_floating(common) ? common : Type::float64;
+      return {common, complex_type(common)};
     case Rule::comparison:
       return {common, Type::logical};
     case Rule::logic:
@@ -73,6 +79,11 @@ Signature signature(const Operation& operation, Type common) {
 
 std::string conversion_code(const std::string& value, Type from, Type to) {
   if (from == to || (from == Type::logical && to == Type::integer)) return value;
+  if (is_complex(to)) {
+    const std::string suffix = to == Type::complex64 ? "_float(" : "(";
+    if (is_complex(from)) return text("gf_complex", suffix, value, ".x, ", value, ".y)");
+    return text("gf_as_complex", suffix, conversion_code(value, from, part_type(to)), ")");
+  }
   std::string cast = text("(", about(to).c_name, ")", value);
   if (from == Type::index) return to == Type::logical ? text("(", value, " != 0)") : cast;
   if (is_floating(from) && is_floating(to)) return cast;

@@ -16,6 +16,9 @@ enum class Rule {
   comparison,  // the common type; the result is logical
   logic,       // logical throughout
   choice,      // a logical, then the common type of the rest, which the result has too
+  complex,     // the common complex type; the result has it too
+  part,        // the common complex type; the result is real, of the same precision
+  pair,        // as `floating`, but the result is complex, of the same precision
   conversion,  // the operand becomes the node's type; see convert()
 };
 
@@ -64,6 +67,8 @@ struct Operation {
 // The rows, by topic.
 std::vector<Operation> arithmetic_operations();
 std::vector<Operation> math_operations();
+// map() looks for "complex NAME" when an operand is complex, so no other row ever meets one.
+std::vector<Operation> complex_operations();
 std::vector<Operation> distribution_operations();
 
 // Null if the table has no such row. A row's arity is one more than its highest $n.

@@ -26,6 +26,11 @@ void copy_recycled(const HostArray& from, Index first, const HostArray& to) {
 
 NodePtr copy_to_device(const HostArray& values, Type type) {
   if (values.length != 1) return stored(upload(values, type), type, values.length);
+  if (is_complex(values.type)) {
+    const auto* parts = static_cast<const double*>(values.data);
+    const Type part = part_type(type);
+    return map("complex", {constant(parts[0], part), constant(parts[1], part)});
+  }
   if (is_floating(values.type)) return constant(*static_cast<const double*>(values.data), type);
   const int value = *static_cast<const int*>(values.data);
   return constant(value == kNaInteger ? na_real() : value, type);

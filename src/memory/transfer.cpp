@@ -33,12 +33,12 @@ float narrow(double value) {
 void convert(const HostArray& from, const HostArray& to) {
   if (size_of(from.type) == size_of(to.type)) {
     std::memcpy(to.data, from.data, from.bytes());
-  } else if (from.type == Type::float64) {
+  } else if (part_type(from.type) == Type::float64) {
     const auto* values = static_cast<const double*>(from.data);
-    std::transform(values, values + from.length, static_cast<float*>(to.data), narrow);
+    std::transform(values, values + from.parts().length, static_cast<float*>(to.data), narrow);
   } else {
     const auto* values = static_cast<const float*>(from.data);
-    std::transform(values, values + from.length, static_cast<double*>(to.data), widen);
+    std::transform(values, values + from.parts().length, static_cast<double*>(to.data), widen);
   }
 }
 

@@ -15,12 +15,16 @@ struct HostArray {
   HostArray part(Index first, Index count) const {
     return {static_cast<char*>(data) + first * size_of(type), type, count};
   }
+  // Complex numbers as twice as many real ones.
+  HostArray parts() const {
+    return {data, part_type(type), is_complex(type) ? 2 * length : length};
+  }
 };
 
 // A double as a float, in a way that the copy back to the host knows NA from NaN.
 float narrow(double value);
 
-// Copies `from.length` elements. The types have the same representation, or are float and double.
+// Copies `from.length` elements. The types have the same representation, or differ in precision.
 void convert(const HostArray& from, const HostArray& to);
 
 // `type` is the buffer's, under the same rule. The host array is free again on return.

@@ -105,7 +105,6 @@ test_that("operands of other classes take the host route", {
   allow_host_route()
   x <- gpuVector(c(1, 2))
   expect_identical((x == "1")[], c(TRUE, FALSE))
-  expect_identical(x * 1i, c(1i, 2i))
   expect_identical((x + NULL)[], numeric())
   expect_error(x + "a", "non-numeric", class = "gpufuse_error")
   skip_if(getRversion() < "4.3.0", "R 4.2 cannot choose between two Ops methods")
