@@ -53,10 +53,6 @@ cpp_convert <- function(x, type) {
     .Call(`_gpufuse_cpp_convert`, x, type)
 }
 
-complex_operator <- function(name, operands) {
-    .Call(`_gpufuse_complex_operator`, name, operands)
-}
-
 cpp_devices <- function() {
     .Call(`_gpufuse_cpp_devices`)
 }

@@ -29,7 +29,7 @@ operate_on_host <- function(operator, operands) {
   if (any(lengths(operands) == 0) && !any(vapply(operands, is_foreign, NA))) {
     return(rewrap(as_users_call(host()), operands))
   }
-  route(operands, complex_operator(.Generic, operands), host(), takes_complex = TRUE)
+  route(operands, decline("the device has no double precision"), host())
 }
 
 is_foreign <- function(x) is.object(x) && !is_gpu(x)

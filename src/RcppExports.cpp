@@ -150,17 +150,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// complex_operator
-SEXP complex_operator(const char* name, SEXP operands);
-RcppExport SEXP _gpufuse_complex_operator(SEXP nameSEXP, SEXP operandsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const char* >::type name(nameSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type operands(operandsSEXP);
-    rcpp_result_gen = Rcpp::wrap(complex_operator(name, operands));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_devices
 Rcpp::List cpp_devices();
 RcppExport SEXP _gpufuse_cpp_devices() {
@@ -384,7 +373,6 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_view", (DL_FUNC) &_gpufuse_cpp_view, 4},
     {"_gpufuse_cpp_recycle", (DL_FUNC) &_gpufuse_cpp_recycle, 2},
     {"_gpufuse_cpp_convert", (DL_FUNC) &_gpufuse_cpp_convert, 2},
-    {"_gpufuse_complex_operator", (DL_FUNC) &_gpufuse_complex_operator, 2},
     {"_gpufuse_cpp_devices", (DL_FUNC) &_gpufuse_cpp_devices, 0},
     {"_gpufuse_cpp_device_notes", (DL_FUNC) &_gpufuse_cpp_device_notes, 0},
     {"_gpufuse_cpp_device_id", (DL_FUNC) &_gpufuse_cpp_device_id, 0},

@@ -41,16 +41,20 @@ SEXP cpp_operator(const char* name, SEXP e1, SEXP e2, bool unary) {
   const std::vector<SEXP> operands = unary ? std::vector{e1} : std::vector{e1, e2};
   R_xlen_t length = 0;
   for (SEXP x : operands) {
-    if (obstacle(x) != nullptr || XLENGTH(x) == 0) return R_NilValue;
+    if (obstacle(x, Numbers::any) != nullptr || XLENGTH(x) == 0) return R_NilValue;
     length = std::max(length, XLENGTH(x));
   }
   const bool arithmetic = std::strchr("+-*/^%", name[0]) != nullptr;
   const OperatorShape shape(e1, unary ? nullptr : e2, arithmetic);
-  if (static_cast<double>(length) < min_length()) return operate_in_base_r(name, operands);
+  if (static_cast<double>(length) < min_length()) {
+    // Some operators fail on complex numbers.
+    const bool complex = TYPEOF(e1) == CPLXSXP || TYPEOF(e2) == CPLXSXP;
+    return complex ? R_NilValue : operate_in_base_r(name, operands);
+  }
   if (chosen_device() < 0) return R_NilValue;
 
   try {
-    const NodePtr node = map(name, nodes_of(operands));
+    const NodePtr node = map(name, nodes_of(operands, Numbers::any));
     const Rcpp::Shield<SEXP> result(make_altrep(node));
     shape.apply(result);
     set_class(result, node->type);
