@@ -22,9 +22,20 @@ bool is_our_class(std::string_view name) {
   return std::find(std::begin(kNames), std::end(kNames), name) != std::end(kNames);
 }
 
+// The class vectors that hold only our classes, made on first use, by R type and rank.
+SEXP shared_classes[CPLXSXP + 1][3];
+
+// A shortcut round comparing strings, which each operator would do several times.
+bool has_shared_class(SEXP x, SEXP classes) {
+  if (TYPEOF(x) > CPLXSXP) return false;
+  const auto& made = shared_classes[TYPEOF(x)];
+  return std::find(std::begin(made), std::end(made), classes) != std::end(made);
+}
+
 std::vector<std::string> foreign_classes(SEXP x) {
   std::vector<std::string> names;
   SEXP classes = Rf_getAttrib(x, R_ClassSymbol);
+  if (has_shared_class(x, classes)) return names;
   for (R_xlen_t i = 0; i < Rf_xlength(classes); ++i) {
     const char* name = CHAR(STRING_ELT(classes, i));
     if (!is_our_class(name)) names.emplace_back(name);
@@ -48,8 +59,7 @@ SEXP class_vector(SEXPTYPE type, int rank, const std::vector<std::string>& forei
 }
 
 SEXP shared_class_vector(SEXPTYPE type, int rank) {
-  static SEXP made[REALSXP + 3][3];
-  SEXP& entry = made[type][rank];
+  SEXP& entry = shared_classes[type][rank];
   if (entry == nullptr) {
     entry = class_vector(type, rank, {});
     R_PreserveObject(entry);
@@ -84,6 +94,11 @@ bool is_number_type(SEXP x) {
 }
 
 }  // namespace
+
+bool is_gpu(SEXP x) {
+  if (Rf_isObject(x) == FALSE) return false;
+  return has_shared_class(x, Rf_getAttrib(x, R_ClassSymbol)) || Rf_inherits(x, "gpuArray") != FALSE;
+}
 
 const char* obstacle(SEXP x, Numbers accepted) {
   if (TYPEOF(x) == CPLXSXP && accepted == Numbers::real) return "an operand is complex";
@@ -142,10 +157,12 @@ void set_class(SEXP x, Type type) {
   const std::vector<std::string> foreign = foreign_classes(x);
   const Rcpp::Shield<SEXP> classes(foreign.empty() ? shared_class_vector(TYPEOF(x), rank)
                                                    : class_vector(TYPEOF(x), rank, foreign));
-  Rf_setAttrib(x, R_ClassSymbol, classes);
-  const Rcpp::Shield<SEXP> mark(part_type(type) == Type::float32 ? Rf_mkString("float")
-                                                                 : R_NilValue);
-  Rf_setAttrib(x, type_symbol(), mark);
+  if (Rf_getAttrib(x, R_ClassSymbol) != classes) Rf_setAttrib(x, R_ClassSymbol, classes);
+  const bool is_float = part_type(type) == Type::float32;
+  if (is_float || !Rf_isNull(Rf_getAttrib(x, type_symbol()))) {
+    const Rcpp::Shield<SEXP> mark(is_float ? Rf_mkString("float") : R_NilValue);
+    Rf_setAttrib(x, type_symbol(), mark);
+  }
 }
 
 SEXP make_array(const NodePtr& node) {

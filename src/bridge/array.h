@@ -8,9 +8,7 @@
 
 namespace gpufuse {
 
-inline bool is_gpu(SEXP x) {
-  return Rf_isObject(x) != FALSE && Rf_inherits(x, "gpuArray") != FALSE;
-}
+bool is_gpu(SEXP x);
 
 // Most kernels are written for real values, so a complex operand is an obstacle unless the caller
 // says that it is ready for one.

@@ -19,6 +19,7 @@ constexpr int kWorthHoisting = 8;
 
 Emitter::Emitter(const std::vector<NodePtr>& roots, Index rows, Index cols)
     : rows_(rows), cols_(cols), root_walk_{0, 1, cols > 1 ? rows : 0} {
+  values_.reserve(2 * roots[0]->nodes_held);
   arguments_.add(context().warning_word());
   parameters_ = "volatile GF_GLOBAL int* gf_warnings";
   parameter_names_ = "gf_warnings";
@@ -40,36 +41,38 @@ bool Emitter::may_warn() const {
 
 template <typename T>
 std::string Emitter::parameter(const std::string& type, T value) {
-  std::string name = "a" + std::to_string(arguments_.values().size());
+  std::string name = text('a', arguments_.values().size());
   arguments_.add(value);
-  parameters_ += ", " + type + " " + name;
-  parameter_names_ += ", " + name;
+  append(parameters_, ", ", type, ' ', name);
+  append(parameter_names_, ", ", name);
   return name;
 }
 
 std::string Emitter::fetched(const std::string& type, const std::string& code) {
-  const std::string field = "x" + std::to_string(fields_++);
-  input_fields_ += " " + type + " " + field + ";";
-  fetch_ += "  in." + field + " = " + code + ";\n";
+  const std::string field = text('x', fields_++);
+  append(input_fields_, ' ', type, ' ', field, ';');
+  append(fetch_, "  in.", field, " = ", code, ";\n");
   return "in." + field;
 }
 
 Emitter::Value Emitter::assign(Type type, const std::string& code, bool uniform, int cost,
                                const std::string& if_nan) {
-  const std::string name = "t" + std::to_string(variables_++);
-  const std::string declared = "  " + std::string(about(type).c_name) + " " + name + " = ";
-  std::string statement = declared + code + ";\n";
-  if (!if_nan.empty()) {
-    statement += "  if (" + name + " != " + name + ") " + name + " = " + if_nan + ";\n";
-  }
+  const std::string name = text('t', variables_++);
+  const auto declare = [&](std::string& body, const std::string& value) {
+    append(body, "  ", about(type).c_name, ' ', name, " = ", value, ";\n");
+  };
+  const auto compute = [&](std::string& body) {
+    declare(body, code);
+    if (!if_nan.empty())
+      append(body, "  if (", name, " != ", name, ") ", name, " = ", if_nan, ";\n");
+  };
 
-  if (uniform) prologue_ += statement;
+  if (uniform) compute(prologue_);
   if (uniform && cost >= kWorthHoisting && is_floating(type) && rows_ * cols_ > 1) {
-    const std::string slot = "[" + std::to_string(hoisted_++) + "]";
-    prologue_ += "  hoisted" + slot + " = " + name + ";\n";
-    compute_ += declared + fetched("real", "gf_hoisted" + slot) + ";\n";
+    append(prologue_, "  hoisted[", hoisted_, "] = ", name, ";\n");
+    declare(compute_, fetched("real", text("gf_hoisted[", hoisted_++, ']')));
   } else {
-    compute_ += statement;
+    compute(compute_);
     cost_ += cost;
   }
   return {name, type, uniform};
@@ -78,12 +81,15 @@ Emitter::Value Emitter::assign(Type type, const std::string& code, bool uniform,
 Emitter::Value Emitter::emit(const Node& node, const Place& place) {
   if (!fits()) return {"0", node.type, false};
   if (is_complex(node.type)) files_.insert("complex.cl");
-  const bool anywhere = node.length == 1 || node.kind == Kind::constant;
-  const Place where = anywhere ? Place{} : place;
-  auto key = std::pair(&node, where.key());
-  const auto known = values_.find(key);
-  if (known != values_.end()) return known->second;
-  return values_.emplace(std::move(key), emit_new(node, where)).first->second;
+  static const Place kAnywhere;
+  const Place& where = node.length == 1 || node.kind == Kind::constant ? kAnywhere : place;
+  const auto [first, last] = values_.equal_range(&node);
+  for (auto known = first; known != last; ++known) {
+    if (known->second.first == where.key()) return known->second.second;
+  }
+  Value value = emit_new(node, where);
+  values_.emplace(&node, std::pair(where.key(), value));
+  return value;
 }
 
 Emitter::Value Emitter::emit_new(const Node& node, const Place& place) {
@@ -140,13 +146,14 @@ Emitter::Value Emitter::apply(const Node& node, const Place& place) {
   std::vector<std::string> operands;
   std::vector<std::string> numbers;
   std::vector<std::string> varying;
+  operands.reserve(node.inputs.size());
   for (std::size_t i = 0; i < node.inputs.size(); ++i) {
     Value value = emit(*node.inputs[i], place);
     const Type type = operand_type(node, i);
     const std::string converted = conversion_code(value.name, value.type, type);
     if (converted != value.name) value = assign(type, converted, value.uniform, 1);
     operands.push_back(value.name);
-    if (is_floating(type)) numbers.push_back(value.name);
+    if (operation.checks_nan && is_floating(type)) numbers.push_back(value.name);
     if (!value.uniform) varying.push_back("$" + std::to_string(i));
   }
   if (operation.rule == Rule::conversion) return {operands[0], node.type, varying.empty()};
@@ -167,8 +174,7 @@ Emitter::Value Emitter::apply(const Node& node, const Place& place) {
     prepared.push_back(assign(context().real_type(), step, uniform, kWorthHoisting).name);
   }
   return assign(node.type, substitute(operation.code_for(node.operand_type), operands, prepared),
-                varying.empty(), operation.cost,
-                operation.checks_nan && !numbers.empty() ? nan_result_code(numbers) : "");
+                varying.empty(), operation.cost, numbers.empty() ? "" : nan_result_code(numbers));
 }
 
 Emitter::Value Emitter::gather(const Node& node, const Place& place) {

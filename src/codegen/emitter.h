@@ -5,6 +5,7 @@
 #include <set>
 #include <string>
 #include <tuple>
+#include <unordered_map>
 #include <vector>
 
 #include "graph/node.h"
@@ -70,7 +71,7 @@ class Emitter {
   Index cols_;
   Walk root_walk_;
 
-  std::map<std::pair<const Node*, PlaceKey>, Value> values_;
+  std::unordered_multimap<const Node*, std::pair<PlaceKey, Value>> values_;
   std::map<PlaceKey, std::string> positions_;
   std::map<const Buffer*, std::string> pointers_;
   std::vector<BufferPtr> buffers_;
