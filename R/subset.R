@@ -1,4 +1,141 @@
+# Reading with subscripts. src/bridge/subscript.cpp resolves numbers and logicals; names are here.
+
+# A list of the subscripts, with the empty symbol for each gap.
+subscript_list <- function(...) {
+  gap <- alist(, )[1]
+  count <- ...length()
+  if (count <= 2) {
+    first <- if (count == 0 || missing(..1)) gap else list(..1)
+    return(if (count < 2) first else c(first, if (missing(..2)) gap else list(..2)))
+  }
+  frame <- environment()
+  do.call(c, lapply(seq_len(count), function(k) {
+    if (eval(call("missing", as.name(paste0("..", k))), frame)) {
+      gap
+    } else {
+      list(eval(call("...elt", k), frame))
+    }
+  }))
+}
+
+is_gap <- function(subscripts, k) is.symbol(subscripts[[k]]) && !nzchar(subscripts[[k]])
+
+# The operands for route(): NULL and the gaps are no obstacle, and a factor counts as its codes.
+subscript_data <- function(subscripts) {
+  lapply(
+    subscripts[vapply(subscripts, is.atomic, NA)], function(i) if (is_gpu(i)) i else seq_along(i)
+  )
+}
+
 #' @export
-`[.gpuArray` <- function(x, i, ..., drop = TRUE) {
-  if (nargs() == 2 && missing(i)) fetch(x) else NextMethod()
+`[.gpuArray` <- function(x, ..., drop = TRUE) {
+  subscripts <- subscript_list(...)
+  if (length(subscripts) == 1 && is_gap(subscripts, 1)) {
+    return(fetch(x))
+  }
+  plan <- cpp_subscript_plan(x, subscripts, NULL)
+  if (plan == "device" && missing(drop)) {
+    return(cpp_subset(x, subscripts, TRUE))
+  }
+  drop <- !isFALSE(as.logical(fetch(drop))[1])
+  if (plan == "host") {
+    return(as_selection(as_users_call(.subset(x, ..., drop = drop)), x))
+  }
+  route(
+    c(list(x), subscript_data(subscripts)), labelled_subset(x, subscripts, drop),
+    as_selection(.subset(x, ..., drop = drop), x),
+    wrap = FALSE
+  )
+}
+
+as_selection <- function(value, x) {
+  if (length(value) == 1 && is.null(dim(value))) value else rewrap(value, list(x))
+}
+
+labelled_subset <- function(x, subscripts, drop) {
+  subscripts <- numbered_subscripts(x, subscripts)
+  values <- cpp_subset(x, subscripts, FALSE)
+  pick <- function(labels, k) {
+    if (is.null(labels) || is_gap(subscripts, k)) labels else labels[as.vector(subscripts[[k]])]
+  }
+  if (length(subscripts) > 1) {
+    labels <- dimnames(x)
+    labels[] <- Map(pick, labels, seq_along(labels))
+    values <- dress(values, dim = stats::setNames(dim(values), names(dim(x))), dimnames = labels)
+    if (!drop) {
+      return(values)
+    }
+    values <- drop_extents(values)
+    return(if (length(values) == 1) fetch(values) else values)
+  }
+  labels <- pick(names(x), 1)
+  if (length(dim(x)) == 1 && (length(values) > 1 || !drop)) {
+    labels <- if (!is.null(labels)) stats::setNames(list(labels), names(dimnames(x)))
+    return(dress(values, dim = stats::setNames(length(values), names(dim(x))), dimnames = labels))
+  }
+  if (is_gpu(values)) dress(values, names = labels) else stats::setNames(values, labels)
+}
+
+# Turns names into positions. A vector's unknown names become NA.
+numbered_subscripts <- function(x, subscripts) {
+  flat <- length(subscripts) == 1
+  for (k in seq_along(subscripts)) {
+    if (is_gap(subscripts, k)) next
+    i <- subscripts[[k]]
+    subscripts[[k]] <- if (is.null(i)) {
+      integer()
+    } else if (!is.character(i)) {
+      if (!typeof(i) %in% c("logical", "integer", "double")) {
+        abort("subscript", "invalid subscript type '", typeof(i), "'.")
+      }
+      i
+    } else if (!flat) {
+      if (length(subscripts) == length(dim(x))) match_dimnames(i, x, k) else 0
+    } else if (is_name_matrix(x, i)) {
+      known <- !is.na(i)
+      at <- base::array(NA_integer_, dim(i))
+      for (k in seq_len(ncol(i))) at[known[, k], k] <- match_dimnames(i[known[, k], k], x, k)
+      return(list(at))
+    } else {
+      match_names(i, names(x))
+    }
+  }
+  subscripts
+}
+
+is_name_matrix <- function(x, i) is.matrix(i) && ncol(i) == length(dim(x))
+
+match_names <- function(wanted, labels) {
+  base::match(fetch(wanted), labels, incomparables = c("", NA))
+}
+
+match_dimnames <- function(wanted, x, k) {
+  at <- match_names(wanted, dimnames(x)[[k]])
+  if (anyNA(at)) {
+    name <- encodeString(wanted[is.na(at)][1], quote = "\"")
+    abort("subscript", "subscript out of bounds.\nDimension ", k, " has no name ", name, ".")
+  }
+  at
+}
+
+#' @export
+`[[.gpuArray` <- function(x, ..., exact = TRUE) {
+  if (cpp_location(x) == "host" || !nzchar(cpp_placement(list(x), 0) %else% "device")) {
+    return(as_users_call(.subset2(x, ..., exact = exact)))
+  }
+  cpp_subset(x, list(as_users_call(positions_like(x)[[..., exact = exact]])), TRUE)
+}
+
+`%else%` <- function(value, otherwise) if (is.null(value)) otherwise else value
+
+# 1, 2, 3 ... in x's shape. R does not store them, so base R can resolve a subscript at no cost.
+positions_like <- function(x) {
+  positions <- seq_along(x)
+  attributes(positions) <- shape_of(x)
+  positions
+}
+
+shape_of <- function(x) {
+  all <- attributes(x)
+  all[names(all) %in% c("dim", "dimnames", "names")]
 }

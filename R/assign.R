@@ -1,0 +1,66 @@
+# Assignment through subscripts.
+
+#' @export
+`[<-.gpuArray` <- function(x, ..., value) {
+  subscripts <- subscript_list(...)
+  if (missing(value)) {
+    return(with_last_as_value(`[<-`, x, subscripts))
+  }
+  plan <- if (is.null(value)) "route" else cpp_subscript_plan(x, subscripts, value)
+  if (plan == "device") {
+    return(cpp_replace(x, subscripts, value))
+  }
+  in_base_r <- function(plain) `[<-`(plain, ..., value = fetch(value))
+  if (plan == "host") {
+    return(rewrap(as_users_call(in_base_r(fetch(x))), list(x, value)))
+  }
+  if (is.null(value)) value <- logical()
+  route(
+    c(list(x, value), subscript_data(subscripts[!vapply(subscripts, is.double, NA)])),
+    labelled_replace(x, subscripts, value), in_base_r(fetch(x)),
+    work = max(lengths(subscripts))
+  )
+}
+
+# For a call such as `[<-`(x, 1, 0), whose value has no name.
+with_last_as_value <- function(f, x, arguments) {
+  last <- length(arguments)
+  do.call(f, c(list(x), arguments[-last], list(value = arguments[[last]])))
+}
+
+labelled_replace <- function(x, subscripts, value) {
+  numbered <- numbered_subscripts(x, subscripts)
+  labels <- names(x)
+  by_name <- length(subscripts) == 1 && is.character(subscripts[[1]])
+  if (by_name && !is_name_matrix(x, subscripts[[1]]) && anyNA(numbered[[1]])) {
+    # Each new name gets one element, but "" and NA match nothing, not even themselves.
+    unknown <- is.na(numbered[[1]])
+    wanted <- as.vector(subscripts[[1]])[unknown]
+    first <- match_names(wanted, wanted)
+    first[is.na(first)] <- base::which(is.na(first))
+    is_new <- first == seq_along(first)
+    numbered[[1]][unknown] <- length(x) + cumsum(is_new)[first]
+    labels <- c(labels %else% character(length(x)), wanted[is_new])
+  }
+  result <- cpp_replace(x, numbered, value)
+  if (length(result) > length(x) && !is.null(labels)) {
+    names(result) <- c(labels, character(length(result) - length(labels)))
+  }
+  result
+}
+
+#' @export
+`[[<-.gpuArray` <- function(x, ..., value) {
+  if (missing(value)) {
+    return(with_last_as_value(`[[<-`, x, subscript_list(...)))
+  }
+  route(list(x, value), host = `[[<-`(fetch(x), ..., value = fetch(value)), device = {
+    if (length(value) == 0) abort("shape", "replacement has length zero.")
+    if (length(value) > 1) abort("shape", "more elements supplied than there are to replace.")
+    i <- if (...length() == 1) fetch(..1)
+    may_grow <- length(i) == 1 && (is.character(i) || (is.numeric(i) && is.finite(i) && i >= 1))
+    at <- if (may_grow) as.vector(i) else as_users_call(positions_like(x)[[...]])
+    if (!may_grow && is.na(at)) abort("subscript", "subscript out of bounds.")
+    `[<-`(x, at, value = value)
+  })
+}

@@ -1,0 +1,71 @@
+# Repeats and differences. rev(), head(), tail() and replace() need only the subscript methods.
+
+#' @export
+rep.gpuArray <- function(x, times = 1, length.out = NA, each = 1, ...) {
+  times <- fetch(times)
+  in_base_r <- function(values) {
+    rep(values, times = times, length.out = fetch(length.out), each = fetch(each))
+  }
+  count <- function(value, name, unset) {
+    if (length(value) != 1) warn("first element used of '", name, "' argument")
+    value <- as.double(value)[1]
+    if (is.finite(value)) check_sizes(value, name, most = 2^52) else unset
+  }
+  each <- count(each, "each", 1)
+  length.out <- count(length.out, "length.out", NA)
+  spread <- length(x) * each
+  size <- length.out
+  if (is.na(size) && length(x) > 0) {
+    if (length(times) != 1 && length(times) != spread) abort("size", "invalid 'times' argument.")
+    if (length(times) > 0) {
+      times <- check_sizes(as.double(times), "times", single = FALSE, most = 2^52)
+    }
+    size <- if (length(times) == 1) spread * times else sum(times)
+  }
+  if (length(x) == 0) {
+    return(rewrap(as_users_call(in_base_r(fetch(x))), list(x)))
+  }
+  if (spread == 0 && size > 0) abort("size", "invalid 'each' argument.")
+  if (max(size, spread) > 2^52) abort("size", "the result would be too long.")
+  route(list(x), work = size, host = in_base_r(fetch(x)), device = {
+    values <- cpp_view(x, 0, c(each, length(x)), c(0, 1))
+    values <- if (is.na(length.out) && length(times) != 1) {
+      cpp_subset(values, list(rep.int(seq_len(spread), times)), TRUE)
+    } else {
+      cpp_recycle(values, size)
+    }
+    dress(values, names = if (!is.null(names(x))) in_base_r(names(x)))
+  })
+}
+
+#' @rawNamespace S3method(rep_len, gpuArray, repeat_to_length)
+repeat_to_length <- function(x, length.out) {
+  size <- check_sizes(length.out, "length.out", most = 2^52)
+  if (length(x) == 0 && size > 0) abort("size", "cannot replicate NULL to a non-zero length.")
+  route(list(x), cpp_recycle(x, size), rep_len(fetch(x), size), work = size)
+}
+
+#' @rawNamespace S3method(rep.int, gpuArray, repeat_unnamed)
+repeat_unnamed <- function(x, times) {
+  if (cpp_type(x) %in% array_types) rep(dress(x), times) else rep.int(fetch(x), times)
+}
+
+#' @export
+diff.gpuArray <- function(x, lag = 1L, differences = 1L, ...) {
+  route(list(x), host = diff(fetch(x), lag = lag, differences = differences, ...), device = {
+    if (length(lag) != 1 || length(differences) != 1 || !isTRUE(lag >= 1 && differences >= 1)) {
+      abort("argument", "'lag' and 'differences' must be integers >= 1.")
+    }
+    rows <- function(first, last) {
+      if (is.matrix(x)) x[first:last, , drop = FALSE] else rewrap(x[first:last], list(x))
+    }
+    extent <- function() if (is.matrix(x)) nrow(x) else length(x)
+    if (lag * differences >= extent()) {
+      x[0]
+    } else {
+      if (lag != trunc(lag)) decline("`lag` is not a whole number")
+      for (step in seq_len(differences)) x <- rows(1 + lag, extent()) - rows(1, extent() - lag)
+      x
+    }
+  })
+}

@@ -1,0 +1,133 @@
+#include "algorithms/assign.h"
+
+#include <algorithm>
+#include <climits>
+
+#include "graph/evaluate.h"
+
+namespace gpufuse {
+namespace {
+
+// Writes `values` to the positions of `region` in `out`, which has `length` elements.
+void write(const NodePtr& values, const View& region, const BufferPtr& out, Index length) {
+  const View simple = region.simplified();
+  const bool in_order = simple.axes.size() == 1 && simple.axes[0].stride == 1;
+  if (in_order && values->kind == Kind::stored && values->length == region.length()) {
+    const std::size_t offset = simple.offset * size_of(values->type);
+    context().queue().copy(out->memory(), offset, values->buffer->memory(), 0, values->bytes());
+  } else {
+    scatter(values, view(positions(length), region), out);
+  }
+}
+
+// The positions of 0 to `length` that a region leaves out, if it is evenly spaced runs; else null.
+NodePtr outside(View region, Index length) {
+  for (Axis& axis : region.axes) {
+    if (axis.stride < 0) region.offset += (axis.extent - 1) * axis.stride;
+    axis.stride = std::abs(axis.stride);
+  }
+  std::vector<Axis> axes = region.simplified().axes;
+  if (axes.empty() || axes[0].stride != 1) axes.insert(axes.begin(), {1, 1});
+  if (axes.size() > 2) return nullptr;
+  const Index run = axes[0].extent;
+  const Axis runs = axes.size() == 2 ? axes[1] : Axis{1, run + 1};
+  return map("skip_runs",
+             {positions(length - region.length()), index_constant(region.offset),
+              index_constant(run), index_constant(runs.stride - run), index_constant(runs.extent)});
+}
+
+NodePtr assign_region(const NodePtr& x, const View& region, const NodePtr& values) {
+  const Index length = x->length;
+  const NodePtr everywhere = positions(length);
+  if (view(everywhere, region) == everywhere) return recycle(values, length);
+
+  const BufferPtr out = allocate(x->type, length);
+  // Around a small region, one plain copy is cheaper than picking out the rest.
+  const NodePtr rest = 2 * region.length() > length ? outside(region, length) : nullptr;
+  if (rest) {
+    scatter(gather(x, rest), rest, out);
+  } else {
+    write(x, {0, {{length, 1}}}, out, length);
+  }
+  write(values, region, out, length);
+  return stored(out, x->type, length);
+}
+
+// The same positions, but missing wherever a later one is equal.
+NodePtr last_of_each(const Subscript& subscript) {
+  if (subscript.length > INT_MAX) throw Declined("the subscript has over 2^31 elements");
+  const NodePtr where = subscript.node();
+  const BufferPtr last = allocate_zeros(Type::integer, subscript.reach);
+  Fusion fusion({where}, subscript.length);
+  Program& compiled = fusion.compile(include("assign.cl"));
+  fusion.launch(compiled, "find_last", grid_of(divide_up(subscript.length, context().group_size())),
+                subscript.length, last);
+  const NodePtr winner = gather(stored(last, Type::integer, subscript.reach), where);
+  const NodePtr wins = map("==", {winner, positions(subscript.length)});
+  return map("ifelse", {wins, where, index_constant(-1)});
+}
+
+Type widest(const std::vector<NodePtr>& parts) {
+  Type type = Type::logical;
+  for (const NodePtr& part : parts) type = std::max(type, part->type);
+  return type;
+}
+
+}  // namespace
+
+NodePtr assign(const NodePtr& x, std::vector<Subscript> subscripts, const NodePtr& values) {
+  const Type type = widest({x, values});
+  NodePtr old = convert(x, type);
+  if (Subscript& only = subscripts[0]; only.along.open && only.reach > x->length) {
+    old = resize(old, only.reach);
+    only.along.extent = only.reach;
+  }
+  const bool no_target = std::any_of(subscripts.begin(), subscripts.end(), [](const Subscript& s) {
+    return s.length == 0 || s.reach == 0;
+  });
+  if (no_target) return old;
+
+  // The last choice of an element is the last choice of its position along each dimension.
+  for (Subscript& subscript : subscripts) {
+    if (!subscript.may_repeat) continue;
+    subscript.where = values->length > 1 ? last_of_each(subscript) : subscript.node();
+  }
+  const NodePtr fresh = convert(values, type);
+  if (const std::optional<View> region = chosen_view(subscripts)) {
+    return assign_region(old, *region, fresh);
+  }
+  const BufferPtr out = allocate(type, old->length);
+  write(old, {0, {{old->length, 1}}}, out, old->length);
+  scatter(fresh, chosen_positions(subscripts), out);
+  return stored(out, type, old->length);
+}
+
+NodePtr assign_where(const NodePtr& x, const NodePtr& mask, const NodePtr& value) {
+  const NodePtr chosen = map("&", {mask, map("!", {map("is.na", {mask})})});
+  return map("ifelse", {chosen, value, x});
+}
+
+NodePtr concatenate(const std::vector<NodePtr>& parts) { return stack_rows(parts, 1); }
+
+NodePtr stack_rows(const std::vector<NodePtr>& parts, Index cols) {
+  const Type type = widest(parts);
+  Index length = 0;
+  for (const NodePtr& part : parts) length += part->length;
+  for (const NodePtr& part : parts) {
+    if (part->length == length) return convert(part, type);
+  }
+  const BufferPtr out = allocate(type, length);
+  Index row = 0;
+  for (const NodePtr& part : parts) {
+    const Index rows = part->length / cols;
+    if (rows > 0) write(convert(part, type), {row, {{rows, 1}, {cols, length / cols}}}, out, length);
+    row += rows;
+  }
+  return stored(out, type, length);
+}
+
+NodePtr resize(const NodePtr& x, Index length) {
+  return length <= x->length ? slice(x, 0, length) : gather(x, positions(length));
+}
+
+}  // namespace gpufuse

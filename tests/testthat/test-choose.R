@@ -1,0 +1,42 @@
+x <- c(a = 1.5, b = NA, c = -2, d = NaN, e = 0, f = Inf)
+y <- c(NaN, NaN, 3, NA, -1, 2)
+n <- c(4L, NA, -1L, 2L, NA, 0L)
+
+test_that("ifelse() has the test's shape and the type of the branches taken", {
+  expect_like_base(ifelse(x > 0, x, y), x = x, y = y)
+  expect_each_like_base(x = x, y = y, n = n, M = matrix(n, 2), {
+    ifelse(M, 1L, n)
+    ifelse(x > 0, NA, y)
+    ifelse(is.na(n) | TRUE, n, 0.5)
+    ifelse(c(TRUE, FALSE, NA), y, 0)
+    ifelse(TRUE, y, stop())
+    ifelse(is.na(x) | TRUE, 1, stop())
+    ifelse(x > 0, 1, stop())
+    ifelse(x[0] > 0, 1, 2)
+  })
+  expect_identical(ifelse(c(TRUE, TRUE), 1, stop()), c(1, 1))
+  allow_host_route()
+  expect_identical(ifelse(gpuVector(1:2) > 1, "a", "b"), c("b", "a"))
+})
+
+test_that("pmin() and pmax() treat missing values and attributes as base R does", {
+  expect_like_base(pmin(x, y), x = x, y = y)
+  expect_each_like_base(x = x, y = y, n = n, M = matrix(y, 2), {
+    pmax(x, y, na.rm = TRUE)
+    pmax(0, x)
+    pmax(M, 0)
+    pmin(n, 1L, rev(n))
+    pmin(n, rev(n), na.rm = TRUE)
+    pmax(n > 0, FALSE)
+    pmin(x, c(1, 2, 3, 4))
+    pmin(x, numeric())
+  })
+})
+
+test_that("atan2(), xor() and conversions are base R's", {
+  expect_like_base(atan2(x, y), x = x, y = y, tolerance = 1e-15)
+  expect_like_base(xor(x > 0, n), x = x, n = n)
+  expect_like_base(as.integer(x), x = x)
+  expect_like_base(as.logical(x), x = x)
+  expect_identical(cpp_map("xor", list(x > 0, n), integer(), FALSE)[], xor(x > 0, n))
+})
