@@ -53,6 +53,14 @@ cpp_convert <- function(x, type) {
     .Call(`_gpufuse_cpp_convert`, x, type)
 }
 
+cpp_choose <- function(test, branches) {
+    .Call(`_gpufuse_cpp_choose`, test, branches)
+}
+
+cpp_fold <- function(name, operands, length, na_rm) {
+    .Call(`_gpufuse_cpp_fold`, name, operands, length, na_rm)
+}
+
 cpp_devices <- function() {
     .Call(`_gpufuse_cpp_devices`)
 }
@@ -115,6 +123,30 @@ cpp_scan <- function(x, name, rows) {
 
 cpp_which <- function(x) {
     .Call(`_gpufuse_cpp_which`, x)
+}
+
+cpp_join <- function(parts, lengths, cols) {
+    .Call(`_gpufuse_cpp_join`, parts, lengths, cols)
+}
+
+cpp_resize <- function(x, length) {
+    .Call(`_gpufuse_cpp_resize`, x, length)
+}
+
+cpp_classed <- function(value, as_float) {
+    .Call(`_gpufuse_cpp_classed`, value, as_float)
+}
+
+cpp_subscript_plan <- function(x, subscripts, value) {
+    .Call(`_gpufuse_cpp_subscript_plan`, x, subscripts, value)
+}
+
+cpp_subset <- function(x, subscripts, drop) {
+    .Call(`_gpufuse_cpp_subset`, x, subscripts, drop)
+}
+
+cpp_replace <- function(x, subscripts, value) {
+    .Call(`_gpufuse_cpp_replace`, x, subscripts, value)
 }
 
 cpp_sum <- function(x, na_rm) {

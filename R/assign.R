@@ -15,7 +15,7 @@
     return(rewrap(as_users_call(in_base_r(fetch(x))), list(x, value)))
   }
   if (is.null(value)) value <- logical()
-  route(
+  route_any(
     c(list(x, value), subscript_data(subscripts[!vapply(subscripts, is.double, NA)])),
     labelled_replace(x, subscripts, value), in_base_r(fetch(x)),
     work = max(lengths(subscripts))
@@ -54,7 +54,7 @@ labelled_replace <- function(x, subscripts, value) {
   if (missing(value)) {
     return(with_last_as_value(`[[<-`, x, subscript_list(...)))
   }
-  route(list(x, value), host = `[[<-`(fetch(x), ..., value = fetch(value)), device = {
+  route_any(list(x, value), host = `[[<-`(fetch(x), ..., value = fetch(value)), device = {
     if (length(value) == 0) abort("shape", "replacement has length zero.")
     if (length(value) > 1) abort("shape", "more elements supplied than there are to replace.")
     i <- if (...length() == 1) fetch(..1)

@@ -10,7 +10,7 @@ c.gpuArray <- function(..., recursive = FALSE, use.names = TRUE) {
   join <- function(values) {
     do.call(c, c(values, recursive = recursive, use.names = use.names), quote = TRUE)
   }
-  route(without_nulls(parts), work = sum(sizes), host = join(fetch_all(parts)), device = {
+  route_any(without_nulls(parts), work = sum(sizes), host = join(fetch_all(parts)), device = {
     named <- !is.null(names(parts)) || !all(vapply(parts, function(part) is.null(names(part)), NA))
     labels <- if (named && isTRUE(use.names)) {
       names(join(lapply(without_nulls(parts), positions_like)))
@@ -73,7 +73,7 @@ bind <- function(f, along, parts) {
   if (extent == 0 && all(extents == 0)) {
     return(rewrap(as_users_call(in_base_r()), parts))
   }
-  route(without_nulls(parts), work = extent * sum(counts), host = in_base_r(), device = {
+  route_any(without_nulls(parts), work = extent * sum(counts), host = in_base_r(), device = {
     check_binding(c("rows", "columns")[across], extent, extents, sizes, is_matrix)
     shape <- check_sizes(c(sum(counts), extent), "...", single = FALSE)[c(along, across)]
     labels <- list(labels_along(parts, along, counts), labels_across(parts, across, extent))

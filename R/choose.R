@@ -19,10 +19,10 @@ ifelse <- mask(
     }
     branches <- list(branch(yes, TRUE), branch(no, FALSE))
     in_base_r <- function() base::ifelse(fetch(test), fetch(branches[[1]]), fetch(branches[[2]]))
-    if (identical(cpp_placement(list(test), 0), "")) {
+    if (is_small(test)) {
       return(rewrap(as_users_call(in_base_r()), branches))
     }
-    route(c(list(test), branches), select_branches(test, branches), in_base_r())
+    route_any(c(list(test), branches), select_branches(test, branches), in_base_r())
   }
 )
 
@@ -37,7 +37,7 @@ takes <- function(test, side) {
 }
 
 select_branches <- function(test, branches) {
-  rank <- base::match(vapply(branches, typeof, ""), c("logical", "integer", "double"))
+  rank <- base::match(vapply(branches, typeof, ""), c("logical", "integer", "double", "complex"))
   for (k in 1:2) {
     matters <- rank[k] > rank[3 - k] || length(branches[[k]]) == 0
     if (matters && !takes(test, k == 1)) branches[[k]] <- NA

@@ -27,7 +27,7 @@ rep.gpuArray <- function(x, times = 1, length.out = NA, each = 1, ...) {
   }
   if (spread == 0 && size > 0) abort("size", "invalid 'each' argument.")
   if (max(size, spread) > 2^52) abort("size", "the result would be too long.")
-  route(list(x), work = size, host = in_base_r(fetch(x)), device = {
+  route_any(list(x), work = size, host = in_base_r(fetch(x)), device = {
     values <- cpp_view(x, 0, c(each, length(x)), c(0, 1))
     values <- if (is.na(length.out) && length(times) != 1) {
       cpp_subset(values, list(rep.int(seq_len(spread), times)), TRUE)
@@ -42,17 +42,17 @@ rep.gpuArray <- function(x, times = 1, length.out = NA, each = 1, ...) {
 repeat_to_length <- function(x, length.out) {
   size <- check_sizes(length.out, "length.out", most = 2^52)
   if (length(x) == 0 && size > 0) abort("size", "cannot replicate NULL to a non-zero length.")
-  route(list(x), cpp_recycle(x, size), rep_len(fetch(x), size), work = size)
+  route_any(list(x), cpp_recycle(x, size), rep_len(fetch(x), size), work = size)
 }
 
 #' @rawNamespace S3method(rep.int, gpuArray, repeat_unnamed)
 repeat_unnamed <- function(x, times) {
-  if (cpp_type(x) %in% array_types) rep(dress(x), times) else rep.int(fetch(x), times)
+  if (holds_numbers(x)) rep(dress(x), times) else rep.int(fetch(x), times)
 }
 
 #' @export
 diff.gpuArray <- function(x, lag = 1L, differences = 1L, ...) {
-  route(list(x), host = diff(fetch(x), lag = lag, differences = differences, ...), device = {
+  route_any(list(x), host = diff(fetch(x), lag = lag, differences = differences, ...), device = {
     if (length(lag) != 1 || length(differences) != 1 || !isTRUE(lag >= 1 && differences >= 1)) {
       abort("argument", "'lag' and 'differences' must be integers >= 1.")
     }

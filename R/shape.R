@@ -5,7 +5,7 @@ change_attributes <- function(x, change) {
   if (cpp_location(x) == "host") {
     changed <- as_users_call(change(fetch(x)))
     return(
-      if (cpp_type(x) %in% array_types) cpp_classed(changed, cpp_type(x) == "float") else changed
+      if (holds_numbers(x)) cpp_classed(changed, endsWith(cpp_type(x), "float")) else changed
     )
   }
   stand_in <- seq_along(x)
@@ -35,7 +35,7 @@ other_than <- function(attributes, unwanted) attributes[!names(attributes) %in% 
   if (!is.numeric(value) || length(value) != 1 || !isTRUE(value >= 0 && value <= 2^52)) {
     abort("size", "invalid value.\nA length is one number that is not negative.")
   }
-  route(list(x), work = value, host = `length<-`(fetch(x), value), device = {
+  route_any(list(x), work = value, host = `length<-`(fetch(x), value), device = {
     labels <- names(x)[seq_len(min(value, length(x)))]
     if (!is.null(labels)) labels <- c(labels, character(value - length(labels)))
     if (value == length(x)) x else dress(cpp_resize(x, trunc(value)), names = labels)
@@ -61,7 +61,7 @@ drop_extents <- function(x) {
 
 drop <- mask("drop", on = "x", function(x) {
   # A 1 x 1 product is a single number.
-  if (!cpp_type(x) %in% array_types || length(x) == 1) base::drop(fetch(x)) else drop_extents(x)
+  if (!holds_numbers(x) || length(x) == 1) base::drop(fetch(x)) else drop_extents(x)
 })
 
 # The size of a count such as `nrow`, as base R reads it.
@@ -84,7 +84,7 @@ device_matrix <- function(data = NA, nrow = 1, ncol = 1, byrow = FALSE, dimnames
   if (!isTRUE(size > 0 && size < Inf)) {
     return(rewrap(as_users_call(in_base_r(vector(typeof(data), length(data)))), list(data)))
   }
-  route(list(data), work = size, host = in_base_r(fetch(data)), device = {
+  route_any(list(data), work = size, host = in_base_r(fetch(data)), device = {
     sizes <- unname(check_sizes(sizes, "nrow", single = FALSE))
     if (length(data) > 1 && size %% length(data) != 0) {
       warn(
@@ -103,7 +103,7 @@ matrix <- mask("matrix", on = "data", device_matrix)
 
 array <- mask("array", on = "data", function(data = NA, dim = length(data), dimnames = NULL) {
   extents <- stats::setNames(check_sizes(dim, "dim", single = FALSE), names(dim))
-  route(
+  route_any(
     list(data),
     as_users_call(dress(cpp_recycle(data, prod(extents)), dim = extents, dimnames = dimnames)),
     base::array(fetch(data), extents, dimnames),
@@ -114,7 +114,7 @@ array <- mask("array", on = "data", function(data = NA, dim = length(data), dimn
 #' @export
 aperm.gpuArray <- function(a, perm = NULL, resize = TRUE, ...) {
   perm <- fetch(perm)
-  route(list(a), host = aperm(fetch(a), perm, resize, ...), device = {
+  route_any(list(a), host = aperm(fetch(a), perm, resize, ...), device = {
     if (!is.array(a)) abort("shape", "invalid first argument, must be an array.")
     # Base R checks `perm`, and shows its meaning, on an empty array with the extents 0, 1, 2 ...
     axes <- seq_along(dim(a))
@@ -140,7 +140,7 @@ diag <- mask("diag", on = "x", function(x = 1, nrow, ncol, names = TRUE) {
     if (length(sizes) > 0) {
       abort("argument", "'nrow' or 'ncol' cannot be specified when 'x' is a matrix.")
     }
-    return(route(list(x), diagonal_of(x, names), in_base_r(fetch(x))))
+    return(route_any(list(x), diagonal_of(x, names), in_base_r(fetch(x))))
   }
   if (length(dim(x)) > 2) abort("shape", "'x' is an array, but not one-dimensional.")
   if (length(x) == 1 && length(sizes) == 0) {
@@ -148,7 +148,7 @@ diag <- mask("diag", on = "x", function(x = 1, nrow, ncol, names = TRUE) {
   }
   rows <- check_extent(sizes$nrow %else% length(x), "nrow")
   cols <- check_extent(sizes$ncol %else% rows, "ncol")
-  route(list(x), work = rows * cols, host = in_base_r(fetch(x)), device = {
+  route_any(list(x), work = rows * cols, host = in_base_r(fetch(x)), device = {
     count <- min(rows, cols)
     if (length(x) == 0 && count > 0) abort("shape", "'x' must have positive length.")
     zeros <- cpp_recycle(vector(if (is.logical(x)) "logical" else "integer", 1), rows * cols)

@@ -18,6 +18,12 @@ subscript_list <- function(...) {
   }))
 }
 
+# route(), for work that only moves values and so takes complex ones too.
+route_any <- function(...) route(..., takes_complex = TRUE)
+
+# Base R copies attributes freely, so the class can end up on anything.
+holds_numbers <- function(x) typeof(x) %in% c("double", "integer", "logical", "complex")
+
 is_gap <- function(subscripts, k) is.symbol(subscripts[[k]]) && !nzchar(subscripts[[k]])
 
 # The operands for route(): NULL and the gaps are no obstacle, and a factor counts as its codes.
@@ -41,7 +47,7 @@ subscript_data <- function(subscripts) {
   if (plan == "host") {
     return(as_selection(as_users_call(.subset(x, ..., drop = drop)), x))
   }
-  route(
+  route_any(
     c(list(x), subscript_data(subscripts)), labelled_subset(x, subscripts, drop),
     as_selection(.subset(x, ..., drop = drop), x),
     wrap = FALSE
@@ -120,11 +126,13 @@ match_dimnames <- function(wanted, x, k) {
 
 #' @export
 `[[.gpuArray` <- function(x, ..., exact = TRUE) {
-  if (cpp_location(x) == "host" || !nzchar(cpp_placement(list(x), 0) %else% "device")) {
+  if (cpp_location(x) == "host" || is_small(x)) {
     return(as_users_call(.subset2(x, ..., exact = exact)))
   }
   cpp_subset(x, list(as_users_call(positions_like(x)[[..., exact = exact]])), TRUE)
 }
+
+is_small <- function(x) identical(cpp_placement(list(x), 0, TRUE), "")
 
 `%else%` <- function(value, otherwise) if (is.null(value)) otherwise else value
 

@@ -44,7 +44,16 @@ sqrt(x) + 1
 mean(x, na.rm = TRUE)
 }
 \alias{\%*\%}
+\alias{array}
+\alias{atan2}
 \alias{crossprod}
+\alias{diag}
+\alias{diag<-}
 \alias{dnorm}
+\alias{drop}
+\alias{ifelse}
+\alias{matrix}
+\alias{pmax}
+\alias{pmin}
 \alias{tcrossprod}
 \alias{which}

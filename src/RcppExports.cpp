@@ -150,6 +150,30 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_choose
+NodePtr cpp_choose(const NodePtr& test, SEXP branches);
+RcppExport SEXP _gpufuse_cpp_choose(SEXP testSEXP, SEXP branchesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const NodePtr& >::type test(testSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type branches(branchesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_choose(test, branches));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_fold
+NodePtr cpp_fold(const std::string& name, SEXP operands, Index length, bool na_rm);
+RcppExport SEXP _gpufuse_cpp_fold(SEXP nameSEXP, SEXP operandsSEXP, SEXP lengthSEXP, SEXP na_rmSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type name(nameSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type operands(operandsSEXP);
+    Rcpp::traits::input_parameter< Index >::type length(lengthSEXP);
+    Rcpp::traits::input_parameter< bool >::type na_rm(na_rmSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fold(name, operands, length, na_rm));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_devices
 Rcpp::List cpp_devices();
 RcppExport SEXP _gpufuse_cpp_devices() {
@@ -315,6 +339,76 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_join
+NodePtr cpp_join(SEXP parts, const std::vector<double>& lengths, Index cols);
+RcppExport SEXP _gpufuse_cpp_join(SEXP partsSEXP, SEXP lengthsSEXP, SEXP colsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type parts(partsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type lengths(lengthsSEXP);
+    Rcpp::traits::input_parameter< Index >::type cols(colsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_join(parts, lengths, cols));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_resize
+NodePtr cpp_resize(const AnyNode& x, Index length);
+RcppExport SEXP _gpufuse_cpp_resize(SEXP xSEXP, SEXP lengthSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const AnyNode& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< Index >::type length(lengthSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_resize(x, length));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_classed
+SEXP cpp_classed(SEXP value, bool as_float);
+RcppExport SEXP _gpufuse_cpp_classed(SEXP valueSEXP, SEXP as_floatSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type value(valueSEXP);
+    Rcpp::traits::input_parameter< bool >::type as_float(as_floatSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_classed(value, as_float));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_subscript_plan
+const char* cpp_subscript_plan(SEXP x, SEXP subscripts, SEXP value);
+RcppExport SEXP _gpufuse_cpp_subscript_plan(SEXP xSEXP, SEXP subscriptsSEXP, SEXP valueSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type subscripts(subscriptsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type value(valueSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_subscript_plan(x, subscripts, value));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_subset
+SEXP cpp_subset(SEXP x, SEXP subscripts, bool drop);
+RcppExport SEXP _gpufuse_cpp_subset(SEXP xSEXP, SEXP subscriptsSEXP, SEXP dropSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type subscripts(subscriptsSEXP);
+    Rcpp::traits::input_parameter< bool >::type drop(dropSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_subset(x, subscripts, drop));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_replace
+SEXP cpp_replace(SEXP x, SEXP subscripts, SEXP value);
+RcppExport SEXP _gpufuse_cpp_replace(SEXP xSEXP, SEXP subscriptsSEXP, SEXP valueSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type subscripts(subscriptsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type value(valueSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_replace(x, subscripts, value));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_sum
 SEXP cpp_sum(const NodePtr& x, bool na_rm);
 RcppExport SEXP _gpufuse_cpp_sum(SEXP xSEXP, SEXP na_rmSEXP) {
@@ -373,6 +467,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_view", (DL_FUNC) &_gpufuse_cpp_view, 4},
     {"_gpufuse_cpp_recycle", (DL_FUNC) &_gpufuse_cpp_recycle, 2},
     {"_gpufuse_cpp_convert", (DL_FUNC) &_gpufuse_cpp_convert, 2},
+    {"_gpufuse_cpp_choose", (DL_FUNC) &_gpufuse_cpp_choose, 2},
+    {"_gpufuse_cpp_fold", (DL_FUNC) &_gpufuse_cpp_fold, 4},
     {"_gpufuse_cpp_devices", (DL_FUNC) &_gpufuse_cpp_devices, 0},
     {"_gpufuse_cpp_device_notes", (DL_FUNC) &_gpufuse_cpp_device_notes, 0},
     {"_gpufuse_cpp_device_id", (DL_FUNC) &_gpufuse_cpp_device_id, 0},
@@ -389,6 +485,12 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_product", (DL_FUNC) &_gpufuse_cpp_product, 6},
     {"_gpufuse_cpp_scan", (DL_FUNC) &_gpufuse_cpp_scan, 3},
     {"_gpufuse_cpp_which", (DL_FUNC) &_gpufuse_cpp_which, 1},
+    {"_gpufuse_cpp_join", (DL_FUNC) &_gpufuse_cpp_join, 3},
+    {"_gpufuse_cpp_resize", (DL_FUNC) &_gpufuse_cpp_resize, 2},
+    {"_gpufuse_cpp_classed", (DL_FUNC) &_gpufuse_cpp_classed, 2},
+    {"_gpufuse_cpp_subscript_plan", (DL_FUNC) &_gpufuse_cpp_subscript_plan, 3},
+    {"_gpufuse_cpp_subset", (DL_FUNC) &_gpufuse_cpp_subset, 3},
+    {"_gpufuse_cpp_replace", (DL_FUNC) &_gpufuse_cpp_replace, 3},
     {"_gpufuse_cpp_sum", (DL_FUNC) &_gpufuse_cpp_sum, 2},
     {"_gpufuse_cpp_mean", (DL_FUNC) &_gpufuse_cpp_mean, 2},
     {"_gpufuse_cpp_prod", (DL_FUNC) &_gpufuse_cpp_prod, 2},

@@ -11,8 +11,9 @@ NodePtr fitted(const NodePtr& x, Index length) { return x->length == 1 ? x : rec
 
 // [[Rcpp::export(rng = false)]]
 NodePtr cpp_choose(const NodePtr& test, SEXP branches) {
-  const std::vector<NodePtr> nodes = nodes_of(elements_of(branches));
-  return map("ifelse", {test, fitted(nodes.at(0), test->length), fitted(nodes.at(1), test->length)});
+  const std::vector<NodePtr> nodes = nodes_of(elements_of(branches), Numbers::any);
+  return map("ifelse",
+             {test, fitted(nodes.at(0), test->length), fitted(nodes.at(1), test->length)});
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -8,7 +8,7 @@ using namespace gpufuse;
 // The result has those one below another.
 // [[Rcpp::export(rng = false)]]
 NodePtr cpp_join(SEXP parts, const std::vector<double>& lengths, Index cols) {
-  std::vector<NodePtr> nodes = nodes_of(elements_of(parts));
+  std::vector<NodePtr> nodes = nodes_of(elements_of(parts), Numbers::any);
   for (std::size_t i = 0; i < nodes.size(); ++i) {
     nodes[i] = recycle(nodes[i], static_cast<Index>(lengths.at(i)));
   }
@@ -16,7 +16,7 @@ NodePtr cpp_join(SEXP parts, const std::vector<double>& lengths, Index cols) {
 }
 
 // [[Rcpp::export(rng = false)]]
-NodePtr cpp_resize(const NodePtr& x, Index length) { return resize(x, length); }
+NodePtr cpp_resize(const AnyNode& x, Index length) { return resize(x, length); }
 
 // A plain vector's values and attributes as a device array that stays on the host.
 // [[Rcpp::export(rng = false)]]

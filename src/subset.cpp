@@ -41,7 +41,7 @@ void set_extents(SEXP result, const std::vector<Subscript>& subscripts, bool dro
 // A single element comes back as a plain value.
 SEXP subset(SEXP x, SEXP subscripts, bool drop) {
   const std::vector<Subscript> chosen = read_subscripts(x, subscripts);
-  const NodePtr node = extract(node_of(x), chosen);
+  const NodePtr node = extract(node_of(x, false, Numbers::any), chosen);
   if (node->length == 1 && (drop || chosen.size() == 1)) return download_vector(node);
   const Rcpp::Shield<SEXP> result(make_altrep(node));
   if (chosen.size() > 1) set_extents(result, chosen, drop);
@@ -69,7 +69,7 @@ void check_replacement(const std::vector<Subscript>& chosen, Index values) {
 }
 
 NodePtr replace(SEXP x, SEXP subscripts, SEXP value) {
-  const std::vector<NodePtr> nodes = nodes_of({x, value});
+  const std::vector<NodePtr> nodes = nodes_of({x, value}, Numbers::any);
   SEXP first = VECTOR_ELT(subscripts, 0);
   const bool by_mask = Rf_length(subscripts) == 1 && TYPEOF(first) == LGLSXP &&
                        XLENGTH(first) > 0 && XLENGTH(first) <= XLENGTH(x);
@@ -94,13 +94,15 @@ SEXP with_attributes_of(SEXP x, const NodePtr& node) {
 }  // namespace
 
 // How to serve a call, in one step because loops make many: "host" where base R is faster, "device"
-// where cpp_subset() or cpp_replace() does all of it, and otherwise "route". `value` is NULL for `[`.
+// where cpp_subset() or cpp_replace() does all of it, and otherwise "route". `value` is NULL for
+// `[`.
 // [[Rcpp::export(rng = false)]]
 const char* cpp_subscript_plan(SEXP x, SEXP subscripts, SEXP value) {
   const bool reads = Rf_isNull(value);
   SEXP dim = Rf_getAttrib(x, R_DimSymbol);
   double work = std::max(numbers_chosen(subscripts, dim), static_cast<double>(Rf_xlength(value)));
-  bool plain = obstacle(x) == nullptr && (reads || obstacle(value) == nullptr);
+  bool plain =
+      obstacle(x, Numbers::any) == nullptr && (reads || obstacle(value, Numbers::any) == nullptr);
   for (SEXP subscript : elements_of(subscripts)) plain = plain && is_plain_subscript(subscript);
 
   // A few elements of an array that the host can read are not worth its upload, or a wait.

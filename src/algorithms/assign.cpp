@@ -69,7 +69,7 @@ NodePtr last_of_each(const Subscript& subscript) {
 
 Type widest(const std::vector<NodePtr>& parts) {
   Type type = Type::logical;
-  for (const NodePtr& part : parts) type = std::max(type, part->type);
+  for (const NodePtr& part : parts) type = common_type(type, part->type);
   return type;
 }
 
@@ -120,7 +120,8 @@ NodePtr stack_rows(const std::vector<NodePtr>& parts, Index cols) {
   Index row = 0;
   for (const NodePtr& part : parts) {
     const Index rows = part->length / cols;
-    if (rows > 0) write(convert(part, type), {row, {{rows, 1}, {cols, length / cols}}}, out, length);
+    if (rows > 0)
+      write(convert(part, type), {row, {{rows, 1}, {cols, length / cols}}}, out, length);
     row += rows;
   }
   return stored(out, type, length);

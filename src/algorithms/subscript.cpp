@@ -38,14 +38,16 @@ Subscript listed(Dimension along, const NodePtr& where, Index reach, Missing mis
   return {along, where->length, 0, 1, where, reach, missing, may_repeat};
 }
 
-NodePtr keep(const NodePtr& values, const NodePtr& wanted) { return gather(values, select(wanted)); }
+NodePtr keep(const NodePtr& values, const NodePtr& wanted) {
+  return gather(values, select(wanted));
+}
 
 Subscript excluding(Dimension along, const NodePtr& negatives) {
   if (along.extent == 0) return everything(along);
   const NodePtr at = map("-", {index_constant(-1), convert(negatives, Type::index)});
   // A number too large for an index becomes -1 as NA does, so it is tested before that.
-  const NodePtr inside =
-      map("&", {compare("<", at, along.extent), map(">", {negatives, constant(-kFar, context().real_type())})});
+  const NodePtr inside = map("&", {compare("<", at, along.extent),
+                                   map(">", {negatives, constant(-kFar, context().real_type())})});
   const BufferPtr dropped = allocate_zeros(Type::logical, along.extent);
   scatter(constant(1, Type::logical), map("ifelse", {inside, at, index_constant(-1)}), dropped);
   const NodePtr kept = map("!", {stored(dropped, Type::logical, along.extent)});
@@ -140,7 +142,8 @@ Subscript from_coordinates(const std::vector<Index>& extents, const NodePtr& coo
   const Dimension along{stride, true};
   if (rows == 0) return strided(along, 0, 1, 0);
 
-  const double worst = measure(convert(map("pmin", {where, index_constant(0)}), Type::integer)).least;
+  const double worst =
+      measure(convert(map("pmin", {where, index_constant(0)}), Type::integer)).least;
   if (worst == -4) throw Error("subscript", "subscript out of bounds.");
   if (worst == -3) {
     throw Error("subscript", "negative values are not allowed in a matrix subscript.");

@@ -130,11 +130,14 @@ Subscript from_host_numbers(Dimension along, const T* values, Index length) {
     }
   }
   const Type type = std::is_same_v<T, int> ? Type::integer : Type::float64;
-  if (type == Type::float64 && !context().info().fp64 && std::max(-facts.least, facts.most) < 0x1p31) {
+  if (type == Type::float64 && !context().info().fp64 &&
+      std::max(-facts.least, facts.most) < 0x1p31) {
     std::vector<int> whole(length);
-    std::transform(values, values + length, whole.begin(),
-                   [](T value) { return is_missing(value) ? kNaInteger : static_cast<int>(value); });
-    return from_numbers(along, copy_to_device({whole.data(), Type::integer, length}, Type::integer), facts);
+    std::transform(values, values + length, whole.begin(), [](T value) {
+      return is_missing(value) ? kNaInteger : static_cast<int>(value);
+    });
+    return from_numbers(along, copy_to_device({whole.data(), Type::integer, length}, Type::integer),
+                        facts);
   }
   return from_numbers(along, copy_to_device({const_cast<T*>(values), type, length}, type), facts);
 }
@@ -162,7 +165,8 @@ Subscript from_host_mask(Dimension along, SEXP mask) {
   if (length <= std::min(along.extent, kShortExtent) &&
       std::count(values, values + length, 0) == length - 1) {
     const Index first = std::find(values, values + length, 1) - values;
-    if (first < length) return strided(along, first, length, divide_up(along.extent - first, length));
+    if (first < length)
+      return strided(along, first, length, divide_up(along.extent - first, length));
   }
   return from_mask(along, node_of(mask));
 }
