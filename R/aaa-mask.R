@@ -13,19 +13,19 @@ host_side <- structure(list(), class = "host")
 #
 # The mask hands over with UseMethod(), so either side sees the caller's own arguments and frame.
 # `by_name` passes every argument by name instead. Densities need that, because fitting functions
-# such as MASS::fitdistr() reorder their formals.
+# such as MASS::fitdistr() reorder their formals. Arguments in `if_given`, which the original tests
+# with missing(), are then passed only when the caller gave them.
 #
 # From R version `generic_from` on, base R dispatches `name` itself and `device` becomes a method.
 mask <- function(name, on, device, home = "base", when = any_on_device(on), by_name = FALSE,
-                 generic_from = NULL) {
+                 if_given = character(), generic_from = NULL) {
   original <- getExportedValue(home, name)
   generic <- !is.null(generic_from) && getRversion() >= generic_from
   parameters <- as.list(formals(args(original)))
   if (by_name) {
-    forwarded <- sapply(names(parameters), as.name, simplify = FALSE)
-    body <- bquote(splice = TRUE, {
+    body <- bquote({
       f <- if (.(when)) masks[[.(name)]]$device else masked_function(.(name))
-      f(..(forwarded))
+      .(forwarding_call(names(parameters), if_given))
     })
     # So that errors and warnings name the function.
     body <- do.call(substitute, list(body, list(f = as.name(name))))
@@ -39,6 +39,16 @@ mask <- function(name, on, device, home = "base", when = any_on_device(on), by_n
     mask = masking, device = device, home = home, generic = generic, generic_from = generic_from
   )
   masking
+}
+
+forwarding_call <- function(arguments, if_given) {
+  if (length(if_given) == 0) {
+    return(as.call(c(quote(f), sapply(arguments, as.name, simplify = FALSE))))
+  }
+  without <- forwarding_call(setdiff(arguments, if_given[1]), if_given[-1])
+  call(
+    "if", call("missing", as.name(if_given[1])), without, forwarding_call(arguments, if_given[-1])
+  )
 }
 
 any_on_device <- function(arguments) {
