@@ -117,6 +117,26 @@ cpp_product <- function(x, y, m, k, n, transposed) {
     .Call(`_gpufuse_cpp_product`, x, y, m, k, n, transposed)
 }
 
+cpp_generate <- function(name, length, seed, parameters, type) {
+    .Call(`_gpufuse_cpp_generate`, name, length, seed, parameters, type)
+}
+
+cpp_generate_on_host <- function(name, length, seed, parameters, as_float) {
+    .Call(`_gpufuse_cpp_generate_on_host`, name, length, seed, parameters, as_float)
+}
+
+cpp_sample <- function(population, length, replace, seed, type) {
+    .Call(`_gpufuse_cpp_sample`, population, length, replace, seed, type)
+}
+
+cpp_sample_on_host <- function(population, length, replace, seed) {
+    .Call(`_gpufuse_cpp_sample_on_host`, population, length, replace, seed)
+}
+
+cpp_philox <- function(counter_and_key) {
+    .Call(`_gpufuse_cpp_philox`, counter_and_key)
+}
+
 cpp_scan <- function(x, name, rows) {
     .Call(`_gpufuse_cpp_scan`, x, name, rows)
 }

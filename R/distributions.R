@@ -1,44 +1,168 @@
-#' The normal density on the device
-#'
-#' [stats::dnorm()], as accurate and much faster. Host vectors stream through the device and come
-#' back as a host vector. With a device array among the arguments the result is a lazy device
-#' array, and plain `dnorm()` does the same.
-#'
-#' @param x,mean,sd Numeric vectors, on the host or the device, recycled to the longest.
-#' @param log Whether to give the logarithm of the density.
-#' @param type `"double"`, or `"float"` for devices without double precision. By default, that of
-#'   the device arrays, and otherwise `"double"`.
-#' @returns The densities, with the attributes of the longest argument.
-#' @examples
-#' gpu_dnorm(c(-1, 0, 1))
-#' x <- gpuVector(rnorm(1e5))
-#' sum(dnorm(x, 0.1, 1.2, log = TRUE))
-#' @export
-gpu_dnorm <- function(x, mean = 0, sd = 1, log = FALSE, type = NULL) {
-  distribution("dnorm", list(x = x, mean = mean, sd = sd), list(log = log), type)
+# Densities, distribution functions and quantiles: one table gives gpu_dnorm() and its siblings,
+# and the masks of stats' own names.
+
+families <- c(
+  "norm", "lnorm", "unif", "exp", "logis", "cauchy", "weibull", "gamma", "chisq", "beta", "t", "f",
+  "binom", "pois", "geom", "nbinom"
+)
+distribution_names <- c(outer(c("d", "p", "q"), families, paste0))
+distribution_flags <- c("log", "lower.tail", "log.p")
+
+# Arguments that stats' functions test with missing(). A supplied `scale` or `mu` selects another
+# row of the operation table.
+optional_arguments <- function(name) {
+  switch(substring(name, 2),
+    gamma = c("rate", "scale"),
+    nbinom = c("prob", "mu"),
+    intersect("ncp", names(formals(getExportedValue("stats", name))))
+  )
 }
 
-dnorm <- mask("dnorm", on = c("x", "mean", "sd"), gpu_dnorm, home = "stats", by_name = TRUE)
+# stats' function `name` with a `type` argument, as a call of distribution().
+distribution_function <- function(name) {
+  parameters <- as.list(formals(getExportedValue("stats", name)))
+  listed <- function(names) as.call(c(quote(list), sapply(names, as.name, simplify = FALSE)))
+  flags <- intersect(names(parameters), distribution_flags)
+  optional <- optional_arguments(name)
+  operands <- listed(setdiff(names(parameters), c(flags, optional)))
+  for (argument in optional) {
+    operands <- bquote(c(.(operands), if (!missing(.(as.name(argument)))) .(listed(argument))))
+  }
+  body <- bquote(distribution(.(name), .(operands), .(listed(flags)), type))
+  as.function(c(parameters, list(type = NULL), body), environment(distribution_function))
+}
+
+local(for (name in distribution_names) {
+  device <- distribution_function(name)
+  numbers <- setdiff(names(formals(device)), c(distribution_flags, "type"))
+  assign(paste0("gpu_", name), device, topenv())
+  optional <- optional_arguments(name)
+  assign(name, mask(name, numbers, device, "stats", by_name = TRUE, if_given = optional), topenv())
+})
+
+# Roxygen's lines for the generated functions.
+distribution_tags <- function() {
+  exports <- paste0("gpu_", distribution_names)
+  usage <- vapply(exports, function(name) {
+    header <- deparse(args(get(name)), width.cutoff = 500)[1]
+    paste(strwrap(sub("function ", name, header), 80, exdent = 2), collapse = "\n")
+  }, "")
+  c(
+    paste("@aliases", paste(exports, collapse = " ")),
+    paste("@usage", paste0(usage, c("\n", "\n", "\n\n"), collapse = "")),
+    sprintf("@rawNamespace export(%s)", exports)
+  )
+}
+
+#' Probability distributions on the device
+#'
+#' The densities, distribution functions and quantiles of [stats::Distributions], as accurate and
+#' much faster. Host vectors stream through the device and come back as a host vector. With a
+#' device array among the arguments the result is a lazy device array, and stats' own name, such as
+#' plain `pgamma()`, does the same.
+#'
+#' Work that depends only on single-number parameters is done once a call. Non-central
+#' distributions take the host route.
+#'
+#' @eval distribution_tags()
+#' @param x,q,p Points or probabilities: numeric vectors, on the host or the device.
+#' @param mean,sd,meanlog,sdlog,min,max,rate,location,scale,shape,shape1,shape2 Parameters, as in
+#'   stats. Each may be a vector on the host or the device, and all are recycled to the longest.
+#' @param df,df1,df2,ncp,size,prob,lambda,mu More parameters, under the same rules.
+#' @param log,log.p Whether densities or probabilities are logarithms.
+#' @param lower.tail Whether probabilities are \eqn{P(X \le x)}, or else \eqn{P(X > x)}.
+#' @param type `"double"`, or `"float"` for devices without double precision. By default, that of
+#'   the device arrays, and otherwise `"double"`.
+#' @returns The values, with the attributes of the longest argument. Invalid parameters give `NaN`
+#'   and a warning.
+#' @seealso [gpu_runif()] for random values.
+#' @examples
+#' gpu_dnorm(c(-1, 0, 1))
+#' gpu_qgamma(-1e4, shape = 3, lower.tail = FALSE, log.p = TRUE)
+#'
+#' x <- gpu_rpois(1e5, 4)
+#' optimize(function(lambda) sum(dpois(x, lambda, log = TRUE)), c(1, 10), maximum = TRUE)
+#' @name gpu_distributions
+NULL
 
 distribution <- function(name, operands, flags, type) {
   for (argument in names(operands)) check_numbers(operands[[argument]], argument)
   for (argument in names(flags)) flags[[argument]] <- check_flag(flags[[argument]], argument)
-  if (!is.null(type)) check_choice(type, c("double", "float"), "type")
+  operands <- settle_parameters(name, operands)
   resident <- vapply(operands, is_gpu, NA)
   if (!is.null(type)) {
-    operands[resident] <- lapply(operands[resident], function(x) {
-      if (gpu_type(x) == type) x else cpp_dress(fill(x, length(x), type), attributes(x))
-    })
+    check_choice(type, c("double", "float"), "type")
+    operands[resident] <- lapply(operands[resident], with_type, type)
   }
-  host <- function() do.call(getExportedValue("stats", name), c(fetch_all(operands), flags))
+  host <- function() {
+    f <- getExportedValue("stats", name)
+    arguments <- c(fetch_all(operands), flags)
+    value <- do.call(f, sapply(names(arguments), as.name), envir = list2env(arguments))
+    if (identical(type, "float") && !any(resident)) fetch(cpp_array(value, TRUE)) else value
+  }
   if (any(lengths(operands) == 0)) {
     return(if (any(resident)) rewrap(host(), operands) else host())
   }
   route(operands, wrap = any(resident), host = host(), device = {
+    if (!is.null(operands$ncp)) decline("the device has no non-central distributions")
+    row <- operation_name(name, operands)
     if (any(resident)) {
-      cpp_map(name, operands, unlist(flags), FALSE)
+      cpp_map(row, operands, unlist(flags), FALSE)
     } else {
-      cpp_stream(name, operands, unlist(flags), identical(type, "float"))
+      cpp_stream(row, operands, unlist(flags), identical(type, "float"))
     }
   })
+}
+
+# Leaves one of each pair of alternative parameters, as stats would choose, and no `ncp` of 0.
+settle_parameters <- function(name, operands) {
+  family <- substring(name, 2)
+  if (family == "gamma") {
+    if (length(operands) == 2) operands$rate <- 1
+    if (length(operands) == 4) {
+      check_rate_and_scale(operands$rate, operands$scale)
+      operands$rate <- NULL
+    }
+  } else if (family == "nbinom" && length(operands) != 3) {
+    abort("argument", "give exactly one of `prob` and `mu`.")
+  } else if (!is.null(operands$ncp) && is_central(operands$ncp)) {
+    operands$ncp <- NULL
+  }
+  operands
+}
+
+check_rate_and_scale <- function(rate, scale) {
+  message <- "specify 'rate' or 'scale' but not both"
+  if (!isTRUE(abs(fetch(rate) * fetch(scale) - 1) < 1e-15)) abort("argument", message, ".")
+  warn(message)
+}
+
+operation_name <- function(name, operands) {
+  last <- names(operands)[length(operands)]
+  alternative <- last == "mu" || (last == "scale" && endsWith(name, "gamma"))
+  if (alternative) paste0(name, "_", last) else name
+}
+
+# A device array converted, lazily if it is on the device.
+with_type <- function(x, type) {
+  if (gpu_type(x) == type) {
+    return(x)
+  }
+  lazily <- cpp_location(x) != "host" && cpp_device_can_hold(type, length(x))
+  cpp_dress(if (lazily) cpp_convert(x, type) else fill(x, length(x), type), attributes(x))
+}
+
+local(for (name in c("beta", "lbeta", "choose", "lchoose")) {
+  arguments <- lapply(names(formals(getExportedValue("base", name))), as.name)
+  body <- bquote(beta_function(.(name), list(..(arguments))), splice = TRUE)
+  device <- as.function(c(formals(getExportedValue("base", name)), body), topenv())
+  assign(name, mask(name, on = as.character(arguments), device, by_name = TRUE), topenv())
+})
+
+beta_function <- function(name, operands) {
+  host <- function() getExportedValue("base", name)(fetch(operands[[1]]), fetch(operands[[2]]))
+  if (any(lengths(operands) == 0)) {
+    return(rewrap(as_users_call(host()), operands))
+  }
+  route(operands, cpp_map(name, operands, integer(), FALSE), host())
 }

@@ -12,7 +12,8 @@
 #' | Complex numbers | Arithmetic, `==`, `!=`, `Re`, `Im`, `Mod`, `Arg`, `Conj`, `abs` |
 #' | | `sqrt`, `exp`, `log`, `sum`, `mean`, `t` |
 #' | Matrices | `t`, `%*%`, `crossprod`, `tcrossprod` |
-#' | Distributions | `dnorm` |
+#' | Distributions | `dnorm`, `pgamma`, `qt` and the others of [gpu_distributions] |
+#' | Special functions | `beta`, `lbeta`, `choose`, `lchoose` |
 #'
 #' Where base R does not dispatch on a class, gpufuse masks the function. For host data a mask
 #' calls the function that R would have found without gpufuse.

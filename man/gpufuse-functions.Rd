@@ -17,7 +17,8 @@ Arrays come back as device arrays, and single numbers as plain values.
    Complex numbers \tab Arithmetic, \code{==}, \code{!=}, \code{Re}, \code{Im}, \code{Mod}, \code{Arg}, \code{Conj}, \code{abs} \cr
     \tab \code{sqrt}, \code{exp}, \code{log}, \code{sum}, \code{mean}, \code{t} \cr
    Matrices \tab \code{t}, \code{\%*\%}, \code{crossprod}, \code{tcrossprod} \cr
-   Distributions \tab \code{dnorm} \cr
+   Distributions \tab \code{dnorm}, \code{pgamma}, \code{qt} and the others of \link{gpu_distributions} \cr
+   Special functions \tab \code{beta}, \code{lbeta}, \code{choose}, \code{lchoose} \cr
 }
 
 
@@ -46,14 +47,65 @@ mean(x, na.rm = TRUE)
 \alias{\%*\%}
 \alias{array}
 \alias{atan2}
+\alias{beta}
+\alias{choose}
 \alias{crossprod}
+\alias{dbeta}
+\alias{dbinom}
+\alias{dcauchy}
+\alias{dchisq}
+\alias{dexp}
+\alias{df}
+\alias{dgamma}
+\alias{dgeom}
 \alias{diag}
 \alias{diag<-}
+\alias{dlnorm}
+\alias{dlogis}
+\alias{dnbinom}
 \alias{dnorm}
+\alias{dpois}
 \alias{drop}
+\alias{dt}
+\alias{dunif}
+\alias{dweibull}
 \alias{ifelse}
+\alias{lbeta}
+\alias{lchoose}
 \alias{matrix}
+\alias{pbeta}
+\alias{pbinom}
+\alias{pcauchy}
+\alias{pchisq}
+\alias{pexp}
+\alias{pf}
+\alias{pgamma}
+\alias{pgeom}
+\alias{plnorm}
+\alias{plogis}
 \alias{pmax}
 \alias{pmin}
+\alias{pnbinom}
+\alias{pnorm}
+\alias{ppois}
+\alias{pt}
+\alias{punif}
+\alias{pweibull}
+\alias{qbeta}
+\alias{qbinom}
+\alias{qcauchy}
+\alias{qchisq}
+\alias{qexp}
+\alias{qf}
+\alias{qgamma}
+\alias{qgeom}
+\alias{qlnorm}
+\alias{qlogis}
+\alias{qnbinom}
+\alias{qnorm}
+\alias{qpois}
+\alias{qt}
+\alias{qunif}
+\alias{qweibull}
 \alias{tcrossprod}
 \alias{which}

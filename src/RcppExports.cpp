@@ -317,6 +317,71 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_generate
+NodePtr cpp_generate(const std::string& name, Index length, const std::vector<double>& seed, SEXP parameters, const std::string& type);
+RcppExport SEXP _gpufuse_cpp_generate(SEXP nameSEXP, SEXP lengthSEXP, SEXP seedSEXP, SEXP parametersSEXP, SEXP typeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type name(nameSEXP);
+    Rcpp::traits::input_parameter< Index >::type length(lengthSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type seed(seedSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type parameters(parametersSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type type(typeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_generate(name, length, seed, parameters, type));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_generate_on_host
+SEXP cpp_generate_on_host(const std::string& name, Index length, const std::vector<double>& seed, const std::vector<std::vector<double>>& parameters, bool as_float);
+RcppExport SEXP _gpufuse_cpp_generate_on_host(SEXP nameSEXP, SEXP lengthSEXP, SEXP seedSEXP, SEXP parametersSEXP, SEXP as_floatSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type name(nameSEXP);
+    Rcpp::traits::input_parameter< Index >::type length(lengthSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type seed(seedSEXP);
+    Rcpp::traits::input_parameter< const std::vector<std::vector<double>>& >::type parameters(parametersSEXP);
+    Rcpp::traits::input_parameter< bool >::type as_float(as_floatSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_generate_on_host(name, length, seed, parameters, as_float));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_sample
+NodePtr cpp_sample(Index population, Index length, bool replace, const std::vector<double>& seed, const std::string& type);
+RcppExport SEXP _gpufuse_cpp_sample(SEXP populationSEXP, SEXP lengthSEXP, SEXP replaceSEXP, SEXP seedSEXP, SEXP typeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< Index >::type population(populationSEXP);
+    Rcpp::traits::input_parameter< Index >::type length(lengthSEXP);
+    Rcpp::traits::input_parameter< bool >::type replace(replaceSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type seed(seedSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type type(typeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sample(population, length, replace, seed, type));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_sample_on_host
+SEXP cpp_sample_on_host(Index population, Index length, bool replace, const std::vector<double>& seed);
+RcppExport SEXP _gpufuse_cpp_sample_on_host(SEXP populationSEXP, SEXP lengthSEXP, SEXP replaceSEXP, SEXP seedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< Index >::type population(populationSEXP);
+    Rcpp::traits::input_parameter< Index >::type length(lengthSEXP);
+    Rcpp::traits::input_parameter< bool >::type replace(replaceSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type seed(seedSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sample_on_host(population, length, replace, seed));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_philox
+std::vector<double> cpp_philox(const std::vector<double>& counter_and_key);
+RcppExport SEXP _gpufuse_cpp_philox(SEXP counter_and_keySEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type counter_and_key(counter_and_keySEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_philox(counter_and_key));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_scan
 NodePtr cpp_scan(const NodePtr& x, const std::string& name, Index rows);
 RcppExport SEXP _gpufuse_cpp_scan(SEXP xSEXP, SEXP nameSEXP, SEXP rowsSEXP) {
@@ -483,6 +548,11 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_map", (DL_FUNC) &_gpufuse_cpp_map, 4},
     {"_gpufuse_cpp_stream", (DL_FUNC) &_gpufuse_cpp_stream, 4},
     {"_gpufuse_cpp_product", (DL_FUNC) &_gpufuse_cpp_product, 6},
+    {"_gpufuse_cpp_generate", (DL_FUNC) &_gpufuse_cpp_generate, 5},
+    {"_gpufuse_cpp_generate_on_host", (DL_FUNC) &_gpufuse_cpp_generate_on_host, 5},
+    {"_gpufuse_cpp_sample", (DL_FUNC) &_gpufuse_cpp_sample, 5},
+    {"_gpufuse_cpp_sample_on_host", (DL_FUNC) &_gpufuse_cpp_sample_on_host, 4},
+    {"_gpufuse_cpp_philox", (DL_FUNC) &_gpufuse_cpp_philox, 1},
     {"_gpufuse_cpp_scan", (DL_FUNC) &_gpufuse_cpp_scan, 3},
     {"_gpufuse_cpp_which", (DL_FUNC) &_gpufuse_cpp_which, 1},
     {"_gpufuse_cpp_join", (DL_FUNC) &_gpufuse_cpp_join, 3},

@@ -1,5 +1,9 @@
 // Constants and small tools shared by the special functions.
 
+// The host's compiler reads this file too.
+#ifndef GF_NUMERICS_CL
+#define GF_NUMERICS_CL
+
 #define GF_PI ((real)3.141592653589793)
 #define GF_LN2 ((real)0.6931471805599453)
 #define GF_SQRT_2PI ((real)2.5066282746310007)
@@ -39,3 +43,5 @@ GF_FN real gf_checked(real result, real a, real b, real c, int* flags) {
   if (result != result) *flags |= GF_WARN_NAN;
   return result;
 }
+
+#endif

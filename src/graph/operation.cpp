@@ -24,7 +24,7 @@ using Table = std::unordered_multimap<std::string, std::pair<std::size_t, Operat
 Table make_table() {
   Table table;
   for (const auto topic : {arithmetic_operations, math_operations, complex_operations,
-                           distribution_operations, index_operations}) {
+                           distribution_operations, random_operations, index_operations}) {
     for (const Operation& row : topic()) table.emplace(row.name, std::pair(arity_of(row), row));
   }
   return table;

@@ -70,6 +70,7 @@ std::vector<Operation> math_operations();
 // map() looks for "complex NAME" when an operand is complex, so no other row ever meets one.
 std::vector<Operation> complex_operations();
 std::vector<Operation> distribution_operations();
+std::vector<Operation> random_operations();
 std::vector<Operation> index_operations();
 
 // Null if the table has no such row. A row's arity is one more than its highest $n.

@@ -60,12 +60,16 @@ test_that("a log-likelihood reads its data in place, and new parameters need no 
   expect_equal(loglik(c(2, 1), x), loglik(c(2, 1), host), tolerance = 1e-14)
   expect_lt(gpu_memory()$peak - before, 8 * length(host) / 4)
   expect_equal(optim(c(0, 1), loglik, x = x)$par, optim(c(0, 1), loglik, x = host)$par)
-  expect_identical(gpu_stats()[c("compiles", "bytes_uploaded")], list(compiles = 0, bytes_uploaded = 0))
+  expect_identical(
+    gpu_stats()[c("compiles", "bytes_uploaded")], list(compiles = 0, bytes_uploaded = 0)
+  )
 })
 
 test_that("bad arguments are named", {
   expect_error(gpu_dnorm("a"), "`x` must be numeric", class = "gpufuse_error_type")
-  expect_error(gpu_dnorm(1, sd = factor(1)), "`sd` must be numeric.*factor", class = "gpufuse_error")
+  expect_error(
+    gpu_dnorm(1, sd = factor(1)), "`sd` must be numeric.*factor", class = "gpufuse_error"
+  )
   expect_error(gpu_dnorm(1, log = NA), "`log` must be TRUE or FALSE", class = "gpufuse_error")
   expect_error(gpu_dnorm(1, type = "half"), "`type` must be one of", class = "gpufuse_error")
 })

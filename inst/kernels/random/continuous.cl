@@ -26,17 +26,26 @@ GF_FN real gf_random_normal(u64 key, i64 index) {
   return gf_block_normal(gf_philox(key, (u64)index >> 1, 0, 0), (int)(index & 1));
 }
 
-GF_FN real gf_runif(i64 index, u64 key, real low, real high, int* flags) {
-  if (!gf_is_interval(low, high)) return gf_drawn(GF_NAN, flags);
-  return low + (high - low) * gf_unit(gf_random_bits(key, index));
+GF_FN real gf_runif(i64 index, u64 key, real low, real high) {
+  real value = low + (high - low) * gf_unit(gf_random_bits(key, index));
+  return gf_is_interval(low, high) ? value : GF_NAN;
 }
 
-GF_FN real gf_rexp(i64 index, u64 key, real scale, int* flags) {
-  if (!(scale >= 0 && scale < GF_INF)) return gf_drawn(GF_NAN, flags);
-  return scale * -log(gf_unit(gf_random_bits(key, index)));
+// Rounding to a float must not reach an end of the interval.
+GF_FN real gf_runif_float(i64 index, u64 key, float low, float high) {
+  float value = (float)gf_runif(index, key, low, high);
+  return value == high ? nextafter(high, low) : value == low ? nextafter(low, high) : value;
 }
 
-GF_FN real gf_rnorm(i64 index, u64 key, real mean, real sd, int* flags) {
-  real value = fma(sd, gf_random_normal(key, index), mean);
-  return mean == mean && sd >= 0 && sd < GF_INF ? value : gf_drawn(GF_NAN, flags);
+GF_FN real gf_rexp(i64 index, u64 key, real scale) {
+  real value = scale * -log(gf_unit(gf_random_bits(key, index)));
+  return scale >= 0 && scale < GF_INF ? value : GF_NAN;
+}
+
+GF_FN real gf_rnorm(i64 index, u64 key, real mean, real sd) {
+  return fma(sd >= 0 && sd < GF_INF ? sd : GF_NAN, gf_random_normal(key, index), mean);
+}
+
+GF_FN real gf_rlnorm(i64 index, u64 key, real meanlog, real sdlog) {
+  return exp(gf_rnorm(index, key, meanlog, sdlog));
 }

@@ -105,8 +105,3 @@ GF_FN real gf_rbinom(i64 index, u64 key, real size, real prob, real constant_ter
                : gf_binomial_by_rejection(key, index, size, gf_point_at(p), constant_term);
   return prob > 0.5 ? size - k : k;
 }
-
-// A drawn count as an R integer, for parameters known to keep it within range.
-GF_FN int gf_drawn_integer(real count, int* flags) {
-  return gf_drawn(count, flags) < 0x1p31 ? (int)count : GF_NA_INT;
-}

@@ -3,6 +3,10 @@
 // A random value is a pure function of a key and its index. The counter is the index, then a
 // `draw` number for values that need several blocks, then a `stream` for each independent part.
 
+// The host's compiler reads this file too.
+#ifndef GF_PHILOX_CL
+#define GF_PHILOX_CL
+
 #include "numerics.cl"
 
 typedef struct {
@@ -49,3 +53,5 @@ GF_FN real gf_drawn(real value, int* flags) {
   if (value != value) *flags |= GF_WARN_NA;
   return value;
 }
+
+#endif

@@ -9,7 +9,8 @@ GF_FN u64 gf_random_below(u64 key, i64 index, u64 n) {
   return gf_mul_hi64(block.first, n) + (low + gf_mul_hi64(block.second, n) < low);
 }
 
-// With sides of 16 or more, this many rounds leave any pair of positions within 1e-6 of uniform.
+// With sides this long, this many rounds leave any pair of positions within 1e-6 of uniform.
+#define GF_SHUFFLE_MIN_SIDE 16
 #define GF_SHUFFLE_ROUNDS 12
 
 // SplitMix64's output function (Steele, Lea and Flood 2014), as a number below `size`.

@@ -1,0 +1,28 @@
+// The generators of inst/kernels/random on the host, so that a seed gives the same values to a
+// short vector, or on a machine with no device.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "memory/type.h"
+
+namespace gpufuse {
+
+// Fills out[0] to out[length - 1] as the row `name` of the operation table would, recycling the one
+// or two parameters, none of them empty. Returns whether any value is NaN.
+bool generate_on_host(const std::string& name, std::uint64_t key,
+                      const std::vector<std::vector<double>>& parameters, bool as_float,
+                      double* out, Index length);
+
+// The side of the square on which a sample without replacement from `population` is shuffled.
+Index shuffle_side(Index population);
+// Numbers from 1 to `population`.
+void sample_on_host(std::uint64_t key, Index population, bool replace, double* out, Index length);
+
+// The Philox4x32-10 block of a counter and key, for comparison with the published answers.
+std::array<std::uint32_t, 4> philox_on_host(const std::array<std::uint32_t, 6>& counter_and_key);
+
+}  // namespace gpufuse
