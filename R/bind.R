@@ -8,7 +8,7 @@ c.gpuArray <- function(..., recursive = FALSE, use.names = TRUE) {
   parts <- list(...)
   sizes <- as.double(lengths(parts))
   join <- function(values) {
-    do.call(c, c(values, recursive = recursive, use.names = use.names), quote = TRUE)
+    do.call(c, c(values, list(recursive = recursive, use.names = use.names)), quote = TRUE)
   }
   route_any(without_nulls(parts), work = sum(sizes), host = join(fetch_all(parts)), device = {
     named <- !is.null(names(parts)) || !all(vapply(parts, function(part) is.null(names(part)), NA))

@@ -45,16 +45,21 @@ subscript_data <- function(subscripts) {
   }
   drop <- !isFALSE(as.logical(fetch(drop))[1])
   if (plan == "host") {
-    return(as_selection(as_users_call(.subset(x, ..., drop = drop)), x))
+    return(as_users_call(host_subset(x, subscripts, drop)))
   }
   route_any(
     c(list(x), subscript_data(subscripts)), labelled_subset(x, subscripts, drop),
-    as_selection(.subset(x, ..., drop = drop), x),
+    host_subset(x, subscripts, drop),
     wrap = FALSE
   )
 }
 
-as_selection <- function(value, x) {
+# .subset() reads x's values where they are, without a copy of them all, but takes no gaps.
+host_subset <- function(x, subscripts, drop) {
+  for (k in seq_along(subscripts)) {
+    if (is_gap(subscripts, k)) subscripts[[k]] <- if (isTRUE(dim(x)[k] == 0)) 0 else TRUE
+  }
+  value <- do.call(.subset, c(list(x), subscripts, drop = drop), quote = TRUE)
   if (length(value) == 1 && is.null(dim(value))) value else rewrap(value, list(x))
 }
 
