@@ -189,7 +189,10 @@ SEXP plain_value(SEXP x) {
   return plain;
 }
 
-SEXP adopt(SEXP fresh, bool as_float) {
+SEXP adopt(SEXP value, bool as_float) {
+  // Every single TRUE, FALSE or NA that base R computes may be one shared object.
+  const bool shared = TYPEOF(value) == LGLSXP && XLENGTH(value) == 1;
+  const Rcpp::Shield<SEXP> fresh(shared ? Rf_shallow_duplicate(value) : value);
   const HostArray array = host_array(fresh).parts();
   as_float = as_float && array.type == Type::float64;
   if (as_float) {

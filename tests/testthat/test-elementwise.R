@@ -110,3 +110,9 @@ test_that("operands of other classes take the host route", {
   skip_if(getRversion() < "4.3.0", "R 4.2 cannot choose between two Ops methods")
   expect_identical(as.Date("2020-01-01") + x, as.Date("2020-01-01") + c(1, 2))
 })
+
+test_that("a small comparison leaves R's shared TRUE alone", {
+  withr::local_options(gpufuse.min_length = 100)
+  expect_true(is_gpu(gpuVector(2) > 0))
+  expect_null(attributes(2 > 0))
+})
