@@ -157,6 +157,42 @@ cpp_classed <- function(value, as_float) {
     .Call(`_gpufuse_cpp_classed`, value, as_float)
 }
 
+cpp_sort <- function(x, rows, decreasing) {
+    .Call(`_gpufuse_cpp_sort`, x, rows, decreasing)
+}
+
+cpp_sort_present <- function(x, decreasing) {
+    .Call(`_gpufuse_cpp_sort_present`, x, decreasing)
+}
+
+cpp_order <- function(keys, rows, decreasing, na_last) {
+    .Call(`_gpufuse_cpp_order`, keys, rows, decreasing, na_last)
+}
+
+cpp_rank <- function(x, rows, ties, keep_na, na_last = TRUE) {
+    .Call(`_gpufuse_cpp_rank`, x, rows, ties, keep_na, na_last)
+}
+
+cpp_median <- function(x, rows, na_rm) {
+    .Call(`_gpufuse_cpp_median`, x, rows, na_rm)
+}
+
+cpp_select_quantiles <- function(x, rows, probs) {
+    .Call(`_gpufuse_cpp_select_quantiles`, x, rows, probs)
+}
+
+cpp_values_at <- function(x, places) {
+    .Call(`_gpufuse_cpp_values_at`, x, places)
+}
+
+cpp_match <- function(x, table, nomatch) {
+    .Call(`_gpufuse_cpp_match`, x, table, nomatch)
+}
+
+cpp_duplicated <- function(x, width, from_last) {
+    .Call(`_gpufuse_cpp_duplicated`, x, width, from_last)
+}
+
 cpp_subscript_plan <- function(x, subscripts, value) {
     .Call(`_gpufuse_cpp_subscript_plan`, x, subscripts, value)
 }

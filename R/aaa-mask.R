@@ -31,7 +31,7 @@ mask <- function(name, on, device, home = "base", when = any_on_device(on), by_n
     body <- do.call(substitute, list(body, list(f = as.name(name))))
   } else {
     # The function behind the mask may take more arguments than base R's.
-    if (!"..." %in% names(parameters)) parameters <- c(parameters, formals(function(...) NULL))
+    if (is.null(parameters[["..."]])) parameters <- c(parameters, formals(function(...) NULL))
     body <- bquote(UseMethod(.(name), if (.(when)) device_side else host_side))
   }
   masking <- if (generic) original else as.function(c(parameters, body), environment(mask))

@@ -41,7 +41,7 @@ shrink <- function(name, x, na.rm, finite) {
 mean.gpuArray <- function(x, trim = 0, na.rm = FALSE, ...) {
   route(
     list(x),
-    if (isTRUE(trim == 0)) by_parts(cpp_mean, x, isTRUE(na.rm)) else decline("`trim` is not 0"),
+    if (isTRUE(trim == 0)) by_parts(cpp_mean, x, isTRUE(na.rm)) else trimmed_mean(x, trim, na.rm),
     mean(fetch(x), trim = trim, na.rm = na.rm, ...),
     wrap = FALSE, takes_complex = TRUE
   )

@@ -45,6 +45,8 @@ sqrt(x) + 1
 mean(x, na.rm = TRUE)
 }
 \alias{\%*\%}
+\alias{\%in\%}
+\alias{IQR}
 \alias{array}
 \alias{atan2}
 \alias{beta}
@@ -72,7 +74,10 @@ mean(x, na.rm = TRUE)
 \alias{ifelse}
 \alias{lbeta}
 \alias{lchoose}
+\alias{mad}
+\alias{match}
 \alias{matrix}
+\alias{order}
 \alias{pbeta}
 \alias{pbinom}
 \alias{pcauchy}
@@ -107,5 +112,6 @@ mean(x, na.rm = TRUE)
 \alias{qt}
 \alias{qunif}
 \alias{qweibull}
+\alias{rank}
 \alias{tcrossprod}
 \alias{which}

@@ -438,6 +438,115 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_sort
+NodePtr cpp_sort(const NodePtr& x, Index rows, bool decreasing);
+RcppExport SEXP _gpufuse_cpp_sort(SEXP xSEXP, SEXP rowsSEXP, SEXP decreasingSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const NodePtr& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< Index >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< bool >::type decreasing(decreasingSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sort(x, rows, decreasing));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_sort_present
+NodePtr cpp_sort_present(const NodePtr& x, bool decreasing);
+RcppExport SEXP _gpufuse_cpp_sort_present(SEXP xSEXP, SEXP decreasingSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const NodePtr& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< bool >::type decreasing(decreasingSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sort_present(x, decreasing));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_order
+NodePtr cpp_order(SEXP keys, Index rows, const std::vector<int>& decreasing, bool na_last);
+RcppExport SEXP _gpufuse_cpp_order(SEXP keysSEXP, SEXP rowsSEXP, SEXP decreasingSEXP, SEXP na_lastSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type keys(keysSEXP);
+    Rcpp::traits::input_parameter< Index >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type decreasing(decreasingSEXP);
+    Rcpp::traits::input_parameter< bool >::type na_last(na_lastSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_order(keys, rows, decreasing, na_last));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_rank
+NodePtr cpp_rank(const NodePtr& x, Index rows, const std::string& ties, bool keep_na, bool na_last);
+RcppExport SEXP _gpufuse_cpp_rank(SEXP xSEXP, SEXP rowsSEXP, SEXP tiesSEXP, SEXP keep_naSEXP, SEXP na_lastSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const NodePtr& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< Index >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type ties(tiesSEXP);
+    Rcpp::traits::input_parameter< bool >::type keep_na(keep_naSEXP);
+    Rcpp::traits::input_parameter< bool >::type na_last(na_lastSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_rank(x, rows, ties, keep_na, na_last));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_median
+NodePtr cpp_median(const NodePtr& x, Index rows, bool na_rm);
+RcppExport SEXP _gpufuse_cpp_median(SEXP xSEXP, SEXP rowsSEXP, SEXP na_rmSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const NodePtr& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< Index >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< bool >::type na_rm(na_rmSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_median(x, rows, na_rm));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_select_quantiles
+Rcpp::List cpp_select_quantiles(const NodePtr& x, Index rows, const std::vector<double>& probs);
+RcppExport SEXP _gpufuse_cpp_select_quantiles(SEXP xSEXP, SEXP rowsSEXP, SEXP probsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const NodePtr& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< Index >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type probs(probsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_select_quantiles(x, rows, probs));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_values_at
+NodePtr cpp_values_at(const NodePtr& x, const NodePtr& places);
+RcppExport SEXP _gpufuse_cpp_values_at(SEXP xSEXP, SEXP placesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const NodePtr& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const NodePtr& >::type places(placesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_values_at(x, places));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_match
+NodePtr cpp_match(SEXP x, SEXP table, const NodePtr& nomatch);
+RcppExport SEXP _gpufuse_cpp_match(SEXP xSEXP, SEXP tableSEXP, SEXP nomatchSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< const NodePtr& >::type nomatch(nomatchSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_match(x, table, nomatch));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_duplicated
+NodePtr cpp_duplicated(const NodePtr& x, Index width, bool from_last);
+RcppExport SEXP _gpufuse_cpp_duplicated(SEXP xSEXP, SEXP widthSEXP, SEXP from_lastSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const NodePtr& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< Index >::type width(widthSEXP);
+    Rcpp::traits::input_parameter< bool >::type from_last(from_lastSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_duplicated(x, width, from_last));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_subscript_plan
 const char* cpp_subscript_plan(SEXP x, SEXP subscripts, SEXP value);
 RcppExport SEXP _gpufuse_cpp_subscript_plan(SEXP xSEXP, SEXP subscriptsSEXP, SEXP valueSEXP) {
@@ -558,6 +667,15 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_join", (DL_FUNC) &_gpufuse_cpp_join, 3},
     {"_gpufuse_cpp_resize", (DL_FUNC) &_gpufuse_cpp_resize, 2},
     {"_gpufuse_cpp_classed", (DL_FUNC) &_gpufuse_cpp_classed, 2},
+    {"_gpufuse_cpp_sort", (DL_FUNC) &_gpufuse_cpp_sort, 3},
+    {"_gpufuse_cpp_sort_present", (DL_FUNC) &_gpufuse_cpp_sort_present, 2},
+    {"_gpufuse_cpp_order", (DL_FUNC) &_gpufuse_cpp_order, 4},
+    {"_gpufuse_cpp_rank", (DL_FUNC) &_gpufuse_cpp_rank, 5},
+    {"_gpufuse_cpp_median", (DL_FUNC) &_gpufuse_cpp_median, 3},
+    {"_gpufuse_cpp_select_quantiles", (DL_FUNC) &_gpufuse_cpp_select_quantiles, 3},
+    {"_gpufuse_cpp_values_at", (DL_FUNC) &_gpufuse_cpp_values_at, 2},
+    {"_gpufuse_cpp_match", (DL_FUNC) &_gpufuse_cpp_match, 3},
+    {"_gpufuse_cpp_duplicated", (DL_FUNC) &_gpufuse_cpp_duplicated, 3},
     {"_gpufuse_cpp_subscript_plan", (DL_FUNC) &_gpufuse_cpp_subscript_plan, 3},
     {"_gpufuse_cpp_subset", (DL_FUNC) &_gpufuse_cpp_subset, 3},
     {"_gpufuse_cpp_replace", (DL_FUNC) &_gpufuse_cpp_replace, 3},

@@ -3,7 +3,9 @@
 
 #ifdef __CUDACC__
 #define popcount(x) __popc(x)
-#define clz(x) __clz(x)
+#define gf_leading_zeros64(x) __clzll(x)
+#else
+#define gf_leading_zeros64(x) ((int)clz((u64)(x)))
 #endif
 
 // Items in a row of the work-group, where one item walks along each row.

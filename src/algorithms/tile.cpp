@@ -39,7 +39,7 @@ std::string tile_source(const Fusion& fusion, int items) {
 
 Index fetch_index(const NodePtr& x) {
   Index value = 0;
-  fetch(slice(x, 0, 1), {&value, Type::index, 1});
+  fetch(convert(slice(x, 0, 1), Type::index), {&value, Type::index, 1});
   return value;
 }
 

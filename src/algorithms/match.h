@@ -1,0 +1,18 @@
+// Finding equal values, by hashing. Equality is that of R's match(): -0 equals 0, NA equals NA and
+// NaN equals NaN. Positions have type index and count from 0.
+#pragma once
+
+#include "graph/node.h"
+
+namespace gpufuse {
+
+// The first position of each of x's values in `table`, or -1.
+NodePtr match(const NodePtr& x, const NodePtr& table);
+
+// For each row of a matrix with `width` columns, the first equal row, or with `from_last` the last.
+NodePtr first_occurrences(const NodePtr& x, Index width = 1, bool from_last = false);
+
+// The distinct values, in order of appearance.
+NodePtr unique(const NodePtr& x);
+
+}  // namespace gpufuse

@@ -1,0 +1,22 @@
+// Medians and order statistics, by selection.
+#pragma once
+
+#include <vector>
+
+#include "graph/node.h"
+
+namespace gpufuse {
+
+// The median of each column of `rows` elements, or with 0 of all of x, which is not empty. The
+// result is float for floats and otherwise double.
+NodePtr median(const NodePtr& x, Index rows, bool na_rm);
+
+struct Selection {
+  NodePtr values;  // right only within two places of each quantile
+  NodePtr absent;  // integers: how many values of each column are missing
+};
+
+// Sorts each column just enough for these quantiles of its present values. x is not empty.
+Selection select_quantiles(const NodePtr& x, Index rows, const std::vector<double>& probabilities);
+
+}  // namespace gpufuse

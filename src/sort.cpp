@@ -1,0 +1,83 @@
+// Exports: sorting, ranks, selection and matching. `rows` is the length of the columns that are
+// treated apart, or 0. Results are flat, and positions count from 1.
+#include "algorithms/sort.h"
+
+#include "algorithms/match.h"
+#include "algorithms/quantile.h"
+#include "algorithms/rank.h"
+#include "gpufuse_types.h"
+
+using namespace gpufuse;
+
+namespace {
+
+NodePtr from_one(const NodePtr& places) {
+  return convert(map("+", {places, index_constant(1)}), Type::integer);
+}
+
+NodePtr from_zero(const NodePtr& places) {
+  return map("-", {convert(places, Type::index), index_constant(1)});
+}
+
+}  // namespace
+
+// Missing values are kept, and come last.
+// [[Rcpp::export(rng = false)]]
+NodePtr cpp_sort(const NodePtr& x, Index rows, bool decreasing) {
+  return gpufuse::sort(x, rows, decreasing);
+}
+
+// [[Rcpp::export(rng = false)]]
+NodePtr cpp_sort_present(const NodePtr& x, bool decreasing) { return sort_present(x, decreasing); }
+
+// `keys` is a list of vectors of one length, with an element of `decreasing` each. Positions are
+// within each column.
+// [[Rcpp::export(rng = false)]]
+NodePtr cpp_order(SEXP keys, Index rows, const std::vector<int>& decreasing, bool na_last) {
+  std::vector<SortKey> all;
+  for (SEXP key : elements_of(keys)) {
+    all.push_back({node_of(key), decreasing.at(all.size()) != 0, na_last});
+  }
+  const NodePtr places = order(all, rows);
+  return from_one(rows > 0 ? map("%%", {places, index_constant(rows)}) : places);
+}
+
+// [[Rcpp::export(rng = false)]]
+NodePtr cpp_rank(const NodePtr& x, Index rows, const std::string& ties, bool keep_na,
+                 bool na_last = true) {
+  return gpufuse::rank(x, rows, ties_named(ties), keep_na, na_last);
+}
+
+// [[Rcpp::export(rng = false)]]
+NodePtr cpp_median(const NodePtr& x, Index rows, bool na_rm) { return median(x, rows, na_rm); }
+
+// See select_quantiles().
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_select_quantiles(const NodePtr& x, Index rows, const std::vector<double>& probs) {
+  const Selection selected = select_quantiles(x, rows, probs);
+  const Rcpp::Shield<SEXP> values(make_array(selected.values));
+  const Rcpp::Shield<SEXP> absent(download_vector(selected.absent));
+  return Rcpp::List::create(Rcpp::Named("values") = static_cast<SEXP>(values),
+                            Rcpp::Named("absent") = static_cast<SEXP>(absent));
+}
+
+// x's values at these positions, or NA where one is out of range.
+// [[Rcpp::export(rng = false)]]
+NodePtr cpp_values_at(const NodePtr& x, const NodePtr& places) {
+  return gather(x, from_zero(places));
+}
+
+// [[Rcpp::export(rng = false)]]
+NodePtr cpp_match(SEXP x, SEXP table, const NodePtr& nomatch) {
+  const std::vector<NodePtr> nodes = nodes_of({x, table});
+  if (nodes[0]->length == 0) return constant(0, Type::integer, 0);
+  const NodePtr places = gpufuse::match(nodes[0], nodes[1]);
+  return map("ifelse", {map("<", {places, index_constant(0)}), nomatch, from_one(places)});
+}
+
+// For each row of a matrix with `width` columns.
+// [[Rcpp::export(rng = false)]]
+NodePtr cpp_duplicated(const NodePtr& x, Index width, bool from_last) {
+  const NodePtr first = first_occurrences(x, width, from_last);
+  return map("!=", {first, positions(first->length)});
+}
