@@ -9,6 +9,9 @@
 #' | Mathematics | The [Math][base::groupGeneric] group, `log2`, `log10` |
 #' | Tests | `is.na`, `is.nan`, `is.finite`, `is.infinite`, `anyNA` |
 #' | Summaries | `sum`, `prod`, `min`, `max`, `range`, `any`, `all`, `mean` |
+#' | Scans | `cumsum`, `cumprod`, `cummin`, `cummax`, `which` |
+#' | Order | `sort`, `order`, `rank`, `median`, `quantile`, `IQR`, `mad` |
+#' | Equal values | `unique`, `duplicated`, `anyDuplicated`, `match`, `%in%` |
 #' | Complex numbers | Arithmetic, `==`, `!=`, `Re`, `Im`, `Mod`, `Arg`, `Conj`, `abs` |
 #' | | `sqrt`, `exp`, `log`, `sum`, `mean`, `t` |
 #' | Matrices | `t`, `%*%`, `crossprod`, `tcrossprod` |

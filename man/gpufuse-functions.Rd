@@ -14,6 +14,9 @@ Arrays come back as device arrays, and single numbers as plain values.
    Mathematics \tab The \link[base:groupGeneric]{Math} group, \code{log2}, \code{log10} \cr
    Tests \tab \code{is.na}, \code{is.nan}, \code{is.finite}, \code{is.infinite}, \code{anyNA} \cr
    Summaries \tab \code{sum}, \code{prod}, \code{min}, \code{max}, \code{range}, \code{any}, \code{all}, \code{mean} \cr
+   Scans \tab \code{cumsum}, \code{cumprod}, \code{cummin}, \code{cummax}, \code{which} \cr
+   Order \tab \code{sort}, \code{order}, \code{rank}, \code{median}, \code{quantile}, \code{IQR}, \code{mad} \cr
+   Equal values \tab \code{unique}, \code{duplicated}, \code{anyDuplicated}, \code{match}, \code{\%in\%} \cr
    Complex numbers \tab Arithmetic, \code{==}, \code{!=}, \code{Re}, \code{Im}, \code{Mod}, \code{Arg}, \code{Conj}, \code{abs} \cr
     \tab \code{sqrt}, \code{exp}, \code{log}, \code{sum}, \code{mean}, \code{t} \cr
    Matrices \tab \code{t}, \code{\%*\%}, \code{crossprod}, \code{tcrossprod} \cr
