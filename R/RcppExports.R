@@ -53,6 +53,14 @@ cpp_convert <- function(x, type) {
     .Call(`_gpufuse_cpp_convert`, x, type)
 }
 
+cpp_tabulate <- function(x, bins) {
+    .Call(`_gpufuse_cpp_tabulate`, x, bins)
+}
+
+cpp_find_intervals <- function(x, breaks, rightmost_closed, all_inside, left_open) {
+    .Call(`_gpufuse_cpp_find_intervals`, x, breaks, rightmost_closed, all_inside, left_open)
+}
+
 cpp_choose <- function(test, branches) {
     .Call(`_gpufuse_cpp_choose`, test, branches)
 }
@@ -111,6 +119,22 @@ cpp_map <- function(name, operands, flags, shape_only) {
 
 cpp_stream <- function(name, operands, flags, as_float) {
     .Call(`_gpufuse_cpp_stream`, name, operands, flags, as_float)
+}
+
+cpp_reduce <- function(name, x, rows, by_row, na_rm) {
+    .Call(`_gpufuse_cpp_reduce`, name, x, rows, by_row, na_rm)
+}
+
+cpp_extreme_position <- function(x, rows, by_row, greatest, last, na_rm) {
+    .Call(`_gpufuse_cpp_extreme_position`, x, rows, by_row, greatest, last, na_rm)
+}
+
+cpp_scaling <- function(x, rows, centred) {
+    .Call(`_gpufuse_cpp_scaling`, x, rows, centred)
+}
+
+cpp_weighted_mean <- function(x, weights, na_rm) {
+    .Call(`_gpufuse_cpp_weighted_mean`, x, weights, na_rm)
 }
 
 cpp_product <- function(x, y, m, k, n, transposed) {

@@ -14,6 +14,12 @@
 #' | Equal values | `unique`, `duplicated`, `anyDuplicated`, `match`, `%in%` |
 #' | Complex numbers | Arithmetic, `==`, `!=`, `Re`, `Im`, `Mod`, `Arg`, `Conj`, `abs` |
 #' | | `sqrt`, `exp`, `log`, `sum`, `mean`, `t` |
+#' | Moments | `var`, `sd`, `weighted.mean`, `scale` |
+#' | Extremes | `which.min`, `which.max`, `max.col` |
+#' | Margins | `rowSums`, `colSums`, `rowMeans`, `colMeans`, `sweep`, `outer`, `%o%` |
+#' | `apply` of | `sum`, `mean`, `min`, `max`, `range`, `prod`, `sd`, `var`, `any`, `all`, `anyNA` |
+#' | | `which.min`, `which.max`, `cumsum`, `cumprod`, `cummin`, `cummax`, `rev`, `diff` |
+#' | Groups | `tabulate`, `findInterval` |
 #' | Matrices | `t`, `%*%`, `crossprod`, `tcrossprod` |
 #' | Distributions | `dnorm`, `pgamma`, `qt` and the others of [gpu_distributions] |
 #' | Special functions | `beta`, `lbeta`, `choose`, `lchoose` |
@@ -27,6 +33,7 @@
 #' * A device array has a class, which `class()`, `inherits()` and `identical()` see.
 #' * Warnings about values are raised when the values are computed.
 #' * Mathematical functions may differ from R's in the last bits. `+ - * /` and `sqrt` do not.
+#' * `max.col()` breaks random ties with other random numbers than base R's.
 #' * A float array keeps `is.na()` but may not keep `NA` apart from `NaN`.
 #' * On R 4.2, an operator between a device array and a date, factor or data frame warns of
 #'   incompatible methods. Use `x[]` there.

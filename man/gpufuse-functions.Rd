@@ -19,6 +19,12 @@ Arrays come back as device arrays, and single numbers as plain values.
    Equal values \tab \code{unique}, \code{duplicated}, \code{anyDuplicated}, \code{match}, \code{\%in\%} \cr
    Complex numbers \tab Arithmetic, \code{==}, \code{!=}, \code{Re}, \code{Im}, \code{Mod}, \code{Arg}, \code{Conj}, \code{abs} \cr
     \tab \code{sqrt}, \code{exp}, \code{log}, \code{sum}, \code{mean}, \code{t} \cr
+   Moments \tab \code{var}, \code{sd}, \code{weighted.mean}, \code{scale} \cr
+   Extremes \tab \code{which.min}, \code{which.max}, \code{max.col} \cr
+   Margins \tab \code{rowSums}, \code{colSums}, \code{rowMeans}, \code{colMeans}, \code{sweep}, \code{outer}, \code{\%o\%} \cr
+   \code{apply} of \tab \code{sum}, \code{mean}, \code{min}, \code{max}, \code{range}, \code{prod}, \code{sd}, \code{var}, \code{any}, \code{all}, \code{anyNA} \cr
+    \tab \code{which.min}, \code{which.max}, \code{cumsum}, \code{cumprod}, \code{cummin}, \code{cummax}, \code{rev}, \code{diff} \cr
+   Groups \tab \code{tabulate}, \code{findInterval} \cr
    Matrices \tab \code{t}, \code{\%*\%}, \code{crossprod}, \code{tcrossprod} \cr
    Distributions \tab \code{dnorm}, \code{pgamma}, \code{qt} and the others of \link{gpu_distributions} \cr
    Special functions \tab \code{beta}, \code{lbeta}, \code{choose}, \code{lchoose} \cr
@@ -36,6 +42,7 @@ calls the function that R would have found without gpufuse.
 \item A device array has a class, which \code{class()}, \code{inherits()} and \code{identical()} see.
 \item Warnings about values are raised when the values are computed.
 \item Mathematical functions may differ from R's in the last bits. \verb{+ - * /} and \code{sqrt} do not.
+\item \code{max.col()} breaks random ties with other random numbers than base R's.
 \item A float array keeps \code{is.na()} but may not keep \code{NA} apart from \code{NaN}.
 \item On R 4.2, an operator between a device array and a date, factor or data frame warns of
 incompatible methods. Use \code{x[]} there.
@@ -49,11 +56,15 @@ mean(x, na.rm = TRUE)
 }
 \alias{\%*\%}
 \alias{\%in\%}
+\alias{\%o\%}
 \alias{IQR}
+\alias{apply}
 \alias{array}
 \alias{atan2}
 \alias{beta}
 \alias{choose}
+\alias{colMeans}
+\alias{colSums}
 \alias{crossprod}
 \alias{dbeta}
 \alias{dbinom}
@@ -74,13 +85,16 @@ mean(x, na.rm = TRUE)
 \alias{dt}
 \alias{dunif}
 \alias{dweibull}
+\alias{findInterval}
 \alias{ifelse}
 \alias{lbeta}
 \alias{lchoose}
 \alias{mad}
 \alias{match}
 \alias{matrix}
+\alias{max.col}
 \alias{order}
+\alias{outer}
 \alias{pbeta}
 \alias{pbinom}
 \alias{pcauchy}
@@ -116,5 +130,13 @@ mean(x, na.rm = TRUE)
 \alias{qunif}
 \alias{qweibull}
 \alias{rank}
+\alias{rowMeans}
+\alias{rowSums}
+\alias{sd}
+\alias{sweep}
+\alias{tabulate}
 \alias{tcrossprod}
+\alias{var}
 \alias{which}
+\alias{which.max}
+\alias{which.min}

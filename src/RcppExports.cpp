@@ -150,6 +150,31 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_tabulate
+NodePtr cpp_tabulate(const NodePtr& x, int bins);
+RcppExport SEXP _gpufuse_cpp_tabulate(SEXP xSEXP, SEXP binsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const NodePtr& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< int >::type bins(binsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_tabulate(x, bins));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_find_intervals
+NodePtr cpp_find_intervals(SEXP x, SEXP breaks, bool rightmost_closed, bool all_inside, bool left_open);
+RcppExport SEXP _gpufuse_cpp_find_intervals(SEXP xSEXP, SEXP breaksSEXP, SEXP rightmost_closedSEXP, SEXP all_insideSEXP, SEXP left_openSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type breaks(breaksSEXP);
+    Rcpp::traits::input_parameter< bool >::type rightmost_closed(rightmost_closedSEXP);
+    Rcpp::traits::input_parameter< bool >::type all_inside(all_insideSEXP);
+    Rcpp::traits::input_parameter< bool >::type left_open(left_openSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_find_intervals(x, breaks, rightmost_closed, all_inside, left_open));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_choose
 NodePtr cpp_choose(const NodePtr& test, SEXP branches);
 RcppExport SEXP _gpufuse_cpp_choose(SEXP testSEXP, SEXP branchesSEXP) {
@@ -299,6 +324,59 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const std::vector<int>& >::type flags(flagsSEXP);
     Rcpp::traits::input_parameter< bool >::type as_float(as_floatSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_stream(name, operands, flags, as_float));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_reduce
+NodePtr cpp_reduce(const std::string& name, const NodePtr& x, Index rows, bool by_row, bool na_rm);
+RcppExport SEXP _gpufuse_cpp_reduce(SEXP nameSEXP, SEXP xSEXP, SEXP rowsSEXP, SEXP by_rowSEXP, SEXP na_rmSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type name(nameSEXP);
+    Rcpp::traits::input_parameter< const NodePtr& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< Index >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< bool >::type by_row(by_rowSEXP);
+    Rcpp::traits::input_parameter< bool >::type na_rm(na_rmSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_reduce(name, x, rows, by_row, na_rm));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_extreme_position
+NodePtr cpp_extreme_position(const NodePtr& x, Index rows, bool by_row, bool greatest, bool last, bool na_rm);
+RcppExport SEXP _gpufuse_cpp_extreme_position(SEXP xSEXP, SEXP rowsSEXP, SEXP by_rowSEXP, SEXP greatestSEXP, SEXP lastSEXP, SEXP na_rmSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const NodePtr& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< Index >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< bool >::type by_row(by_rowSEXP);
+    Rcpp::traits::input_parameter< bool >::type greatest(greatestSEXP);
+    Rcpp::traits::input_parameter< bool >::type last(lastSEXP);
+    Rcpp::traits::input_parameter< bool >::type na_rm(na_rmSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_extreme_position(x, rows, by_row, greatest, last, na_rm));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_scaling
+NodePtr cpp_scaling(const NodePtr& x, Index rows, bool centred);
+RcppExport SEXP _gpufuse_cpp_scaling(SEXP xSEXP, SEXP rowsSEXP, SEXP centredSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const NodePtr& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< Index >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< bool >::type centred(centredSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_scaling(x, rows, centred));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_weighted_mean
+SEXP cpp_weighted_mean(SEXP x, SEXP weights, bool na_rm);
+RcppExport SEXP _gpufuse_cpp_weighted_mean(SEXP xSEXP, SEXP weightsSEXP, SEXP na_rmSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< bool >::type na_rm(na_rmSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_weighted_mean(x, weights, na_rm));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -641,6 +719,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_view", (DL_FUNC) &_gpufuse_cpp_view, 4},
     {"_gpufuse_cpp_recycle", (DL_FUNC) &_gpufuse_cpp_recycle, 2},
     {"_gpufuse_cpp_convert", (DL_FUNC) &_gpufuse_cpp_convert, 2},
+    {"_gpufuse_cpp_tabulate", (DL_FUNC) &_gpufuse_cpp_tabulate, 2},
+    {"_gpufuse_cpp_find_intervals", (DL_FUNC) &_gpufuse_cpp_find_intervals, 5},
     {"_gpufuse_cpp_choose", (DL_FUNC) &_gpufuse_cpp_choose, 2},
     {"_gpufuse_cpp_fold", (DL_FUNC) &_gpufuse_cpp_fold, 4},
     {"_gpufuse_cpp_devices", (DL_FUNC) &_gpufuse_cpp_devices, 0},
@@ -656,6 +736,10 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_operator", (DL_FUNC) &_gpufuse_cpp_operator, 4},
     {"_gpufuse_cpp_map", (DL_FUNC) &_gpufuse_cpp_map, 4},
     {"_gpufuse_cpp_stream", (DL_FUNC) &_gpufuse_cpp_stream, 4},
+    {"_gpufuse_cpp_reduce", (DL_FUNC) &_gpufuse_cpp_reduce, 5},
+    {"_gpufuse_cpp_extreme_position", (DL_FUNC) &_gpufuse_cpp_extreme_position, 6},
+    {"_gpufuse_cpp_scaling", (DL_FUNC) &_gpufuse_cpp_scaling, 3},
+    {"_gpufuse_cpp_weighted_mean", (DL_FUNC) &_gpufuse_cpp_weighted_mean, 3},
     {"_gpufuse_cpp_product", (DL_FUNC) &_gpufuse_cpp_product, 6},
     {"_gpufuse_cpp_generate", (DL_FUNC) &_gpufuse_cpp_generate, 5},
     {"_gpufuse_cpp_generate_on_host", (DL_FUNC) &_gpufuse_cpp_generate_on_host, 5},

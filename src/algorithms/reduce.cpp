@@ -12,6 +12,10 @@ constexpr Index kMaxGroups = 4096;
 // The fewest elements that are worth a work-item of their own.
 constexpr Index kMinPerItem = 16;
 constexpr Index kMaxAccumulatorWords = 8;
+// With this many results for each compute unit, a work-item apiece fills the device several times.
+constexpr Index kPlentyPerUnit = 4096;
+// A tile 8 rows high reads whole memory sectors whichever way its input runs.
+constexpr int kTransposeLaneBits = 3;
 
 // `kept` results, each from `reduced` elements, and how work-groups share them out.
 struct Layout {
@@ -22,11 +26,16 @@ struct Layout {
   Index splits;   // work-groups along the reduced axis
   Index span;     // reduced elements in a split
 
-  Layout(Index kept, Index reduced, bool down, int unroll, Index max_groups)
+  Layout(Index kept, Index reduced, bool down, bool transposes, int unroll, Index max_groups)
       : kept(kept), reduced(reduced) {
     const int group_bits = bits_to_cover(context().group_size());
     // Across columns, 32 neighbouring rows stay together so that they read whole cache lines.
-    const int most = down ? group_bits : std::max(group_bits - 5, 0);
+    int most = down ? group_bits : std::max(group_bits - 5, 0);
+    if (transposes) {
+      most = std::min(down ? kTransposeLaneBits : group_bits - kTransposeLaneBits, group_bits);
+    } else if (!down && kept >= kPlentyPerUnit * context().info().compute_units) {
+      most = 0;
+    }
     const int wanted = std::min(bits_to_cover(divide_up(reduced, kMinPerItem)), most);
     const int reduced_bits = std::max(wanted, group_bits - bits_to_cover(kept));
     lane_bits = down ? reduced_bits : group_bits - reduced_bits;
@@ -56,7 +65,8 @@ NodePtr reduce(const Reducer& reducer, const std::vector<NodePtr>& inputs, Margi
   // To reduce everything, reduce the longer axis and then merge what is left.
   const bool down = all ? rows >= cols : margin.over == Margin::each_column;
   const int unroll = unroll_for(fusion.expression());
-  const Layout first(down ? cols : rows, down ? rows : cols, down, unroll, kMaxGroups);
+  const Layout first(down ? cols : rows, down ? rows : cols, down, fusion.expression().transposes(),
+                     unroll, kMaxGroups);
 
   const Index results = all ? 1 : first.kept;
   const Index count = rows * cols / results;
@@ -73,7 +83,7 @@ NodePtr reduce(const Reducer& reducer, const std::vector<NodePtr>& inputs, Margi
                 first.lane_bits, first.tiles, first.span, count, static_cast<int>(!merges), scratch,
                 out);
   if (merges) {
-    const Layout second(results, partials / results, false, 1, 1);
+    const Layout second(results, partials / results, false, false, 1, 1);
     launch(program(kernel_source(reducer, true, false, 1)), "reduce", second.grid(), second.kept,
            second.reduced, second.lane_bits, second.tiles, second.span, count, 1, scratch, out);
   }

@@ -1,15 +1,6 @@
-// The least value, the greatest, and a missing value if there is one.
-#include "fused.cl"
-
-#if GF_FLOATING
-#define GF_TOP INFINITY
-#define GF_IS_MISSING(x) ((x) != (x))
-#define GF_EITHER_MISSING(a, b) gf_missing(a, b)
-#else
-#define GF_TOP GF_INT_MAX
-#define GF_IS_MISSING(x) ((x) == GF_NA_INT)
-#define GF_EITHER_MISSING(a, b) min(a, b)
-#endif
+// The least value, the greatest, and a missing value if there is one. With GF_ONLY, the one output
+// is that field, or else the missing value.
+#include "reducers/ordered.cl"
 
 typedef GF_VALUE Result;
 typedef struct {
@@ -42,7 +33,11 @@ GF_FN Accumulator acc_merge(Accumulator a, Accumulator b) {
 }
 
 GF_FN void acc_finish(Accumulator acc, i64 count, GF_GLOBAL Result* out, i64 stride) {
+#ifdef GF_ONLY
+  *out = GF_IS_MISSING(acc.missing) ? acc.missing : acc.GF_ONLY;
+#else
   out[0] = acc.least;
   out[stride] = acc.greatest;
   out[2 * stride] = acc.missing;
+#endif
 }

@@ -1,0 +1,52 @@
+# apply(): finds the device form of FUN, and shapes its result as base R does.
+
+apply <- mask("apply", on = "X", function(X, MARGIN, FUN, ..., simplify = TRUE) {
+  FUN <- match.fun(FUN)
+  route(list(X), host = base::apply(fetch(X), MARGIN, FUN, ..., simplify = simplify), device = {
+    margin <- check_margin(MARGIN, X, "X")
+    if (length(margin) != length(MARGIN)) decline("`MARGIN` is negative")
+    if (!isTRUE(simplify)) decline("`simplify` is not TRUE")
+    slices <- slices_of(X, margin)
+    result <- apply_builtin(slices, FUN, list(...))
+    if (is.null(result)) result <- apply_compiled(slices, FUN, list(...))
+    shape_as_applied(result, X, margin)
+  })
+})
+
+# NULL unless FUN is a row of `slice_functions` and that row takes all the arguments.
+apply_builtin <- function(slices, FUN, arguments) {
+  name <- builtin_name(FUN)
+  if (is.null(name)) {
+    return(NULL)
+  }
+  f <- slice_functions[[name]]
+  arguments <- c(list(slices), fetch_all(arguments))
+  if (is.null(match.call(f, as.call(c(f, arguments)), expand.dots = FALSE)$...)) {
+    do.call(f, arguments)
+  }
+}
+
+builtin_name <- function(FUN) {
+  # Packages such as Matrix hide some of these behind S4 generics, which change nothing for numbers.
+  if (inherits(FUN, "standardGeneric") && isS4(FUN@default)) FUN <- FUN@default@.Data
+  stats <- asNamespace("stats")
+  is_named <- function(name) identical(FUN, get(name, stats)) || identical(FUN, masks[[name]]$mask)
+  Find(is_named, names(slice_functions))
+}
+
+# `result$values` has a column for each slice, whose rows are named by `result$names`.
+shape_as_applied <- function(result, x, margin) {
+  width <- length(result$values) / prod(dim(x)[margin])
+  if (width == 1) {
+    return(shape_as_margin(result$values, x, margin))
+  }
+  outer_labels <- dimnames(x)[margin]
+  inner_labels <- dimnames(x)[-margin]
+  first <- list(result$names)
+  if (length(inner_labels) > 0 && length(result$names) == length(inner_labels[[1]])) {
+    if (isTRUE(nzchar(names(inner_labels)[1]))) names(first) <- names(inner_labels)[1]
+  }
+  labels <- c(first, if (is.null(outer_labels)) vector("list", length(margin)) else outer_labels)
+  labelled <- !is.null(names(labels)) || any(lengths(labels) > 0)
+  dress(result$values, dim = c(width, dim(x)[margin]), dimnames = if (labelled) labels)
+}

@@ -1,0 +1,58 @@
+#include "algorithms/bins.h"
+
+#include <algorithm>
+#include <climits>
+
+#include "algorithms/summary.h"
+#include "graph/evaluate.h"
+
+namespace gpufuse {
+namespace {
+
+// 16 KiB, which leaves room for every work-group that a GPU's compute unit can run.
+constexpr int kSharedBins = 4096;
+// A copy for each bank of local memory.
+constexpr int kMaxCopyBits = 5;
+constexpr Index kGroupsPerUnit = 8;
+
+}  // namespace
+
+NodePtr tabulate(const NodePtr& x, int bins) {
+  if (x->length > INT_MAX) throw Declined("the counts may not fit in integers");
+  if (bins == 0) return constant(0, Type::integer, 0);
+  const BufferPtr counts = allocate_zeros(Type::integer, bins);
+  Fusion fusion({x}, x->length);
+  const int unroll = unroll_for(fusion.expression());
+  const bool shared = bins <= kSharedBins;
+  const int copy_bits =
+      std::clamp(bits_to_cover(kSharedBins) - bits_to_cover(bins), 0, kMaxCopyBits);
+  const Index groups = std::min(divide_up(x->length, Index{context().group_size()} * unroll),
+                                kGroupsPerUnit * context().info().compute_units);
+
+  Program& compiled = fusion.compile(define("GF_SHARED_BINS", shared ? kSharedBins : 0) +
+                                     define("GF_UNROLL", unroll) + include("tabulate.cl"));
+  fusion.launch(compiled, "tabulate", grid_of(groups), x->length, bins, copy_bits, counts);
+  return stored(counts, Type::integer, bins);
+}
+
+NodePtr find_intervals(const NodePtr& x, const NodePtr& breaks, IntervalEnds ends) {
+  if (x->length == 0 || breaks->length == 0) {
+    const NodePtr zero = constant(0, Type::integer);
+    return map("ifelse", {map("is.na", {x}), constant(na_real(), Type::integer), zero});
+  }
+  const Type common = std::max({x->type, breaks->type, Type::integer});
+  const BufferPtr table = evaluate(convert(breaks, common));
+  const BufferPtr out = allocate(Type::integer, x->length);
+  Fusion fusion({convert(x, common)}, x->length);
+  const int unroll = unroll_for(fusion.expression());
+
+  Program& compiled = fusion.compile(order_definitions(common) + define("GF_UNROLL", unroll) +
+                                     include("intervals.cl"));
+  const Grid grid = grid_of(divide_up(x->length, Index{context().group_size()} * unroll));
+  fusion.launch(compiled, "find_intervals", grid, x->length, table,
+                static_cast<int>(breaks->length), static_cast<int>(ends.left_open),
+                static_cast<int>(ends.rightmost_closed), static_cast<int>(ends.all_inside), out);
+  return stored(out, Type::integer, x->length);
+}
+
+}  // namespace gpufuse

@@ -1,0 +1,92 @@
+each_margin <- function(x, FUN, ...) list(apply(x, 1, FUN, ...), apply(x, 2, FUN, ...))
+
+test_that("apply reduces rows and columns of any shape", {
+  withr::local_seed(1)
+  for (shape in list(c(5, 3), c(2, 3000), c(3000, 3), c(70, 65))) {
+    x <- matrix(round(runif(prod(shape), 0.5, 1.6), 2), shape[1])
+    for (FUN in c(sum, mean, min, max, sd, stats::var, prod, range, which.min, base::which.max)) {
+      expect_like_base(each_margin(x, FUN), x = x, tolerance = 1e-13)
+    }
+  }
+})
+
+test_that("apply passes na.rm on", {
+  x <- rbind(c(1, NA, 3, 2), c(NaN, 2, 5, 1), c(4, 1, Inf, 0), NA)
+  for (FUN in c("sum", "mean", "min", "max", "sd", "var", "prod", "range")) {
+    expect_like_base(apply(x, 1, FUN), x = x, tolerance = 1e-15)
+    expect_like_base(apply(x, 1, FUN, na.rm = TRUE), x = x, tolerance = 1e-15)
+  }
+  expect_like_base(apply(x, 1, sd, TRUE), x = x, tolerance = 1e-15)
+  expect_like_base(apply(x, 1, anyNA), x = x)
+})
+
+test_that("apply gives base R's types for integers and logicals", {
+  x <- rbind(c(1L, NA, 3L), c(7L, 0L, 5L), c(0L, 0L, NA), 0L, 1L)
+  for (FUN in c(sum, max, range, any, all)) {
+    expect_like_base(list(apply(x, 1, FUN), apply(x, 1, FUN, na.rm = TRUE)), x = x)
+    expect_like_base(apply(x, 1, FUN), x = x > 0)
+  }
+  expect_like_base(apply(x, 1, sum), x = rbind(1L, c(.Machine$integer.max, 1L)))
+  expect_like_base(apply(x, 1, range, na.rm = TRUE), x = rbind(1:2, NA))
+  expect_like_base(apply(x, 1, any), x = rbind(c(0, 0.5), 0))
+})
+
+test_that("apply names and shapes its result as base R does", {
+  values <- matrix(c(3, 1, 2, 6, 5, 9), 2)
+  labels <- list(
+    NULL, list(c("a", "b"), NULL), list(r = c("a", "b"), c = NULL),
+    list(r = c("a", "b"), c("x", "y", "z")), list(r = NULL, c = c("x", "y", "z"))
+  )
+  for (dimnames in labels) {
+    x <- `dimnames<-`(values, dimnames)
+    for (FUN in c(sum, which.max, range, cumsum, rev, diff)) {
+      expect_like_base(each_margin(x, FUN), x = x)
+    }
+    expect_like_base(each_margin(x, cumsum), x = x[1, , drop = FALSE], launches = FALSE)
+  }
+})
+
+test_that("apply takes any margins of an array, by number or name", {
+  x <- array(sin(1:24), 2:4, list(a = c("p", "q"), b = NULL, c = letters[1:4]))
+  for (margin in list(1, 2, 3, 1:2, c(3, 1), 1:3, "c", c("b", "a"))) {
+    expect_like_base(list(apply(x, margin, max), apply(x, margin, cummax)), x = x)
+  }
+  expect_like_base(apply(x, -1, max), x = x[, , 1])
+  expect_like_base(apply(x, 1, max), x = array(c(1, 2), 2, list(c("a", "b"))))
+})
+
+test_that("apply scans each slice", {
+  withr::local_seed(2)
+  x <- matrix(runif(6000, 0.9, 1.1), 300)
+  x[7, 3] <- NA
+  for (FUN in c(cumsum, cumprod, cummin, cummax)) {
+    expect_like_base(each_margin(x, FUN), x = x, tolerance = 1e-14)
+  }
+})
+
+test_that("apply finds FUN in the caller's frame, and behind an S4 generic", {
+  x <- matrix(c(3, 1, 2, 6), 2)
+  biggest <- max
+  expect_like_base(apply(x, 1, "biggest"), x = x)
+  skip_if_not_installed("Matrix")
+  expect_like_base(apply(x, 1, Matrix::mean), x = x)
+})
+
+test_that("other functions and ragged results take the host route", {
+  skip_without_device()
+  allow_host_route()
+  x <- rbind(a = c(3, 1, 2), b = NA, c = c(1, 5, 4))
+  calls <- expression(
+    apply(x, 1, toString), apply(x, 1, which.max), apply(x, 1, sort),
+    apply(x, 1, range, simplify = FALSE), apply(array(x, c(3, 3, 2)), 3, var)
+  )
+  for (call in calls) {
+    fallbacks <- count("host_fallbacks", got <- eval(call, list(x = to_device(x))))
+    expect_same(to_host(got), eval(call))
+    expect_identical(fallbacks, 1)
+  }
+  expect_like_base(apply(x, 1, sum, 10), x = x, launches = FALSE)
+  for (margin in list(3, c(1, 1), "rows", NA, c(-1, 2))) {
+    expect_error(apply(to_device(x), margin, sum), "MARGIN", class = "gpufuse_error")
+  }
+})
