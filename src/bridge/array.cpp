@@ -89,6 +89,15 @@ SEXP values_of(SEXP x) {
 
 bool has_precision(SEXP x) { return TYPEOF(x) == REALSXP || TYPEOF(x) == CPLXSXP; }
 
+Type full_precision(SEXP x) { return TYPEOF(x) == CPLXSXP ? Type::complex128 : Type::float64; }
+
+// Of a device array that has_precision().
+Type precision_of(SEXP x) {
+  SEXP altrep = find_altrep(x);
+  if (altrep != nullptr && node_slot(altrep)) return node_slot(altrep)->type;
+  return holds_floats(x) ? as_floats(full_precision(x)) : full_precision(x);
+}
+
 bool is_number_type(SEXP x) {
   return has_precision(x) || TYPEOF(x) == INTSXP || TYPEOF(x) == LGLSXP;
 }
@@ -110,28 +119,26 @@ const char* obstacle(SEXP x, Numbers accepted) {
 Type type_of(SEXP x, Numbers accepted) {
   if (const char* reason = obstacle(x, accepted)) throw Declined(reason);
   if (!has_precision(x)) return TYPEOF(x) == INTSXP ? Type::integer : Type::logical;
-  const Type full = TYPEOF(x) == CPLXSXP ? Type::complex128 : Type::float64;
-  if (!is_gpu(x)) return full;
-  SEXP altrep = find_altrep(x);
-  if (altrep != nullptr && node_slot(altrep)) return node_slot(altrep)->type;
-  return holds_floats(x) ? as_floats(full) : full;
+  return is_gpu(x) ? precision_of(x) : full_precision(x);
 }
 
 bool prefers_float(const std::vector<SEXP>& operands) {
   bool found = false;
   for (SEXP x : operands) {
     if (!has_precision(x) || !is_gpu(x)) continue;
-    if (part_type(type_of(x, Numbers::any)) == Type::float64) return false;
+    if (part_type(precision_of(x)) == Type::float64) return false;
     found = true;
   }
   return found;
 }
 
 NodePtr node_of(SEXP x, bool as_float, Numbers accepted) {
+  SEXP altrep = find_altrep(x);
+  const NodePtr* resident = altrep != nullptr && node_slot(altrep) ? &node_slot(altrep) : nullptr;
+  if (resident != nullptr && TYPEOF(x) != CPLXSXP && is_gpu(x)) return *resident;
   Type type = type_of(x, accepted);
   if (as_float && !is_gpu(x)) type = as_floats(type);
-  SEXP altrep = find_altrep(x);
-  if (altrep != nullptr && node_slot(altrep)) return convert(node_slot(altrep), type);
+  if (resident != nullptr) return convert(*resident, type);
   NodePtr node = copy_to_device(host_array(x), type);
   if (altrep != nullptr && is_gpu(x)) node_slot(altrep) = node;
   return node;

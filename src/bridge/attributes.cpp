@@ -30,8 +30,11 @@ void set_shape(SEXP result, SEXP dim, SEXP dimnames, SEXP names) {
 }  // namespace
 
 OperatorShape::OperatorShape(SEXP e1, SEXP e2, bool arithmetic)
-    : e1_(e1), e2_(e2 != nullptr ? e2 : e1), arithmetic_(arithmetic) {
-  const R_xlen_t length = std::max(XLENGTH(e1_), XLENGTH(e2_));
+    : e1_(e1),
+      e2_(e2 != nullptr ? e2 : e1),
+      lengths_{XLENGTH(e1_), XLENGTH(e2_)},
+      arithmetic_(arithmetic) {
+  const R_xlen_t length = std::max(lengths_[0], lengths_[1]);
   SEXP dims[] = {Rf_getAttrib(e1_, R_DimSymbol), Rf_getAttrib(e2_, R_DimSymbol)};
   if (!Rf_isNull(dims[0]) && !Rf_isNull(dims[1]) && !same_extents(dims[0], dims[1])) {
     throw Error("shape", text("non-conformable arrays.\n{1} is ", describe(dims[0]), " and {2} is ",
@@ -39,14 +42,17 @@ OperatorShape::OperatorShape(SEXP e1, SEXP e2, bool arithmetic)
   }
   for (const int side : {0, 1}) {
     SEXP operand = side == 0 ? e1_ : e2_;
-    if (XLENGTH(operand) == length) {
+    if (lengths_[side] == length) {
       dim_ = either(dim_, dims[side]);
-      dimnames_ = either(dimnames_, Rf_getAttrib(operand, R_DimNamesSymbol));
-      names_ = either(names_, Rf_getAttrib(operand, R_NamesSymbol));
+      if (Rf_isNull(dims[side])) {
+        names_ = either(names_, Rf_getAttrib(operand, R_NamesSymbol));
+      } else {
+        dimnames_ = either(dimnames_, Rf_getAttrib(operand, R_DimNamesSymbol));
+      }
     } else if (!Rf_isNull(dims[side])) {
-      drops_dim_ = arithmetic && XLENGTH(operand) == 1;
+      drops_dim_ = arithmetic && lengths_[side] == 1;
       if (drops_dim_) continue;
-      throw Error("shape", text("dims [product ", XLENGTH(operand),
+      throw Error("shape", text("dims [product ", lengths_[side],
                                 "] do not match the length of object [", length, "].\n{", side + 1,
                                 "} is ", describe(dims[side]), " and {", 2 - side, "} is longer."));
     }
@@ -54,17 +60,17 @@ OperatorShape::OperatorShape(SEXP e1, SEXP e2, bool arithmetic)
 }
 
 void OperatorShape::apply(SEXP result) const {
-  const R_xlen_t length = XLENGTH(result);
+  const R_xlen_t length = std::max(lengths_[0], lengths_[1]);
   if (drops_dim_) {
     warn(
         "Recycling array of length 1 in arithmetic is deprecated. Use c() or as.vector() instead.");
   }
-  if (length % XLENGTH(e1_) != 0 || length % XLENGTH(e2_) != 0) {
+  if (length % lengths_[0] != 0 || length % lengths_[1] != 0) {
     warn("longer object length is not a multiple of shorter object length");
   }
   if (arithmetic_) {
-    if (XLENGTH(e2_) == length) Rf_copyMostAttrib(e2_, result);
-    if (XLENGTH(e1_) == length) Rf_copyMostAttrib(e1_, result);
+    if (lengths_[1] == length) Rf_copyMostAttrib(e2_, result);
+    if (lengths_[0] == length) Rf_copyMostAttrib(e1_, result);
   }
   set_shape(result, dim_, dimnames_, drops_dim_ ? R_NilValue : names_);
 }

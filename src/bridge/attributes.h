@@ -19,6 +19,7 @@ class OperatorShape {
  private:
   SEXP e1_;
   SEXP e2_;
+  R_xlen_t lengths_[2];
   bool arithmetic_;
   bool drops_dim_ = false;
   SEXP dim_ = R_NilValue;

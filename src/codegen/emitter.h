@@ -1,13 +1,13 @@
-// Turns lazy nodes into device functions. inst/kernels/fused.cl describes the generated names.
+// Turns lazy nodes into steps and kernel arguments.
 #pragma once
 
-#include <map>
-#include <set>
+#include <initializer_list>
 #include <string>
-#include <tuple>
-#include <unordered_map>
+#include <string_view>
+#include <utility>
 #include <vector>
 
+#include "codegen/steps.h"
 #include "graph/node.h"
 
 namespace gpufuse {
@@ -19,11 +19,14 @@ class Emitter {
 
   // False if the arguments outgrew what OpenCL guarantees; the rest is then incomplete.
   bool fits() const;
-  std::string source() const;
+  // inst/kernels/fused.cl describes the generated names.
+  std::string source() const { return source_of(steps_); }
+  // Within one process, equal wirings have equal sources.
+  std::string_view wiring() const;
   // GF_PARAMS. With a prologue, the last one is still to add: a buffer of hoisted() reals.
   const Arguments& arguments() const { return arguments_; }
   int hoisted() const { return hoisted_; }
-  bool may_warn() const;
+  bool may_warn() const { return may_warn_; }
 
   Index rows() const { return rows_; }
   Index cols() const { return cols_; }
@@ -35,64 +38,54 @@ class Emitter {
   bool transposes() const { return transposes_; }
 
  private:
-  using PlaceKey = std::tuple<Index, Index, Index, std::string>;
+  static constexpr StepId kNone = -1;
 
-  // Where a node is read: along a walk, or at the position in the variable `computed`.
+  // Where a node is read: along a walk, or at the position that the step `computed` gives.
   struct Place {
     Walk walk;
-    std::string computed;
-    PlaceKey key() const { return {walk.offset, walk.row_step, walk.col_step, computed}; }
-    bool uniform() const { return computed.empty() && walk.row_step == 0 && walk.col_step == 0; }
+    StepId computed = kNone;
+    bool operator==(const Place& other) const;
+    bool uniform() const { return computed == kNone && walk.row_step == 0 && walk.col_step == 0; }
+  };
+  // A node's value at one place. Node::last_emitted starts the chain of its others.
+  struct Known {
+    const Node* node;
+    Place place;
+    StepId value;
+    int earlier;
   };
 
-  // `uniform` values are the same for every element.
-  struct Value {
-    std::string name;
-    Type type;
-    bool uniform;
-  };
-
-  Value emit(const Node& node, const Place& place);
-  Value emit_new(const Node& node, const Place& place);
-  Value load(const Node& node, const Place& place);
-  Value constant(const Node& node);
-  Value apply(const Node& node, const Place& place);
-  Value gather(const Node& node, const Place& place);
+  StepId emit(const Node& node, const Place& place);
+  StepId emit_new(const Node& node, const Place& place);
+  StepId load(const Node& node, const Place& place);
+  StepId constant(const Node& node);
+  StepId apply(const Node& node, const Place& place);
+  StepId gather(const Node& node, const Place& place);
   Place through(const View& view, const Place& place);
-  std::string position(const Place& place);
+  StepId position(const Place& place);
 
   template <typename T>
-  std::string parameter(const std::string& type, T value);
-  std::string fetched(const std::string& type, const std::string& code);
-  Value assign(Type type, const std::string& code, bool uniform, int cost = 0,
-               const std::string& if_nan = "");
+  StepId scalar(Type type, T value);
+  StepId converted(StepId value, Type type);
+  StepId add(Role role, Type type, const char* code, std::initializer_list<StepId> inputs = {},
+             bool uniform = false);
+  StepId add(Step step, int cost);
 
   Index rows_;
   Index cols_;
-  Walk root_walk_;
+  Place root_place_;
 
-  std::unordered_multimap<const Node*, std::pair<PlaceKey, Value>> values_;
-  std::map<PlaceKey, std::string> positions_;
-  std::map<const Buffer*, std::string> pointers_;
-  std::vector<BufferPtr> buffers_;
-  std::set<std::string> files_;
-
+  std::vector<Step> steps_;
   Arguments arguments_;
-  std::string parameters_;
-  std::string parameter_names_;
-  std::string input_fields_;
-  std::string fetch_;
-  std::string compute_;
-  std::string prologue_;
-  std::string value_types_;
-  std::string value_fields_;
-  int variables_ = 0;
-  int fields_ = 0;
-  int hoisted_ = 0;
+  std::vector<Known> known_;
+  std::vector<std::pair<Place, StepId>> positions_;
+  std::vector<std::pair<BufferPtr, StepId>> pointers_;
 
   Index better_rows_ = 0;
+  int hoisted_ = 0;
   int cost_ = 0;
   int loads_ = 0;
+  bool may_warn_ = false;
   bool transposes_ = false;
 };
 

@@ -1,5 +1,7 @@
 #include "codegen/fusion.h"
 
+#include <unordered_map>
+
 #include "graph/policy.h"
 
 namespace gpufuse {
@@ -19,7 +21,11 @@ Fusion::Fusion(const std::vector<NodePtr>& roots, Index rows, bool keep_roots) {
 }
 
 Program& Fusion::compile(const std::string& kernels) {
-  Program& compiled = program(emitter_->source() + kernels);
+  static std::unordered_map<std::string, Program*> by_wiring;
+  const auto device = reinterpret_cast<std::uintptr_t>(&context());
+  Program*& known = by_wiring[text(device, ' ', kernels.size(), ' ', kernels, emitter_->wiring())];
+  if (known == nullptr) known = &program(emitter_->source() + kernels);
+  Program& compiled = *known;
   if (emitter_->hoisted() > 0 && !hoisted_) {
     hoisted_ = allocate(context().real_type(), emitter_->hoisted());
     add_argument(arguments_, hoisted_);

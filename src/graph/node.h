@@ -43,7 +43,9 @@ struct Node {
   std::size_t bytes_held = 0;
   // How many kernels have computed it without storing it.
   int times_fused = 0;
-  mutable Index measured_in = 0;  // the last pass of policy.cpp that counted it
+  // Marks that spare walks over the graph a hash table.
+  mutable Index measured_in = 0;
+  mutable int last_emitted = -1;
 
   bool is_leaf() const { return inputs.empty(); }
   std::size_t bytes() const { return size_of(type) * length; }

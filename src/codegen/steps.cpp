@@ -1,0 +1,143 @@
+#include "codegen/steps.h"
+
+#include <cstring>
+#include <set>
+
+#include "codegen/program.h"
+
+namespace gpufuse {
+namespace {
+
+class Writer {
+ public:
+  explicit Writer(const std::vector<Step>& steps) : steps_(steps) {
+    for (const Step& step : steps) {
+      if (step.operation != nullptr && !step.operation->file.empty())
+        files_.insert(step.operation->file);
+      if (is_complex(step.type)) files_.insert("complex.cl");
+      warns_ = warns_ || sets_flags(step, steps);
+      names_.push_back(write(step));
+    }
+  }
+
+  std::string source() const {
+    std::string out = include("fused.cl");
+    for (const std::string& file : files_) out += include(file);
+    const bool hoists = hoisted_ > 0;
+    append(out, "\n#define GF_PARAMS volatile GF_GLOBAL int* gf_warnings", parameters_,
+           hoists ? ", const GF_GLOBAL real* restrict gf_hoisted" : "",
+           "\n#define GF_ARGS gf_warnings", parameter_names_, hoists ? ", gf_hoisted" : "", "\n\n");
+    append(out, value_types_, "typedef struct {", value_fields_, " } Values;\ntypedef struct {",
+           fields_ > 0 ? input_fields_ : " int none;", " } Inputs;\n\n");
+
+    const char* flags = warns_ ? "  int flags = 0;\n" : "";
+    const char* report = warns_ ? "  gf_report(gf_warnings, flags);\n" : "";
+    append(out, "GF_FN Inputs gf_fetch(GF_PARAMS, i64 row, i64 col) {\n  Inputs in;\n",
+           fields_ > 0 ? fetch_ : "  in.none = 0;\n", "  return in;\n}\n\n");
+    append(out,
+           "GF_FN Values gf_compute(GF_PARAMS, Inputs in, i64 row, i64 col) {\n  Values out;\n",
+           flags, compute_, report, "  return out;\n}\n\n");
+    if (hoists) {
+      append(out, "GF_KERNEL_OF(1) void prologue(GF_PARAMS, GF_GLOBAL real* hoisted) {\n",
+             "  const Inputs in = gf_fetch(GF_ARGS, 0, 0);\n", flags, prologue_, report, "}\n\n");
+    }
+    return out;
+  }
+
+ private:
+  // Returns what later steps call the value.
+  std::string write(const Step& step) {
+    const char* type = about(step.type).c_name;
+    switch (step.role) {
+      case Role::scalar:
+        return parameter(type);
+      case Role::pointer:
+        return parameter(text("const GF_GLOBAL ", type, "* restrict"));
+      case Role::literal:
+        return text('(', step.literal, ')');
+      case Role::inlined:
+        return expression(step);
+      case Role::fetched:
+        return fetched(type, expression(step));
+      case Role::root:
+        append(value_types_, "typedef ", type, " Value", roots_, ";\n");
+        append(value_fields_, " Value", roots_, " v", roots_, ';');
+        append(compute_, "  out.v", roots_++, " = ", names_[step.inputs[0]], ";\n");
+        return "";
+      default:
+        return variable(step);
+    }
+  }
+
+  std::string expression(const Step& step) const {
+    std::vector<std::string> operands;
+    std::vector<std::string> prepared;
+    for (int i = 0; i < step.input_count; ++i) {
+      (i < step.operands ? operands : prepared).push_back(names_[step.inputs[i]]);
+    }
+    if (step.role != Role::convert) return substitute(step.code, operands, prepared);
+    return conversion_code(operands[0], steps_[step.inputs[0]].type, step.type);
+  }
+
+  std::string nan_check(const Step& step, const std::string& name) const {
+    if (step.operation == nullptr || !step.operation->checks_nan) return "";
+    std::vector<std::string> numbers;
+    for (int i = 0; i < step.operands; ++i) {
+      if (is_floating(steps_[step.inputs[i]].type)) numbers.push_back(names_[step.inputs[i]]);
+    }
+    if (numbers.empty()) return "";
+    return text("  if (", name, " != ", name, ") ", name, " = ", nan_result_code(numbers), ";\n");
+  }
+
+  std::string variable(const Step& step) {
+    std::string name = text('t', variables_++);
+    const std::string declared = text("  ", about(step.type).c_name, ' ', name, " = ");
+    const std::string statement = text(declared, expression(step), ";\n", nan_check(step, name));
+    if (step.uniform) prologue_ += statement;
+    if (step.role == Role::hoisted) {
+      append(prologue_, "  hoisted[", hoisted_, "] = ", name, ";\n");
+      append(compute_, declared, fetched("real", text("gf_hoisted[", hoisted_++, ']')), ";\n");
+    } else {
+      compute_ += statement;
+    }
+    return name;
+  }
+
+  std::string parameter(const std::string& type) {
+    std::string name = text('a', ++parameter_count_);
+    append(parameters_, ", ", type, ' ', name);
+    append(parameter_names_, ", ", name);
+    return name;
+  }
+
+  std::string fetched(const char* type, const std::string& code) {
+    const std::string field = text('x', fields_++);
+    append(input_fields_, ' ', type, ' ', field, ';');
+    append(fetch_, "  in.", field, " = ", code, ";\n");
+    return "in." + field;
+  }
+
+  const std::vector<Step>& steps_;
+  std::vector<std::string> names_;
+  std::set<std::string> files_;
+  bool warns_ = false;
+
+  std::string parameters_, parameter_names_;
+  std::string input_fields_, value_types_, value_fields_;
+  std::string fetch_, compute_, prologue_;
+  int parameter_count_ = 0, variables_ = 0, fields_ = 0, hoisted_ = 0, roots_ = 0;
+};
+
+}  // namespace
+
+bool sets_flags(const Step& step, const std::vector<Step>& steps) {
+  if (step.role == Role::convert) {
+    return step.type == Type::integer && is_floating(steps[step.inputs[0]].type);
+  }
+  return (step.operation != nullptr && step.operation->checks_nan) ||
+         (step.code != nullptr && std::strstr(step.code, "flags") != nullptr);
+}
+
+std::string source_of(const std::vector<Step>& steps) { return Writer(steps).source(); }
+
+}  // namespace gpufuse
