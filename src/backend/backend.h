@@ -37,15 +37,17 @@ struct DeviceInfo {
   std::size_t max_group_size = 0;
   std::array<std::size_t, 3> max_group_shape{};
   std::array<std::size_t, 3> max_grid{};  // in work-groups; 0 where there is no limit
+  std::string macros;  // #define lines for what the compiler predefines about this device
 };
 
-// A kernel's arguments: device memory, and scalars of up to 8 bytes.
+// A kernel's arguments: device memory, local memory, and scalars of up to 8 bytes.
 class Arguments {
  public:
   struct Value {
     std::uint64_t bits;
     std::size_t size;
     bool is_memory;
+    bool is_local = false;
   };
 
   template <typename T>
@@ -56,6 +58,14 @@ class Arguments {
     std::memcpy(&entry.bits, &value, sizeof(T));
     values_.push_back(entry);
   }
+  // Local memory sized at launch. An OpenCL kernel takes a __local pointer; a CUDA kernel takes a
+  // 32-bit offset in bytes into its dynamic shared memory.
+  void add_local(std::size_t bytes) {
+    const std::size_t padded = (bytes + 31) / 32 * 32;  // the alignment of a double4
+    values_.push_back({local_bytes_, padded, false, true});
+    local_bytes_ += padded;
+  }
+  std::size_t local_bytes() const { return local_bytes_; }
   void replace(Memory from, Memory to) {
     for (Value& value : values_) {
       if (value.is_memory && value.bits == static_cast<std::uint64_t>(from)) {
@@ -67,11 +77,13 @@ class Arguments {
 
  private:
   std::vector<Value> values_;
+  std::size_t local_bytes_ = 0;
 };
 
 struct Grid {
   std::array<std::size_t, 3> groups{1, 1, 1};
   std::array<std::size_t, 3> group_shape{1, 1, 1};
+  int rank = 3;  // what get_work_dim() reports
 };
 
 // The base of everything that owns a driver handle.
@@ -85,9 +97,16 @@ class Resource {
 
 class Kernel : public Resource {};
 
+struct KernelLimits {
+  std::size_t max_group_size = 0;  // below the device's where the kernel needs many registers
+  std::size_t local_bytes = 0;     // of its fixed arrays
+};
+
 class Program : public Resource {
  public:
   virtual Kernel& kernel(const std::string& name) = 0;
+  // Ask before the first launch: afterwards OpenCL counts local arguments too.
+  virtual KernelLimits limits(const std::string& name) = 0;
   // What Device::load() takes.
   virtual std::string binary() const = 0;
 };

@@ -28,7 +28,7 @@ void expand(std::istream&& source, std::set<std::string>& pasted, std::string& o
   }
 }
 
-std::unique_ptr<Program> build(const std::string& source) {
+std::unique_ptr<Program> build(const std::string& source, bool portable) {
   Device& device = context().device();
   const std::string key = text(device.compiler_identity(), "\n", source.size(), "\n", source);
   if (const std::optional<std::string> binary = read_cached_binary(key)) {
@@ -38,7 +38,7 @@ std::unique_ptr<Program> build(const std::string& source) {
       // The driver has changed under the same version. The new binary replaces this one.
     }
   }
-  if (checks().compile_for_cuda) check_cuda_source(source);
+  if (portable && checks().compile_for_cuda) check_cuda_source(source);
   std::unique_ptr<Program> program = device.compile(source);
   ++stats().compiles;
   write_cached_binary(key, program->binary());
@@ -49,21 +49,27 @@ std::unique_ptr<Program> build(const std::string& source) {
 
 std::string include(const std::string& file) { return text(kInclude, file, "\"\n"); }
 
-std::string full_source(const std::string& source) {
-  const Context& current = context();
-  std::string out = define("GF_FP64", current.info().fp64) + define("GF_CPU", current.is_cpu()) +
-                    define("GF_GROUP", current.group_size());
+std::string expand_includes(const std::string& source) {
   std::set<std::string> pasted;
-  expand(std::istringstream(include("prelude.cl") + source), pasted, out);
+  std::string out;
+  expand(std::istringstream(source), pasted, out);
   return out;
 }
+
+std::string full_source(const std::string& source) {
+  const Context& current = context();
+  return define("GF_FP64", current.info().fp64) + define("GF_CPU", current.is_cpu()) +
+         define("GF_GROUP", current.group_size()) + expand_includes(include("prelude.cl") + source);
+}
+
+std::unique_ptr<Program> build_raw(const std::string& source) { return build(source, false); }
 
 Program& program(const std::string& source) {
   using Programs = std::unordered_map<std::string, std::unique_ptr<Program>>;
   // Never destroyed, like the contexts that the programs belong to.
   static auto& cache = *new std::map<const Context*, Programs>;
   std::unique_ptr<Program>& entry = cache[&context()][source];
-  if (!entry) entry = build(full_source(source));
+  if (!entry) entry = build(full_source(source), true);
   return *entry;
 }
 

@@ -15,10 +15,13 @@ std::string define(const char* name, const T& value) {
   return text("#define ", name, " ", value, "\n");
 }
 
+std::string expand_includes(const std::string& source);
 // The text that the compiler sees: the device's definitions, the prelude, and `source` expanded.
 std::string full_source(const std::string& source);
 // Compiled for the current device, at most once.
 Program& program(const std::string& source);
+// Text in the backend's own language, compiled as it is or read from the disk cache.
+std::unique_ptr<Program> build_raw(const std::string& source);
 
 // `groups` work-groups in a row, of GF_GROUP work-items unless `group_size` says otherwise.
 Grid grid_of(Index groups, int group_size = 0);

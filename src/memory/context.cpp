@@ -94,8 +94,12 @@ const Discovery& found_devices() {
 void choose_device(const std::string& choice) {
   const int position = position_of(choice);
   if (Context* previous = context_if_open()) {
-    previous->wait();
-    previous->pool().trim();
+    try {
+      previous->wait();
+      previous->pool().trim();
+    } catch (const Error&) {
+      // A device that has faulted can still be left. Its arrays report the fault when next used.
+    }
   }
   state().chosen = position;
   if (position >= 0) state().current = nullptr;

@@ -62,9 +62,12 @@ std::string compile_source(const std::string& source, int architecture) {
       &program, api.nvrtcDestroyProgram);
 
   const std::string target = text("--gpu-architecture=sm_", architecture);
-  const char* const options[] = {kOptions[0], kOptions[1], target.c_str()};
+  // Users' kernels may include the toolkit's headers, such as cuda_fp16.h.
+  const char* const options[] = {kOptions[0], kOptions[1], target.c_str(),
+                                 "-I" GPUFUSE_CUDA_HOME "/include",
+                                 "-I" GPUFUSE_CUDA_HOME "/include/cccl"};
   std::size_t size = 0;
-  if (api.nvrtcCompileProgram(program, 3, options) != NVRTC_SUCCESS) {
+  if (api.nvrtcCompileProgram(program, std::size(options), options) != NVRTC_SUCCESS) {
     check(api.nvrtcGetProgramLogSize(program, &size));
     std::vector<char> log(size + 1);
     check(api.nvrtcGetProgramLog(program, log.data()));

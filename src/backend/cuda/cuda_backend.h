@@ -35,6 +35,7 @@ struct Driver {
   GPUFUSE_IMPORT(cuModuleLoadData);
   GPUFUSE_IMPORT(cuModuleUnload);
   GPUFUSE_IMPORT(cuModuleGetFunction);
+  GPUFUSE_IMPORT(cuFuncGetAttribute);
   GPUFUSE_IMPORT(cuLaunchKernel);
 };
 

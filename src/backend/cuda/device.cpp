@@ -35,6 +35,15 @@ class Module final : public Program {
     }
     return function;
   }
+  KernelLimits limits(const std::string& name) override {
+    CUfunction function = static_cast<Function&>(kernel(name)).handle;
+    const auto ask = [function](CUfunction_attribute which) {
+      int value = 0;
+      check(driver().cuFuncGetAttribute(&value, which, function), "describe a kernel");
+      return static_cast<std::size_t>(value);
+    };
+    return {ask(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK), ask(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)};
+  }
   std::string binary() const override { return cubin_; }
 
  private:
@@ -137,6 +146,8 @@ DeviceInfo describe(CUdevice device, int driver_version) {
   info.max_grid = {size(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X),
                    size(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y),
                    size(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z)};
+  info.macros = text("#define __CUDA_ARCH__ ", architecture * 10, "\n#define __CUDACC_VER_MAJOR__ ",
+                     CUDA_VERSION / 1000, "\n#define CUDART_VERSION ", CUDA_VERSION, "\n");
   return info;
 }
 

@@ -4,6 +4,16 @@
 #include "backend/cuda/cuda_backend.h"
 
 namespace gpufuse::cuda {
+namespace {
+
+// After one of these, every call in the process fails.
+bool is_sticky(CUresult status) {
+  return status == CUDA_ERROR_ILLEGAL_ADDRESS || status == CUDA_ERROR_LAUNCH_TIMEOUT ||
+         status == CUDA_ERROR_ASSERT ||
+         (status >= CUDA_ERROR_HARDWARE_STACK_ERROR && status <= CUDA_ERROR_LAUNCH_FAILED);
+}
+
+}  // namespace
 
 const Driver& driver() {
   static const Driver api;
@@ -17,7 +27,7 @@ void check(CUresult status, const char* action) {
   const std::string message =
       text("CUDA could not ", action, ": ", reason != nullptr ? reason : "unknown error");
   if (status == CUDA_ERROR_OUT_OF_MEMORY) throw OutOfMemory(message);
-  throw Error("device", message);
+  throw Error("device", is_sticky(status) ? message + "." + kAfterFault : message);
 }
 
 std::vector<std::string> toolkit_files(const std::string& name, int lag) {
@@ -69,11 +79,11 @@ void Stream::launch(Kernel& kernel, const Grid& grid, const Arguments& arguments
   for (const Arguments::Value& value : arguments.values()) {
     pointers.push_back(const_cast<std::uint64_t*>(&value.bits));
   }
-  check(
-      driver().cuLaunchKernel(static_cast<Function&>(kernel).handle, grid.groups[0], grid.groups[1],
-                              grid.groups[2], grid.group_shape[0], grid.group_shape[1],
-                              grid.group_shape[2], 0, enter(), pointers.data(), nullptr),
-      "launch a kernel");
+  check(driver().cuLaunchKernel(static_cast<Function&>(kernel).handle, grid.groups[0],
+                                grid.groups[1], grid.groups[2], grid.group_shape[0],
+                                grid.group_shape[1], grid.group_shape[2], arguments.local_bytes(),
+                                enter(), pointers.data(), nullptr),
+        "launch a kernel");
 }
 
 void Stream::wait() { check(driver().cuStreamSynchronize(enter()), "finish its work"); }

@@ -131,6 +131,9 @@ DeviceInfo describe(cl_device_id device) {
                                              query<cl_uint>(device, kAmdWavefrontWidth)));
   info.max_group_size = query<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE);
   info.max_group_shape = query<std::array<std::size_t, 3>>(device, CL_DEVICE_MAX_WORK_ITEM_SIZES);
+  std::istringstream extensions(
+      query<std::array<char, 16384>>(device, CL_DEVICE_EXTENSIONS).data());
+  for (std::string name; extensions >> name;) info.macros += text("#define ", name, " 1\n");
   return info;
 }
 

@@ -44,6 +44,7 @@ struct Loader {
   GPUFUSE_IMPORT(clReleaseProgram);
   GPUFUSE_IMPORT(clCreateKernel);
   GPUFUSE_IMPORT(clReleaseKernel);
+  GPUFUSE_IMPORT(clGetKernelWorkGroupInfo);
   GPUFUSE_IMPORT(clSetKernelArg);
 };
 

@@ -9,7 +9,7 @@ namespace {
 class BuiltProgram final : public Program {
  public:
   BuiltProgram(cl_program program, cl_device_id device, const std::string& options)
-      : handle_(program, api().clReleaseProgram) {
+      : handle_(program, api().clReleaseProgram), device_(device) {
     const cl_int status =
         api().clBuildProgram(program, 1, &device, options.c_str(), nullptr, nullptr);
     if (status == CL_SUCCESS) return;
@@ -32,6 +32,17 @@ class BuiltProgram final : public Program {
     return function;
   }
 
+  KernelLimits limits(const std::string& name) override {
+    cl_kernel function = static_cast<Function&>(kernel(name)).handle.get();
+    const auto ask = [&](cl_kernel_work_group_info which, auto value) {
+      check(api().clGetKernelWorkGroupInfo(function, device_, which, sizeof value, &value, nullptr),
+            "describe a kernel");
+      return static_cast<std::size_t>(value);
+    };
+    return {ask(CL_KERNEL_WORK_GROUP_SIZE, std::size_t{}),
+            ask(CL_KERNEL_LOCAL_MEM_SIZE, cl_ulong{})};
+  }
+
   std::string binary() const override {
     std::size_t size = 0;
     check(
@@ -46,6 +57,7 @@ class BuiltProgram final : public Program {
 
  private:
   Handle<cl_program> handle_;
+  cl_device_id device_;
   std::map<std::string, Function> functions_;
 };
 

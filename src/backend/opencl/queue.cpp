@@ -14,7 +14,10 @@ void check(cl_int status, const char* action) {
       status == CL_INVALID_BUFFER_SIZE) {
     throw OutOfMemory(text("OpenCL could not ", action, ": out of memory"));
   }
-  throw Error("device", text("OpenCL could not ", action, ": error ", status));
+  // The standard has no code for a fault. Drivers invalidate the queue, or use NVIDIA's own code.
+  const bool fault = status == CL_INVALID_COMMAND_QUEUE || status == -9999;
+  throw Error("device",
+              text("OpenCL could not ", action, ": error ", status, ".", fault ? kAfterFault : ""));
 }
 
 CommandQueue::CommandQueue(cl_context context, cl_device_id device) {
@@ -58,11 +61,12 @@ void CommandQueue::launch(Kernel& kernel, const Grid& grid, const Arguments& arg
   const std::lock_guard<std::mutex> lock(function.turn);
   cl_uint position = 0;
   for (const Arguments::Value& value : arguments.values()) {
-    check(api().clSetKernelArg(function.handle.get(), position++, value.size, &value.bits),
+    check(api().clSetKernelArg(function.handle.get(), position++, value.size,
+                               value.is_local ? nullptr : &value.bits),
           "set a kernel's argument");
   }
-  check(api().clEnqueueNDRangeKernel(handle(), function.handle.get(), 3, nullptr, items.data(),
-                                     grid.group_shape.data(), 0, nullptr, nullptr),
+  check(api().clEnqueueNDRangeKernel(handle(), function.handle.get(), grid.rank, nullptr,
+                                     items.data(), grid.group_shape.data(), 0, nullptr, nullptr),
         "launch a kernel");
 }
 
