@@ -121,6 +121,18 @@ cpp_stream <- function(name, operands, flags, as_float) {
     .Call(`_gpufuse_cpp_stream`, name, operands, flags, as_float)
 }
 
+cpp_kernel <- function(source, name) {
+    .Call(`_gpufuse_cpp_kernel`, source, name)
+}
+
+cpp_call_kernel <- function(handle, arguments, global, local) {
+    .Call(`_gpufuse_cpp_call_kernel`, handle, arguments, global, local)
+}
+
+cpp_check_kernel_for_cuda <- function(source, name) {
+    invisible(.Call(`_gpufuse_cpp_check_kernel_for_cuda`, source, name))
+}
+
 cpp_reduce <- function(name, x, rows, by_row, na_rm) {
     .Call(`_gpufuse_cpp_reduce`, name, x, rows, by_row, na_rm)
 }

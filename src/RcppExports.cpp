@@ -327,6 +327,40 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_kernel
+Rcpp::List cpp_kernel(const std::string& source, const std::string& name);
+RcppExport SEXP _gpufuse_cpp_kernel(SEXP sourceSEXP, SEXP nameSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type source(sourceSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type name(nameSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_kernel(source, name));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_call_kernel
+SEXP cpp_call_kernel(SEXP handle, SEXP arguments, SEXP global, SEXP local);
+RcppExport SEXP _gpufuse_cpp_call_kernel(SEXP handleSEXP, SEXP argumentsSEXP, SEXP globalSEXP, SEXP localSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type handle(handleSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type arguments(argumentsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type global(globalSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type local(localSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_call_kernel(handle, arguments, global, local));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_check_kernel_for_cuda
+void cpp_check_kernel_for_cuda(const std::string& source, const std::string& name);
+RcppExport SEXP _gpufuse_cpp_check_kernel_for_cuda(SEXP sourceSEXP, SEXP nameSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< const std::string& >::type source(sourceSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type name(nameSEXP);
+    cpp_check_kernel_for_cuda(source, name);
+    return R_NilValue;
+END_RCPP
+}
 // cpp_reduce
 NodePtr cpp_reduce(const std::string& name, const NodePtr& x, Index rows, bool by_row, bool na_rm);
 RcppExport SEXP _gpufuse_cpp_reduce(SEXP nameSEXP, SEXP xSEXP, SEXP rowsSEXP, SEXP by_rowSEXP, SEXP na_rmSEXP) {
@@ -736,6 +770,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_operator", (DL_FUNC) &_gpufuse_cpp_operator, 4},
     {"_gpufuse_cpp_map", (DL_FUNC) &_gpufuse_cpp_map, 4},
     {"_gpufuse_cpp_stream", (DL_FUNC) &_gpufuse_cpp_stream, 4},
+    {"_gpufuse_cpp_kernel", (DL_FUNC) &_gpufuse_cpp_kernel, 2},
+    {"_gpufuse_cpp_call_kernel", (DL_FUNC) &_gpufuse_cpp_call_kernel, 4},
+    {"_gpufuse_cpp_check_kernel_for_cuda", (DL_FUNC) &_gpufuse_cpp_check_kernel_for_cuda, 2},
     {"_gpufuse_cpp_reduce", (DL_FUNC) &_gpufuse_cpp_reduce, 5},
     {"_gpufuse_cpp_extreme_position", (DL_FUNC) &_gpufuse_cpp_extreme_position, 6},
     {"_gpufuse_cpp_scaling", (DL_FUNC) &_gpufuse_cpp_scaling, 3},

@@ -1,0 +1,136 @@
+#include "bridge/kernel_call.h"
+
+#include <cmath>
+
+#include "bridge/attributes.h"
+#include "kernels/elements.h"
+
+namespace gpufuse {
+namespace {
+
+using kernels::Parameter;
+
+SEXP call_helper(const char* function, SEXP argument) {
+  const Rcpp::Shield<SEXP> quoted(Rf_lang2(R_QuoteSymbol, argument));
+  const Rcpp::Shield<SEXP> call(Rf_lang2(Rf_install(function), quoted));
+  return eval_in_package(call);
+}
+
+[[noreturn]] void refuse_value(const std::string& what, const char* wanted, SEXP x,
+                               const char* kind = "type") {
+  const Rcpp::Shield<SEXP> words(call_helper("describe_value", x));
+  throw Error(kind, text(what, " must be ", wanted, ", not ", CHAR(STRING_ELT(words, 0)), "."));
+}
+
+double number_at(SEXP x, R_xlen_t i) {
+  const HostArray values =
+      host_array(find_altrep(x) != nullptr ? ensure_host_copy(find_altrep(x)) : x);
+  if (is_floating(values.type)) return static_cast<const double*>(values.data)[i];
+  const int value = static_cast<const int*>(values.data)[i];
+  return value == kNaInteger ? na_real() : value;
+}
+
+std::vector<Index> sizes_of(SEXP x, const char* name, double least) {
+  std::vector<Index> sizes;
+  if (Rf_isNull(x)) return sizes;
+  const char* wanted =
+      least > 0 ? "1 to 3 positive whole numbers" : "1 to 3 whole numbers that are not negative";
+  if (obstacle(x) != nullptr || TYPEOF(x) == LGLSXP || XLENGTH(x) < 1 || XLENGTH(x) > 3) {
+    refuse_value(name, wanted, x, "size");
+  }
+  for (R_xlen_t i = 0; i < XLENGTH(x); ++i) {
+    const double size = number_at(x, i);
+    if (!(size >= least && size == std::trunc(size))) refuse_value(name, wanted, x, "size");
+    if (size > 0x1p52) throw Error("size", text(name, " is above the limit of 2^52 work-items."));
+    sizes.push_back(static_cast<Index>(size));
+  }
+  return sizes;
+}
+
+NodePtr array_of(SEXP x, const Parameter& parameter) {
+  const Type type = type_of(x);
+  if (find_altrep(x) != nullptr && is_gpu(x)) return node_of(x);
+  // Uploaded even if it is one number, which node_of() would leave for a kernel to store.
+  const HostArray values = host_array(x);
+  const bool narrows = type == Type::float64 && parameter.element->type == Type::float32;
+  if (type == Type::float64 && !narrows && !context().info().fp64) {
+    throw Error("type", text(describe(parameter),
+                             " needs integers, since the device has no double precision."));
+  }
+  const Type uploaded = narrows ? Type::float32 : type;
+  return stored(upload(values, uploaded), uploaded, values.length);
+}
+
+}  // namespace
+
+SEXP make_kernel_handle(const std::string& source, const std::string& name) {
+  kernels::UserKernel& kernel = kernels::UserKernel::of(source, name);
+  const Rcpp::Shield<SEXP> words(Rcpp::wrap(std::vector{source, name}));
+  return R_MakeExternalPtr(&kernel, R_NilValue, words);
+}
+
+kernels::UserKernel& kernel_of(SEXP handle) {
+  if (R_ExternalPtrAddr(handle) == nullptr) {
+    const auto words = Rcpp::as<std::vector<std::string>>(R_ExternalPtrProtected(handle));
+    R_SetExternalPtrAddr(handle, &kernels::UserKernel::of(words.at(0), words.at(1)));
+  }
+  return *static_cast<kernels::UserKernel*>(R_ExternalPtrAddr(handle));
+}
+
+SEXP call_kernel(const kernels::CompiledKernel& kernel, SEXP arguments, SEXP global, SEXP local,
+                 const int* disposable) {
+  const std::vector<Parameter>& parameters = kernel.parameters();
+  const auto count = static_cast<R_xlen_t>(parameters.size());
+  if (Rf_xlength(arguments) != count) {
+    throw Error("argument", text("the kernel `", kernel.name(), "` takes ", count,
+                                 " arguments, not ", Rf_xlength(arguments), "."));
+  }
+  const kernels::LaunchShape shape{sizes_of(global, "`.global`", 0),
+                                   sizes_of(local, "`.local`", 1)};
+
+  // Holds each array as plain numbers, and then each result.
+  const Rcpp::Shield<SEXP> results(Rf_allocVector(VECSXP, count));
+  std::vector<kernels::Value> values(count);
+  for (R_xlen_t i = 0; i < count; ++i) {
+    const Parameter& parameter = parameters[i];
+    SEXP x = VECTOR_ELT(arguments, i);
+    if (parameter.is_array()) {
+      if (obstacle(x) != nullptr) x = call_helper("kernel_numbers", x);
+      SET_VECTOR_ELT(results, i, x);
+      if (obstacle(x) != nullptr) refuse_value(describe(parameter), "numeric or logical", x);
+      values[i].array = array_of(x, parameter);
+    } else if (obstacle(x) == nullptr && XLENGTH(x) == 1) {
+      values[i].number = number_at(x, 0);
+    } else {
+      const bool sized = parameter.role == Parameter::local;
+      refuse_value(describe(parameter),
+                   sized ? "one number, the size of the local memory" : "one number", x);
+    }
+  }
+  for (R_xlen_t i = 0; i < count && disposable != nullptr; ++i) {
+    if (disposable[i] == 0 || parameters[i].role != Parameter::output) continue;
+    // The R vector holds one reference, and `values` a further one for each time it was passed.
+    const NodePtr& node = values[i].array;
+    values[i].disposable = find_altrep(VECTOR_ELT(results, i)) != nullptr &&
+                           node.use_count() == 2 && node->type == parameters[i].element->type &&
+                           node->buffer.use_count() == 1;
+  }
+  kernel.run(values, shape);
+
+  for (R_xlen_t i = 0; i < count; ++i) {
+    if (parameters[i].role != Parameter::output) {
+      SET_VECTOR_ELT(results, i, R_NilValue);
+      continue;
+    }
+    SEXP given = VECTOR_ELT(results, i);
+    const NodePtr& node = values[i].array;
+    if (values[i].disposable && node_slot(find_altrep(given))->buffer == node->buffer) continue;
+    const Rcpp::Shield<SEXP> result(make_altrep(node));
+    copy_shape(given, result);
+    set_class(result, node->type);
+    SET_VECTOR_ELT(results, i, result);
+  }
+  return results;
+}
+
+}  // namespace gpufuse

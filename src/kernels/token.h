@@ -1,0 +1,70 @@
+// Users' kernel source as tokens.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "backend/backend.h"
+
+namespace gpufuse::kernels {
+
+constexpr std::size_t kMaxSourceBytes = std::size_t{1} << 20;
+constexpr std::size_t kMaxTokens = 1000000;  // handled while macros are expanded
+constexpr std::size_t kMaxNesting = 200;     // of brackets, and of macros
+
+enum class Dialect { opencl, cuda };
+
+struct Token {
+  enum Kind { word, number, quoted, symbol, directive };
+
+  Kind kind = symbol;
+  std::string text;
+  int line = 0;
+  bool starts_line = false;
+  bool after_space = false;
+  // What the compiler gets in its place. Rewriting changes only this.
+  std::string output;
+
+  bool is(std::string_view other) const { return text == other; }
+  // `words` are separated by single spaces.
+  bool is_any(std::string_view words) const;
+  bool begins_with(std::string_view prefix) const { return text.rfind(prefix, 0) == 0; }
+};
+using Tokens = std::vector<Token>;
+
+// Tokens `begin` to `end - 1`.
+struct Span {
+  std::size_t begin = 0;
+  std::size_t end = 0;
+};
+
+// A fault in the source. The message has the form of an Error's.
+class SourceError : public Error {
+ public:
+  SourceError(int line, const std::string& message) : Error("compile", message), line_(line) {}
+  int line() const { return line_; }
+
+ private:
+  int line_;
+};
+
+template <typename... Parts>
+[[noreturn]] void refuse(const Token& where, const Parts&... parts) {
+  throw SourceError(where.line, text(parts...));
+}
+
+// Without a byte-order mark, and with every line ended by "\n".
+std::string normalise(const std::string& source);
+// Takes normalised text. Comments are dropped.
+Tokens tokenise(const std::string& source);
+
+// Expands macros and settles conditionals. Tokens keep the line on which a macro was used. What is
+// left of the directives is #pragma, and #include of the CUDA toolkit's further headers.
+Tokens preprocess(const Tokens& tokens, const std::string& definitions);
+
+// The value of an integer expression of literals, if it is one.
+std::optional<Index> constant_value(const Tokens& tokens, Span span);
+
+}  // namespace gpufuse::kernels
