@@ -23,10 +23,11 @@ check_choice <- function(x, choices, name) {
 }
 
 check_flag <- function(x, name) {
-  if (!(is.logical(x) || is.numeric(x)) || length(x) != 1 || is.na(fetch(x))) {
+  if (is.object(x)) x <- fetch(x)
+  if (!(is.logical(x) || is.numeric(x)) || length(x) != 1 || is.na(x)) {
     abort("argument", "`", name, "` must be TRUE or FALSE, not ", describe_value(x), ".")
   }
-  as.logical(fetch(x))
+  as.logical(x)
 }
 
 # Returns the sizes as plain doubles, truncated as base R does.

@@ -5,6 +5,10 @@
 Summary.gpuArray <- function(..., na.rm = FALSE) {
   name <- .Generic
   parts <- list(...)
+  # The innermost call of every likelihood, where the rest would cost as much as the kernel.
+  if (name == "sum" && length(parts) == 1 && is.double(..1) && isFALSE(na.rm)) {
+    return(route(parts, cpp_sum(..1, FALSE), sum(fetch(..1)), wrap = FALSE))
+  }
   finite <- name == "range" && isTRUE(parts[["finite"]])
   parts <- lapply(parts, function(x) {
     if (!is_gpu(x)) {

@@ -13,7 +13,7 @@ time_calls <- function(call, fewest) {
   value <- call()
   first <- seconds_since(start)
   seconds <- if (fewest == 0 && first > 0.25) first else numeric()
-  while (length(seconds) < fewest || (sum(seconds) < 0.25 && length(seconds) < 50)) {
+  while (length(seconds) < fewest || (sum(seconds) < 0.25 && length(seconds) < 400)) {
     value <- NULL
     start <- Sys.time()
     value <- call()
