@@ -173,6 +173,10 @@ cpp_philox <- function(counter_and_key) {
     .Call(`_gpufuse_cpp_philox`, counter_and_key)
 }
 
+cpp_group_sums <- function(x, group_of, groups, na_rm) {
+    .Call(`_gpufuse_cpp_group_sums`, x, group_of, groups, na_rm)
+}
+
 cpp_scan <- function(x, name, rows) {
     .Call(`_gpufuse_cpp_scan`, x, name, rows)
 }

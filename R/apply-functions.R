@@ -113,25 +113,3 @@ slice_diff <- function(slices, ...) {
     slice_result(map_operation("-", from(1), from(0)), slices$names[-1])
   }
 }
-
-slice_functions <- list(
-  sum = slice_sum,
-  mean = slice_reduction("mean"),
-  min = slice_extremes(1),
-  max = slice_extremes(2),
-  sd = slice_sd,
-  var = slice_var,
-  prod = slice_reduction("prod"),
-  range = slice_extremes(1:2),
-  any = slice_truth("any"),
-  all = slice_truth("all"),
-  anyNA = slice_any_missing,
-  which.min = slice_position(FALSE),
-  which.max = slice_position(TRUE),
-  cumsum = slice_scan("cumsum"),
-  cumprod = slice_scan("cumprod"),
-  cummin = slice_scan("cummin"),
-  cummax = slice_scan("cummax"),
-  rev = slice_rev,
-  diff = slice_diff
-)

@@ -19,7 +19,8 @@
 #' | Margins | `rowSums`, `colSums`, `rowMeans`, `colMeans`, `sweep`, `outer`, `%o%` |
 #' | `apply` of | `sum`, `mean`, `min`, `max`, `range`, `prod`, `sd`, `var`, `any`, `all`, `anyNA` |
 #' | | `which.min`, `which.max`, `cumsum`, `cumprod`, `cummin`, `cummax`, `rev`, `diff` |
-#' | Groups | `tabulate`, `findInterval` |
+#' | | `sort`, `order`, `rank`, `median`, `quantile`, `IQR`, `mad` |
+#' | Groups | `tabulate`, `findInterval`, `rowsum` |
 #' | Matrices | `t`, `%*%`, `crossprod`, `tcrossprod` |
 #' | Distributions | `dnorm`, `pgamma`, `qt` and the others of [gpu_distributions] |
 #' | Special functions | `beta`, `lbeta`, `choose`, `lchoose` |

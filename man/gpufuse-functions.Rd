@@ -24,7 +24,8 @@ Arrays come back as device arrays, and single numbers as plain values.
    Margins \tab \code{rowSums}, \code{colSums}, \code{rowMeans}, \code{colMeans}, \code{sweep}, \code{outer}, \code{\%o\%} \cr
    \code{apply} of \tab \code{sum}, \code{mean}, \code{min}, \code{max}, \code{range}, \code{prod}, \code{sd}, \code{var}, \code{any}, \code{all}, \code{anyNA} \cr
     \tab \code{which.min}, \code{which.max}, \code{cumsum}, \code{cumprod}, \code{cummin}, \code{cummax}, \code{rev}, \code{diff} \cr
-   Groups \tab \code{tabulate}, \code{findInterval} \cr
+    \tab \code{sort}, \code{order}, \code{rank}, \code{median}, \code{quantile}, \code{IQR}, \code{mad} \cr
+   Groups \tab \code{tabulate}, \code{findInterval}, \code{rowsum} \cr
    Matrices \tab \code{t}, \code{\%*\%}, \code{crossprod}, \code{tcrossprod} \cr
    Distributions \tab \code{dnorm}, \code{pgamma}, \code{qt} and the others of \link{gpu_distributions} \cr
    Special functions \tab \code{beta}, \code{lbeta}, \code{choose}, \code{lchoose} \cr
@@ -132,6 +133,7 @@ mean(x, na.rm = TRUE)
 \alias{rank}
 \alias{rowMeans}
 \alias{rowSums}
+\alias{rowsum}
 \alias{sd}
 \alias{sweep}
 \alias{tabulate}

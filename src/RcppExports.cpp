@@ -494,6 +494,19 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_group_sums
+NodePtr cpp_group_sums(const NodePtr& x, const NodePtr& group_of, int groups, bool na_rm);
+RcppExport SEXP _gpufuse_cpp_group_sums(SEXP xSEXP, SEXP group_ofSEXP, SEXP groupsSEXP, SEXP na_rmSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const NodePtr& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const NodePtr& >::type group_of(group_ofSEXP);
+    Rcpp::traits::input_parameter< int >::type groups(groupsSEXP);
+    Rcpp::traits::input_parameter< bool >::type na_rm(na_rmSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_group_sums(x, group_of, groups, na_rm));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_scan
 NodePtr cpp_scan(const NodePtr& x, const std::string& name, Index rows);
 RcppExport SEXP _gpufuse_cpp_scan(SEXP xSEXP, SEXP nameSEXP, SEXP rowsSEXP) {
@@ -783,6 +796,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_sample", (DL_FUNC) &_gpufuse_cpp_sample, 5},
     {"_gpufuse_cpp_sample_on_host", (DL_FUNC) &_gpufuse_cpp_sample_on_host, 4},
     {"_gpufuse_cpp_philox", (DL_FUNC) &_gpufuse_cpp_philox, 1},
+    {"_gpufuse_cpp_group_sums", (DL_FUNC) &_gpufuse_cpp_group_sums, 4},
     {"_gpufuse_cpp_scan", (DL_FUNC) &_gpufuse_cpp_scan, 3},
     {"_gpufuse_cpp_which", (DL_FUNC) &_gpufuse_cpp_which, 1},
     {"_gpufuse_cpp_join", (DL_FUNC) &_gpufuse_cpp_join, 3},

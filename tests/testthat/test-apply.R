@@ -64,6 +64,38 @@ test_that("apply scans each slice", {
   }
 })
 
+test_that("apply sorts, ranks and selects within each slice", {
+  withr::local_seed(3)
+  for (shape in list(c(6, 5), c(3000, 3))) {
+    x <- matrix(round(rnorm(prod(shape)), 1), shape[1])
+    for (FUN in c(sort, order, rank, median, quantile, IQR, mad)) {
+      expect_like_base(each_margin(x, FUN), x = x, tolerance = 1e-15, downloads = 13000)
+    }
+  }
+  x <- rbind(c(4, NA, 1, 4), c(2, 3, Inf, NaN), c(5, 1, 2, 0), NA)
+  expect_like_base(apply(x, 1, sort, decreasing = TRUE, na.last = TRUE), x = x)
+  expect_like_base(apply(x, 1, order, decreasing = TRUE, na.last = FALSE), x = x)
+  expect_like_base(list(apply(x, 1, rank), apply(x, 1, rank, "keep", "min")), x = x)
+  for (FUN in c(median, mad, IQR, quantile)) {
+    expect_like_base(apply(x, 1, FUN, na.rm = TRUE), x = x, tolerance = 1e-15)
+  }
+  expect_like_base(list(apply(x, 1, median), apply(x, 1, quantile, 0.3, TRUE)), x = x)
+  skip_without_device()
+  expect_error(apply(to_device(x), 1, quantile), "na.rm", class = "gpufuse_error")
+})
+
+test_that("medians of integers are integers unless one is a mean", {
+  x <- rbind(c(1L, 5L, 2L, 8L), c(NA, 2L, 3L, 4L), c(7L, 1L, 1L, 0L))
+  expect_like_base(list(each_margin(x, median), each_margin(x, median, na.rm = TRUE)), x = x)
+})
+
+test_that("sorted slices keep their names only if all agree", {
+  x <- cbind(u = c(a = 3, b = 1, c = 2), v = c(9, 4, 5))
+  expect_like_base(list(each_margin(x, sort), each_margin(x, rank)), x = x)
+  x[1, 2] <- 0
+  expect_like_base(each_margin(x, sort), x = x)
+})
+
 test_that("apply finds FUN in the caller's frame, and behind an S4 generic", {
   x <- matrix(c(3, 1, 2, 6), 2)
   biggest <- max
