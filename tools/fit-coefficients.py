@@ -9,7 +9,7 @@ mp.mp.dps = 60
 
 
 def show(name: str, coefficients: Sequence[mp.mpf]) -> None:
-    print(f"GF_TABLE real {name}[] = {{{', '.join(repr(float(c)) for c in coefficients)}}};")
+    print(f"GF_COEFFICIENTS real {name}[] = {{{', '.join(repr(float(c)) for c in coefficients)}}};")
 
 
 def chebyshev(f: Callable[[mp.mpf], mp.mpf], low: float, high: float, terms: int) -> list[mp.mpf]:
@@ -47,6 +47,8 @@ def main() -> None:
     show("gf_inverse_gamma_fit", chebyshev(lambda t: (mp.rgamma(1 + t) - 1) / t, -0.5, 0.5, 16))
     show("gf_log_factorials", [mp.loggamma(k + 1) for k in range(32)])
     show("gf_sine_fit", chebyshev(lambda s: mp.sinpi(mp.sqrt(s) / 2) / mp.sqrt(s), 0, 1, 9))
+    widest = (3 - 2 * mp.sqrt(2)) ** 2
+    show("gf_atanh_fit", chebyshev(lambda s: (mp.atanh(s**0.5) / s**0.5 - 1) / s, 0, widest, 7))
     top, bottom, error = scaled_normal_tail(9)
     print(f"// Relative error {float(error):.1e}")
     show("gf_normal_tail_top", top)

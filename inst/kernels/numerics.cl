@@ -17,6 +17,14 @@
 #define GF_BY_PRECISION(for_double, for_float) (for_float)
 #endif
 
+// A table that the compiler must read from constant memory. CUDA would otherwise fold it into the
+// code, where a double costs two instructions instead of at most one.
+#ifdef __CUDACC__
+#define GF_COEFFICIENTS __constant__
+#else
+#define GF_COEFFICIENTS GF_TABLE
+#endif
+
 // c[0] + c[1] x + ... + c[n - 1] x^(n - 1).
 GF_FN real gf_horner(GF_CONSTANT real* c, int n, real x) {
   real sum = c[n - 1];

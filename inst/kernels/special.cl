@@ -6,19 +6,20 @@
 #define GF_STIRLING_MIN 10
 
 // Chebyshev fit of (1 / gamma(1 + t) - 1) / t on [-1/2, 1/2].
-GF_TABLE real gf_inverse_gamma_fit[] = {
+GF_COEFFICIENTS real gf_inverse_gamma_fit[] = {
     0.5772156649015329,      -0.6558780715202539,    -0.042002635034095515, 0.1665386113822915,
     -0.04219773455552084,    -0.00962197152787899,   0.007218943245911072,  -0.0011651675917944975,
     -0.00021524166229467653, 0.0001280502813722699,  -2.01349556850396e-05, -1.250484796492716e-06,
     1.1335045480626792e-06,  -2.056750434568255e-07, 4.939580133523849e-09, 5.1041498417163275e-09};
 
 // With B the Bernoulli numbers and k from 1: B(2k) / (2k (2k - 1)), B(2k) / 2k, and B(2k).
-GF_TABLE real gf_stirling_series[] = {1.0 / 12,   -1.0 / 360,      1.0 / 1260, -1.0 / 1680,
-                                      1.0 / 1188, -691.0 / 360360, 1.0 / 156,  -3617.0 / 122400};
-GF_TABLE real gf_digamma_series[] = {1.0 / 12,  -1.0 / 120,     1.0 / 252, -1.0 / 240,
-                                     1.0 / 132, -691.0 / 32760, 1.0 / 12};
-GF_TABLE real gf_trigamma_series[] = {1.0 / 6,  -1.0 / 30,     1.0 / 42, -1.0 / 30,
-                                      5.0 / 66, -691.0 / 2730, 7.0 / 6,  -3617.0 / 510};
+GF_COEFFICIENTS real gf_stirling_series[] = {1.0 / 12,    -1.0 / 360,      1.0 / 1260,
+                                             -1.0 / 1680, 1.0 / 1188,      -691.0 / 360360,
+                                             1.0 / 156,   -3617.0 / 122400};
+GF_COEFFICIENTS real gf_digamma_series[] = {1.0 / 12,  -1.0 / 120,     1.0 / 252, -1.0 / 240,
+                                            1.0 / 132, -691.0 / 32760, 1.0 / 12};
+GF_COEFFICIENTS real gf_trigamma_series[] = {1.0 / 6,  -1.0 / 30,     1.0 / 42, -1.0 / 30,
+                                             5.0 / 66, -691.0 / 2730, 7.0 / 6,  -3617.0 / 510};
 
 // 1 / gamma(1 + t) - 1 for |t| <= 1/2.
 GF_FN real gf_inverse_gamma1pm1(real t) { return t * GF_POLYNOMIAL(gf_inverse_gamma_fit, t); }

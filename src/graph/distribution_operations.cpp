@@ -82,13 +82,14 @@ void add_closed_forms(Rows& rows) {
   const Texts scale_and_log = {"1 / " + kB, of("log", kB)};
   // These two check their own results, which spares them two comparisons an element.
   rows.add(Operation("dnorm", Rule::floating, 50, "gf_dnorm($0, $1, $2, $3, $p0, $p1, &flags)")
-               .preparing(scale_and_log)
+               .preparing({"gf_inverse_sd($2)", of("log", kB)})
                .from("distributions/norm.cl"));
   rows.add(Operation("pnorm", Rule::floating, 70, "gf_pnorm($0, $1, $2, $3, $4, $p0, &flags)")
-               .preparing(scale)
+               .preparing({"gf_inverse_sd($2)"})
                .from("distributions/norm.cl"));
   rows.add(row("q", family("norm", 2, "qnorm"), 2, {170, {}}));
-  rows.add(family("lnorm", 2, "lnorm"), {90, scale_and_log}, {110, scale}, {190, {}});
+  rows.add(family("lnorm", 2, "lnorm"), {90, scale_and_log}, {110, {"gf_inverse_sd($2)"}},
+           {190, {}});
   rows.add(family("unif", 2, "unif"), {5, {"gf_uniform_density($1, $2, $3)"}}, {20, {}}, {5, {}});
   rows.add(family("exp", 1, "weibull"), {25, {of("log", kA)}}, {35, {}}, {40, {"1 / " + kA}});
   rows.add(family("weibull", 2, "weibull"), {170, {"1 / " + kB, "gf_weibull_height($1, $2, $3)"}},

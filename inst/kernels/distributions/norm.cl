@@ -2,38 +2,39 @@
 
 #include "distributions/tails.cl"
 #include "divide.cl"
+#include "quick-math.cl"
 
 // From here on z^2 has no fraction, and the tail is dnorm(z) / z to rounding.
 #define GF_NORMAL_FAR GF_BY_PRECISION(0x1p26, 0x1p11f)
 
 // exp(z^2 / 2) pnorm(-z) as a rational function, in the manner of Cody (1969) but in one piece
 // for all z >= 0, so that neighbouring work-items never diverge. Relative error 4e-16.
-GF_TABLE real gf_normal_tail_top[] = {0.5,
-                                      0.8020872999795341,
-                                      0.6341639546816984,
-                                      0.31843267002913983,
-                                      0.1109641089936079,
-                                      0.027741591138614397,
-                                      0.004979885749967913,
-                                      0.0006218006782350891,
-                                      4.946798550060468e-05,
-                                      1.945812025812567e-06};
-GF_TABLE real gf_normal_tail_bottom[] = {1.0,
-                                         2.4020591607618864,
-                                         2.684893827872101,
-                                         1.8440326125776534,
-                                         0.8646617615483437,
-                                         0.29038049850047654,
-                                         0.07108672506384621,
-                                         0.012606720276126563,
-                                         0.0015635005886918535,
-                                         0.0001239978511448471,
-                                         4.877427441018808e-06};
+GF_COEFFICIENTS real gf_normal_tail_top[] = {0.5,
+                                             0.8020872999795341,
+                                             0.6341639546816984,
+                                             0.31843267002913983,
+                                             0.1109641089936079,
+                                             0.027741591138614397,
+                                             0.004979885749967913,
+                                             0.0006218006782350891,
+                                             4.946798550060468e-05,
+                                             1.945812025812567e-06};
+GF_COEFFICIENTS real gf_normal_tail_bottom[] = {1.0,
+                                                2.4020591607618864,
+                                                2.684893827872101,
+                                                1.8440326125776534,
+                                                0.8646617615483437,
+                                                0.29038049850047654,
+                                                0.07108672506384621,
+                                                0.012606720276126563,
+                                                0.0015635005886918535,
+                                                0.0001239978511448471,
+                                                4.877427441018808e-06};
 
-// Whether gf_divide_in_range(x - mean, sd) is right wherever the quotient is finite and large
-// enough to matter.
-GF_FN int gf_is_plain_scale(real sd) {
-  return sd >= GF_BY_PRECISION(0x1p-900, 0x1p-70f) && sd <= GF_DIVIDE_MAX;
+// 1 / sd, if gf_divide_in_range(x - mean, sd) is right wherever the quotient is finite and large
+// enough to matter. Otherwise NaN, which sends the functions below to their one rare branch.
+GF_FN real gf_inverse_sd(real sd) {
+  return sd >= GF_BY_PRECISION(0x1p-900, 0x1p-70f) && sd <= GF_DIVIDE_MAX ? 1 / sd : GF_NAN;
 }
 
 // exp(-z^2 / 2). The rounding error of z^2 would cost z^2 / 4 ulp, so it is put back.
@@ -62,14 +63,15 @@ GF_CALLED_FN real gf_dnorm_edge(real x, real mean, real sd, int give_log, real l
 GF_FN real gf_dnorm(real x, real mean, real sd, int give_log, real inverse_sd, real log_sd,
                     int* flags) {
   real z = gf_divide_in_range(x - mean, sd, inverse_sd);
-  if (!(fabs(z) < GF_NORMAL_FAR && gf_is_plain_scale(sd))) {
+  if (!(fabs(z) < GF_NORMAL_FAR)) {
     return gf_checked(gf_dnorm_edge(x, mean, sd, give_log, log_sd), x, mean, sd, flags);
   }
   return give_log ? gf_log_dnorm(z, log_sd) : gf_gaussian(z) * (GF_INV_SQRT_2PI * inverse_sd);
 }
 
 GF_FN real gf_normal_tail_fit(real z) {
-  return GF_POLYNOMIAL(gf_normal_tail_top, z) / GF_POLYNOMIAL(gf_normal_tail_bottom, z);
+  return gf_quick_divide(GF_POLYNOMIAL(gf_normal_tail_top, z),
+                         GF_POLYNOMIAL(gf_normal_tail_bottom, z));
 }
 
 // exp(z^2 / 2) pnorm(-z) for z >= 0.
@@ -98,7 +100,7 @@ GF_CALLED_FN real gf_pnorm_edge(real x, real mean, real sd, int lower, int log_p
 // Like gf_dnorm, this checks its own result, in the branch that any NaN takes.
 GF_FN real gf_pnorm(real x, real mean, real sd, int lower, int log_p, real inverse_sd, int* flags) {
   real z = gf_divide_in_range(lower ? x - mean : mean - x, sd, inverse_sd);
-  if (!(fabs(z) < GF_NORMAL_FAR && gf_is_plain_scale(sd))) {
+  if (!(fabs(z) < GF_NORMAL_FAR)) {
     return gf_checked(gf_pnorm_edge(x, mean, sd, lower, log_p), x, mean, sd, flags);
   }
   return gf_normal_below(z, log_p);

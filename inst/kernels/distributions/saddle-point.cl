@@ -10,8 +10,9 @@
 #define GF_SADDLE_MIN GF_FACTORIAL_TABLE_SIZE
 
 // (atanh(v) - v) / v^3 in powers of v^2; enough for |v| < 1/4.
-GF_TABLE real gf_atanh_series[] = {1.0 / 3,  1.0 / 5,  1.0 / 7,  1.0 / 9,  1.0 / 11, 1.0 / 13,
-                                   1.0 / 15, 1.0 / 17, 1.0 / 19, 1.0 / 21, 1.0 / 23, 1.0 / 25};
+GF_COEFFICIENTS real gf_atanh_series[] = {1.0 / 3,  1.0 / 5,  1.0 / 7,  1.0 / 9,
+                                          1.0 / 11, 1.0 / 13, 1.0 / 15, 1.0 / 17,
+                                          1.0 / 19, 1.0 / 21, 1.0 / 23, 1.0 / 25};
 
 // A point of [0, 1] as x and y = 1 - x, each to full precision. The logarithms stay right where
 // x or y underflows.

@@ -1,9 +1,10 @@
 // Uniform, exponential and normal random values.
 
+#include "quick-math.cl"
 #include "random/philox.cl"
 
 // Chebyshev fit of sin(pi t / 2) / t in t^2, for |t| <= 1.
-GF_TABLE real gf_sine_fit[] = {
+GF_COEFFICIENTS real gf_sine_fit[] = {
     1.5707963267948966,     -0.6459640975062462,    0.07969262624616565,
     -0.004681754135304255,  0.0001604411847130916,  -3.5988430204672576e-06,
     5.6921364280986254e-08, -6.684416831856085e-10, 5.87297574479995e-12};
@@ -18,7 +19,7 @@ GF_FN real gf_cosine_of_turns(u64 angle) {
 
 // Box and Muller (1958): a block gives two independent normal values, a quarter turn apart.
 GF_FN real gf_block_normal(GfBlock block, int which) {
-  real radius = sqrt(-2 * log(gf_unit(block.first)));
+  real radius = gf_quick_sqrt(-2 * gf_quick_log(gf_unit(block.first)));
   return radius * gf_cosine_of_turns(block.second + ((u64)which << 62));
 }
 
@@ -38,7 +39,7 @@ GF_FN real gf_runif_float(i64 index, u64 key, float low, float high) {
 }
 
 GF_FN real gf_rexp(i64 index, u64 key, real scale) {
-  real value = scale * -log(gf_unit(gf_random_bits(key, index)));
+  real value = scale * -gf_quick_log(gf_unit(gf_random_bits(key, index)));
   return scale >= 0 && scale < GF_INF ? value : GF_NAN;
 }
 

@@ -25,11 +25,11 @@ GF_CALLED_FN GfGamma gf_random_gamma(u64 key, i64 index, u32 stream, real shape,
     // d (1 - v + log v) + z^2 / 2 with v = (1 + t)^3; its series starts at t^4.
     real log_accept = fabs(t) < GF_BY_PRECISION(1e-3, 0.05)
                           ? 3 * d * t * t * t * t * (-0.25 + t * (0.2 - t * (1.0 / 6)))
-                          : d * (3 * log1p(t) - t * (3 + t * (t - 1.5)));
+                          : d * (3 * gf_quick_log(1 + t) - t * (3 + t * (t - 1.5)));
     // In a warp some work-item would fail the paper's squeeze; exp(x) >= 1 + x serves instead.
-    if (u - 1 < log_accept || log(u) < log_accept) {
+    if (u - 1 < log_accept || gf_quick_log(u) < log_accept) {
       value.body = d * (1 + t) * (1 + t) * (1 + t);
-      if (shape < 1) value.log_boost = log(gf_unit(uniforms.second)) / shape;
+      if (shape < 1) value.log_boost = gf_quick_log(gf_unit(uniforms.second)) / shape;
       break;
     }
   }

@@ -18,11 +18,12 @@ GF_FN GfBlock gf_philox(u64 key, u64 index, u32 draw, u32 stream) {
   u32 k0 = (u32)key, k1 = (u32)(key >> 32);
 #pragma unroll
   for (int i = 0; i < 10; i++) {
-    u64 p0 = (u64)0xD2511F53u * c0, p1 = (u64)0xCD9E8D57u * c2;
-    c0 = (u32)(p1 >> 32) ^ c1 ^ k0;
-    c1 = (u32)p1;
-    c2 = (u32)(p0 >> 32) ^ c3 ^ k1;
-    c3 = (u32)p0;
+    const u32 m0 = 0xD2511F53u, m1 = 0xCD9E8D57u;
+    u32 high0 = gf_mul_hi32(m0, c0), low0 = m0 * c0;
+    c0 = gf_mul_hi32(m1, c2) ^ c1 ^ k0;
+    c1 = m1 * c2;
+    c2 = high0 ^ c3 ^ k1;
+    c3 = low0;
     k0 += 0x9E3779B9u;
     k1 += 0xBB67AE85u;
   }
@@ -37,12 +38,12 @@ GF_FN u64 gf_random_bits(u64 key, i64 index) {
   return index & 1 ? block.second : block.first;
 }
 
-// A uniform value strictly inside (0, 1): a multiple of 2^-53, or 2^-54 in place of 0. In single
+// A uniform value strictly inside (0, 1): a multiple of 2^-53, or 2^-107 in place of 0. In single
 // precision it is the same value to rounding.
 GF_FN real gf_unit(u64 bits) {
   u64 steps = bits >> 11;
 #if GF_FP64
-  return steps == 0 ? 0x1p-54 : (real)steps * 0x1p-53;
+  return fma((real)steps, 0x1p-53, 0x1p-107);
 #else
   return fmin(fmax((real)steps, 0.5f) * 0x1p-53f, 0x1.fffffep-1f);
 #endif
