@@ -38,8 +38,9 @@ measure <- function(name, first, parameters, home = "stats") {
   few <- if (generator) length(shared) else first[shared][]
   on_device <- function() do.call(ours, c(quote(first), parameters))
   in_stats <- function() do.call(theirs, c(list(few), parameters))
-  if (!generator && !isTRUE(all.equal(on_device()[shared][], in_stats(), tolerance = 1e-10))) {
-    stop(name, " differs from R's own.", call. = FALSE)
+  if (!generator) {
+    same <- all.equal(gpu_eval(on_device())[shared][], in_stats(), tolerance = 1e-10)
+    if (!isTRUE(same)) stop(name, " differs from R's own.", call. = FALSE)
   }
   device_ms <- median_ms(times = 5, function() {
     gpu_eval(on_device())

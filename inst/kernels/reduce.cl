@@ -48,7 +48,17 @@ GF_KERNEL void reduce(GF_SOURCE i64 kept, i64 reduced, int lane_bits, i64 tiles,
     const Values values = gf_compute(GF_ARGS, inputs, GF_ROW(j), GF_COL(j));     \
     GF_ACCUMULATE(acc, values, GF_ROW(j) * row_weight + GF_COL(j) * col_weight); \
   }
-#if GF_UNROLL > 1
+#if GF_NEIGHBOURS
+    // With nothing to read, a work-item may take adjacent elements, and random values 2i and 2i + 1
+    // share half their work. The mask changes nothing, but shows the compiler that they are a pair.
+    for (; j - lane + GF_UNROLL * lanes <= end; j += GF_UNROLL * lanes) {
+      const i64 first = (j + (GF_UNROLL - 1) * lane) & -GF_UNROLL;
+#pragma unroll
+      for (int u = 0; u < GF_UNROLL; ++u) {
+        GF_TAKE(gf_fetch(GF_ARGS, GF_ROW(first | u), GF_COL(first | u)), first | u)
+      }
+    }
+#elif GF_UNROLL > 1
     for (; j + (GF_UNROLL - 1) * lanes < end; j += GF_UNROLL * lanes) {
       Inputs inputs[GF_UNROLL];
 #pragma unroll

@@ -50,9 +50,10 @@ struct Layout {
   Grid grid() const { return grid_of(tiles * splits); }
 };
 
-std::string kernel_source(const Reducer& reducer, bool merges, bool down, int unroll) {
+std::string kernel_source(const Reducer& reducer, bool merges, bool down, int unroll,
+                          bool neighbours = false) {
   return reducer.source + define("GF_MERGE", merges) + define("GF_DOWN", down) +
-         define("GF_UNROLL", unroll) + include("reduce.cl");
+         define("GF_UNROLL", unroll) + define("GF_NEIGHBOURS", neighbours) + include("reduce.cl");
 }
 
 }  // namespace
@@ -64,7 +65,8 @@ NodePtr reduce(const Reducer& reducer, const std::vector<NodePtr>& inputs, Margi
   const Index cols = fusion.cols();
   // To reduce everything, reduce the longer axis and then merge what is left.
   const bool down = all ? rows >= cols : margin.over == Margin::each_column;
-  const int unroll = unroll_for(fusion.expression());
+  const bool neighbours = fusion.expression().loads() == 0;
+  const int unroll = neighbours ? 2 : unroll_for(fusion.expression());
   const Layout first(down ? cols : rows, down ? rows : cols, down, fusion.expression().transposes(),
                      unroll, kMaxGroups);
 
@@ -78,7 +80,7 @@ NodePtr reduce(const Reducer& reducer, const std::vector<NodePtr>& inputs, Margi
 
   const Index row_weight = all || down ? 1 : 0;
   const Index col_weight = all ? rows : 1 - row_weight;
-  Program& fused = fusion.compile(kernel_source(reducer, false, down, unroll));
+  Program& fused = fusion.compile(kernel_source(reducer, false, down, unroll, neighbours));
   fusion.launch(fused, "reduce", first.grid(), row_weight, col_weight, first.kept, first.reduced,
                 first.lane_bits, first.tiles, first.span, count, static_cast<int>(!merges), scratch,
                 out);
