@@ -98,7 +98,7 @@ distribution <- function(name, operands, flags, type) {
     f <- getExportedValue("stats", name)
     arguments <- c(fetch_all(operands), flags)
     value <- do.call(f, sapply(names(arguments), as.name), envir = list2env(arguments))
-    if (identical(type, "float") && !any(resident)) fetch(cpp_array(value, TRUE)) else value
+    if (identical(type, "float") && !is.object(value)) fetch(cpp_array(value, TRUE)) else value
   }
   if (any(lengths(operands) == 0)) {
     return(if (any(resident)) rewrap(host(), operands) else host())

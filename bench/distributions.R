@@ -1,15 +1,17 @@
 # Times every distribution function and generator against stats, on device-resident values.
 #
-#   Rscript bench/distributions.R [N] [N_FOR_STATS]
+#   Rscript bench/distributions.R [N [N_FOR_STATS]] [FAMILY...]
 #
 # N is 1e7 by default. stats, whose time is proportional to the length, gets the first N_FOR_STATS
-# values (1e5 by default), on which the answers are also compared.
+# values (1e5 by default), on which the answers are also compared. The family "special" is
+# beta, lbeta, choose and lchoose.
 
 library(gpufuse, warn.conflicts = FALSE)
 options(gpufuse.min_length = 0, gpufuse.fallback = "error")
 
 sizes <- c(1e7, 1e5)
-given <- as.numeric(commandArgs(trailingOnly = TRUE))
+arguments <- commandArgs(trailingOnly = TRUE)
+given <- as.numeric(grep("^[0-9]", arguments, value = TRUE))
 sizes[seq_along(given)] <- given
 n <- sizes[1]
 shared <- seq_len(min(sizes))
@@ -20,6 +22,10 @@ families <- list(
   chisq = list(7), beta = list(2.5, 4), t = list(7), f = list(5, 12), binom = list(50, 0.3),
   pois = list(12), geom = list(0.2), nbinom = list(3.5, 0.3)
 )
+
+chosen <- grep("^[a-z]", arguments, value = TRUE)
+if (length(chosen) == 0) chosen <- c(names(families), "special")
+stopifnot(chosen %in% c(names(families), "special"))
 
 median_ms <- function(call, times) {
   call()
@@ -53,12 +59,14 @@ measure <- function(name, first, parameters, home = "stats") {
 set.seed(1)
 p <- gpu_eval(gpu_runif(n))
 cat("| Function | R, ms | gpufuse, ms | Ratio |\n|---|---:|---:|---:|\n")
-for (family in names(families)) {
+for (family in setdiff(chosen, "special")) {
   parameters <- families[[family]]
   x <- gpu_eval(do.call(paste0("q", family), c(quote(p), parameters)))
   for (kind in c("d", "p")) measure(paste0(kind, family), x, parameters)
   measure(paste0("q", family), p, parameters)
   if (exists(paste0("gpu_r", family))) measure(paste0("r", family), n, parameters)
 }
-for (name in c("beta", "lbeta")) measure(name, gpu_eval(20 * p), list(3.5), "base")
-for (name in c("choose", "lchoose")) measure(name, gpu_eval(ceiling(100 * p)), list(7), "base")
+if ("special" %in% chosen) {
+  for (name in c("beta", "lbeta")) measure(name, gpu_eval(20 * p), list(3.5), "base")
+  for (name in c("choose", "lchoose")) measure(name, gpu_eval(ceiling(100 * p)), list(7), "base")
+}

@@ -1,4 +1,5 @@
-reference <- utils::read.csv(test_path("reference", "distributions.csv"))
+# The tests that every family of distributions gets.
+
 log_uniform <- function(n, low, high) 10^runif(n, log10(low), log10(high))
 
 random_parameters <- function(family, n, low = 1e-3, high = 1e6) {
@@ -61,9 +62,10 @@ stats_is_irregular <- function(name, x, a, b) {
   irregular %in% TRUE
 }
 
-for (family in names(family_parameters)) {
+test_family <- function(family) {
   test_that(paste(family, "agrees with mpmath, far into the tails"), {
     skip_without_device()
+    reference <- utils::read.csv(test_path("reference", "distributions.csv"))
     errors <- reference_errors(reference[reference$family == family, ], large = 10)
     for (kind in names(errors)) {
       expect_lte(errors[[kind]], error_allowed(kind, family), label = kind)
@@ -115,31 +117,16 @@ for (family in names(family_parameters)) {
   })
 }
 
-test_that("the quantile of stats' probability at a count is that count", {
-  skip_without_device()
-  withr::local_seed(2)
-  for (family in discrete_families) {
-    for (lower in c(TRUE, FALSE)) {
-      cases <- random_parameters(family, 500)
-      cases$x <- family_in_stats("q", family, cases, x = runif(500, 0.01, 0.99))
-      p <- family_in_stats("p", family, cases, lower = lower)
-      inner <- p > 1e-3 & p < 1 - 1e-3
-      got <- family_on_device("q", family, cases, x = p, lower = lower)
-      expect_identical(got[inner], cases$x[inner], label = family)
-    }
-  }
-})
-
-test_that("quantiles invert their distribution functions for extreme parameters", {
-  skip_without_device()
-  withr::local_seed(3)
-  for (family in c("gamma", "beta", "t", "f", "pois", "binom", "nbinom")) {
+test_extreme_quantiles <- function(family) {
+  test_that(paste0("q", family, " inverts p", family, " for extreme parameters"), {
+    skip_without_device()
+    withr::local_seed(3)
     cases <- random_parameters(family, 2000, 1e-100, 1e100)
     if (family == "gamma") cases$b <- 1
     lower <- runif(2000) < 0.5
     target <- -log_uniform(2000, 1e-10, 1e10)
     x <- family_on_device("q", family, cases, x = target, lower = lower, log = TRUE)
-    expect_false(anyNA(x), label = family)
+    expect_false(anyNA(x))
     step <- abs(x) * 1e-11 + if (family %in% discrete_families) 1 else 1e-305
     inside <- abs(x) < 1e300
     beside <- lapply(c(-1, 1), function(side) {
@@ -147,21 +134,6 @@ test_that("quantiles invert their distribution functions for extreme parameters"
     })
     between <- do.call(pmin, beside) <= target * (1 - 1e-9) &
       do.call(pmax, beside) >= target * (1 + 1e-9)
-    expect_true(all(between[inside]), label = family)
-  }
-})
-
-test_that("beta, lbeta, choose and lchoose agree with base R", {
-  withr::local_seed(4)
-  edges <- expand.grid(rep(list(c(-Inf, -1, 0, 0.5, 1, 2, 40, Inf, NA, NaN)), 2))
-  a <- c(edges[[1]], log_uniform(2000, 1e-3, 1e6))
-  b <- c(edges[[2]], log_uniform(2000, 1e-3, 1e6))
-  expect_like_base(lbeta(a, b), a = a, b = b, tolerance = 1e-12)
-  expect_like_base(beta(a, b), a = a, b = b, tolerance = 1e-12)
-
-  n <- c(edges[[1]], sample(-100:1000, 2000, TRUE) + c(0, 0, 0.25, 0.5))
-  k <- c(edges[[2]], sample(-1:100, 2000, TRUE))
-  expect_like_base(choose(n, k), n = n, k = k, tolerance = 1e-11)
-  expect_like_base(lchoose(n, k), n = n, k = k, tolerance = 1e-11)
-  expect_like_base(choose(n, k), n = rep(0:50, 51) + 0, k = rep(0:50, each = 51) + 0)
-})
+    expect_true(all(between[inside]))
+  })
+}
