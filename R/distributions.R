@@ -28,7 +28,10 @@ distribution_function <- function(name) {
   for (argument in optional) {
     operands <- bquote(c(.(operands), if (!missing(.(as.name(argument)))) .(listed(argument))))
   }
-  body <- bquote(distribution(.(name), .(operands), .(listed(flags)), type))
+  body <- bquote({
+    operands <- .(operands)
+    distribution(.(name), operands, .(listed(flags)), type)
+  })
   as.function(c(parameters, list(type = NULL), body), environment(distribution_function))
 }
 

@@ -1,14 +1,16 @@
 # Prints the table of worst errors in docs/distributions.md, for the device in use.
 #
 #   tools/distribution-reference.py 1000 > reference.csv
-#   R_LIBS=.build/library Rscript tools/distribution-errors.R reference.csv
+#   R_LIBS=.build/library Rscript tools/distribution-errors.R reference.csv [FAMILY...]
 
 tests <- new.env(parent = asNamespace("gpufuse"))
 sys.source("tests/testthat/helper-distributions.R", tests)
 
-reference <- utils::read.csv(commandArgs(trailingOnly = TRUE)[1])
+arguments <- commandArgs(trailingOnly = TRUE)
+reference <- utils::read.csv(arguments[1])
+families <- if (length(arguments) > 1) arguments[-1] else names(tests$family_parameters)
 cat("| Family | Density | Distribution function | Quantile |\n|---|---:|---:|---:|\n")
-for (family in names(tests$family_parameters)) {
+for (family in families) {
   errors <- tests$reference_errors(reference[reference$family == family, ], large = 10)
   cells <- ifelse(errors == 0, "exact", sprintf("%.0e", errors))
   cat("|", paste(c(family, cells), collapse = " | "), "|\n")

@@ -52,6 +52,16 @@ test_that("weights set the chances, with and without replacement", {
   )
 })
 
+test_that("a weighted sample of a device array stays on the device", {
+  skip_without_device()
+  x <- gpuVector(as.double(1:5000))
+  for (replace in c(FALSE, TRUE)) {
+    expect_lt(count("bytes_downloaded", drawn <- gpu_eval(gpu_sample(x, 1000, replace, x))), 1024)
+    expect_true(is_gpu(drawn))
+    expect_gt(mean(drawn), 3000)
+  }
+})
+
 test_that("the elements of any vector can be drawn", {
   where <- seeded(gpu_sample(4))[]
   x <- c(a = 1.5, b = NA, c = 3, d = 4)
