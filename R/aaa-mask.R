@@ -16,9 +16,12 @@ host_side <- structure(list(), class = "host")
 # such as MASS::fitdistr() reorder their formals. Arguments in `if_given`, which the original tests
 # with missing(), are then passed only when the caller gave them.
 #
+# `records_call` is for a function that keeps its call in the attribute `call` of its result, where
+# UseMethod() would leave a method's name.
+#
 # From R version `generic_from` on, base R dispatches `name` itself and `device` becomes a method.
 mask <- function(name, on, device, home = "base", when = any_on_device(on), by_name = FALSE,
-                 if_given = character(), generic_from = NULL) {
+                 if_given = character(), generic_from = NULL, records_call = FALSE) {
   original <- getExportedValue(home, name)
   generic <- !is.null(generic_from) && getRversion() >= generic_from
   parameters <- as.list(formals(args(original)))
@@ -33,12 +36,25 @@ mask <- function(name, on, device, home = "base", when = any_on_device(on), by_n
     # The function behind the mask may take more arguments than base R's.
     if (is.null(parameters[["..."]])) parameters <- c(parameters, formals(function(...) NULL))
     body <- bquote(UseMethod(.(name), if (.(when)) device_side else host_side))
+    if (records_call) {
+      body <- bquote({
+        on.exit(if (is.call(attr(returnValue(), "call"))) {
+          return(rename_call(returnValue(), sys.call()))
+        })
+        .(body)
+      })
+    }
   }
   masking <- if (generic) original else as.function(c(parameters, body), environment(mask))
   masks[[name]] <- list(
     mask = masking, device = device, home = home, generic = generic, generic_from = generic_from
   )
   masking
+}
+
+rename_call <- function(result, call) {
+  attr(result, "call")[[1]] <- call[[1]]
+  result
 }
 
 forwarding_call <- function(arguments, if_given) {

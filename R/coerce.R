@@ -7,7 +7,7 @@ as.vector.gpuArray <- function(x, mode = "any") as.vector(fetch(x), mode)
 as.double.gpuArray <- function(x, ...) as.double(fetch(x))
 
 #' @export
-as.matrix.gpuArray <- function(x, ...) as.matrix(fetch(x), ...)
+as.matrix.gpuArray <- function(x, ...) if (is_dist(x)) dist_matrix(x) else as.matrix(fetch(x), ...)
 
 #' @export
 as.array.gpuArray <- function(x, ...) as.array(fetch(x), ...)

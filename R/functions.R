@@ -22,6 +22,8 @@
 #' | | `sort`, `order`, `rank`, `median`, `quantile`, `IQR`, `mad` |
 #' | Groups | `tabulate`, `findInterval`, `rowsum` |
 #' | Matrices | `t`, `%*%`, `crossprod`, `tcrossprod` |
+#' | Fourier transforms | `fft`, `mvfft`: see [gpufuse-fft] |
+#' | Distances | `dist`: see [distance()] |
 #' | Distributions | `dnorm`, `pgamma`, `qt` and the others of [gpu_distributions] |
 #' | Special functions | `beta`, `lbeta`, `choose`, `lchoose` |
 #'

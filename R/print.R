@@ -46,6 +46,10 @@ print.gpuArray <- function(x, n = if (is.array(x)) 10 else 30, ...) {
     return(invisible(x))
   }
   n <- check_sizes(n, "n", most = Inf)
+  if (is_dist(x)) {
+    print_dist(x, n, ...)
+    return(invisible(x))
+  }
   sizes <- if (is.array(x)) dim(x) else length(x)
   shown <- corner(x, c(n, 10, rep(2, length(sizes)))[seq_along(sizes)])
   count <- function(sizes) {

@@ -126,6 +126,8 @@ class Queue : public Resource {
 };
 
 class Blas;
+class FftPlan;
+struct FftShape;
 
 class Device : public Resource {
  public:
@@ -146,6 +148,7 @@ class Device : public Resource {
 
   // Throws Declined where the library is missing.
   virtual Blas& blas() = 0;
+  virtual std::unique_ptr<FftPlan> plan_fft(const FftShape& shape) = 0;
 };
 
 struct FoundDevice {

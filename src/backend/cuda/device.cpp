@@ -4,6 +4,7 @@
 
 #include "backend/blas.h"
 #include "backend/cuda/cuda_backend.h"
+#include "backend/fft.h"
 
 namespace gpufuse::cuda {
 namespace {
@@ -107,6 +108,9 @@ class CudaDevice final : public Device {
   Blas& blas() override {
     if (!blas_) blas_ = make_blas(stream_);
     return *blas_;
+  }
+  std::unique_ptr<FftPlan> plan_fft(const FftShape& shape) override {
+    return make_fft_plan(stream_, shape);
   }
 
  private:

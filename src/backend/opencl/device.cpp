@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "backend/blas.h"
+#include "backend/fft.h"
 #include "backend/opencl/opencl_backend.h"
 
 namespace gpufuse::opencl {
@@ -92,6 +93,9 @@ class OpenClDevice final : public Device {
   Blas& blas() override {
     if (!blas_) blas_ = make_blas(queue_);
     return *blas_;
+  }
+  std::unique_ptr<FftPlan> plan_fft(const FftShape& shape) override {
+    return make_fft_plan(context_.get(), device_, queue_, shape);
   }
 
  private:

@@ -90,5 +90,7 @@ std::unique_ptr<Program> program_from_binary(cl_context context, cl_device_id de
 
 std::vector<FoundDevice> find_devices();
 std::unique_ptr<Blas> make_blas(CommandQueue& queue);
+std::unique_ptr<FftPlan> make_fft_plan(cl_context context, cl_device_id device, CommandQueue& queue,
+                                       const FftShape& shape);
 
 }  // namespace gpufuse::opencl

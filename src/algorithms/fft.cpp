@@ -1,0 +1,114 @@
+#include "algorithms/fft.h"
+
+#include <algorithm>
+#include <functional>
+#include <list>
+#include <numeric>
+
+#include "backend/fft.h"
+#include "graph/evaluate.h"
+
+namespace gpufuse {
+namespace {
+
+constexpr std::size_t kMaxPlans = 32;
+constexpr std::ptrdiff_t kMaxAxes = 3;
+
+// Making a plan takes from a millisecond to seconds, so the most recently used are kept.
+class Plans {
+ public:
+  FftPlan& find(const FftShape& shape) {
+    if (owner_ != &context()) keep(0);
+    owner_ = &context();
+    const auto known = std::find_if(entries_.begin(), entries_.end(),
+                                    [&](const Entry& entry) { return entry.shape == shape; });
+    if (known != entries_.end()) {
+      entries_.splice(entries_.begin(), entries_, known);
+    } else {
+      entries_.push_front({shape, make(shape)});
+      keep(affordable());
+    }
+    return *entries_.front().plan;
+  }
+
+ private:
+  struct Entry {
+    FftShape shape;
+    std::unique_ptr<FftPlan> plan;
+  };
+
+  std::unique_ptr<FftPlan> make(const FftShape& shape) {
+    try {
+      return owner_->device().plan_fft(shape);
+    } catch (const OutOfMemory&) {
+      keep(0);
+      owner_->pool().trim();
+      return owner_->device().plan_fft(shape);
+    }
+  }
+
+  std::size_t affordable() const {
+    std::size_t count = 0;
+    std::size_t bytes = 0;
+    for (const Entry& entry : entries_) {
+      bytes += entry.plan->held_bytes();
+      // A convolution alternates between two plans.
+      if (count == kMaxPlans || (count >= 2 && bytes > owner_->pool().limit() / 16)) break;
+      ++count;
+    }
+    return count;
+  }
+
+  void keep(std::size_t count) {
+    if (entries_.size() <= count) return;
+    owner_->queue().wait();
+    while (entries_.size() > count) entries_.pop_back();
+  }
+
+  Context* owner_ = nullptr;
+  std::list<Entry> entries_;
+};
+
+Plans& plans() {
+  // Never destroyed: at exit the libraries may have gone first.
+  static Plans& kept = *std::make_unique<Plans>().release();
+  return kept;
+}
+
+NodePtr transform(const NodePtr& x, const FftShape& shape) {
+  // A lazy input is computed into a buffer that nothing else knows, and transformed there.
+  const bool in_place = x->kind != Kind::stored;
+  const BufferPtr from = evaluate(in_place ? map("+", {x}) : x);
+  const BufferPtr to = in_place ? from : allocate(x->type, x->length);
+  FftPlan& plan = plans().find(shape);
+  const auto work_bytes = static_cast<Index>(plan.work_bytes());
+  const BufferPtr work = allocate(Type::index, divide_up(work_bytes, sizeof(Index)));
+  plan.run(from->memory(), to->memory(), work->memory());
+  ++stats().launches;
+  return stored(to, x->type, x->length);
+}
+
+}  // namespace
+
+NodePtr fourier_transform(const NodePtr& x, std::vector<Index> extents, bool inverse) {
+  NodePtr z = convert(x, complex_type(x->type));
+  extents.erase(std::remove(extents.begin(), extents.end(), 1), extents.end());
+  const auto product = [](const std::vector<Index>& sizes) {
+    return std::accumulate(sizes.begin(), sizes.end(), Index{1}, std::multiplies<>());
+  };
+  const Index size = product(extents);
+
+  // Libraries take three axes at most. Moving each group to the back brings on the next, and in the
+  // end restores the order.
+  for (auto first = extents.begin(); first != extents.end();) {
+    const auto last = first + std::min(kMaxAxes, extents.end() - first);
+    const std::vector<Index> group(first, last);
+    const Index done = product(group);
+    z = transform(z, {group, z->length / done, z->type == Type::complex128, inverse});
+    z = view(z, {0, {{size / done, done}, {done, 1}, {z->length / size, size}}});
+    first = last;
+  }
+  return z;
+}
+
+}  // namespace gpufuse
