@@ -69,6 +69,10 @@ cpp_fold <- function(name, operands, length, na_rm) {
     .Call(`_gpufuse_cpp_fold`, name, operands, length, na_rm)
 }
 
+cpp_covariance <- function(matrices, rows, correlation, ranks, missing) {
+    .Call(`_gpufuse_cpp_covariance`, matrices, rows, correlation, ranks, missing)
+}
+
 cpp_devices <- function() {
     .Call(`_gpufuse_cpp_devices`)
 }
@@ -109,6 +113,14 @@ cpp_enable_checks <- function(compile_for_cuda) {
     .Call(`_gpufuse_cpp_enable_checks`, compile_for_cuda)
 }
 
+cpp_distances <- function(matrices, cols, metric, power) {
+    .Call(`_gpufuse_cpp_distances`, matrices, cols, metric, power)
+}
+
+cpp_unpack_triangle <- function(triangle, size) {
+    .Call(`_gpufuse_cpp_unpack_triangle`, triangle, size)
+}
+
 cpp_operator <- function(name, e1, e2, unary) {
     .Call(`_gpufuse_cpp_operator`, name, e1, e2, unary)
 }
@@ -119,6 +131,10 @@ cpp_map <- function(name, operands, flags, shape_only) {
 
 cpp_stream <- function(name, operands, flags, as_float) {
     .Call(`_gpufuse_cpp_stream`, name, operands, flags, as_float)
+}
+
+cpp_fft <- function(z, extents, inverse) {
+    .Call(`_gpufuse_cpp_fft`, z, extents, inverse)
 }
 
 cpp_kernel <- function(source, name) {

@@ -15,6 +15,7 @@
 #' | Complex numbers | Arithmetic, `==`, `!=`, `Re`, `Im`, `Mod`, `Arg`, `Conj`, `abs` |
 #' | | `sqrt`, `exp`, `log`, `sum`, `mean`, `t` |
 #' | Moments | `var`, `sd`, `weighted.mean`, `scale` |
+#' | Association | `cov`, `cor`: see [gpufuse-cor] |
 #' | Extremes | `which.min`, `which.max`, `max.col` |
 #' | Margins | `rowSums`, `colSums`, `rowMeans`, `colMeans`, `sweep`, `outer`, `%o%` |
 #' | `apply` of | `sum`, `mean`, `min`, `max`, `range`, `prod`, `sd`, `var`, `any`, `all`, `anyNA` |

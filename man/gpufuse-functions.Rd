@@ -20,6 +20,7 @@ Arrays come back as device arrays, and single numbers as plain values.
    Complex numbers \tab Arithmetic, \code{==}, \code{!=}, \code{Re}, \code{Im}, \code{Mod}, \code{Arg}, \code{Conj}, \code{abs} \cr
     \tab \code{sqrt}, \code{exp}, \code{log}, \code{sum}, \code{mean}, \code{t} \cr
    Moments \tab \code{var}, \code{sd}, \code{weighted.mean}, \code{scale} \cr
+   Association \tab \code{cov}, \code{cor}: see \link{gpufuse-cor} \cr
    Extremes \tab \code{which.min}, \code{which.max}, \code{max.col} \cr
    Margins \tab \code{rowSums}, \code{colSums}, \code{rowMeans}, \code{colMeans}, \code{sweep}, \code{outer}, \code{\%o\%} \cr
    \code{apply} of \tab \code{sum}, \code{mean}, \code{min}, \code{max}, \code{range}, \code{prod}, \code{sd}, \code{var}, \code{any}, \code{all}, \code{anyNA} \cr
@@ -27,6 +28,8 @@ Arrays come back as device arrays, and single numbers as plain values.
     \tab \code{sort}, \code{order}, \code{rank}, \code{median}, \code{quantile}, \code{IQR}, \code{mad} \cr
    Groups \tab \code{tabulate}, \code{findInterval}, \code{rowsum} \cr
    Matrices \tab \code{t}, \code{\%*\%}, \code{crossprod}, \code{tcrossprod} \cr
+   Fourier transforms \tab \code{fft}, \code{mvfft}: see \link{gpufuse-fft} \cr
+   Distances \tab \code{dist}: see \code{\link[=distance]{distance()}} \cr
    Distributions \tab \code{dnorm}, \code{pgamma}, \code{qt} and the others of \link{gpu_distributions} \cr
    Special functions \tab \code{beta}, \code{lbeta}, \code{choose}, \code{lchoose} \cr
 }
@@ -66,6 +69,8 @@ mean(x, na.rm = TRUE)
 \alias{choose}
 \alias{colMeans}
 \alias{colSums}
+\alias{cor}
+\alias{cov}
 \alias{crossprod}
 \alias{dbeta}
 \alias{dbinom}
@@ -77,6 +82,7 @@ mean(x, na.rm = TRUE)
 \alias{dgeom}
 \alias{diag}
 \alias{diag<-}
+\alias{dist}
 \alias{dlnorm}
 \alias{dlogis}
 \alias{dnbinom}
@@ -86,6 +92,7 @@ mean(x, na.rm = TRUE)
 \alias{dt}
 \alias{dunif}
 \alias{dweibull}
+\alias{fft}
 \alias{findInterval}
 \alias{ifelse}
 \alias{lbeta}
@@ -94,6 +101,7 @@ mean(x, na.rm = TRUE)
 \alias{match}
 \alias{matrix}
 \alias{max.col}
+\alias{mvfft}
 \alias{order}
 \alias{outer}
 \alias{pbeta}

@@ -199,6 +199,20 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_covariance
+SEXP cpp_covariance(SEXP matrices, Index rows, bool correlation, bool ranks, int missing);
+RcppExport SEXP _gpufuse_cpp_covariance(SEXP matricesSEXP, SEXP rowsSEXP, SEXP correlationSEXP, SEXP ranksSEXP, SEXP missingSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type matrices(matricesSEXP);
+    Rcpp::traits::input_parameter< Index >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< bool >::type correlation(correlationSEXP);
+    Rcpp::traits::input_parameter< bool >::type ranks(ranksSEXP);
+    Rcpp::traits::input_parameter< int >::type missing(missingSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_covariance(matrices, rows, correlation, ranks, missing));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_devices
 Rcpp::List cpp_devices();
 RcppExport SEXP _gpufuse_cpp_devices() {
@@ -288,6 +302,30 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_distances
+NodePtr cpp_distances(SEXP matrices, Index cols, int metric, double power);
+RcppExport SEXP _gpufuse_cpp_distances(SEXP matricesSEXP, SEXP colsSEXP, SEXP metricSEXP, SEXP powerSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type matrices(matricesSEXP);
+    Rcpp::traits::input_parameter< Index >::type cols(colsSEXP);
+    Rcpp::traits::input_parameter< int >::type metric(metricSEXP);
+    Rcpp::traits::input_parameter< double >::type power(powerSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_distances(matrices, cols, metric, power));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_unpack_triangle
+NodePtr cpp_unpack_triangle(const NodePtr& triangle, Index size);
+RcppExport SEXP _gpufuse_cpp_unpack_triangle(SEXP triangleSEXP, SEXP sizeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const NodePtr& >::type triangle(triangleSEXP);
+    Rcpp::traits::input_parameter< Index >::type size(sizeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_unpack_triangle(triangle, size));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_operator
 SEXP cpp_operator(const char* name, SEXP e1, SEXP e2, bool unary);
 RcppExport SEXP _gpufuse_cpp_operator(SEXP nameSEXP, SEXP e1SEXP, SEXP e2SEXP, SEXP unarySEXP) {
@@ -324,6 +362,18 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const std::vector<int>& >::type flags(flagsSEXP);
     Rcpp::traits::input_parameter< bool >::type as_float(as_floatSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_stream(name, operands, flags, as_float));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_fft
+SEXP cpp_fft(SEXP z, const std::vector<double>& extents, bool inverse);
+RcppExport SEXP _gpufuse_cpp_fft(SEXP zSEXP, SEXP extentsSEXP, SEXP inverseSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type z(zSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type extents(extentsSEXP);
+    Rcpp::traits::input_parameter< bool >::type inverse(inverseSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fft(z, extents, inverse));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -770,6 +820,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_find_intervals", (DL_FUNC) &_gpufuse_cpp_find_intervals, 5},
     {"_gpufuse_cpp_choose", (DL_FUNC) &_gpufuse_cpp_choose, 2},
     {"_gpufuse_cpp_fold", (DL_FUNC) &_gpufuse_cpp_fold, 4},
+    {"_gpufuse_cpp_covariance", (DL_FUNC) &_gpufuse_cpp_covariance, 5},
     {"_gpufuse_cpp_devices", (DL_FUNC) &_gpufuse_cpp_devices, 0},
     {"_gpufuse_cpp_device_notes", (DL_FUNC) &_gpufuse_cpp_device_notes, 0},
     {"_gpufuse_cpp_device_id", (DL_FUNC) &_gpufuse_cpp_device_id, 0},
@@ -780,9 +831,12 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_memory", (DL_FUNC) &_gpufuse_cpp_memory, 0},
     {"_gpufuse_cpp_trim", (DL_FUNC) &_gpufuse_cpp_trim, 0},
     {"_gpufuse_cpp_enable_checks", (DL_FUNC) &_gpufuse_cpp_enable_checks, 1},
+    {"_gpufuse_cpp_distances", (DL_FUNC) &_gpufuse_cpp_distances, 4},
+    {"_gpufuse_cpp_unpack_triangle", (DL_FUNC) &_gpufuse_cpp_unpack_triangle, 2},
     {"_gpufuse_cpp_operator", (DL_FUNC) &_gpufuse_cpp_operator, 4},
     {"_gpufuse_cpp_map", (DL_FUNC) &_gpufuse_cpp_map, 4},
     {"_gpufuse_cpp_stream", (DL_FUNC) &_gpufuse_cpp_stream, 4},
+    {"_gpufuse_cpp_fft", (DL_FUNC) &_gpufuse_cpp_fft, 3},
     {"_gpufuse_cpp_kernel", (DL_FUNC) &_gpufuse_cpp_kernel, 2},
     {"_gpufuse_cpp_call_kernel", (DL_FUNC) &_gpufuse_cpp_call_kernel, 4},
     {"_gpufuse_cpp_check_kernel_for_cuda", (DL_FUNC) &_gpufuse_cpp_check_kernel_for_cuda, 2},

@@ -1,0 +1,200 @@
+#include "linalg/covariance.h"
+
+#include <algorithm>
+
+#include "algorithms/pairs.h"
+#include "algorithms/rank.h"
+#include "algorithms/summary.h"
+#include "graph/evaluate.h"
+#include "linalg/product.h"
+
+namespace gpufuse {
+namespace {
+
+constexpr int kComomentFields = 8;
+
+NodePtr is_missing(const NodePtr& x) { return map("is.na", {x}); }
+
+// `condition` is recycled, so it may mark whole rows.
+NodePtr replace(const NodePtr& x, const NodePtr& condition, double value) {
+  return map("ifelse", {condition, constant(value, x->type), x});
+}
+
+Index count_true(const NodePtr& condition) {
+  double count = 0;
+  fetch(sum(condition, false), {&count, Type::float64, 1});
+  return static_cast<Index>(count);
+}
+
+// The ways of filling the result, in inst/kernels/covariance.cl.
+class Solver {
+ public:
+  Solver(Type type, Index rows, Index x_cols, Index y_cols, bool symmetric, bool correlation)
+      : type_(type),
+        rows_(rows),
+        x_cols_(x_cols),
+        y_cols_(y_cols),
+        symmetric_(symmetric),
+        correlation_(correlation),
+        out_(allocate(type, x_cols * y_cols)),
+        constant_seen_(allocate_zeros(Type::integer, 1)) {}
+
+  // One product of the centred matrices. Rows marked in `dropped`, if given, are missing in both.
+  void by_product(const NodePtr& x, const NodePtr& y, const NodePtr& dropped, Index observations,
+                  bool unit_diagonal) {
+    const Centred left = centre(x, dropped);
+    const Centred right = symmetric_ ? left : centre(y, dropped);
+    const NodePtr products = matrix_product(transpose(left.values, rows_, x_cols_), right.values,
+                                            x_cols_, rows_, y_cols_);
+    const auto squares = [&](const Centred& side) {
+      if (symmetric_ || !correlation_) return side.means;
+      return sum(map("square", {side.values}), false, each_column())->buffer;
+    };
+    finish("from_products", 2, evaluate(products), left.means, right.means, squares(left),
+           squares(right), Real{static_cast<double>(observations)},
+           static_cast<int>(unit_diagonal));
+  }
+
+  // One pass over `a` and `b`, whose columns are the pairs in the result's order.
+  void by_columns(const NodePtr& a, const NodePtr& b, Index least) {
+    finish("from_comoments", least, comoments(a, b), Index{1});
+  }
+
+  void by_tiles(const NodePtr& x, const NodePtr& y) {
+    const PairsKernel kernel({type_, x_cols_, y_cols_, rows_, true, symmetric_ != 0, 2, true});
+    const bool partial = kernel.splits() > 1;
+    const BufferPtr partials = allocate(
+        context().real_type(), partial ? kernel.splits() * kComomentFields * x_cols_ * y_cols_ : 1);
+    kernel.launch(define("GF_PAIRWISE", 1) + include("covariance.cl"), evaluate(x), evaluate(y),
+                  static_cast<int>(partial), partials, x_cols_, y_cols_, symmetric_, correlation_,
+                  Real{2}, out_, constant_seen_);
+    if (partial) finish("from_comoments", 2, partials, kernel.splits());
+  }
+
+  // Each pair of columns is ranked over the rows that both have, a column of y at a time.
+  void by_pairwise_ranks(const NodePtr& x, const NodePtr& y) {
+    const Type real = context().real_type();
+    const Index pairs = x_cols_ * y_cols_;
+    const BufferPtr planes = allocate(real, kComomentFields * pairs);
+    for (Index j = 0; j < y_cols_; ++j) {
+      const Index first = symmetric_ ? j : 0;
+      const Index count = x_cols_ - first;
+      const NodePtr a = slice(x, first * rows_, count * rows_);
+      const NodePtr b = recycle(slice(y, j * rows_, rows_), a->length);
+      const NodePtr gaps = map("|", {is_missing(a), is_missing(b)});
+      const BufferPtr found =
+          comoments(ranks(replace(a, gaps, na_real())), ranks(replace(b, gaps, na_real())));
+      const NodePtr where = view(positions(kComomentFields * pairs),
+                                 {j * x_cols_ + first, {{count, 1}, {kComomentFields, pairs}}});
+      scatter(stored(found, real, where->length), where, planes);
+    }
+    finish("from_comoments", 2, planes, Index{1});
+  }
+
+  NodePtr ranks(const NodePtr& x) const { return rank(x, rows_, Ties::average, true); }
+
+  Covariance result(Index observations) const {
+    int constant_seen = 0;
+    if (correlation_ != 0) {
+      download(*constant_seen_, Type::integer, 0, {&constant_seen, Type::integer, 1});
+    }
+    return {stored(out_, type_, x_cols_ * y_cols_), observations, constant_seen != 0};
+  }
+
+ private:
+  struct Centred {
+    NodePtr values;
+    BufferPtr means;
+  };
+
+  Margin each_column() const { return {Margin::each_column, rows_}; }
+
+  Centred centre(const NodePtr& x, const NodePtr& dropped) const {
+    // With NaN counted as NA, a mean that is NaN tells of infinities alone.
+    const NodePtr wide = convert(x, context().real_type());
+    const NodePtr means =
+        dropped ? mean(x, true, each_column())
+                : mean(replace(wide, is_missing(wide), na_real()), false, each_column());
+    const NodePtr spread = view(means, {0, {{rows_, 0}, {means->length, 1}}});
+    const NodePtr values = convert(map("-", {x, spread}), type_);
+    return {dropped ? replace(values, dropped, 0) : values, means->buffer};
+  }
+
+  BufferPtr comoments(const NodePtr& a, const NodePtr& b) const {
+    const Reducer reducer{include("reducers/comoments.cl"), context().real_type(), kComomentFields};
+    return reduce(reducer, {a, b}, each_column())->buffer;
+  }
+
+  template <typename... Values>
+  void finish(const char* name, Index least, const Values&... values) {
+    Program& compiled = program(define("GF_ELEMENT", about(type_).c_name) +
+                                define("GF_PAIRWISE", 0) + include("covariance.cl"));
+    launch(compiled, name, grid_of(divide_up(x_cols_ * y_cols_, context().group_size())), values...,
+           x_cols_, y_cols_, symmetric_, correlation_, Real{static_cast<double>(least)}, out_,
+           constant_seen_);
+  }
+
+  Type type_;
+  Index rows_;
+  Index x_cols_;
+  Index y_cols_;
+  int symmetric_;
+  int correlation_;
+  BufferPtr out_;
+  BufferPtr constant_seen_;
+};
+
+NodePtr incomplete_rows(const NodePtr& x, Index rows) {
+  return map(">", {sum(is_missing(x), false, {Margin::each_row, rows}),
+                   constant(0, context().real_type())});
+}
+
+}  // namespace
+
+Covariance covariance(NodePtr x, NodePtr y, Index rows, CovarianceOptions options) {
+  const bool symmetric = !y;
+  const Type common = common_type(x->type, symmetric ? x->type : y->type);
+  const Type type = is_floating(common) ? common : Type::float64;
+  x = convert(x, type);
+  y = symmetric ? x : convert(y, type);
+  const auto change_both = [&](const auto& change) {
+    x = change(x);
+    y = symmetric ? x : change(y);
+  };
+  Solver solver(type, rows, x->length / rows, y->length / rows, symmetric, options.correlation);
+  const bool one_pass = !symmetric && (x->length == rows || y->length == rows);
+
+  NodePtr dropped;
+  Index observations = rows;
+  if (options.missing == Missing::row) {
+    dropped = incomplete_rows(x, rows);
+    if (!symmetric) dropped = map("|", {dropped, incomplete_rows(y, rows)});
+    evaluate(dropped);
+    observations -= count_true(dropped);
+    if (observations == rows) dropped = nullptr;
+    if (dropped) change_both([&](const NodePtr& z) { return replace(z, dropped, na_real()); });
+  }
+  const auto has_missing = [&] {
+    return count_true(is_missing(x)) > 0 || (!symmetric && count_true(is_missing(y)) > 0);
+  };
+  const bool pairwise = options.missing == Missing::pair;
+  const bool has_gaps = pairwise && (options.ranks || !one_pass) && has_missing();
+
+  if (options.ranks && has_gaps) {
+    solver.by_pairwise_ranks(x, y);
+    return solver.result(observations);
+  }
+  if (options.ranks) change_both([&](const NodePtr& z) { return convert(solver.ranks(z), type); });
+  if (one_pass) {
+    const Index length = std::max(x->length, y->length);
+    solver.by_columns(recycle(x, length), recycle(y, length),
+                      pairwise ? 2 : std::max<Index>(observations, 2));
+  } else if (has_gaps) {
+    solver.by_tiles(x, y);
+  } else {
+    solver.by_product(x, y, dropped, observations, !pairwise);
+  }
+  return solver.result(observations);
+}
+
+}  // namespace gpufuse
