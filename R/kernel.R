@@ -40,6 +40,7 @@
 #' @param code The source, as one string or a vector of lines, or the path of a file.
 #' @param name Which kernel of the source to call. It may be left out if there is only one.
 #' @returns A function. It can be saved with [saveRDS()], and compiles again where it is called.
+#' @seealso [gpufuse-cpp] to do the same from C++.
 #' @examples
 #' if (gpu_device()$backend != "none") {
 #'   add <- gpu_kernel("
@@ -107,14 +108,16 @@ kernel_function <- function(kernel) {
     required(c(own, "...")), list(.global = NULL, .local = NULL),
     required(setdiff(kernel$arguments, own))
   )
-  absent <- lapply(symbols, function(symbol) call("missing", symbol))
+  absent <- lapply(symbols, function(symbol) bquote(base::missing(.(symbol))))
   wrong <- Reduce(function(a, b) call("||", a, b), absent, quote(...length() > 0))
   run <- bquote(
     cpp_call_kernel(.(kernel$handle), list(..(symbols)), .global, .local),
     splice = TRUE
   )
   body <- bquote(splice = TRUE, {
-    if (.(wrong)) refuse_kernel_call(.(kernel$arguments), c(..(absent)), ...names(), ...length())
+    if (.(wrong)) {
+      refuse_kernel_call(.(kernel$arguments), base::c(..(absent)), ...names(), ...length())
+    }
     .(if (length(kernel$outputs) > 0) run else call("invisible", run))
   })
   as.function(c(formals, body), envir = topenv())
@@ -136,7 +139,7 @@ refuse_kernel_call <- function(arguments, absent, surplus_names, surplus) {
 }
 
 # The core calls this for an array argument that is not plain numbers, and refuses what stays so.
-kernel_numbers <- function(x) {
+as_kernel_numbers <- function(x) {
   if (is.raw(x)) storage.mode(x) <- "integer"
   numeric <- if (is.data.frame(x)) all(vapply(x, is.numeric, NA)) else is.numeric(x)
   if (numeric) check_data(x) else x

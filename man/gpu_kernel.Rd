@@ -67,3 +67,6 @@ if (gpu_device()$backend != "none") {
   add(1:5, 6:10, c = integer(5), n = 5)
 }
 }
+\seealso{
+\link{gpufuse-cpp} to do the same from C++.
+}

@@ -47,21 +47,32 @@ std::vector<Index> sizes_of(SEXP x, const char* name, double least) {
   return sizes;
 }
 
-NodePtr array_of(SEXP x, const Parameter& parameter) {
-  const Type type = type_of(x);
-  if (find_altrep(x) != nullptr && is_gpu(x)) return node_of(x);
-  // Uploaded even if it is one number, which node_of() would leave for a kernel to store.
-  const HostArray values = host_array(x);
-  const bool narrows = type == Type::float64 && parameter.element->type == Type::float32;
-  if (type == Type::float64 && !narrows && !context().info().fp64) {
-    throw Error("type", text(describe(parameter),
-                             " needs integers, since the device has no double precision."));
-  }
-  const Type uploaded = narrows ? Type::float32 : type;
-  return stored(upload(values, uploaded), uploaded, values.length);
+// The R vector holds one reference, and the call a further one for each time it was passed.
+bool can_overwrite(SEXP x, const NodePtr& node, const Parameter& parameter) {
+  return find_altrep(x) != nullptr && node.use_count() == 2 && node->buffer.use_count() == 1 &&
+         node->type == parameter.element->type;
 }
 
 }  // namespace
+
+SEXP kernel_numbers(SEXP x, const std::string& what) {
+  if (obstacle(x) == nullptr) return x;
+  const Rcpp::Shield<SEXP> numbers(call_helper("as_kernel_numbers", x));
+  if (obstacle(numbers) != nullptr) refuse_value(what, "numeric or logical", x);
+  return numbers;
+}
+
+NodePtr kernel_array(SEXP x, Type wanted) {
+  if (find_altrep(x) != nullptr && is_gpu(x)) return node_of(x);
+  Type type = type_of(x);
+  if (type == Type::float64 && wanted == Type::float32) type = wanted;
+  if (type == Type::float64 && !context().info().fp64) {
+    throw Error("type", "the device has no double precision.\nPass integers or floats.");
+  }
+  // Even one number is uploaded, which node_of() would leave for a kernel to store.
+  const HostArray values = host_array(x);
+  return stored(upload(values, type), type, values.length);
+}
 
 SEXP make_kernel_handle(const std::string& source, const std::string& name) {
   kernels::UserKernel& kernel = kernels::UserKernel::of(source, name);
@@ -78,7 +89,7 @@ kernels::UserKernel& kernel_of(SEXP handle) {
 }
 
 SEXP call_kernel(const kernels::CompiledKernel& kernel, SEXP arguments, SEXP global, SEXP local,
-                 const int* disposable) {
+                 const int* access) {
   const std::vector<Parameter>& parameters = kernel.parameters();
   const auto count = static_cast<R_xlen_t>(parameters.size());
   if (Rf_xlength(arguments) != count) {
@@ -95,10 +106,9 @@ SEXP call_kernel(const kernels::CompiledKernel& kernel, SEXP arguments, SEXP glo
     const Parameter& parameter = parameters[i];
     SEXP x = VECTOR_ELT(arguments, i);
     if (parameter.is_array()) {
-      if (obstacle(x) != nullptr) x = call_helper("kernel_numbers", x);
+      if (obstacle(x) != nullptr) x = kernel_numbers(x, describe(parameter));
       SET_VECTOR_ELT(results, i, x);
-      if (obstacle(x) != nullptr) refuse_value(describe(parameter), "numeric or logical", x);
-      values[i].array = array_of(x, parameter);
+      values[i].array = kernel_array(x, parameter.element->type);
     } else if (obstacle(x) == nullptr && XLENGTH(x) == 1) {
       values[i].number = number_at(x, 0);
     } else {
@@ -107,13 +117,15 @@ SEXP call_kernel(const kernels::CompiledKernel& kernel, SEXP arguments, SEXP glo
                    sized ? "one number, the size of the local memory" : "one number", x);
     }
   }
-  for (R_xlen_t i = 0; i < count && disposable != nullptr; ++i) {
-    if (disposable[i] == 0 || parameters[i].role != Parameter::output) continue;
-    // The R vector holds one reference, and `values` a further one for each time it was passed.
-    const NodePtr& node = values[i].array;
-    values[i].disposable = find_altrep(VECTOR_ELT(results, i)) != nullptr &&
-                           node.use_count() == 2 && node->type == parameters[i].element->type &&
-                           node->buffer.use_count() == 1;
+  for (R_xlen_t i = 0; i < count && access != nullptr; ++i) {
+    if (parameters[i].role != Parameter::output) continue;
+    if (access[i] == GPUFUSE_READ) {
+      throw Error("argument",
+                  text(describe(parameters[i]),
+                       " receives a result, so it needs an Array variable that is not const."));
+    }
+    values[i].disposable = access[i] == GPUFUSE_OVERWRITE &&
+                           can_overwrite(VECTOR_ELT(results, i), values[i].array, parameters[i]);
   }
   kernel.run(values, shape);
 

@@ -116,12 +116,22 @@ class Inference {
   void declare(const Declaration& owner, std::size_t last) {
     const bool in_head = owner.parameters != 0 && (owner.body == 0 || last < owner.body);
     std::size_t space = owner.parameters == 0 ? kConstant : kPrivate;
-    for (std::size_t i = last; t[i].kind == Token::word; --i) {
-      if (t[i].is("__shared__")) space = kLocal;
+    std::size_t begin = last + 1;
+    while (t[begin - 1].kind == Token::word) {
+      if (t[--begin].is("__shared__")) space = kLocal;
     }
     const std::size_t end = t.find({last, owner.span.end}, in_head ? ", (" : ";");
+    const std::vector<Span> parts = t.split_at_commas({last + 1, end});
+    // Declarators share their type's qualifier, so where there are pointers each gets its own type.
+    const bool separate =
+        t[begin - 1].is_any("; { }") && space != kLocal &&
+        std::any_of(parts.begin(), parts.end(), [&](Span part) { return t[part.begin].is("*"); });
     std::size_t first_star = 0;
-    for (const Span& part : t.split_at_commas({last + 1, end})) {
+    for (const Span& part : parts) {
+      if (separate && part.begin > last + 1) {
+        t[part.begin - 1].output = "; " + t.output({begin, last + 1});
+        first_star = 0;
+      }
       const std::size_t equals = t.find(part, "=");
       const std::size_t name = t.find({part.begin, equals}, "[") - 1;
       int rank = 0;

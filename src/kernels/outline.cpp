@@ -7,7 +7,7 @@ namespace gpufuse::kernels {
 namespace {
 
 constexpr std::string_view kLaneTypes =
-    "char uchar short ushort int uint long ulong longlong ulonglong float double half";
+    "char uchar short ushort int uint long ulong longlong ulonglong float double";
 constexpr std::string_view kOtherTypes =
     "void bool signed unsigned size_t ptrdiff_t int8_t uint8_t int16_t uint16_t int32_t uint32_t "
     "int64_t uint64_t dim3";

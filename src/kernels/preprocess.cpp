@@ -5,13 +5,16 @@
 namespace gpufuse::kernels {
 namespace {
 
-// What these declare for device code is built in, or comes from inst/kernels/dialects.
-constexpr std::string_view kIgnoredHeaders =
+// The beginnings of the names of the toolkit's headers that add to what device code can do.
+constexpr std::string_view kDeviceHeaders[] = {
+    "cuda/",         "cub/",           "cooperative_groups", "cuda_fp",         "cuda_bf",
+    "cuda_pipeline", "cuda_awbarrier", "cuComplex.h",        "curand_kernel.h", "mma.h"};
+// Other headers in <> are ignored, and so are these in quotes. What they declare for device code is
+// built in, or comes from inst/kernels/dialects.
+constexpr std::string_view kRuntimeHeaders =
     "cuda.h cuda_runtime.h cuda_runtime_api.h device_launch_parameters.h device_functions.h "
     "device_atomic_functions.h math_functions.h math_constants.h vector_types.h "
-    "vector_functions.h builtin_types.h driver_types.h host_defines.h stdio.h stdlib.h stddef.h "
-    "stdint.h stdbool.h inttypes.h string.h math.h float.h limits.h assert.h cstdio cstdlib "
-    "cstddef cstdint cstring cmath cfloat climits cassert iostream algorithm";
+    "vector_functions.h stdio.h stdlib.h stdint.h math.h float.h limits.h";
 
 std::string join(const Tokens& tokens, const char* separator) {
   std::string joined;
@@ -94,10 +97,11 @@ class Preprocessor {
   void include(const Token& name, const std::string& quoted) {
     Token header;
     if (quoted.size() > 2) header.text = quoted.substr(1, quoted.size() - 2);
-    if (header.is_any(kIgnoredHeaders)) return;
-    const bool in_toolkit = !header.text.empty() && quoted[0] == '<' && header.text[0] != '/' &&
-                            header.text.find("..") == std::string::npos;
-    if (in_toolkit) return keep(name, quoted);
+    const bool is_path = header.begins_with("/") || header.text.find("..") != std::string::npos;
+    for (const std::string_view start : kDeviceHeaders) {
+      if (!is_path && header.begins_with(start)) return keep(name, text("<", header.text, ">"));
+    }
+    if (header.is_any(kRuntimeHeaders) || (!is_path && quoted[0] == '<')) return;
     refuse(name, "a kernel cannot include ", quoted,
            ".\nJoin the files instead: `gpu_kernel(c(readLines(header), readLines(file)))`.");
   }

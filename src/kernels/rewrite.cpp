@@ -105,13 +105,16 @@ void drop_unneeded(Outline& t, Dialect backend) {
     if (foreign || declaration.is_kernel || on_host) t.erase(declaration.span);
   }
   for (std::size_t i = 1; i < t.tokens().size(); ++i) {
-    if (t[i].begins_with("#include") && (foreign || backend == Dialect::opencl)) {
-      refuse(t[i],
-             "only CUDA C on a CUDA device can include the toolkit's headers.\nRemove the line, "
-             "and put what the kernel needs in `code`.");
+    if (t[i].begins_with("#include")) {
+      // Where the header is absent or of no use, only code that needs it fails.
+      const std::string header = t[i].text.substr(t[i].text.find('<'));
+      t[i].output = backend == Dialect::cuda
+                        ? text("#if __has_include(", header, ")\n", t[i].text, "\n#endif")
+                        : "";
     }
-    if (foreign && t[i].kind == Token::directive && !t[i].begins_with("#pragma unroll"))
+    if (foreign && t[i].kind == Token::directive && !t[i].begins_with("#pragma unroll")) {
       t.erase({i, i + 1});
+    }
     if (t[i].is("using") && t[i + 1].is("namespace") && t[i + 2].is("std")) t.erase({i, i + 3});
   }
 }
@@ -141,7 +144,8 @@ void write_entry(Outline& t, const Rewritten& kernel, Dialect backend) {
     if (element.type == Type::logical || (element.is_integer() && element.size == 8)) {
       const std::string name = t[parameter.name_position].output;
       t.erase(parameter.span);
-      t[parameter.span.begin].output = text(element.size == 1 ? "uchar" : element.name, " ", name);
+      t[t.find(parameter.span, "=") - 1].output =
+          text(element.size == 1 ? "uchar" : element.name, " ", name);
     }
   }
   if (!has_own) t.erase(t.inside(entry.parameters));

@@ -92,12 +92,16 @@ Typedefs read_typedefs(const Outline& t) {
     const std::size_t name = declaration.names.back();
     if (t[span.begin].is("using")) {
       typedefs[t[name].text] = read_type(t, {name + 2, span.end}, 0, typedefs);
-    } else if (t[span.begin].is("typedef") && declaration.names.size() == 1 &&
-               !t[name + 1].is("[")) {
-      typedefs[t[name].text] = read_type(t, span, name, typedefs);
+    } else if (t.find(span, "{") < span.end || !t[span.begin].is("typedef")) {
+      for (const std::size_t at : declaration.names) typedefs[t[at].text].base = "struct";
     } else {
-      for (const std::size_t position : declaration.names)
-        typedefs[t[position].text].base = "struct";
+      const std::size_t first = declaration.names[0];
+      const CType base = read_type(t, {span.begin, t.find({span.begin, first}, "*")}, 0, typedefs);
+      for (const Span& part : t.split_at_commas(span)) {
+        CType& type = typedefs[t[t.find(part, "[") - 1].text] = base;
+        for (std::size_t i = part.begin; i < part.end; ++i) type.pointers += t[i].is("*") ? 1 : 0;
+        if (t.find(part, "[") < part.end) type.base = "array";
+      }
     }
   }
   return typedefs;
