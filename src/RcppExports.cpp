@@ -2,6 +2,7 @@
 // Generator token: 10BE3573-1514-4C36-9D1C-5A225CD40393
 
 #include "gpufuse_types.h"
+#include "../inst/include/gpufuse.h"
 #include <Rcpp.h>
 
 using namespace Rcpp;
@@ -875,9 +876,11 @@ static const R_CallMethodDef CallEntries[] = {
     {NULL, NULL, 0}
 };
 
+void register_api(DllInfo* /*dll*/);
 void register_classes(DllInfo* dll);
 RcppExport void R_init_gpufuse(DllInfo *dll) {
     R_registerRoutines(dll, NULL, CallEntries, NULL, NULL);
     R_useDynamicSymbols(dll, FALSE);
+    register_api(dll);
     register_classes(dll);
 }

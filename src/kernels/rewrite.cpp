@@ -58,6 +58,8 @@ std::string support_code(const Outline& t, Dialect backend, const DeviceInfo& de
         [&](std::size_t i) { vectors = vectors || split_lanes(t[i].text).second > 1; });
     files += include("dialects/opencl_on_cuda.cl");
     if (vectors) files += include("dialects/opencl_vectors_on_cuda.cl");
+  } else if (backend == Dialect::cuda) {
+    files += include("dialects/cuda.cl");
   }
   return define("GPUFUSE_FP64", device.fp64) + expand_includes(files);
 }

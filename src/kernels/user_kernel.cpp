@@ -103,8 +103,7 @@ void CompiledKernel::run(std::vector<Value>& values, LaunchShape shape) const {
 
 UserKernel& UserKernel::of(const std::string& source, const std::string& name) {
   if (source.size() > kMaxSourceBytes) {
-    throw Error("size", text("`code` has ", source.size(), " bytes, above the limit of ",
-                             kMaxSourceBytes, "."));
+    throw Error("size", text("`code` is longer than the limit of ", kMaxSourceBytes, " bytes."));
   }
   // Never destroyed, like the contexts that the programs belong to.
   static auto& known = *new std::map<std::pair<std::string, std::string>, UserKernel>;

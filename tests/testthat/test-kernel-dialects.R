@@ -108,8 +108,8 @@ test_that("CUDA's functions convert their arguments on both backends", {
     __global__ void k(double* out, int n, float f) {
       const double exp = 2;
       double values[] = {
-        sqrt((double)n), std::pow(exp, n), (double)abs(-n) - 4, (double)(abs(n - 5) - 4), abs(-f),
-        min(f, 2.0), (double)max(n, 2u), expf(f), fmaxf(f, NAN), M_PI, (double)__popc(n),
+        sqrt(n), std::pow(2, n), (double)abs(-n) - 4, (double)(abs(n - 5) - 4), abs(-f),
+        min(f, 2.0), (double)max(n, 2u), expf(f), fmax(fmaxf(f, NAN), 0), M_PI, (double)__popc(n),
         (double)__ffs(12), fma(exp, 3.0, 1.0), normcdf(exp), (double)INT_MAX, sqrt(n + 0.0f)};
       out[threadIdx.x] = values[threadIdx.x];
     }")
@@ -121,15 +121,17 @@ test_that("CUDA's functions convert their arguments on both backends", {
 
 test_that("OpenCL's functions and short vectors work on both backends", {
   math <- portable_kernel("
+    __constant float2 start = (float2)(3, 4);
     __kernel void k(__global float* out, __global float4* v, int n, float f) {
-      float2 z = (float2)(3, 4);
+      float2 z = fmax(start, fmin(f, 0));
       z *= 2.0f;
       float4 w = sqrt(v[0]) + 1.0f;
       float values[] = {
         clamp(f, 1.0f, 2.0f), mad(f, f, f), mix(1.0f, 3.0f, f), step(1.0f, f), sign(-f),
         pown(f, n), native_exp(f), M_PI_F, (float)popcount(-n), (float)clz(n),
         (float)rotate(0x80000001u, 1u), as_float(0x40000000), (float)mul_hi(1 << 30, 8),
-        length(z), dot(w, (float4)(1.0f)), (-z).y, (float)convert_int(2.5f), (float)select(1, 2, n)};
+        length(z), dot(w, (float4)(1.0f)), (-z).y, (float)convert_int(2.5f),
+        (float)select(1, 2, n)};
       for (int i = 0; i < 18; i++) out[i] = values[i];
       v[0] = w;
     }")
@@ -160,7 +162,9 @@ test_that("a backend's own language passes through, and the other refuses it", {
       auto place = [] { return blockIdx.x * blockDim.x + threadIdx.x; };
       tools::Warp<int>::add(x[place()]);
     }"
-  opencl <- "__kernel void k(__global int* x) { vstore8(vload8(0, x).s76543210 + (int8)(1), 0, x); }"
+  opencl <- "__kernel void k(__global int* x) {
+    vstore8(vload8(0, x).s76543210 + (int8)(1), 0, x);
+  }"
   if (checks_for_cuda()) {
     cpp_check_kernel_for_cuda(cuda, "")
     expect_error(cpp_check_kernel_for_cuda(opencl, ""), "`int8` is OpenCL's own")

@@ -26,6 +26,13 @@ test_that("a kernel that can see its groups gets whole ones", {
     out[get_global_id(0)] = get_local_size(0) * get_num_groups(0);
   }")
   for (n in c(1000L, 1009L)) expect_identical(sizes(integer(n))[], rep(n, n))
+
+  pairs <- portable_kernel("__global__ void pairs(int* x) {
+    int i = 2 * blockIdx.x * blockDim.x + threadIdx.x;
+    x[i] += 1;
+    x[i + blockDim.x] += 1;
+  }")
+  expect_identical(pairs(integer(600), .global = 300)[], rep(1L, 600))
 })
 
 test_that("a kernel that reads only threadIdx runs as one block", {

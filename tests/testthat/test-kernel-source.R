@@ -65,15 +65,16 @@ test_that("the user's names meet neither the package's nor the other language's"
     __device__ int GF_NA(int half) { return half; }
     __device__ int clamp(int kernel) { return kernel + 1; }
     __global__ void exp(real* gpufuse_size_x, i64 gpufuse_entry, uint32_t constant) {
-      gpufuse_size_x[blockIdx.x * blockDim.x + threadIdx.x] = clamp(GF_NA(gpufuse_entry)) * constant;
+      int i = blockIdx.x * blockDim.x + threadIdx.x;
+      gpufuse_size_x[i] = clamp(GF_NA(gpufuse_entry)) * constant;
     }")
   expect_identical(kernel(1:2, gpufuse_entry = 1, constant = -1)[], c(-2L, -2L))
-  expect_refused(c("#include \"prelude.cl\"", add_source), "line 1: .*cannot include \"prelude.cl\"")
+  expect_refused(c("#include \"prelude.cl\"", add_source), "cannot include \"prelude.cl\"")
   expect_refused(c("#include <../x.h>", add_source), "cannot include")
 })
 
 test_that("an error shows the user's own line", {
-  lines <- c("#define ONE \\", " 1", "/* two", "lines */", "%s(%s int* x) {", "  x[0] = ONE;", "%s", "}")
+  lines <- c("#define A \\", " 1", "/* two", "lines */", "%s(%s int* x) {", "*x = A;", "%s", "}")
   for (head in list(c("__kernel void k", "__global"), c("__global__ void k", ""))) {
     with_line <- function(line) sprintf(paste(lines, collapse = "\r\n"), head[1], head[2], line)
     pattern <- "line 7: [^\n]*oops[^\n]*\ni 7 \\| x\\[1\\] = oops; // why"

@@ -65,6 +65,19 @@ GPUFUSE_GENERIC T gpufuse_atomic_cmpxchg(volatile T* p, U old, V v) {
 #define gpufuse_atom_inc gpufuse_atomic_inc
 #define gpufuse_atom_dec gpufuse_atomic_dec
 
+// In OpenCL `fmax(x, 0)` has the type of x.
+#define GPUFUSE_MIXED(name, f) \
+  GPUFUSE_GENERIC auto name(T a, U b) { return f((decltype(a + b))a, (decltype(a + b))b); }
+GPUFUSE_MIXED(gpufuse_min, min)
+GPUFUSE_MIXED(gpufuse_max, max)
+GPUFUSE_MIXED(gpufuse_fmin, fmin)
+GPUFUSE_MIXED(gpufuse_fmax, fmax)
+GPUFUSE_MIXED(gpufuse_pow, pow)
+GPUFUSE_MIXED(gpufuse_fmod, fmod)
+GPUFUSE_MIXED(gpufuse_atan2, atan2)
+GPUFUSE_MIXED(gpufuse_hypot, hypot)
+GPUFUSE_MIXED(gpufuse_copysign, copysign)
+
 GPUFUSE_GENERIC T gpufuse_mad(T a, U b, V c) { return fma(a, (T)b, (T)c); }
 GPUFUSE_GENERIC T gpufuse_clamp(T x, U low, V high) { return min(max(x, (T)low), (T)high); }
 GPUFUSE_GENERIC T gpufuse_mix(T a, U b, V share) { return a + (b - a) * share; }

@@ -45,16 +45,22 @@ struct alignas(4 * sizeof(T)) GPUFUSE_LANES {
 template <class T, int N>
 struct GPUFUSE_VECTOR : GPUFUSE_LANES<T, N> {
   using Self = GPUFUSE_VECTOR;
+  using Lanes = GPUFUSE_LANES<T, N>;
 
   GPUFUSE_VECTOR() = default;
-  __device__ GPUFUSE_VECTOR(T all) {
-    for (int i = 0; i < N; ++i) (*this)[i] = all;
-  }
+  // These are constant expressions, as the value of a __constant variable must be.
   template <class A, class B, class... Rest>
-  __device__ GPUFUSE_VECTOR(A a, B b, Rest... rest) {
+  constexpr __device__ GPUFUSE_VECTOR(A a, B b, Rest... rest)
+      : Lanes{{(T)a}, {(T)b}, {(T)rest}...} {
     static_assert(2 + sizeof...(Rest) == N, "a vector literal needs a scalar for each component");
-    const T values[] = {(T)a, (T)b, (T)rest...};
-    for (int i = 0; i < N; ++i) (*this)[i] = values[i];
+  }
+  constexpr __device__ GPUFUSE_VECTOR(T all) : Lanes(repeat(all)) {}
+  static constexpr __device__ Lanes repeat(T x) {
+    if constexpr (N == 2) {
+      return {{x}, {x}};
+    } else {
+      return {{x}, {x}, {x}, {x}};
+    }
   }
   __device__ T& operator[](int i) { return ((T*)this)[i]; }
   friend __device__ Self operator-(Self a){GPUFUSE_EACH(-a[i])}
