@@ -17,18 +17,15 @@ select_near <- function(x, probs) {
 #' @export
 median.gpuArray <- function(x, na.rm = FALSE, ...) {
   route(list(x), host = stats::median(fetch(x), na.rm, ...), wrap = FALSE, device = {
-    stats::median(middle_values(x, check_flag(na.rm, "na.rm")))
+    middle <- middle_values(x, check_flag(na.rm, "na.rm"))
+    if (length(middle) == 1) middle else mean(middle)
   })
 }
 
 # The one or two values in the middle, or NA.
 middle_values <- function(x, na.rm) {
-  selected <- select_near(x, 0.5)
-  count <- selected$count
-  if (count == 0 || (count < length(x) && !na.rm)) {
-    return(as.vector(NA, typeof(x)))
-  }
-  selected$at(((count + 1) %/% 2):(count %/% 2 + 1))
+  middle <- cpp_middle(x, na.rm)
+  if (length(middle) == 0) middle[1] else middle
 }
 
 #' @importFrom stats quantile

@@ -4,7 +4,8 @@
 sort.gpuArray <- function(x, decreasing = FALSE, na.last = NA, ...) {
   route(list(x), host = sort(fetch(x), decreasing, na.last = na.last, ...), device = {
     # Base R checks the arguments, and shows by its result what they ask for.
-    model <- as_users_call(sort_model(decreasing, na.last, length(x), ...))
+    usual <- ...length() == 0 && missing(na.last) && (isFALSE(decreasing) || isTRUE(decreasing))
+    model <- if (usual) c(a = 1) else as_users_call(sort_model(decreasing, na.last, length(x), ...))
     if (is.list(model)) {
       # The indices count among the values that are kept.
       if (is.na(na.last)) x <- keep_where(x, !is.na(x))

@@ -56,10 +56,14 @@ NodePtr cpp_median(const NodePtr& x, Index rows, bool na_rm) { return median(x, 
 Rcpp::List cpp_select_quantiles(const NodePtr& x, Index rows, const std::vector<double>& probs) {
   const Selection selected = select_quantiles(x, rows, probs);
   const Rcpp::Shield<SEXP> values(make_array(selected.values));
-  const Rcpp::Shield<SEXP> absent(download_vector(selected.absent));
+  const Rcpp::Shield<SEXP> absent(selected.any_missing ? download_vector(selected.absent) : Rcpp::wrap(std::vector<int>(selected.absent->length)));
   return Rcpp::List::create(Rcpp::Named("values") = static_cast<SEXP>(values),
                             Rcpp::Named("absent") = static_cast<SEXP>(absent));
 }
+
+// The one or two values in the middle of x, or none if the median is NA.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_middle(const NodePtr& x, bool na_rm) { return download_vector(middle(x, na_rm)); }
 
 // x's values at these positions, or NA where one is out of range.
 // [[Rcpp::export(rng = false)]]
@@ -78,6 +82,5 @@ NodePtr cpp_match(SEXP x, SEXP table, const NodePtr& nomatch) {
 // For each row of a matrix with `width` columns.
 // [[Rcpp::export(rng = false)]]
 NodePtr cpp_duplicated(const NodePtr& x, Index width, bool from_last) {
-  const NodePtr first = first_occurrences(x, width, from_last);
-  return map("!=", {first, positions(first->length)});
+  return duplicated(x, width, from_last);
 }

@@ -41,33 +41,35 @@ GF_FN int equals(const GF_GLOBAL GF_VALUE* record, i64 stride, u32 other, GF_TAB
 
 // A slot never changes its record's value once it is taken, so a stale read does no harm, and no
 // work-item waits for another. Positions are stored as `position ^ flip`, of which the least wins.
-GF_KERNEL void insert(GF_TABLE_PARAMS, u32 flip, GF_GLOBAL u32* slots) {
+// With `marks`, each record that loses is set in `repeated`.
+GF_KERNEL void insert(GF_TABLE_PARAMS, GF_GLOBAL u32* slots, u32 flip, int marks,
+                      GF_GLOBAL int* repeated) {
   if (get_global_id(0) >= count) return;
   // Likely winners go first, which spares the others an atomic.
   const u32 at = flip == 0 ? get_global_id(0) : count - 1 - get_global_id(0);
   const u32 mine = at ^ flip;
-  for (u32 slot = home_of(table + at, count, table, count, width, mask);;
-       slot = (slot + 1) & mask) {
+  for (u32 slot = home_of(table + at, count, table, count, width, mask);; slot = (slot + 1) & mask) {
     u32 seen = slots[slot];
     if (seen == GF_EMPTY) seen = atomic_cmpxchg(slots + slot, (u32)GF_EMPTY, mine);
     if (seen == GF_EMPTY) return;
     if (equals(table + at, count, seen ^ flip, table, count, width, mask)) {
-      if (mine < seen) atomic_min(slots + slot, mine);
+      if (mine < seen) seen = atomic_min(slots + slot, mine);
+      if (marks) repeated[max(mine, seen) ^ flip] = 1;
       return;
     }
   }
 }
 
 // The position of each of x's records in the table, or -1.
-GF_KERNEL void find(GF_TABLE_PARAMS, u32 flip, const GF_GLOBAL u32* restrict slots,
+GF_KERNEL void find(GF_TABLE_PARAMS, const GF_GLOBAL u32* restrict slots,
                     const GF_GLOBAL GF_VALUE* restrict x, i64 length, GF_GLOBAL int* restrict out) {
   const i64 at = get_global_id(0);
   if (at >= length) return;
   u32 slot = home_of(x + at, length, table, count, width, mask);
   u32 seen = slots[slot];
-  while (seen != GF_EMPTY && !equals(x + at, length, seen ^ flip, table, count, width, mask)) {
+  while (seen != GF_EMPTY && !equals(x + at, length, seen, table, count, width, mask)) {
     slot = (slot + 1) & mask;
     seen = slots[slot];
   }
-  out[at] = seen == GF_EMPTY ? -1 : (int)(seen ^ flip);
+  out[at] = seen == GF_EMPTY ? -1 : (int)seen;
 }

@@ -48,7 +48,7 @@ GF_KERNEL void expand(int keep_na, const GF_GLOBAL u32* restrict bits,
   u32 chosen = bits[get_global_id(0)];
   const u32 missing = keep_na ? bits[get_global_size(0) + get_global_id(0)] : 0;
   for (u32 to = group_offset(popcount(chosen), scratch); chosen != 0; chosen &= chosen - 1) {
-    const int bit = popcount(~chosen & (chosen - 1));
+    const int bit = lowest_bit(chosen);
     places[to++] = (missing >> bit & 1) ? GF_NO_PLACE : item * 32 + bit;
   }
   gf_barrier();

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "algorithms/select.h"
 #include "graph/evaluate.h"
 
 namespace gpufuse {
@@ -10,49 +9,61 @@ namespace {
 
 using Word = std::uint32_t;
 
-// Both nodes have one type and `width` columns.
-NodePtr find_rows(const NodePtr& x, const NodePtr& table, Index width, bool from_last) {
-  if (x->length == 0) return constant(0, Type::index, 0);
-  const Index length = x->length / width;
-  const Index count = table->length / width;
-  if (count == 0) return constant(-1, Type::index, length);
-  if (count > INT_MAX || width > INT_MAX) {
-    throw Declined("the device hashes at most 2^31 - 1 values");
+// The distinct rows of a matrix with `width` columns, which is not empty.
+class HashTable {
+ public:
+  // Rows that repeat an earlier one, or with `from_last` a later one, are set in `repeated`, if given.
+  HashTable(const NodePtr& x, Index width, bool from_last, const BufferPtr& repeated)
+      : count_(checked(x->length / width)),
+        width_(checked(width)),
+        // At most half full, and a small table is emptier, so that most misses end at once.
+        size_(Index{1} << std::max(bits_to_cover(2 * Index{count_}), 10)),
+        values_(evaluate(x)),
+        slots_(allocate(Type::integer, size_)),
+        kernels_(program(define("GF_VALUE", about(x->type).c_name) +
+                         define("GF_FLOATING", is_floating(x->type)) + include("match.cl"))) {
+    context().queue().fill(slots_->memory(), 0, slots_->bytes(), UINT32_MAX);
+    run("insert", count_, Word{from_last ? INT_MAX : 0U}, repeated ? 1 : 0, repeated);
   }
 
-  // At most half full, and a small table is emptier, so that most misses end at the first slot.
-  const Index size = Index{1} << std::max(bits_to_cover(2 * count), 10);
-  const BufferPtr values = evaluate(table);
-  const BufferPtr slots = allocate(Type::integer, size);
-  const BufferPtr out = allocate(Type::integer, length);
-  context().queue().fill(slots->memory(), 0, slots->bytes(), UINT32_MAX);
+  template <typename... Values>
+  void run(const char* name, Index items, const Values&... more) const {
+    launch(kernels_, name, grid_of(divide_up(items, context().group_size())), values_, count_,
+           width_, static_cast<Word>(size_ - 1), slots_, more...);
+  }
 
-  Program& compiled = program(define("GF_VALUE", about(x->type).c_name) +
-                              define("GF_FLOATING", is_floating(x->type)) + include("match.cl"));
-  const auto run = [&](const char* name, Index items, const auto&... more) {
-    launch(compiled, name, grid_of(divide_up(items, context().group_size())), values,
-           static_cast<Word>(count), static_cast<Word>(width), static_cast<Word>(size - 1),
-           Word{from_last ? INT_MAX : 0U}, slots, more...);
-  };
-  run("insert", count);
-  run("find", length, evaluate(x), length, out);
-  return convert(stored(out, Type::integer, length), Type::index);
-}
+ private:
+  static Word checked(Index size) {
+    if (size > INT_MAX) throw Declined("the device hashes at most 2^31 - 1 values");
+    return static_cast<Word>(size);
+  }
+
+  Word count_;
+  Word width_;
+  Index size_;
+  BufferPtr values_;
+  BufferPtr slots_;
+  Program& kernels_;
+};
 
 }  // namespace
 
 NodePtr match(const NodePtr& x, const NodePtr& table) {
+  if (x->length == 0 || table->length == 0) return constant(-1, Type::index, x->length);
   const Type type = std::max(x->type, table->type);
-  return find_rows(convert(x, type), convert(table, type), 1, false);
+  const HashTable hashed(convert(table, type), 1, false, nullptr);
+  const NodePtr values = convert(x, type);
+  const BufferPtr out = allocate(Type::integer, x->length);
+  hashed.run("find", x->length, evaluate(values), x->length, out);
+  return convert(stored(out, Type::integer, x->length), Type::index);
 }
 
-NodePtr first_occurrences(const NodePtr& x, Index width, bool from_last) {
+NodePtr duplicated(const NodePtr& x, Index width, bool from_last) {
   if (width < 1 || x->length % width != 0) throw Error("shape", "the rows differ in length.");
-  return find_rows(x, x, width, from_last);
-}
-
-NodePtr unique(const NodePtr& x) {
-  return gather(x, select(map("==", {first_occurrences(x), positions(x->length)})));
+  if (x->length == 0) return constant(0, Type::logical, 0);
+  const BufferPtr repeated = allocate_zeros(Type::logical, x->length / width);
+  const HashTable hashed(x, width, from_last, repeated);
+  return stored(repeated, Type::logical, x->length / width);
 }
 
 }  // namespace gpufuse

@@ -9,10 +9,8 @@ namespace gpufuse {
 // The first position of each of x's values in `table`, or -1.
 NodePtr match(const NodePtr& x, const NodePtr& table);
 
-// For each row of a matrix with `width` columns, the first equal row, or with `from_last` the last.
-NodePtr first_occurrences(const NodePtr& x, Index width = 1, bool from_last = false);
-
-// The distinct values, in order of appearance.
-NodePtr unique(const NodePtr& x);
+// Whether each row of a matrix with `width` columns equals an earlier one, or with `from_last` a
+// later one.
+NodePtr duplicated(const NodePtr& x, Index width = 1, bool from_last = false);
 
 }  // namespace gpufuse

@@ -11,9 +11,13 @@ namespace gpufuse {
 // result is float for floats and otherwise double.
 NodePtr median(const NodePtr& x, Index rows, bool na_rm);
 
+// The one or two values in the middle of all of x, or none if its median is NA.
+NodePtr middle(const NodePtr& x, bool na_rm);
+
 struct Selection {
   NodePtr values;  // right only within two places of each quantile
   NodePtr absent;  // integers: how many values of each column are missing
+  bool any_missing = false;
 };
 
 // Sorts each column just enough for these quantiles of its present values. x is not empty.

@@ -21,6 +21,8 @@ using Key = std::uint64_t;
 
 // With more quantiles than this, few buckets could be dropped.
 constexpr std::size_t kMaxProbabilities = 64;
+// Fewer small segments than this all run at once, so a second kernel for them gains nothing.
+constexpr Word kFewSegments = 256;
 // The size of Span in inst/kernels/sort/items.cl.
 constexpr Index kSpanWords = 4;
 
@@ -29,7 +31,6 @@ struct Tally {
   Word large;
   Word tiles;
   Word small;
-  Word crowded;
   Word any_missing;
   Word negative_zero;
 };
@@ -161,7 +162,7 @@ class Sorter {
     last.large = static_cast<Word>(columns());
     last.tiles = static_cast<Word>(columns() * divide_up(rows_, tile()));
     BufferPtr segments = allocate_spans(last.large);
-    launch(kernels("classify"), "seed", grid_of(divide_up(last.large, group_)), last.large, rows_,
+    launch(kernels("plan"), "seed", grid_of(divide_up(last.large, group_)), last.large, rows_,
            highest_, segments);
     Items from = input_;
     for (int level = 0; last.large > 0; ++level) {
@@ -184,28 +185,24 @@ class Sorter {
     const BufferPtr small = allocate_spans(2 * tile_count);
     BufferPtr large = allocate_spans(tile_count);
 
-    Program& classifying = kernels("classify");
     launch(kernels("merge", define("GF_SAMPLES", 1)), "sample", grid_of(count), segments, from,
            coding_, splitters, counts, tiles);
-    launch(classifying, "classify", grid_of(tile_count), tiles, from, coding_, splitters, counts,
-           buckets, absent_, tally);
-    launch(classifying, "plan", grid_of(count), segments, splitters, counts, rows_, wanted_,
+    launch(kernels("classify"), "classify", grid_of(tile_count), tiles, from, coding_, splitters,
+           counts, buckets, absent_, tally);
+    launch(kernels("plan"), "plan", grid_of(count), segments, splitters, counts, rows_, wanted_,
            fractions_, absent_, large, small, tally);
-    launch(kernels("scatter", define("GF_PARTIAL", wanted_ > 0)), "scatter", grid_of(tile_count),
-           tiles, from, coding_, buckets, counts, to.keys, to.tags);
-    segments = std::move(large);
+    // Waiting here lets the host prepare the next level while the device moves the items.
+    Program& moving = kernels(wanted_ > 0 ? "filter" : "scatter");
     const Tally found = read(tally);
-    if (found.small > 0) sort_small(small, found.small, to, tally);
+    launch(moving, "scatter", grid_of(tile_count), tiles, from, coding_, buckets, counts, to.keys,
+           to.tags);
+    if (found.small >= kFewSegments) {
+      launch(kernels("bins"), "bin_sort", grid_of(found.small), small, highest_, to.keys, to.tags,
+             coding_, result_);
+    }
+    if (found.small > 0) merge_sort(found.small, small, 0, to, tally);
+    segments = std::move(large);
     return found;
-  }
-
-  void sort_small(const BufferPtr& segments, Index count, const Items& from,
-                  const BufferPtr& tally) const {
-    const BufferPtr crowded = allocate_spans(count);
-    launch(kernels("bins"), "bin_sort", grid_of(count), segments, from.keys, from.tags, coding_,
-           result_, crowded, tally);
-    const Word left = read(tally).crowded;
-    if (left > 0) merge_sort(left, crowded, 0, from, tally);
   }
 
   Type type_;

@@ -33,7 +33,7 @@ struct Sorted {
   bool any_negative_zero = false;
 };
 
-// x is logical, integer or floating, and not empty. Waits for all but the last kernel, and throws
+// x is logical, integer or floating, and not empty. Waits for the device, and throws
 // Declined beyond 2^31 - 1 elements.
 Sorted sample_sort(const NodePtr& x, const SortJob& job);
 

@@ -27,6 +27,19 @@ std::string scanner(Scan kind, Type type) {
                                        : "scanners/integer_sum.cl");
 }
 
+// Turns `count` totals for each column into the states at their ends.
+void scan_totals(Program& compiled, const BufferPtr& totals, Index columns, std::uint32_t count) {
+  const auto parts = static_cast<std::uint32_t>(divide_up(count, context().group_size()));
+  const Grid grid = grid_of(columns * parts);
+  BufferPtr known;
+  if (parts > 1) {
+    known = allocate(Type::index, columns * parts * kStateWords);
+    launch(compiled, "scan_totals", grid, count, parts, 0, known, totals);
+    scan_totals(compiled, known, columns, parts);
+  }
+  launch(compiled, "scan_totals", grid, count, parts, 1, known, totals);
+}
+
 }  // namespace
 
 Scan scan_named(const std::string& name) {
@@ -56,11 +69,9 @@ NodePtr scan(Scan kind, const NodePtr& x, Index rows) {
       fusion.compile(tile_source(fusion, items) + scanner(kind, type) + include("scan.cl"));
   BufferPtr ends;
   if (tiles > 1) {
-    const Index words = static_cast<Index>(grid.groups[0]) * kStateWords;
-    const BufferPtr totals = allocate(Type::index, words);
-    ends = allocate(Type::index, words);
-    fusion.launch(compiled, "scan_tiles", grid, length, rows, tiles, span, 0, totals, out);
-    launch(compiled, "scan_totals", grid_of(length / rows), tiles, totals, ends);
+    ends = allocate(Type::index, length / rows * tiles * kStateWords);
+    fusion.launch(compiled, "scan_tiles", grid, length, rows, tiles, span, 0, ends, out);
+    scan_totals(compiled, ends, length / rows, tiles);
   }
   if (kind == Scan::sum && type == Type::integer) context().expect_warnings();
   fusion.launch(compiled, "scan_tiles", grid, length, rows, tiles, span, 1, ends, out);

@@ -1,59 +1,51 @@
-// Running sums of floating values, as high + low + huge / GF_SHRINK. Infinities, NaN and values
-// whose sum could overflow go to `huge`, where they cannot spoil the compensation.
+// Running sums of floating values. The first missing value stays.
+#include "summation.cl"
 
-#if GF_FP64
-#define GF_HUGE 0x1p970
-#else
-#define GF_HUGE 0x1p74f
-#endif
-#define GF_SHRINK 0x1p-54f
-#define GF_CAPPED 1
+#define GF_FLOATING_SUM 1
 
 typedef struct {
-  real high;
-  real low;
-  real huge;
+  Sum sum;
   int falls;  // whether any value is negative
 } State;
 
 GF_FN State state_empty(void) {
-  const State empty = {0, 0, 0, 0};
+  const State empty = {sum_empty(), 0};
   return empty;
 }
 
-// Knuth's two-sum gives the rounding error of a + b.
-GF_FN real sum_error(real a, real b) {
-  const real from_b = (a + b) - a;
-  return (a - ((a + b) - from_b)) + (b - from_b);
+// Plain values and states have no huge part, so their forms need no branch.
+GF_FN int is_plain(Value0 x) { return fabs((real)x) < GF_HUGE; }
+GF_FN int is_plain_state(State a) { return a.sum.huge == 0; }
+GF_FN Value0 plain_result(State a) { return a.sum.high + a.sum.low; }
+
+GF_FN State plain_add(State a, Value0 x) {
+  a.sum = add_exactly(a.sum, x);
+  a.falls |= x < 0;
+  return a;
 }
 
-// The first missing value stays.
-GF_FN real sum_huge(real a, real b) { return a != a ? a : b != b ? b : a + b; }
+GF_FN real later_huge(real a, real b) { return a != a ? a : b != b ? b : a + b; }
 
-GF_FN State state_add(State a, Value0 value) {
-  const real x = value;
+GF_FN State state_add(State a, Value0 x) {
+  if (is_plain(x)) return plain_add(a, x);
+  a.sum.huge = later_huge(a.sum.huge, x != x ? (real)x : (real)x * GF_SHRINK);
   a.falls |= x < 0;
-  if (fabs(x) < GF_HUGE) {
-    a.low += sum_error(a.high, x);
-    a.high += x;
-  } else {
-    a.huge = sum_huge(a.huge, x != x ? x : x * GF_SHRINK);
-  }
   return a;
 }
 
 GF_FN State state_merge(State a, State b) {
-  a.low += sum_error(a.high, b.high) + b.low;
-  a.high += b.high;
-  if (b.huge != 0) a.huge = sum_huge(a.huge, b.huge);
+  // b's halves and the rounding error are summed first, so that a small b cannot lower a.
+  const Sum high = {a.sum.high, b.sum.low, 0};
+  const Sum both = add_exactly(high, b.sum.high);
+  a.sum.high = both.high;
+  a.sum.low += both.low;
+  if (!is_plain_state(b)) a.sum.huge = later_huge(a.sum.huge, b.sum.huge);
   a.falls |= b.falls;
   return a;
 }
 
 GF_FN Value0 state_result(State a, int* flags) {
-  const real sum = a.high + a.low;
-  if (a.huge == 0) return sum;
-  return a.huge != a.huge ? a.huge : (a.huge + sum * GF_SHRINK) * (1 / GF_SHRINK);
+  return is_plain_state(a) ? plain_result(a) : (Value0)sum_over(a.sum, 1);
 }
 
 GF_FN Value0 state_ceiling(State a) { return a.falls ? (Value0)INFINITY : state_result(a, 0); }

@@ -1,22 +1,6 @@
-// Counting the items between a segment's splitters, and planning where each bucket goes. A segment
-// has at most GF_GROUP buckets, and bucket b takes the items in (splitter b - 1, splitter b].
+// Counting the items between a segment's splitters. A segment has at most GF_GROUP buckets, and
+// bucket b takes the items in (splitter b - 1, splitter b].
 #include "sort/buckets.cl"
-
-GF_FN u32 tiles_in(u32 length) { return (length + GF_TILE - 1) / GF_TILE; }
-
-// Buckets aim at half a tile, so that few outgrow one.
-GF_FN Span segment_of(u32 start, u32 length, u32 first_tile, u64 low, u64 high) {
-  const Span segment = {start,      length,
-                        first_tile, min(tiles_in(2 * min(length, 1u << 30)), (u32)GF_GROUP),
-                        low,        high};
-  return segment;
-}
-
-GF_KERNEL void seed(u32 columns, u32 rows, u64 highest, GF_GLOBAL Span* segments) {
-  const u32 column = get_global_id(0);
-  if (column >= columns) return;
-  segments[column] = segment_of(column * rows, rows, column * tiles_in(rows), 0, highest);
-}
 
 // The first splitter from `from` on that does not precede the item, or with `past` that follows it.
 GF_FN u32 search(GF_LOCAL Item* splitters, u32 from, u32 end, Item item, int past) {
@@ -31,62 +15,94 @@ GF_FN u32 search(GF_LOCAL Item* splitters, u32 from, u32 end, Item item, int pas
   return from;
 }
 
-// Equal keys without tags may go in any bucket that touches their value, so they are dealt out.
-GF_FN u32 settle_tie(GF_LOCAL Item* splitters, u32 least, u32 ways, Item item, u32 position) {
-  const u32 first = search(splitters, least, ways - 1, item, 0);
-  if (GF_TAGGED) return first;
-  const u32 last = search(splitters, first, ways - 1, item, 1);
-  return first + gf_mul_hi32(position * 0x9e3779b1, last - first + 1);
+// The item's bucket, where only the splitters in [least, end) share its coarse key. Equal keys
+// without tags may go in any bucket that touches their value, so they are dealt out.
+GF_FN u32 settle_tie(GF_LOCAL Item* splitters, u32 least, u32 end, Item item, u32 position) {
+  if (GF_TAGGED) return search(splitters, least, end, item, 0);
+  if (least < end && (splitters[least].key != item.key || splitters[end - 1].key != item.key)) {
+    least = search(splitters, least, end, item, 0);
+    end = search(splitters, least, end, item, 1);
+  }
+  return least + gf_mul_hi32(position * 0x9e3779b1, end - least + 1);
 }
 
-// Finds each item's bucket in a tree of the splitters' coarse keys, without branches (Sanders and
-// Winkel 2004). From raw values it also counts each column's missing values in `absent`.
+// A word of padding after every 32 keeps the probes of a binary search in different banks.
+#define GF_PADDED(i) ((i) + (i) / 32)
+
+// How many of the GF_GROUP - 1 bounds are below `key`. Sets `ties` if the next one equals it.
+GF_FN u32 bounds_below(GF_LOCAL u32* bounds, u32 key, int* ties) {
+  // Counted in bytes, a step is a load, a comparison and an addition.
+  u32 at = 0;
+#define GF_BOUND(i) (*(GF_LOCAL u32*)((GF_LOCAL char*)(bounds + GF_PADDED(i)) + at))
+#pragma unroll
+  for (int step = GF_GROUP / 2; step > 0; step /= 2) {
+    if (GF_BOUND(step - 1) < key) at += 4 * GF_PADDED(step);
+  }
+  *ties = GF_BOUND(0) == key;
+  // Undoes the padding: at * 32 / 33 / 4, rounded up.
+  return (at * 15888 + 63550) >> 16;
+}
+
+// Finds each item's bucket by its coarse key, and reads it again only where that leaves a doubt.
+// From raw values it also counts each column's missing values in `absent`.
 GF_KERNEL void classify(const GF_GLOBAL Span* tiles, GF_SOURCE, const GF_GLOBAL Item* all_splitters,
                         GF_GLOBAL u32* all_counts, GF_GLOBAL u32* buckets, GF_GLOBAL u32* absent,
                         GF_GLOBAL u32* tally) {
   GF_SHARED Item splitters[GF_GROUP];
-  GF_SHARED u32 bounds[GF_GROUP];
-  GF_SHARED u32 tree[GF_GROUP];
-  GF_SHARED u32 counts[GF_GROUP + 1];
+  GF_SHARED u32 bounds[GF_PADDED(GF_GROUP)];
+  GF_SHARED u32 run_ends[GF_GROUP];
+  GF_SHARED u32 counts[GF_GROUP];
+  GF_SHARED u32 absences;
   const u32 item = get_local_id(0);
   const Span tile = tiles[get_group_id(0)];
   const i64 slot = (i64)tile.link * GF_GROUP + item;
   const Item splitter = all_splitters[slot];
   const u32 live = places_below(tile.length);
-  Item own[GF_ITEMS];
-  read_items(own, live, tile.start, GF_SOURCE_ARGS);
+  u32 coarse_keys[GF_ITEMS];
+  if (GF_TAGGED && tile.by_tag) {
+    GF_EACH(k) coarse_keys[k] = (live >> k & 1) ? tags[tile.start + GF_PLACE(k)] : 0;
+    GF_EACH(k) coarse_keys[k] = coarse(coarse_keys[k], tile);
+  } else {
+    Item own[GF_ITEMS];
+    read_items(own, live, tile.start, GF_SOURCE_ARGS);
+    GF_EACH(k) coarse_keys[k] = coarse(own[k].key, tile);
+  }
 
-  const int spread = spread_of(tile);
+  const u32 used = tile.ways - 1;
+  const u32 bound = item < used ? coarse(ordinal(splitter, tile), tile) : ~(u32)0;
   splitters[item] = splitter;
-  bounds[item] = item + 1 < tile.ways ? coarse(splitter.key, tile.low, spread) : ~(u32)0;
-  // Node j has the children 2j and 2j + 1. The last item lands on the unused node 0.
-  tree[(GF_GROUP + item + 1) >> popcount(item ^ (item + 1)) & -(u32)(item + 1 < GF_GROUP)] =
-      bounds[item];
+  bounds[GF_PADDED(item)] = bound;
   counts[item] = 0;
-  if (item == 0) counts[GF_GROUP] = 0;
+  if (item == 0) absences = 0;
+  gf_barrier();
+  int ties;
+  run_ends[item] = bound == ~(u32)0                       ? used
+                   : bounds[GF_PADDED(item + 1)] != bound ? item + 1
+                                                          : bounds_below(bounds, bound + 1, &ties);
   gf_barrier();
 
-  const u32 marks = raw ? note_specials(own, live, tally, GF_CODING_ARGS) : 0;
-  if (marks != 0) atomic_add(counts + GF_GROUP, (u32)popcount(marks));
+  const u32 maybe_missing = coarse(missing, tile);
+  const u32 maybe_zero = coarse(negative_zero(GF_CODING_ARGS), tile);
   u32 words[GF_WORDS] = {0};
-  u32 ties = 0;
+  u32 doubts = 0;
   GF_EACH(k) {
-    const u32 key = coarse(own[k].key, tile.low, spread);
-    u32 node = 1;
-#pragma unroll
-    for (int width = 1; width < GF_GROUP; width *= 2) node = 2 * node + (tree[node] < key);
-    if (bounds[node - GF_GROUP] == key) ties |= 1u << k;
-    words[k / 4] |= (node - GF_GROUP) << (k % 4 * 8);
+    const u32 key = coarse_keys[k];
+    words[k / 4] += bounds_below(bounds, key, &ties) << (k % 4 * 8);
+    if (ties | (key == maybe_missing) | (!GF_TAGGED && key == maybe_zero)) doubts |= 1u << k;
   }
-  if ((ties & live) != 0) {
+  if ((doubts & live) != 0) {
+    u32 specials = 0;
     GF_EACH(k) {
-      if ((ties & live) >> k & 1) {
+      if ((doubts & live) >> k & 1) {
+        const u32 position = tile.start + GF_PLACE(k);
+        const Item me = read_item(position, GF_SOURCE_ARGS);
         const u32 least = GF_BUCKET(words, k);
-        const u32 bucket =
-            settle_tie(splitters, least, tile.ways, own[k], tile.start + GF_PLACE(k));
+        const u32 bucket = settle_tie(splitters, least, run_ends[least], me, position);
         words[k / 4] += (bucket - least) << (k % 4 * 8);
+        specials += special(me, GF_CODING_ARGS);
       }
     }
+    if (raw && specials != 0) atomic_add(&absences, note_specials(specials, tally));
   }
   GF_EACH(k) if (live >> k & 1) atomic_add(counts + GF_BUCKET(words, k), 1u);
 #pragma unroll
@@ -94,38 +110,5 @@ GF_KERNEL void classify(const GF_GLOBAL Span* tiles, GF_SOURCE, const GF_GLOBAL 
   gf_barrier();
 
   if (counts[item] > 0) atomic_add(all_counts + slot, counts[item]);
-  if (item == 0 && counts[GF_GROUP] > 0) atomic_add(absent + tile.link, counts[GF_GROUP]);
-}
-
-// Turns a segment's counts into the buckets' starts, and lists the buckets as large or small
-// segments. With `wanted` fractions (of 2^32), it drops the buckets that are not near one of those
-// quantiles of the column's present values.
-GF_KERNEL void plan(const GF_GLOBAL Span* segments, const GF_GLOBAL Item* splitters,
-                    GF_GLOBAL u32* counts, u32 rows, int wanted, const GF_GLOBAL u32* fractions,
-                    const GF_GLOBAL u32* absent, GF_GLOBAL Span* large, GF_GLOBAL Span* small,
-                    GF_GLOBAL u32* tally) {
-  GF_SHARED u32 scratch[GF_GROUP];
-  const u32 item = get_local_id(0);
-  const i64 slot = get_global_id(0);
-  const Span segment = segments[get_group_id(0)];
-  const u32 count = counts[slot];
-  const u32 start = segment.start + group_offset(count, scratch);
-
-  const u32 column = segment.start / rows;
-  int kept = wanted == 0;
-  for (int k = 0; k < wanted; ++k) {
-    const u32 near = column * rows + gf_mul_hi32(rows - absent[column], fractions[k]);
-    kept |= start <= near + GF_REACH && near < start + count + GF_REACH;
-  }
-  counts[slot] = kept ? start : GF_DROPPED;
-  if (!kept || count == 0) return;
-
-  const u64 low = item > 0 ? splitters[slot - 1].key : segment.low;
-  const u64 high = item + 1 < segment.ways ? splitters[slot].key : segment.high;
-  if (count > GF_TILE) {
-    const u32 first_tile = atomic_add(tally + GF_TILES, tiles_in(count));
-    large[atomic_add(tally + GF_LARGE, 1u)] = segment_of(start, count, first_tile, low, high);
-  } else {
-    small[atomic_add(tally + GF_SMALL, 1u)] = segment_of(start, count, 0, low, high);
-  }
+  if (item == 0 && absences > 0) atomic_add(absent + tile.link, absences);
 }

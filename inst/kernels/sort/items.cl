@@ -19,17 +19,17 @@
 #define GF_LARGE 0
 #define GF_TILES 1
 #define GF_SMALL 2
-#define GF_CROWDED 3
-#define GF_ANY_MISSING 4
-#define GF_NEGATIVE_ZERO 5
+#define GF_ANY_MISSING 3
+#define GF_NEGATIVE_ZERO 4
 
-// A stretch of items whose keys lie in [low, high]. A segment links to its first tile, and a tile
-// to its segment.
+// A stretch of items whose keys lie in [low, high]. With `by_tag` the keys are equal, and those are
+// the bounds of the tags. A segment links to its first tile, and a tile to its segment.
 typedef struct {
   u32 start;
   u32 length;
   u32 link;
-  u32 ways;
+  unsigned short ways;
+  unsigned short by_tag;
   u64 low;
   u64 high;
 } Span;
@@ -73,9 +73,16 @@ GF_FN void tile_put(GF_LOCAL Tile* tile, int at, Item item) {
   GF_IF_TAGGED(tile->tags[at] = item.tag;)
 }
 
-// A key's place in [low, high] as 32 bits, which keep the order of keys but may tie.
-GF_FN int spread_of(Span span) { return gf_leading_zeros64((span.high - span.low) | 1); }
-GF_FN u32 coarse(u64 key, u64 low, int spread) { return (u32)((key - low) << spread >> 32); }
+// What the span's bounds apply to.
+GF_FN u64 ordinal(Item item, Span span) { return GF_IF_TAGGED(span.by_tag ? item.tag :) item.key; }
+
+// An ordinal's place in [low, high] as 32 bits, which keep the order but may tie.
+GF_FN u32 coarse(u64 value, Span span) {
+  return (u32)((value - span.low) << gf_leading_zeros64((span.high - span.low) | 1) >> 32);
+}
+
+// Without tags, such a span needs no sorting, however long it is.
+GF_FN int is_constant(Span span) { return !GF_TAGGED && span.low == span.high; }
 
 // How values become keys. `type` is one of these, `flip` has all bits set for a decreasing order,
 // and `missing` is the key of NA and NaN. Keys of 32-bit values lie in [0, 2^32 + 1].
@@ -115,39 +122,39 @@ GF_FN u32 places_below(int count) {
   return (1u << (count + GF_GROUP - 1 - (int)get_local_id(0)) / GF_GROUP) - 1;
 }
 
-// Reads the work-item's `live` places in the tile at `start`. All loads come before any use.
+// Reads own[k] from `where(k)` for each k with a bit in `live`. All loads come before any use.
+#define GF_READ(own, live, where) \
+  if (raw && type != GF_OF_DOUBLES) { \
+    GF_EACH(k) own[k].key = (live >> k & 1) ? ((const GF_GLOBAL u32*)keys)[where(k)] : 0; \
+    GF_EACH(k) own[k].key = narrow_key((u32)own[k].key, GF_CODING_ARGS); \
+  } else { \
+    GF_EACH(k) own[k].key = (live >> k & 1) ? keys[where(k)] : 0; \
+    if (raw) GF_EACH(k) own[k].key = wide_key(own[k].key, GF_CODING_ARGS); \
+  } \
+  GF_EACH(k) own[k] = item_of(own[k].key, GF_TAGGED && !raw && (live >> k & 1) ? tags[where(k)] : where(k));
+
+// Reads the work-item's `live` places in the tile at `start`.
 GF_FN void read_items(Item* own, u32 live, u32 start, GF_SOURCE) {
-  const u32 first = start + get_local_id(0);
-  if (raw && type != GF_OF_DOUBLES) {
-    const GF_GLOBAL u32* from = (const GF_GLOBAL u32*)keys + first;
-    GF_EACH(k) own[k].key = (live >> k & 1) ? from[k * GF_GROUP] : 0;
-    GF_EACH(k) own[k].key = narrow_key((u32)own[k].key, GF_CODING_ARGS);
-  } else {
-    GF_EACH(k) own[k].key = (live >> k & 1) ? (keys + first)[k * GF_GROUP] : 0;
-    if (raw) GF_EACH(k) own[k].key = wide_key(own[k].key, GF_CODING_ARGS);
-  }
-#if GF_TAGGED
-  GF_EACH(k) {
-    own[k].tag = !raw && (live >> k & 1) ? (tags + first)[k * GF_GROUP] : first + k * GF_GROUP;
-  }
-#endif
+  const i64 first = start + get_local_id(0);
+#define GF_IN_TILE(k) (first + (k) * GF_GROUP)
+  GF_READ(own, live, GF_IN_TILE)
 }
 
-// Notes missing values and -0 among the `live` items in the tally. Gives a bit for each missing
-// one.
-GF_FN u32 note_specials(const Item* own, u32 live, GF_GLOBAL u32* tally, GF_CODING) {
-  const u64 negative_zero = type == GF_OF_DOUBLES  ? wide_key(GF_SIGN, GF_CODING_ARGS)
-                            : type == GF_OF_FLOATS ? narrow_key(0x80000000, GF_CODING_ARGS)
-                                                   : GF_SIGN;
-  u32 absent = 0;
-  u32 zeros = 0;
-  GF_EACH(k) {
-    if (own[k].key == missing) absent |= 1u << k;
-    if (!GF_TAGGED && own[k].key == negative_zero) zeros |= 1u << k;
-  }
-  if ((absent & live) != 0 && !tally[GF_ANY_MISSING]) tally[GF_ANY_MISSING] = 1;
-  if ((zeros & live) != 0 && !tally[GF_NEGATIVE_ZERO]) tally[GF_NEGATIVE_ZERO] = 1;
-  return absent & live;
+// No integer has this key.
+GF_FN u64 negative_zero(GF_CODING) {
+  return type == GF_OF_FLOATS ? narrow_key(0x80000000, GF_CODING_ARGS) : wide_key(GF_SIGN, GF_CODING_ARGS);
+}
+
+// Summed over a work-item's items, this counts the missing in its low half and -0 in its high half.
+GF_FN u32 special(Item item, GF_CODING) {
+  return item.key == missing ? 1 : !GF_TAGGED && item.key == negative_zero(GF_CODING_ARGS) ? 1 << 16 : 0;
+}
+
+// Notes such a sum in the tally, and gives its count of missing values.
+GF_FN u32 note_specials(u32 specials, GF_GLOBAL u32* tally) {
+  if ((specials & 0xffff) != 0 && !tally[GF_ANY_MISSING]) tally[GF_ANY_MISSING] = 1;
+  if (specials >> 16 != 0 && !tally[GF_NEGATIVE_ZERO]) tally[GF_NEGATIVE_ZERO] = 1;
+  return specials & 0xffff;
 }
 
 // With tags the result is the tags, and the keys if `keep_keys` is set. Without, it is the values,

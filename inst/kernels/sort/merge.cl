@@ -85,13 +85,18 @@ GF_KERNEL void sample(const GF_GLOBAL Span* segments, GF_SOURCE, GF_GLOBAL Item*
   const int count = min((int)segment.ways * GF_OVERSAMPLING, GF_TILE);
   const u32 stratum = segment.length / count;
   const u32 longer = segment.length % count;
+  u32 chosen[GF_ITEMS];
   GF_EACH(k) {
-    const u32 at = min(GF_PLACE(k), count - 1);
+    const u32 at = GF_PLACE(k);
     u32 noise = (at + segment.length) * 0x9e3779b1;
     noise = (noise ^ noise >> 15) * 0x85ebca6b;
-    const u32 from = segment.start + at * stratum + at * longer / count;
-    tile_put(&tile, GF_PLACE(k), read_item(from + gf_mul_hi32(noise, stratum), GF_SOURCE_ARGS));
+    chosen[k] = segment.start + at * stratum + at * longer / count + gf_mul_hi32(noise, stratum);
   }
+  const u32 live = places_below(count);
+  Item own[GF_ITEMS];
+#define GF_CHOSEN(k) chosen[k]
+  GF_READ(own, live, GF_CHOSEN)
+  GF_EACH(k) tile_put(&tile, GF_PLACE(k), own[k]);
   sort_tile(&tile, count, count);
 
   splitters[get_global_id(0)] =
@@ -113,20 +118,27 @@ GF_KERNEL void sample(const GF_GLOBAL Span* segments, GF_SOURCE, GF_GLOBAL Item*
 GF_KERNEL void merge_sort(const GF_GLOBAL Span* segments, u32 length, u32 rows, u32 span, GF_SOURCE,
                           GF_RESULT, GF_GLOBAL u32* absent, GF_GLOBAL u32* tally) {
   GF_SHARED Tile tile;
-  const u32 start = raw ? get_group_id(0) * span : segments[get_group_id(0)].start;
-  const int count = raw ? min(span, length - start) : segments[get_group_id(0)].length;
+  Span segment = {(u32)get_group_id(0) * span, min(span, length - (u32)get_group_id(0) * span), 0, 0, 0, 0, 1};
+  if (!raw) segment = segments[get_group_id(0)];
+  const u32 start = segment.start;
+  const int count = is_constant(segment) ? 0 : segment.length;
+  for (u32 at = count + get_local_id(0); at < segment.length; at += GF_GROUP) {
+    write_result(start + at, item_of(segment.low, 0), GF_RESULT_ARGS, GF_CODING_ARGS);
+  }
+  GF_LEAVE_IF(count == 0);
   const u32 live = places_below(count);
   Item own[GF_ITEMS];
   read_items(own, live, start, GF_SOURCE_ARGS);
   GF_EACH(k) tile_put(&tile, GF_PLACE(k), own[k]);
-  u32 marks = raw ? note_specials(own, live, tally, GF_CODING_ARGS) : 0;
-  for (int k = 0; marks != 0; ++k, marks >>= 1) {
-    if (marks & 1) atomic_add(absent + (start + GF_PLACE(k)) / rows, 1u);
-  }
-  sort_tile(&tile, raw ? rows : count, count);
+  sort_tile(&tile, raw ? rows : max(count, 1), count);
+  u32 specials = 0;
   for (int at = get_local_id(0); at < count; at += GF_GROUP) {
-    write_result(start + at, tile_get(&tile, at), GF_RESULT_ARGS, GF_CODING_ARGS);
+    const Item item = tile_get(&tile, at);
+    write_result(start + at, item, GF_RESULT_ARGS, GF_CODING_ARGS);
+    specials += special(item, GF_CODING_ARGS);
+    if (raw && item.key == missing) atomic_add(absent + (start + at) / rows, 1u);
   }
+  if (raw) note_specials(specials, tally);
 }
 
 #endif

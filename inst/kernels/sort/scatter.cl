@@ -12,17 +12,10 @@ GF_KERNEL void scatter(const GF_GLOBAL Span* tiles, GF_SOURCE, const GF_GLOBAL u
   const Span tile = tiles[get_group_id(0)];
   GF_GLOBAL u32* cursor = cursors + (i64)tile.link * GF_GROUP + item;
   u32 words[GF_WORDS];
-#pragma unroll
-  for (int w = 0; w < GF_WORDS; ++w) words[w] = buckets[GF_WORD_AT(w)];
-  u32 live = places_below(tile.length);
+  read_buckets(words, buckets);
+  const u32 live = places_below(tile.length);
   places[item] = 0;
-#if GF_PARTIAL
-  shifts[item] = *cursor;
   gf_barrier();
-  GF_EACH(k) if (shifts[GF_BUCKET(words, k)] == GF_DROPPED) live &= ~(1u << k);
-#else
-  gf_barrier();
-#endif
   Item own[GF_ITEMS];
   read_items(own, live, tile.start, GF_SOURCE_ARGS);
 
@@ -34,8 +27,6 @@ GF_KERNEL void scatter(const GF_GLOBAL Span* tiles, GF_SOURCE, const GF_GLOBAL u
   const u32 count = places[item];
   const u32 target = count > 0 ? atomic_add(cursor, count) : 0;
   const u32 place = group_offset(count, shifts);
-  GF_SHARED u32 total;
-  if (item == GF_GROUP - 1) total = place + count;
   places[item] = place;
   gf_barrier();
 
@@ -49,9 +40,8 @@ GF_KERNEL void scatter(const GF_GLOBAL Span* tiles, GF_SOURCE, const GF_GLOBAL u
   shifts[item] = target - place;
   gf_barrier();
 
-  const int moved = total;
   GF_EACH(k) {
-    if (GF_PLACE(k) < moved) {
+    if (live >> k & 1) {
       const u32 to = shifts[owners[GF_PLACE(k)]] + GF_PLACE(k);
       out[to] = staged.keys[GF_PLACE(k)];
       GF_IF_TAGGED(out_tags[to] = staged.tags[GF_PLACE(k)];)
