@@ -2,9 +2,12 @@
 #include "warp.cl"
 
 #ifdef __CUDACC__
+// A kernel with few enough registers for `groups` work-groups to share a compute unit.
+#define GF_KERNEL_FOR(groups) extern "C" __global__ __launch_bounds__(GF_GROUP, groups)
 #define popcount(x) __popc(x)
 #define gf_leading_zeros64(x) __clzll(x)
 #else
+#define GF_KERNEL_FOR(groups) GF_KERNEL
 #define gf_leading_zeros64(x) ((int)clz((u64)(x)))
 #endif
 

@@ -21,10 +21,11 @@
 // Padded, so that the items that walk the rows use different banks.
 #define GF_SLOT(item) ((item) + (item) / GF_RAKE)
 
-// `head` is the place in the tile where the last column began, or -1.
+// `head` is the place in the tile where the last column began, or -1. Fields are 8 bytes wide here
+// and in the scanners, because compilers copy a struct's padding byte by byte.
 typedef struct {
   State state;
-  int head;
+  i64 head;
 } Run;
 
 GF_FN Run run_of(State state, int head) {
@@ -35,7 +36,8 @@ GF_FN Run run_of(State state, int head) {
 }
 
 GF_FN Run run_merge(Run a, Run b) {
-  return b.head >= 0 ? b : run_of(state_merge(a.state, b.state), a.head);
+  const Run both = {state_merge(a.state, b.state), a.head};
+  return b.head >= 0 ? b : both;
 }
 
 GF_FN State capped(State a, State later) {
@@ -106,7 +108,7 @@ GF_FN State start_of_item(GF_LOCAL Board* board, int end_is_known, State* end) {
 }
 
 // A column has `tiles` tiles of `span` elements; with one, a tile has span / column columns.
-GF_KERNEL void scan_tiles(GF_PARAMS, i64 length, i64 column, u32 tiles, int span, int finish,
+GF_KERNEL_FOR(5) void scan_tiles(GF_PARAMS, i64 length, i64 column, u32 tiles, int span, int finish,
                           GF_GLOBAL State* known, GF_GLOBAL Value0* restrict out) {
   GF_SHARED Value0 tile[GF_TILE];
   GF_SHARED Board board;

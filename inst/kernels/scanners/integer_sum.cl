@@ -5,7 +5,7 @@ typedef struct {
   i64 sum;
   i64 lowest;
   i64 highest;
-  int missing;
+  i64 missing;
 } State;
 
 GF_FN State state_empty(void) {

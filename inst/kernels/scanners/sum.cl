@@ -5,7 +5,7 @@
 
 typedef struct {
   Sum sum;
-  int falls;  // whether any value is negative
+  i64 falls;  // whether any value is negative
 } State;
 
 GF_FN State state_empty(void) {

@@ -2,7 +2,7 @@
 #include "sort/buckets.cl"
 
 // Groups a tile by bucket in local memory first, so that neighbouring items write together.
-GF_KERNEL void scatter(const GF_GLOBAL Span* tiles, GF_SOURCE, const GF_GLOBAL u32* buckets,
+GF_KERNEL_FOR(4) void scatter(const GF_GLOBAL Span* tiles, GF_SOURCE, const GF_GLOBAL u32* buckets,
                        GF_GLOBAL u32* cursors, GF_GLOBAL u64* out, GF_GLOBAL u32* out_tags) {
   GF_SHARED Tile staged;
   GF_SHARED unsigned char owners[GF_TILE];
