@@ -81,7 +81,7 @@ class Sorter {
         tagged_(job.output != SortOutput::values),
         group_(context().group_size()),
         each_(context().info().local_memory < kRoomyLocalMemory ? 7
-              : tagged_                                         ? 11
+              : tagged_                                         ? 13
                                                                 : 15),
         highest_(type_ == Type::float64 ? ~Key{0} : (Key{1} << 32) + 1),
         coding_{type_ == Type::float64   ? 0

@@ -97,7 +97,7 @@ test_that("rank() has every ties method and every place for NA", {
 test_that("columns of any length are sorted and ranked apart", {
   skip_without_device()
   set.seed(2)
-  for (rows in c(1, 2, 11, 16, 100, 704, 705, 960, 2816, 3840, 3841, 20000)) {
+  for (rows in c(1, 2, 13, 16, 100, 832, 833, 960, 3328, 3840, 3841, 20000)) {
     count <- rows * (2 + 6000 %/% rows)
     x <- matrix(sample(c(NA, NaN, -0, round(rnorm(rows), 3)), count, TRUE), rows)
     expect_same(cpp_sort(x, rows, FALSE)[], c(apply(x, 2, sort, na.last = TRUE)))

@@ -3,7 +3,7 @@
 #include "sort/items.cl"
 
 // Odd, so that neighbouring work-items use different banks.
-#define GF_BINS_EACH (GF_ITEMS / 2 + 2 | 1)
+#define GF_BINS_EACH (GF_ITEMS < 15 ? 7 : 9)
 #define GF_BINS (GF_BINS_EACH * GF_GROUP)
 // From this many in a bin, a merge sort is faster.
 #define GF_CROWD 40

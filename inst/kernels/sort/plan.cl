@@ -3,9 +3,9 @@
 
 GF_FN u32 tiles_in(u32 length) { return (length + GF_TILE - 1) / GF_TILE; }
 
-// Buckets aim at half a tile, so that few outgrow one.
+// Buckets aim at 5/8 of a tile, so that few outgrow one.
 GF_FN Span segment_of(u32 start, u32 length, u64 low, u64 high) {
-  const u32 ways = min(tiles_in(2 * min(length, 1u << 30)), (u32)GF_GROUP);
+  const u32 ways = min(tiles_in(length + length / 5 * 3), (u32)GF_GROUP);
   const Span segment = {start, length, 0, (unsigned short)ways, 0, low, high};
   return segment;
 }
