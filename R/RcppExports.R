@@ -237,6 +237,10 @@ cpp_select_quantiles <- function(x, rows, probs) {
     .Call(`_gpufuse_cpp_select_quantiles`, x, rows, probs)
 }
 
+cpp_middle <- function(x, na_rm) {
+    .Call(`_gpufuse_cpp_middle`, x, na_rm)
+}
+
 cpp_values_at <- function(x, places) {
     .Call(`_gpufuse_cpp_values_at`, x, places)
 }

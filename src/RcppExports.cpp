@@ -688,6 +688,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_middle
+SEXP cpp_middle(const NodePtr& x, bool na_rm);
+RcppExport SEXP _gpufuse_cpp_middle(SEXP xSEXP, SEXP na_rmSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const NodePtr& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< bool >::type na_rm(na_rmSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_middle(x, na_rm));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_values_at
 NodePtr cpp_values_at(const NodePtr& x, const NodePtr& places);
 RcppExport SEXP _gpufuse_cpp_values_at(SEXP xSEXP, SEXP placesSEXP) {
@@ -863,6 +874,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_rank", (DL_FUNC) &_gpufuse_cpp_rank, 5},
     {"_gpufuse_cpp_median", (DL_FUNC) &_gpufuse_cpp_median, 3},
     {"_gpufuse_cpp_select_quantiles", (DL_FUNC) &_gpufuse_cpp_select_quantiles, 3},
+    {"_gpufuse_cpp_middle", (DL_FUNC) &_gpufuse_cpp_middle, 2},
     {"_gpufuse_cpp_values_at", (DL_FUNC) &_gpufuse_cpp_values_at, 2},
     {"_gpufuse_cpp_match", (DL_FUNC) &_gpufuse_cpp_match, 3},
     {"_gpufuse_cpp_duplicated", (DL_FUNC) &_gpufuse_cpp_duplicated, 3},

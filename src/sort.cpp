@@ -56,7 +56,9 @@ NodePtr cpp_median(const NodePtr& x, Index rows, bool na_rm) { return median(x, 
 Rcpp::List cpp_select_quantiles(const NodePtr& x, Index rows, const std::vector<double>& probs) {
   const Selection selected = select_quantiles(x, rows, probs);
   const Rcpp::Shield<SEXP> values(make_array(selected.values));
-  const Rcpp::Shield<SEXP> absent(selected.any_missing ? download_vector(selected.absent) : Rcpp::wrap(std::vector<int>(selected.absent->length)));
+  const Rcpp::Shield<SEXP> absent(selected.any_missing
+                                      ? download_vector(selected.absent)
+                                      : Rcpp::wrap(std::vector<int>(selected.absent->length)));
   return Rcpp::List::create(Rcpp::Named("values") = static_cast<SEXP>(values),
                             Rcpp::Named("absent") = static_cast<SEXP>(absent));
 }

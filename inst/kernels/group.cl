@@ -14,7 +14,8 @@
 GF_FN int lowest_bit(u32 bits) { return popcount(~bits & (bits - 1)); }
 
 // A return that only saves time. CPU compilers take long over barriers that a branch skips.
-#define GF_LEAVE_IF(test) if (!GF_CPU && (test)) return
+#define GF_LEAVE_IF(test) \
+  if (!GF_CPU && (test)) return
 
 // Items in a row of the work-group, where one item walks along each row.
 #define GF_RAKE (GF_GROUP < 16 ? GF_GROUP : 16)

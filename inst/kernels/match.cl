@@ -48,7 +48,8 @@ GF_KERNEL void insert(GF_TABLE_PARAMS, GF_GLOBAL u32* slots, u32 flip, int marks
   // Likely winners go first, which spares the others an atomic.
   const u32 at = flip == 0 ? get_global_id(0) : count - 1 - get_global_id(0);
   const u32 mine = at ^ flip;
-  for (u32 slot = home_of(table + at, count, table, count, width, mask);; slot = (slot + 1) & mask) {
+  for (u32 slot = home_of(table + at, count, table, count, width, mask);;
+       slot = (slot + 1) & mask) {
     u32 seen = slots[slot];
     if (seen == GF_EMPTY) seen = atomic_cmpxchg(slots + slot, (u32)GF_EMPTY, mine);
     if (seen == GF_EMPTY) return;

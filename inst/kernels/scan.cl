@@ -1,6 +1,7 @@
 // Running results down each column. A tile is a part of one long column, or several short columns.
 // Long columns take two passes: one for each tile's total, and one to finish, with a scan of the
-// totals between. No work-group waits for another, and the order of operations depends only on shape.
+// totals between. No work-group waits for another, and the order of operations depends only on
+// shape.
 //
 // A scanner defines these before this file:
 //
@@ -11,9 +12,9 @@
 //   Value0 state_result(State a, int* flags)
 //
 // scanners/sum.cl also has quicker forms for plain values, and a ceiling that keeps sums of
-// non-negative values from decreasing. The end of a stretch is reached twice: element by element, and
-// by merging the stretch's total. The two round differently, so results are capped by the second,
-// from which the next stretch starts.
+// non-negative values from decreasing. The end of a stretch is reached twice: element by element,
+// and by merging the stretch's total. The two round differently, so results are capped by the
+// second, from which the next stretch starts.
 #include "group.cl"
 
 #define GF_TILE (GF_GROUP * GF_ITEMS)
@@ -82,7 +83,8 @@ GF_FN void post_totals(Run own, GF_LOCAL Board* board, u32 part, u32 parts, int 
   if (!finish && item == 0) *known = fold(board->rows[0], board->rows + 1, GF_ROWS - 1).state;
 }
 
-// After post_totals(), gives the state before the item's elements, and in `end` the one that caps them.
+// After post_totals(), gives the state before the item's elements, and in `end` the one that caps
+// them.
 GF_FN State start_of_item(GF_LOCAL Board* board, int end_is_known, State* end) {
   const int item = get_local_id(0);
   if (item < GF_ROWS) {
@@ -108,8 +110,9 @@ GF_FN State start_of_item(GF_LOCAL Board* board, int end_is_known, State* end) {
 }
 
 // A column has `tiles` tiles of `span` elements; with one, a tile has span / column columns.
-GF_KERNEL_FOR(5) void scan_tiles(GF_PARAMS, i64 length, i64 column, u32 tiles, int span, int finish,
-                          GF_GLOBAL State* known, GF_GLOBAL Value0* restrict out) {
+GF_KERNEL_FOR(5)
+void scan_tiles(GF_PARAMS, i64 length, i64 column, u32 tiles, int span, int finish,
+                GF_GLOBAL State* known, GF_GLOBAL Value0* restrict out) {
   GF_SHARED Value0 tile[GF_TILE];
   GF_SHARED Board board;
   const int item = get_local_id(0);

@@ -12,7 +12,8 @@ using Word = std::uint32_t;
 // The distinct rows of a matrix with `width` columns, which is not empty.
 class HashTable {
  public:
-  // Rows that repeat an earlier one, or with `from_last` a later one, are set in `repeated`, if given.
+  // Rows that repeat an earlier one, or with `from_last` a later one, are set in `repeated`, if
+  // given.
   HashTable(const NodePtr& x, Index width, bool from_last, const BufferPtr& repeated)
       : count_(checked(x->length / width)),
         width_(checked(width)),

@@ -21,8 +21,6 @@ using Key = std::uint64_t;
 
 // With more quantiles than this, few buckets could be dropped.
 constexpr std::size_t kMaxProbabilities = 64;
-// Fewer small segments than this all run at once, so a second kernel for them gains nothing.
-constexpr Word kFewSegments = 256;
 // The size of Span in inst/kernels/sort/items.cl.
 constexpr Index kSpanWords = 4;
 
@@ -196,7 +194,8 @@ class Sorter {
     const Tally found = read(tally);
     launch(moving, "scatter", grid_of(tile_count), tiles, from, coding_, buckets, counts, to.keys,
            to.tags);
-    if (found.small >= kFewSegments) {
+    // A few segments all run at once, and a second kernel for them gains nothing.
+    if (Index{found.small} > 2 * Index{context().info().compute_units}) {
       launch(kernels("bins"), "bin_sort", grid_of(found.small), small, highest_, to.keys, to.tags,
              coding_, result_);
     }

@@ -31,7 +31,7 @@ test_that("sort() and order() are exact and stable on awkward inputs of any leng
 
 test_that("a sort with several levels of buckets is exact", {
   set.seed(1)
-  x <- c(rnorm(1.2e6), numeric(3e5))
+  x <- c(rnorm(8e5), numeric(1e5), round(runif(4e5), 4))
   expect_like_base(sort(x), x = x)
   expect_like_base(order(x), x = x)
 })

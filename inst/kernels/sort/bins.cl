@@ -9,8 +9,9 @@
 #define GF_CROWD 40
 
 // Sets the segment's length to 0 if it succeeds, and otherwise leaves it to merge_sort.
-GF_KERNEL_FOR(4) void bin_sort(GF_GLOBAL Span* segments, u64 highest, const GF_GLOBAL u64* keys,
-                        const GF_GLOBAL u32* tags, GF_CODING, GF_RESULT) {
+GF_KERNEL_FOR(4)
+void bin_sort(GF_GLOBAL Span* segments, u64 highest, const GF_GLOBAL u64* keys,
+              const GF_GLOBAL u32* tags, GF_CODING, GF_RESULT) {
   GF_SHARED Tile tile;
   GF_SHARED u32 bins[GF_BINS + 1];
   GF_SHARED u32 scratch[GF_GROUP];

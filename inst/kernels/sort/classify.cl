@@ -45,9 +45,10 @@ GF_FN u32 bounds_below(GF_LOCAL u32* bounds, u32 key, int* ties) {
 
 // Finds each item's bucket by its coarse key, and reads it again only where that leaves a doubt.
 // From raw values it also counts each column's missing values in `absent`.
-GF_KERNEL_FOR(GF_TAGGED ? 4 : 5) void classify(const GF_GLOBAL Span* tiles, GF_SOURCE, const GF_GLOBAL Item* all_splitters,
-                        GF_GLOBAL u32* all_counts, GF_GLOBAL u32* buckets, GF_GLOBAL u32* absent,
-                        GF_GLOBAL u32* tally) {
+GF_KERNEL_FOR(GF_TAGGED ? 4 : 5)
+void classify(const GF_GLOBAL Span* tiles, GF_SOURCE, const GF_GLOBAL Item* all_splitters,
+              GF_GLOBAL u32* all_counts, GF_GLOBAL u32* buckets, GF_GLOBAL u32* absent,
+              GF_GLOBAL u32* tally) {
   GF_SHARED Item splitters[GF_GROUP];
   GF_SHARED u32 bounds[GF_PADDED(GF_GROUP)];
   GF_SHARED u32 run_ends[GF_GROUP];

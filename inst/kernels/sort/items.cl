@@ -123,31 +123,35 @@ GF_FN u32 places_below(int count) {
 }
 
 // Reads own[k] from `where(k)` for each k with a bit in `live`. All loads come before any use.
-#define GF_READ(own, live, where) \
-  if (raw && type != GF_OF_DOUBLES) { \
+#define GF_READ(own, live, where)                                                         \
+  if (raw && type != GF_OF_DOUBLES) {                                                     \
     GF_EACH(k) own[k].key = (live >> k & 1) ? ((const GF_GLOBAL u32*)keys)[where(k)] : 0; \
-    GF_EACH(k) own[k].key = narrow_key((u32)own[k].key, GF_CODING_ARGS); \
-  } else { \
-    GF_EACH(k) own[k].key = (live >> k & 1) ? keys[where(k)] : 0; \
-    if (raw) GF_EACH(k) own[k].key = wide_key(own[k].key, GF_CODING_ARGS); \
-  } \
-  GF_EACH(k) own[k] = item_of(own[k].key, GF_TAGGED && !raw && (live >> k & 1) ? tags[where(k)] : where(k));
+    GF_EACH(k) own[k].key = narrow_key((u32)own[k].key, GF_CODING_ARGS);                  \
+  } else {                                                                                \
+    GF_EACH(k) own[k].key = (live >> k & 1) ? keys[where(k)] : 0;                         \
+    if (raw) GF_EACH(k) own[k].key = wide_key(own[k].key, GF_CODING_ARGS);                \
+  }                                                                                       \
+  GF_EACH(k)                                                                              \
+  own[k] = item_of(own[k].key, GF_TAGGED && !raw && (live >> k & 1) ? tags[where(k)] : where(k));
 
 // Reads the work-item's `live` places in the tile at `start`.
 GF_FN void read_items(Item* own, u32 live, u32 start, GF_SOURCE) {
   const i64 first = start + get_local_id(0);
-#define GF_IN_TILE(k) (first + (k) * GF_GROUP)
+#define GF_IN_TILE(k) (first + (k)*GF_GROUP)
   GF_READ(own, live, GF_IN_TILE)
 }
 
 // No integer has this key.
 GF_FN u64 negative_zero(GF_CODING) {
-  return type == GF_OF_FLOATS ? narrow_key(0x80000000, GF_CODING_ARGS) : wide_key(GF_SIGN, GF_CODING_ARGS);
+  return type == GF_OF_FLOATS ? narrow_key(0x80000000, GF_CODING_ARGS)
+                              : wide_key(GF_SIGN, GF_CODING_ARGS);
 }
 
 // Summed over a work-item's items, this counts the missing in its low half and -0 in its high half.
 GF_FN u32 special(Item item, GF_CODING) {
-  return item.key == missing ? 1 : !GF_TAGGED && item.key == negative_zero(GF_CODING_ARGS) ? 1 << 16 : 0;
+  return item.key == missing                                       ? 1
+         : !GF_TAGGED && item.key == negative_zero(GF_CODING_ARGS) ? 1 << 16
+                                                                   : 0;
 }
 
 // Notes such a sum in the tally, and gives its count of missing values.

@@ -115,10 +115,12 @@ GF_KERNEL void sample(const GF_GLOBAL Span* segments, GF_SOURCE, GF_GLOBAL Item*
 
 // Sorts a listed segment. From raw values it sorts `span` of them instead, as columns of `rows`,
 // and counts the missing values of each column in `absent`.
-GF_KERNEL_FOR(GF_TAGGED ? 4 : 5) void merge_sort(const GF_GLOBAL Span* segments, u32 length, u32 rows, u32 span, GF_SOURCE,
-                          GF_RESULT, GF_GLOBAL u32* absent, GF_GLOBAL u32* tally) {
+GF_KERNEL_FOR(GF_TAGGED ? 4 : 5)
+void merge_sort(const GF_GLOBAL Span* segments, u32 length, u32 rows, u32 span, GF_SOURCE,
+                GF_RESULT, GF_GLOBAL u32* absent, GF_GLOBAL u32* tally) {
   GF_SHARED Tile tile;
-  Span segment = {(u32)get_group_id(0) * span, min(span, length - (u32)get_group_id(0) * span), 0, 0, 0, 0, 1};
+  Span segment = {
+      (u32)get_group_id(0) * span, min(span, length - (u32)get_group_id(0) * span), 0, 0, 0, 0, 1};
   if (!raw) segment = segments[get_group_id(0)];
   const u32 start = segment.start;
   const int count = is_constant(segment) ? 0 : segment.length;

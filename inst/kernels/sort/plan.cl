@@ -42,8 +42,9 @@ GF_KERNEL void plan(const GF_GLOBAL Span* segments, const GF_GLOBAL Item* splitt
 
   const int first = item == 0;
   const int last = item + 1 == segment.ways;
-  Span bucket = segment_of(start, count, first ? segment.low : ordinal(splitters[slot - 1], segment),
-                           last ? segment.high : ordinal(splitters[slot], segment));
+  Span bucket =
+      segment_of(start, count, first ? segment.low : ordinal(splitters[slot - 1], segment),
+                 last ? segment.high : ordinal(splitters[slot], segment));
 #if GF_TAGGED
   bucket.by_tag = segment.by_tag || bucket.low == bucket.high;
   if (bucket.by_tag && !segment.by_tag) {

@@ -2,8 +2,9 @@
 #include "sort/buckets.cl"
 
 // Groups a tile by bucket in local memory first, so that neighbouring items write together.
-GF_KERNEL_FOR(4) void scatter(const GF_GLOBAL Span* tiles, GF_SOURCE, const GF_GLOBAL u32* buckets,
-                       GF_GLOBAL u32* cursors, GF_GLOBAL u64* out, GF_GLOBAL u32* out_tags) {
+GF_KERNEL_FOR(4)
+void scatter(const GF_GLOBAL Span* tiles, GF_SOURCE, const GF_GLOBAL u32* buckets,
+             GF_GLOBAL u32* cursors, GF_GLOBAL u64* out, GF_GLOBAL u32* out_tags) {
   GF_SHARED Tile staged;
   GF_SHARED unsigned char owners[GF_TILE];
   GF_SHARED u32 places[GF_GROUP];
