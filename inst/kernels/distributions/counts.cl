@@ -42,7 +42,8 @@ GF_FN real gf_loosened_log(real p, int log_p, int lower, real z, real sd) {
   }
   real depth = fmin(fabs(z), (real)40);
   real spread = 2 * fmin(sd, (real)1e4) * (1 + depth);
-  margin += GF_EPSILON * ((GF_BY_PRECISION(1024, 128) + 4 * depth * depth) * -target + spread * fmin(-target, (real)1));
+  margin += GF_EPSILON * ((GF_BY_PRECISION(1024, 128) + 4 * depth * depth) * -target +
+                          spread * fmin(-target, (real)1));
   return lower ? target - margin : target + margin;
 }
 
