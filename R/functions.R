@@ -13,7 +13,7 @@
 #' | Order | `sort`, `order`, `rank`, `median`, `quantile`, `IQR`, `mad` |
 #' | Equal values | `unique`, `duplicated`, `anyDuplicated`, `match`, `%in%` |
 #' | Complex numbers | Arithmetic, `==`, `!=`, `Re`, `Im`, `Mod`, `Arg`, `Conj`, `abs` |
-#' | | `sqrt`, `exp`, `log`, `sum`, `mean`, `t` |
+#' | | `sqrt`, `exp`, `log`, `sum`, `mean`, `t`, `complex`, subscripts |
 #' | Moments | `var`, `sd`, `weighted.mean`, `scale` |
 #' | Association | `cov`, `cor`: see [gpufuse-cor] |
 #' | Extremes | `which.min`, `which.max`, `max.col` |

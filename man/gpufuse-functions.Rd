@@ -18,7 +18,7 @@ Arrays come back as device arrays, and single numbers as plain values.
    Order \tab \code{sort}, \code{order}, \code{rank}, \code{median}, \code{quantile}, \code{IQR}, \code{mad} \cr
    Equal values \tab \code{unique}, \code{duplicated}, \code{anyDuplicated}, \code{match}, \code{\%in\%} \cr
    Complex numbers \tab Arithmetic, \code{==}, \code{!=}, \code{Re}, \code{Im}, \code{Mod}, \code{Arg}, \code{Conj}, \code{abs} \cr
-    \tab \code{sqrt}, \code{exp}, \code{log}, \code{sum}, \code{mean}, \code{t} \cr
+    \tab \code{sqrt}, \code{exp}, \code{log}, \code{sum}, \code{mean}, \code{t}, \code{complex}, subscripts \cr
    Moments \tab \code{var}, \code{sd}, \code{weighted.mean}, \code{scale} \cr
    Association \tab \code{cov}, \code{cor}: see \link{gpufuse-cor} \cr
    Extremes \tab \code{which.min}, \code{which.max}, \code{max.col} \cr
@@ -69,6 +69,7 @@ mean(x, na.rm = TRUE)
 \alias{choose}
 \alias{colMeans}
 \alias{colSums}
+\alias{complex}
 \alias{cor}
 \alias{cov}
 \alias{crossprod}

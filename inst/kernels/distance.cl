@@ -1,5 +1,6 @@
 // The distances of ?dist, as a measure for pairs.cl. GF_METHOD is one of the numbers below, GF_SUM
-// the type that terms are added in, and GF_COUNTED says whether some terms may be left out.
+// the type that terms are added in, GF_FLOATS says whether the data are floats, and GF_COUNTED
+// whether some terms may be left out.
 //
 // The operations and their order are those of the definitions, so that doubles get R's bits and
 // ties stay ties for hclust().
@@ -58,6 +59,8 @@ GF_FN Pair pair_add(Pair pair, GF_SUM a, GF_SUM b, GF_SUM power) {
 #endif
 #if GF_METHOD == GF_MAXIMUM
   if (term > pair.sum) pair.sum = term;
+#elif (GF_METHOD == GF_EUCLIDEAN || GF_METHOD == GF_SQUARED) && GF_FLOATS
+  if (used) pair.sum = fma(gap, gap, pair.sum);
 #else
   if (used) pair.sum += term;
 #endif

@@ -47,6 +47,7 @@ NodePtr distances(const NodePtr& x, const NodePtr& y, Index cols, Distance dista
 
   const PairsKernel kernel({type, rows, others, cols, false, lower, costly ? 2 : 4, false});
   kernel.launch(define("GF_METHOD", static_cast<int>(metric)) + define("GF_COUNTED", counted) +
+                    define("GF_FLOATS", type == Type::float32) +
                     define("GF_SUM", about(sum_type).c_name) + include("distance.cl"),
                 left->buffer, right->buffer, Real{distance.power}, out);
   return stored(out, type, length);

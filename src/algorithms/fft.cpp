@@ -75,7 +75,8 @@ Plans& plans() {
   return kept;
 }
 
-NodePtr transform(const NodePtr& x, const FftShape& shape) {
+// x is complex, or real and read as pairs.
+BufferPtr transform(const NodePtr& x, const FftShape& shape) {
   // A lazy input is computed into a buffer that nothing else knows, and transformed there.
   const bool in_place = x->kind != Kind::stored;
   const BufferPtr from = evaluate(in_place ? map("+", {x}) : x);
@@ -85,13 +86,28 @@ NodePtr transform(const NodePtr& x, const FftShape& shape) {
   const BufferPtr work = allocate(Type::index, divide_up(work_bytes, sizeof(Index)));
   plan.run(from->memory(), to->memory(), work->memory());
   ++stats().launches;
-  return stored(to, x->type, x->length);
+  return to;
+}
+
+// Half the work of a complex transform. The first extent is even and at least 4.
+NodePtr real_transform(const NodePtr& x, FftShape shape) {
+  const Index columns = x->length / shape.extents[0];
+  const Index height = shape.extents[0] /= 2;
+  const Type type = complex_type(x->type);
+  const BufferPtr out = allocate(type, x->length);
+  const BufferPtr packed = transform(x, shape);
+  shape.extents.resize(kMaxAxes, 1);
+  launch(program(define("GF_ELEMENT", about(type).c_name) + include("real-fft.cl")), "unpack",
+         grid_of(divide_up(columns * (height / 2 + 1), context().group_size())), packed, height,
+         shape.extents[1], shape.extents[2], columns, shape.inverse ? 1 : -1, out);
+  return stored(out, type, x->length);
 }
 
 }  // namespace
 
 NodePtr fourier_transform(const NodePtr& x, std::vector<Index> extents, bool inverse) {
-  NodePtr z = convert(x, complex_type(x->type));
+  const Type type = complex_type(x->type);
+  NodePtr z = x;
   extents.erase(std::remove(extents.begin(), extents.end(), 1), extents.end());
   const auto product = [](const std::vector<Index>& sizes) {
     return std::accumulate(sizes.begin(), sizes.end(), Index{1}, std::multiplies<>());
@@ -104,11 +120,14 @@ NodePtr fourier_transform(const NodePtr& x, std::vector<Index> extents, bool inv
     const auto last = first + std::min(kMaxAxes, extents.end() - first);
     const std::vector<Index> group(first, last);
     const Index done = product(group);
-    z = transform(z, {group, z->length / done, z->type == Type::complex128, inverse});
+    const FftShape shape{group, z->length / done, type == Type::complex128, inverse};
+    z = !is_complex(z->type) && group[0] % 2 == 0 && group[0] >= 4
+            ? real_transform(convert(z, part_type(type)), shape)
+            : stored(transform(convert(z, type), shape), type, z->length);
     z = view(z, {0, {{size / done, done}, {done, 1}, {z->length / size, size}}});
     first = last;
   }
-  return z;
+  return convert(z, type);
 }
 
 }  // namespace gpufuse

@@ -60,6 +60,17 @@ test_that("the Complex group takes complex and real arrays", {
   expect_like_base(list(Re(x), Im(x), Mod(x), Arg(x), Conj(x)), x = c(a = -2, b = 0, c = NA, d = 3))
 })
 
+test_that("complex() joins parts on the device", {
+  expect_complex_like_base(
+    list(
+      complex(real = x, imaginary = 1:2), complex(7, imaginary = x),
+      complex(modulus = x, argument = 2), complex(argument = x)
+    ),
+    x = c(a = 1, b = -2.5, c = 4), tolerance = 1e-15
+  )
+  expect_identical(gpu_type(complex(1, gpuVector(1, type = "float"), 0.1)), "complex float")
+})
+
 test_that("sums and means drop a number when either part is missing", {
   z <- c(
     random_complex(3000), complex(real = NA, imaginary = 5), complex(real = 7, imaginary = NaN)

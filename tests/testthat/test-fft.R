@@ -48,6 +48,17 @@ test_that("real and lazy inputs keep their attributes and their values", {
   expect_true(all(is.na(fft(gpuVector(c(NA, 1:59))))))
 })
 
+test_that("real arrays of even height give the whole complex transform", {
+  shapes <- list(4, c(12, 5), c(6, 4, 3), if (thorough) c(202, 8), if (thorough) c(4, 2, 3, 5))
+  for (shape in Filter(length, shapes)) {
+    x <- array(Re(random_complex(prod(shape))), shape)
+    expect_transform(list(fft(x), x + 0i), x = x)
+  }
+  expect_transform(fft(x, inverse = TRUE), x = Re(random_complex(120)))
+  expect_transform(fft(x), x = Re(random_complex(120)), type = "float")
+  if (thorough) expect_transform(fft(x), x = Re(random_complex(3e6)))
+})
+
 test_that("fft transforms every axis of a matrix or an array", {
   shapes <- list(c(6, 5), c(1, 60, 1), c(2, 3, 4, 5), if (thorough) c(87, 61), if (thorough) 7:3)
   for (shape in Filter(length, shapes)) {
