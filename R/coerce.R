@@ -12,15 +12,25 @@ as.matrix.gpuArray <- function(x, ...) if (is_dist(x)) dist_matrix(x) else as.ma
 #' @export
 as.array.gpuArray <- function(x, ...) as.array(fetch(x), ...)
 
-convert_elements <- function(x, type) {
+# A package that knows nothing of gpufuse converts in order to be rid of any class, as Matrix does
+# before it fills a slot. So that caller gets a plain vector.
+convert_elements <- function(x, type, caller) {
+  home <- topenv(caller)
+  if (isNamespace(home) && !isBaseNamespace(home) && !knows_gpufuse(home)) {
+    return(as.vector(fetch(x), type))
+  }
   route(list(x), cpp_convert(x, type), as.vector(fetch(x), type))
 }
 
-#' @export
-as.integer.gpuArray <- function(x, ...) convert_elements(x, "integer")
+knows_gpufuse <- function(namespace) {
+  "gpufuse" %in% c(getNamespaceName(namespace), names(getNamespaceImports(namespace)))
+}
 
 #' @export
-as.logical.gpuArray <- function(x, ...) convert_elements(x, "logical")
+as.integer.gpuArray <- function(x, ...) convert_elements(x, "integer", parent.frame())
+
+#' @export
+as.logical.gpuArray <- function(x, ...) convert_elements(x, "logical", parent.frame())
 
 #' @export
 as.data.frame.gpuArray <- function(x, row.names = NULL, optional = FALSE, ...) {

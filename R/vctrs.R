@@ -1,0 +1,29 @@
+# In vctrs, and so in tibble and dplyr, a device array combines as its plain value does.
+
+# vctrs looks up a method by the first class, or the type, of each of two values.
+vctrs_methods <- function() {
+  ours <- c("gpuVector", "gpuMatrix", "gpuArray")
+  all <- c(ours, "logical", "integer", "double", "complex")
+  pairs <- expand.grid(x = all, y = all)
+  pairs <- pairs[pairs$x %in% ours | pairs$y %in% ours, ]
+  c(
+    sprintf("S3method(vctrs::vec_ptype2, %s.%s, plain_common_type)", pairs$x, pairs$y),
+    sprintf("S3method(vctrs::vec_cast, %s.%s, cast_plainly)", pairs$x, pairs$y)
+  )
+}
+
+#' @evalNamespace vctrs_methods()
+plain_common_type <- function(x, y, ..., x_arg = "", y_arg = "") {
+  # vctrs reads a classed subscript as a mask if it combines with a logical, even c(1, 1).
+  if (is_gpu(x) && !is.logical(x) && identical(y, logical())) {
+    vctrs::stop_incompatible_type(x, y, x_arg = x_arg, y_arg = y_arg, details = "Use `x[]`.")
+  }
+  vctrs::vec_ptype2(fetch(x), fetch(y), ..., x_arg = x_arg, y_arg = y_arg)
+}
+
+cast_plainly <- function(x, to, ...) {
+  # Only the type of `to` matters, so none of its values are fetched.
+  type <- if (is_gpu(to)) fetch(vctrs::vec_ptype(to)) else to
+  value <- vctrs::vec_cast(fetch(x), type, ...)
+  if (is_gpu(to)) rewrap(value, list(to)) else value
+}
