@@ -6,19 +6,14 @@
   if (missing(value)) {
     return(with_last_as_value(`[<-`, x, subscripts))
   }
-  plan <- if (is.null(value)) "route" else cpp_subscript_plan(x, subscripts, value)
-  if (plan == "device") {
-    return(cpp_replace(x, subscripts, value))
-  }
-  in_base_r <- function(plain) `[<-`(plain, ..., value = fetch(value))
-  if (plan == "host") {
-    return(rewrap(as_users_call(in_base_r(fetch(x))), list(x, value)))
+  result <- cpp_quick_replace(x, subscripts, value)
+  if (!is.null(result)) {
+    return(result)
   }
   if (is.null(value)) value <- logical()
   route_any(
-    c(list(x, value), subscript_data(subscripts[!vapply(subscripts, is.double, NA)])),
-    labelled_replace(x, subscripts, value), in_base_r(fetch(x)),
-    work = max(lengths(subscripts))
+    list(x, value), labelled_replace(x, subscripts, value),
+    `[<-`(fetch(x), ..., value = fetch(value)), cpp_subscript_work(x, subscripts, value)
   )
 }
 
@@ -59,8 +54,8 @@ labelled_replace <- function(x, subscripts, value) {
     if (length(value) > 1) abort("shape", "more elements supplied than there are to replace.")
     i <- if (...length() == 1) fetch(..1)
     may_grow <- length(i) == 1 && (is.character(i) || (is.numeric(i) && is.finite(i) && i >= 1))
-    at <- if (may_grow) as.vector(i) else as_users_call(positions_like(x)[[...]])
-    if (!may_grow && is.na(at)) abort("subscript", "subscript out of bounds.")
-    `[<-`(x, at, value = value)
+    at <- if (may_grow) list(as.vector(i)) else element_position(x, subscript_list(...))
+    if (anyNA(at) && !may_grow) abort("subscript", "subscript out of bounds.")
+    labelled_replace(x, at, value)
   })
 }

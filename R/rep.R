@@ -2,40 +2,42 @@
 
 #' @export
 rep.gpuArray <- function(x, times = 1, length.out = NA, each = 1, ...) {
-  times <- fetch(times)
-  in_base_r <- function(values) {
-    rep(values, times = times, length.out = fetch(length.out), each = fetch(each))
-  }
-  count <- function(value, name, unset) {
-    if (length(value) != 1) warn("first element used of '", name, "' argument")
-    value <- as.double(value)[1]
-    if (is.finite(value)) check_sizes(value, name, most = 2^52) else unset
-  }
-  each <- count(each, "each", 1)
-  length.out <- count(length.out, "length.out", NA)
-  spread <- length(x) * each
-  size <- length.out
-  if (is.na(size) && length(x) > 0) {
-    if (length(times) != 1 && length(times) != spread) abort("size", "invalid 'times' argument.")
-    if (length(times) > 0) {
-      times <- check_sizes(as.double(times), "times", single = FALSE, most = 2^52)
-    }
-    size <- if (length(times) == 1) spread * times else sum(times)
-  }
+  each <- optional_count(each, "each", 1)
+  length.out <- optional_count(length.out, "length.out", NA)
+  in_base_r <- function(values) rep(values, times = fetch(times), length.out = length.out, each = each)
   if (length(x) == 0) {
     return(rewrap(as_users_call(in_base_r(fetch(x))), list(x)))
+  }
+  spread <- length(x) * each
+  size <- length.out
+  if (is.na(size)) {
+    times <- check_times(times, spread)
+    size <- if (length(times) == 1) spread * times else sum(times)
   }
   if (spread == 0 && size > 0) abort("size", "invalid 'each' argument.")
   if (max(size, spread) > 2^52) abort("size", "the result would be too long.")
   route_any(list(x), work = size, host = in_base_r(fetch(x)), device = {
     values <- cpp_view(x, 0, c(each, length(x)), c(0, 1))
-    values <- if (is.na(length.out) && length(times) != 1) {
-      cpp_subset(values, list(rep.int(seq_len(spread), times)), TRUE)
-    } else {
-      cpp_recycle(values, size)
-    }
+    uneven <- is.na(length.out) && length(times) != 1
+    values <- if (uneven) cpp_repeat_each(values, times, size) else cpp_recycle(values, size)
     dress(values, names = if (!is.null(names(x))) in_base_r(names(x)))
   })
+}
+
+optional_count <- function(value, name, unset) {
+  if (length(value) != 1) warn("first element used of '", name, "' argument")
+  value <- as.double(value)[1]
+  if (is.finite(value)) check_sizes(value, name, most = 2^52) else unset
+}
+
+# Returns whole numbers, which stay on the device if there are several.
+check_times <- function(times, spread) {
+  if (length(times) == 1 || !is_gpu(times)) times <- as.double(times)
+  if (is.double(times)) times <- trunc(times)
+  if ((length(times) != 1 && length(times) != spread) || !isTRUE(min(times, 0) == 0)) {
+    abort("size", "invalid 'times' argument.\nGive one count, or one for each element.")
+  }
+  times
 }
 
 #' @rawNamespace S3method(rep_len, gpuArray, repeat_to_length)

@@ -8,6 +8,7 @@ change_attributes <- function(x, change) {
       if (holds_numbers(x)) cpp_classed(changed, endsWith(cpp_type(x), "float")) else changed
     )
   }
+  # R stores no values for this.
   stand_in <- seq_along(x)
   attributes(stand_in) <- other_than(attributes(x), "class")
   cpp_dress(x, c(attributes(as_users_call(change(stand_in))), list(class = oldClass(x))))

@@ -1,8 +1,9 @@
 # Reading with subscripts. src/bridge/subscript.cpp resolves numbers and logicals; names are here.
 
+gap <- alist(, )[1]
+
 # A list of the subscripts, with the empty symbol for each gap.
 subscript_list <- function(...) {
-  gap <- alist(, )[1]
   count <- ...length()
   if (count <= 2) {
     first <- if (count == 0 || missing(..1)) gap else list(..1)
@@ -26,41 +27,20 @@ holds_numbers <- function(x) typeof(x) %in% c("double", "integer", "logical", "c
 
 is_gap <- function(subscripts, k) is.symbol(subscripts[[k]]) && !nzchar(subscripts[[k]])
 
-# The operands for route(): NULL and the gaps are no obstacle, and a factor counts as its codes.
-subscript_data <- function(subscripts) {
-  lapply(
-    subscripts[vapply(subscripts, is.atomic, NA)], function(i) if (is_gpu(i)) i else seq_along(i)
-  )
-}
-
 #' @export
 `[.gpuArray` <- function(x, ..., drop = TRUE) {
   subscripts <- subscript_list(...)
-  if (length(subscripts) == 1 && is_gap(subscripts, 1)) {
-    return(fetch(x))
-  }
-  plan <- cpp_subscript_plan(x, subscripts, NULL)
-  if (plan == "device" && missing(drop)) {
-    return(cpp_subset(x, subscripts, TRUE))
+  result <- cpp_quick_subset(x, subscripts, drop)
+  if (!is.null(result)) {
+    return(result)
   }
   drop <- !isFALSE(as.logical(fetch(drop))[1])
-  if (plan == "host") {
-    return(as_users_call(host_subset(x, subscripts, drop)))
+  in_base_r <- function() {
+    value <- fetch(x)[..., drop = drop]
+    if (length(value) == 1 && is.null(dim(value))) value else rewrap(value, list(x))
   }
-  route_any(
-    c(list(x), subscript_data(subscripts)), labelled_subset(x, subscripts, drop),
-    host_subset(x, subscripts, drop),
-    wrap = FALSE
-  )
-}
-
-# .subset() reads x's values where they are, without a copy of them all, but takes no gaps.
-host_subset <- function(x, subscripts, drop) {
-  for (k in seq_along(subscripts)) {
-    if (is_gap(subscripts, k)) subscripts[[k]] <- if (isTRUE(dim(x)[k] == 0)) 0 else TRUE
-  }
-  value <- do.call(.subset, c(list(x), subscripts, drop = drop), quote = TRUE)
-  if (length(value) == 1 && is.null(dim(value))) value else rewrap(value, list(x))
+  work <- cpp_subscript_work(x, subscripts, NULL)
+  route_any(list(x), labelled_subset(x, subscripts, drop), in_base_r(), work, wrap = FALSE)
 }
 
 labelled_subset <- function(x, subscripts, drop) {
@@ -134,14 +114,28 @@ match_dimnames <- function(wanted, x, k) {
   if (cpp_location(x) == "host" || is_small(x)) {
     return(as_users_call(.subset2(x, ..., exact = exact)))
   }
-  cpp_subset(x, list(as_users_call(positions_like(x)[[..., exact = exact]])), TRUE)
+  cpp_subset(x, element_position(x, subscript_list(...), exact), TRUE)
+}
+
+# The subscripts of `[[` as positive numbers. Base R resolves each, on its dimension's positions.
+element_position <- function(x, subscripts, exact = TRUE) {
+  flat <- length(subscripts) == 1
+  extents <- if (flat) length(x) else dim(x)
+  if (length(subscripts) != length(extents)) abort("subscript", "incorrect number of subscripts.")
+  lapply(seq_along(subscripts), function(k) {
+    if (is_gap(subscripts, k)) abort("subscript", "invalid subscript type 'symbol'.")
+    i <- fetch(subscripts[[k]])
+    positions <- seq_len(extents[k])
+    if (is.character(i)) names(positions) <- if (flat) names(x) else dimnames(x)[[k]]
+    as_users_call(positions[[i, exact = exact]])
+  })
 }
 
 is_small <- function(x) identical(cpp_placement(list(x), 0, TRUE), "")
 
 `%else%` <- function(value, otherwise) if (is.null(value)) otherwise else value
 
-# 1, 2, 3 ... in x's shape. R does not store them, so base R can resolve a subscript at no cost.
+# 1, 2, 3 ... in x's shape. Base R can work out names from these.
 positions_like <- function(x) {
   positions <- seq_along(x)
   attributes(positions) <- shape_of(x)

@@ -4,8 +4,7 @@
 vctrs_methods <- function() {
   ours <- c("gpuVector", "gpuMatrix", "gpuArray")
   all <- c(ours, "logical", "integer", "double", "complex")
-  pairs <- expand.grid(x = all, y = all)
-  pairs <- pairs[pairs$x %in% ours | pairs$y %in% ours, ]
+  pairs <- unique(rbind(expand.grid(x = ours, y = all), expand.grid(x = all, y = ours)))
   c(
     sprintf("S3method(vctrs::vec_ptype2, %s.%s, plain_common_type)", pairs$x, pairs$y),
     sprintf("S3method(vctrs::vec_cast, %s.%s, cast_plainly)", pairs$x, pairs$y)

@@ -25,3 +25,8 @@ SEXP cpp_classed(SEXP value, bool as_float) {
   SHALLOW_DUPLICATE_ATTRIB(result, value);
   return adopt(result, as_float);
 }
+
+// [[Rcpp::export(rng = false)]]
+NodePtr cpp_repeat_each(const AnyNode& x, const NodePtr& counts, Index length) {
+  return repeat_each(x, counts, length);
+}

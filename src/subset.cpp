@@ -11,8 +11,9 @@ using namespace gpufuse;
 
 namespace {
 
-// An upper bound on the elements that one subscript names, if it is made of numbers.
-double numbers_chosen(SEXP subscripts, SEXP dim) {
+// A bound on the elements chosen, unless a subscript is negative or a recycled mask.
+double numbers_chosen(SEXP x, SEXP subscripts) {
+  SEXP dim = Rf_getAttrib(x, R_DimSymbol);
   double product = 1;
   for (R_xlen_t k = 0; k < Rf_xlength(subscripts); ++k) {
     SEXP subscript = VECTOR_ELT(subscripts, k);
@@ -20,6 +21,12 @@ double numbers_chosen(SEXP subscripts, SEXP dim) {
     product *= whole ? INTEGER_ELT(dim, k) : static_cast<double>(Rf_xlength(subscript));
   }
   return product;
+}
+
+// Whether a short subscript may choose many elements, as -1 and TRUE do.
+bool may_spread(SEXP subscript) {
+  if (TYPEOF(subscript) != INTSXP && TYPEOF(subscript) != REALSXP) return TYPEOF(subscript) == LGLSXP;
+  return is_only_on_device(subscript) || Rf_asReal(subscript) <= 0;
 }
 
 bool has_labels(SEXP x) {
@@ -91,29 +98,82 @@ SEXP with_attributes_of(SEXP x, const NodePtr& node) {
   return result;
 }
 
+double work_of(SEXP x, SEXP subscripts, SEXP value) {
+  return std::max(numbers_chosen(x, subscripts), static_cast<double>(std::max(Rf_xlength(x), Rf_xlength(value))));
+}
+
+enum class Plan { host, device, route };
+
+// `value` is NULL for `[`.
+Plan plan_for(SEXP x, SEXP subscripts, SEXP value) {
+  const bool reads = Rf_isNull(value);
+  bool plain = obstacle(x, Numbers::any) == nullptr;
+  plain = plain && (reads || obstacle(value, Numbers::any) == nullptr);
+  bool named = has_labels(x);
+  bool spreads = false;
+  for (SEXP subscript : elements_of(subscripts)) {
+    spreads = spreads || may_spread(subscript);
+    named = named || TYPEOF(subscript) == STRSXP;
+    plain = plain && (TYPEOF(subscript) == STRSXP || is_plain_subscript(subscript));
+  }
+  if (!plain) return Plan::route;
+
+  const double least = min_length();
+  if (work_of(x, subscripts, value) < least) return Plan::host;
+  if (chosen_device() < 0) return Plan::route;
+  if (reads && !is_only_on_device(x) && numbers_chosen(x, subscripts) < least && !spreads) {
+    // A few elements that the host can read are not worth an upload, or a wait.
+    return Plan::host;
+  }
+  const bool one_dimensional = Rf_length(Rf_getAttrib(x, R_DimSymbol)) == 1;
+  return named || one_dimensional || !context().info().fp64 ? Plan::route : Plan::device;
+}
+
+// .subset() reads x's values where they are, without a copy of them all, but takes no gaps.
+SEXP subset_in_base_r(SEXP x, SEXP subscripts, SEXP drop) {
+  SEXP dim = Rf_getAttrib(x, R_DimSymbol);
+  const Rcpp::Shield<SEXP> call(Rf_lang3(Rf_install(".subset"), x, drop));
+  SET_TAG(CDDR(call), R_DropSymbol);
+  for (R_xlen_t k = Rf_xlength(subscripts) - 1; k >= 0; --k) {
+    SEXP subscript = VECTOR_ELT(subscripts, k);
+    if (subscript == R_MissingArg) {
+      const bool empty = k < Rf_xlength(dim) && INTEGER_ELT(dim, k) == 0;
+      subscript = empty ? R_NilValue : Rf_ScalarLogical(TRUE);
+    }
+    SETCDR(CDR(call), Rf_cons(subscript, CDDR(call)));
+  }
+  const auto run = [](void* data) { return Rf_eval(static_cast<SEXP>(data), R_BaseEnv); };
+  const auto as_users_error = [](SEXP error, void* /*unused*/) {
+    const Rcpp::Shield<SEXP> raise(Rf_lang2(Rf_install("stop"), error));
+    const Rcpp::Shield<SEXP> renamed(Rf_lang2(Rf_install("as_users_call"), raise));
+    const Rcpp::Shield<SEXP> package(Rf_mkString("gpufuse"));
+    return Rf_eval(renamed, R_FindNamespace(package));
+  };
+  const Rcpp::Shield<SEXP> result(
+      unwinding([&] { return R_withCallingErrorHandler(run, call, as_users_error, nullptr); }));
+  const bool single = XLENGTH(result) == 1 && Rf_isArray(result) == FALSE;
+  return single ? SEXP(result) : adopt(result, prefers_float({x}));
+}
+
 }  // namespace
 
-// How to serve a call, in one step because loops make many: "host" where base R is faster, "device"
-// where cpp_subset() or cpp_replace() does all of it, and otherwise "route". `value` is NULL for
-// `[`.
+// The whole of `[` in the common cases, since loops make many calls. NULL leaves it to route().
 // [[Rcpp::export(rng = false)]]
-const char* cpp_subscript_plan(SEXP x, SEXP subscripts, SEXP value) {
-  const bool reads = Rf_isNull(value);
-  SEXP dim = Rf_getAttrib(x, R_DimSymbol);
-  double work = std::max(numbers_chosen(subscripts, dim), static_cast<double>(Rf_xlength(value)));
-  bool plain =
-      obstacle(x, Numbers::any) == nullptr && (reads || obstacle(value, Numbers::any) == nullptr);
-  for (SEXP subscript : elements_of(subscripts)) plain = plain && is_plain_subscript(subscript);
+SEXP cpp_quick_subset(SEXP x, SEXP subscripts, SEXP drop) {
+  if (Rf_xlength(subscripts) == 1 && VECTOR_ELT(subscripts, 0) == R_MissingArg) {
+    return plain_value(x);
+  }
+  if (TYPEOF(drop) != LGLSXP) return R_NilValue;
+  const Plan plan = plan_for(x, subscripts, R_NilValue);
+  if (plan == Plan::host) return subset_in_base_r(x, subscripts, drop);
+  return plan == Plan::device ? subset(x, subscripts, Rf_asLogical(drop) != FALSE) : R_NilValue;
+}
 
-  // A few elements of an array that the host can read are not worth its upload, or a wait.
-  const bool picks = reads && !is_only_on_device(x) && work < min_length() &&
-                     (Rf_xlength(subscripts) > 1 || TYPEOF(VECTOR_ELT(subscripts, 0)) != LGLSXP);
-  work = std::max(work, static_cast<double>(Rf_xlength(x)));
-  if (work < min_length()) return "host";
-  if (chosen_device() < 0) return "route";
-  if (picks) return "host";
-  const bool simple = plain && Rf_length(dim) != 1 && !has_labels(x) && context().info().fp64;
-  return simple ? "device" : "route";
+// The same for `[<-`.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_quick_replace(SEXP x, SEXP subscripts, SEXP value) {
+  if (Rf_isNull(value) || plan_for(x, subscripts, value) != Plan::device) return R_NilValue;
+  return with_attributes_of(x, replace(x, subscripts, value));
 }
 
 // The values and dim of x[...]. `drop` removes extents of 1.
@@ -124,3 +184,7 @@ SEXP cpp_subset(SEXP x, SEXP subscripts, bool drop) { return subset(x, subscript
 SEXP cpp_replace(SEXP x, SEXP subscripts, SEXP value) {
   return with_attributes_of(x, replace(x, subscripts, value));
 }
+
+// The elements of the largest operand, or that the subscripts name if those are more.
+// [[Rcpp::export(rng = false)]]
+double cpp_subscript_work(SEXP x, SEXP subscripts, SEXP value) { return work_of(x, subscripts, value); }

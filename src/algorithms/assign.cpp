@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <climits>
 
+#include "algorithms/scan.h"
 #include "graph/evaluate.h"
 
 namespace gpufuse {
@@ -125,6 +126,18 @@ NodePtr stack_rows(const std::vector<NodePtr>& parts, Index cols) {
     row += rows;
   }
   return stored(out, type, length);
+}
+
+// Each element marks its first place in the result, and a running maximum fills the rest.
+NodePtr repeat_each(const NodePtr& x, const NodePtr& counts, Index length) {
+  if (length == 0) return constant(0, x->type, 0);
+  if (x->length > INT_MAX) throw Declined("`times` has over 2^31 elements");
+  const NodePtr whole = convert(counts, Type::index);
+  const NodePtr first = map("-", {scan(Scan::sum, whole), whole});
+  const NodePtr used = map(">", {whole, index_constant(0)});
+  const BufferPtr marks = allocate_zeros(Type::integer, length);
+  scatter(convert(positions(x->length), Type::integer), map("ifelse", {used, first, index_constant(-1)}), marks);
+  return gather(x, scan(Scan::maximum, stored(marks, Type::integer, length)));
 }
 
 NodePtr resize(const NodePtr& x, Index length) {

@@ -18,6 +18,8 @@ NodePtr assign_where(const NodePtr& x, const NodePtr& mask, const NodePtr& value
 NodePtr concatenate(const std::vector<NodePtr>& parts);
 // The same for matrices of `cols` columns each, one below another.
 NodePtr stack_rows(const std::vector<NodePtr>& parts, Index cols);
+// Each element as often as `counts` says. Those are whole, not negative, and sum to `length`.
+NodePtr repeat_each(const NodePtr& x, const NodePtr& counts, Index length);
 // x cut to `length`, or padded with NA.
 NodePtr resize(const NodePtr& x, Index length);
 

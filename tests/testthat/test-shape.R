@@ -100,6 +100,8 @@ test_that("repeats, ends and differences are base R's", {
     rep(x, len = 8)
     rep(x, k)
     rep(x, 0)
+    rep(x, c(0, 0, 2.7, 0, 1, 0))
+    rep(x, k - 1)
     rep(L, 1)
     rep(x[0], length.out = 2)
     rep(x, 1:2)

@@ -160,11 +160,15 @@ test_that("evenly spaced subscripts cost no upload, and 1:n is not expanded", {
   expect_equal(count("bytes_uploaded", list(d[i - 1, -1], d[c(TRUE, FALSE), 5:1], d[-3])), 0)
   huge <- rep(gpuVector(c(1, 2)), 2e10)
   expect_identical(huge[2:3e10][3e10 - 1], 2)
+  dim(huge) <- c(2e5, 2e5)
+  expect_identical(huge[[7, 2e5]], 1)
 })
 
 test_that("errors name the user's call and the numbers", {
   skip_without_device()
   d <- gpuMatrix(M)
+  small <- withr::with_options(list(gpufuse.min_length = 99), expect_error(d[9, 1], class = "gpufuse_error"))
+  expect_identical(conditionCall(small), quote(d[9, 1]))
   error <- expect_error(d[9, 1], "out of bounds.*9 of 4", class = "gpufuse_error_subscript")
   expect_identical(conditionCall(error), quote(d[9, 1]))
 })
