@@ -213,6 +213,10 @@ cpp_classed <- function(value, as_float) {
     .Call(`_gpufuse_cpp_classed`, value, as_float)
 }
 
+cpp_repeat_each <- function(x, counts, length) {
+    .Call(`_gpufuse_cpp_repeat_each`, x, counts, length)
+}
+
 cpp_sort <- function(x, rows, decreasing) {
     .Call(`_gpufuse_cpp_sort`, x, rows, decreasing)
 }
@@ -253,8 +257,12 @@ cpp_duplicated <- function(x, width, from_last) {
     .Call(`_gpufuse_cpp_duplicated`, x, width, from_last)
 }
 
-cpp_subscript_plan <- function(x, subscripts, value) {
-    .Call(`_gpufuse_cpp_subscript_plan`, x, subscripts, value)
+cpp_quick_subset <- function(x, subscripts, drop) {
+    .Call(`_gpufuse_cpp_quick_subset`, x, subscripts, drop)
+}
+
+cpp_quick_replace <- function(x, subscripts, value) {
+    .Call(`_gpufuse_cpp_quick_replace`, x, subscripts, value)
 }
 
 cpp_subset <- function(x, subscripts, drop) {
@@ -263,6 +271,10 @@ cpp_subset <- function(x, subscripts, drop) {
 
 cpp_replace <- function(x, subscripts, value) {
     .Call(`_gpufuse_cpp_replace`, x, subscripts, value)
+}
+
+cpp_subscript_work <- function(x, subscripts, value) {
+    .Call(`_gpufuse_cpp_subscript_work`, x, subscripts, value)
 }
 
 cpp_sum <- function(x, na_rm) {

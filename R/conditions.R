@@ -26,6 +26,8 @@ abort_from_core <- function(words) {
   if (words[1] == "declined") decline(words[2]) else abort(words[1], words[2])
 }
 
+abort_from_base <- function(error) abort("base", conditionMessage(error))
+
 warn_from_core <- function(messages) for (message in messages) warn(message)
 
 argument_label <- function(call, i) {
@@ -44,7 +46,9 @@ user_call <- function() {
   parents <- sys.parents()
   home <- function(frame) environment(sys.function(frame))
   ours <- function(frame) identical(home(frame), environment(user_call))
-  signallers <- c("user_call", "abort", "warn", "abort_from_core", "warn_from_core")
+  signallers <- c(
+    "user_call", "abort", "warn", "abort_from_core", "abort_from_base", "warn_from_core"
+  )
   frame <- Position(right = TRUE, nomatch = 0, x = seq_len(sys.nframe()), function(frame) {
     ours(frame) && !deparse(sys.call(frame)[[1]], nlines = 1) %in% signallers
   })

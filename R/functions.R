@@ -8,6 +8,10 @@
 #' | Operators | `+ - * / ^ %% %/%`, comparisons, `!`, `&` and the or operator |
 #' | Mathematics | The [Math][base::groupGeneric] group, `log2`, `log10` |
 #' | Tests | `is.na`, `is.nan`, `is.finite`, `is.infinite`, `anyNA` |
+#' | Element-wise | `ifelse`, `pmin`, `pmax`, `atan2`, `xor`, `as.integer`, `as.logical` |
+#' | Subscripts | `[`, `[[`, `[<-`, `[[<-`, `replace`, `head`, `tail`, `rev`, `diff` |
+#' | Shape | `dim<-`, `names<-`, `dimnames<-`, `length<-`, `unname`, `drop`, `aperm` |
+#' | Building | `c`, `cbind`, `rbind`, `rep`, `rep_len`, `matrix`, `array`, `diag`, `diag<-` |
 #' | Summaries | `sum`, `prod`, `min`, `max`, `range`, `any`, `all`, `mean` |
 #' | Scans | `cumsum`, `cumprod`, `cummin`, `cummax`, `which` |
 #' | Order | `sort`, `order`, `rank`, `median`, `quantile`, `IQR`, `mad` |
@@ -31,10 +35,18 @@
 #' Where base R does not dispatch on a class, gpufuse masks the function. For host data a mask
 #' calls the function that R would have found without gpufuse.
 #'
-#' `x[]`, `as.vector()`, `as.numeric()` and `as.matrix()` give plain R objects.
+#' `x[]`, `as.vector()`, `as.numeric()` and `as.matrix()` give plain R objects, and
+#' `data.frame()` plain columns. R chooses the method of `c()` and `[` by the first argument, so
+#' `c(1, x)` and `host[x]` are plain too.
 #'
 #' @section Differences from a plain vector:
 #' * A device array has a class, which `class()`, `inherits()` and `identical()` see.
+#' * Inside other packages `is.vector()` is `FALSE` for it. If a function refuses it, pass `x[]`.
+#' * Inside a package that does not import gpufuse, `as.integer()` and `as.logical()` give plain
+#'   vectors.
+#' * `ifelse()` evaluates both branches. If they have one type, so has the result, even where the
+#'   test is all `NA`.
+#' * Each assignment such as `x[i] <- value` copies `x` on the device, so assign in bulk.
 #' * Warnings about values are raised when the values are computed.
 #' * Mathematical functions may differ from R's in the last bits. `+ - * /` and `sqrt` do not.
 #' * `max.col()` breaks random ties with other random numbers than base R's.

@@ -4,7 +4,9 @@
 rep.gpuArray <- function(x, times = 1, length.out = NA, each = 1, ...) {
   each <- optional_count(each, "each", 1)
   length.out <- optional_count(length.out, "length.out", NA)
-  in_base_r <- function(values) rep(values, times = fetch(times), length.out = length.out, each = each)
+  in_base_r <- function(values) {
+    rep(values, times = fetch(times), length.out = length.out, each = each)
+  }
   if (length(x) == 0) {
     return(rewrap(as_users_call(in_base_r(fetch(x))), list(x)))
   }

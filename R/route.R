@@ -42,7 +42,10 @@ count_fallback <- function(reason) {
 as_users_call <- function(expr) {
   withCallingHandlers(
     expr,
-    simpleError = function(error) {
+    error = function(error) {
+      if (!inherits(error, c("simpleError", "subscriptOutOfBoundsError"))) {
+        return()
+      }
       message <- conditionMessage(error)
       kind <- if (startsWith(message, "cannot allocate")) "memory" else "base"
       class <- c(paste0("gpufuse_error_", kind), "gpufuse_error")

@@ -1,6 +1,6 @@
 # Changing an array's shape and names. The values stay where they are.
 
-# Base R checks and applies `change` to a stand-in for the values.
+# Base R checks and applies `change`, and reads no values to do so.
 change_attributes <- function(x, change) {
   if (cpp_location(x) == "host") {
     changed <- as_users_call(change(fetch(x)))
@@ -8,10 +8,7 @@ change_attributes <- function(x, change) {
       if (holds_numbers(x)) cpp_classed(changed, endsWith(cpp_type(x), "float")) else changed
     )
   }
-  # R stores no values for this.
-  stand_in <- seq_along(x)
-  attributes(stand_in) <- other_than(attributes(x), "class")
-  cpp_dress(x, c(attributes(as_users_call(change(stand_in))), list(class = oldClass(x))))
+  cpp_dress(x, c(attributes(as_users_call(change(unclass(x)))), list(class = oldClass(x))))
 }
 
 other_than <- function(attributes, unwanted) attributes[!names(attributes) %in% unwanted]

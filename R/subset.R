@@ -27,9 +27,13 @@ holds_numbers <- function(x) typeof(x) %in% c("double", "integer", "logical", "c
 
 is_gap <- function(subscripts, k) is.symbol(subscripts[[k]]) && !nzchar(subscripts[[k]])
 
+# Loops notice each class for which R's search finds no method.
+#' @rawNamespace S3method("[", gpuVector, "[.gpuArray")
+#' @rawNamespace S3method("[", gpuMatrix, "[.gpuArray")
 #' @export
 `[.gpuArray` <- function(x, ..., drop = TRUE) {
-  subscripts <- subscript_list(...)
+  plain_pair <- ...length() == 2 && !missing(..1) && !missing(..2)
+  subscripts <- if (plain_pair) list(...) else subscript_list(...)
   result <- cpp_quick_subset(x, subscripts, drop)
   if (!is.null(result)) {
     return(result)

@@ -13,6 +13,10 @@ Arrays come back as device arrays, and single numbers as plain values.
    Operators \tab \verb{+ - * / ^ \%\% \%/\%}, comparisons, \code{!}, \code{&} and the or operator \cr
    Mathematics \tab The \link[base:groupGeneric]{Math} group, \code{log2}, \code{log10} \cr
    Tests \tab \code{is.na}, \code{is.nan}, \code{is.finite}, \code{is.infinite}, \code{anyNA} \cr
+   Element-wise \tab \code{ifelse}, \code{pmin}, \code{pmax}, \code{atan2}, \code{xor}, \code{as.integer}, \code{as.logical} \cr
+   Subscripts \tab \code{[}, \code{[[}, \verb{[<-}, \verb{[[<-}, \code{replace}, \code{head}, \code{tail}, \code{rev}, \code{diff} \cr
+   Shape \tab \verb{dim<-}, \verb{names<-}, \verb{dimnames<-}, \verb{length<-}, \code{unname}, \code{drop}, \code{aperm} \cr
+   Building \tab \code{c}, \code{cbind}, \code{rbind}, \code{rep}, \code{rep_len}, \code{matrix}, \code{array}, \code{diag}, \verb{diag<-} \cr
    Summaries \tab \code{sum}, \code{prod}, \code{min}, \code{max}, \code{range}, \code{any}, \code{all}, \code{mean} \cr
    Scans \tab \code{cumsum}, \code{cumprod}, \code{cummin}, \code{cummax}, \code{which} \cr
    Order \tab \code{sort}, \code{order}, \code{rank}, \code{median}, \code{quantile}, \code{IQR}, \code{mad} \cr
@@ -38,12 +42,20 @@ Arrays come back as device arrays, and single numbers as plain values.
 Where base R does not dispatch on a class, gpufuse masks the function. For host data a mask
 calls the function that R would have found without gpufuse.
 
-\code{x[]}, \code{as.vector()}, \code{as.numeric()} and \code{as.matrix()} give plain R objects.
+\code{x[]}, \code{as.vector()}, \code{as.numeric()} and \code{as.matrix()} give plain R objects, and
+\code{data.frame()} plain columns. R chooses the method of \code{c()} and \code{[} by the first argument, so
+\code{c(1, x)} and \code{host[x]} are plain too.
 }
 \section{Differences from a plain vector}{
 
 \itemize{
 \item A device array has a class, which \code{class()}, \code{inherits()} and \code{identical()} see.
+\item Inside other packages \code{is.vector()} is \code{FALSE} for it. If a function refuses it, pass \code{x[]}.
+\item Inside a package that does not import gpufuse, \code{as.integer()} and \code{as.logical()} give plain
+vectors.
+\item \code{ifelse()} evaluates both branches. If they have one type, so has the result, even where the
+test is all \code{NA}.
+\item Each assignment such as \code{x[i] <- value} copies \code{x} on the device, so assign in bulk.
 \item Warnings about values are raised when the values are computed.
 \item Mathematical functions may differ from R's in the last bits. \verb{+ - * /} and \code{sqrt} do not.
 \item \code{max.col()} breaks random ties with other random numbers than base R's.
@@ -62,6 +74,7 @@ mean(x, na.rm = TRUE)
 \alias{\%in\%}
 \alias{\%o\%}
 \alias{IQR}
+\alias{all.equal}
 \alias{apply}
 \alias{array}
 \alias{atan2}
@@ -93,12 +106,15 @@ mean(x, na.rm = TRUE)
 \alias{dt}
 \alias{dunif}
 \alias{dweibull}
+\alias{embed}
 \alias{fft}
 \alias{findInterval}
 \alias{ifelse}
+\alias{is.vector}
 \alias{lbeta}
 \alias{lchoose}
 \alias{mad}
+\alias{mahalanobis}
 \alias{match}
 \alias{matrix}
 \alias{max.col}
@@ -140,14 +156,18 @@ mean(x, na.rm = TRUE)
 \alias{qunif}
 \alias{qweibull}
 \alias{rank}
+\alias{rle}
 \alias{rowMeans}
 \alias{rowSums}
 \alias{rowsum}
 \alias{sd}
+\alias{stack}
 \alias{sweep}
 \alias{tabulate}
 \alias{tcrossprod}
+\alias{toeplitz}
 \alias{var}
 \alias{which}
 \alias{which.max}
 \alias{which.min}
+\alias{writeBin}

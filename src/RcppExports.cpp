@@ -614,6 +614,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_repeat_each
+NodePtr cpp_repeat_each(const AnyNode& x, const NodePtr& counts, Index length);
+RcppExport SEXP _gpufuse_cpp_repeat_each(SEXP xSEXP, SEXP countsSEXP, SEXP lengthSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const AnyNode& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const NodePtr& >::type counts(countsSEXP);
+    Rcpp::traits::input_parameter< Index >::type length(lengthSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_repeat_each(x, counts, length));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_sort
 NodePtr cpp_sort(const NodePtr& x, Index rows, bool decreasing);
 RcppExport SEXP _gpufuse_cpp_sort(SEXP xSEXP, SEXP rowsSEXP, SEXP decreasingSEXP) {
@@ -734,15 +746,27 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_subscript_plan
-const char* cpp_subscript_plan(SEXP x, SEXP subscripts, SEXP value);
-RcppExport SEXP _gpufuse_cpp_subscript_plan(SEXP xSEXP, SEXP subscriptsSEXP, SEXP valueSEXP) {
+// cpp_quick_subset
+SEXP cpp_quick_subset(SEXP x, SEXP subscripts, SEXP drop);
+RcppExport SEXP _gpufuse_cpp_quick_subset(SEXP xSEXP, SEXP subscriptsSEXP, SEXP dropSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type subscripts(subscriptsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type drop(dropSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_quick_subset(x, subscripts, drop));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_quick_replace
+SEXP cpp_quick_replace(SEXP x, SEXP subscripts, SEXP value);
+RcppExport SEXP _gpufuse_cpp_quick_replace(SEXP xSEXP, SEXP subscriptsSEXP, SEXP valueSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
     Rcpp::traits::input_parameter< SEXP >::type subscripts(subscriptsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type value(valueSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_subscript_plan(x, subscripts, value));
+    rcpp_result_gen = Rcpp::wrap(cpp_quick_replace(x, subscripts, value));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -767,6 +791,18 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< SEXP >::type subscripts(subscriptsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type value(valueSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_replace(x, subscripts, value));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_subscript_work
+double cpp_subscript_work(SEXP x, SEXP subscripts, SEXP value);
+RcppExport SEXP _gpufuse_cpp_subscript_work(SEXP xSEXP, SEXP subscriptsSEXP, SEXP valueSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type subscripts(subscriptsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type value(valueSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_subscript_work(x, subscripts, value));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -868,6 +904,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_join", (DL_FUNC) &_gpufuse_cpp_join, 3},
     {"_gpufuse_cpp_resize", (DL_FUNC) &_gpufuse_cpp_resize, 2},
     {"_gpufuse_cpp_classed", (DL_FUNC) &_gpufuse_cpp_classed, 2},
+    {"_gpufuse_cpp_repeat_each", (DL_FUNC) &_gpufuse_cpp_repeat_each, 3},
     {"_gpufuse_cpp_sort", (DL_FUNC) &_gpufuse_cpp_sort, 3},
     {"_gpufuse_cpp_sort_present", (DL_FUNC) &_gpufuse_cpp_sort_present, 2},
     {"_gpufuse_cpp_order", (DL_FUNC) &_gpufuse_cpp_order, 4},
@@ -878,9 +915,11 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_values_at", (DL_FUNC) &_gpufuse_cpp_values_at, 2},
     {"_gpufuse_cpp_match", (DL_FUNC) &_gpufuse_cpp_match, 3},
     {"_gpufuse_cpp_duplicated", (DL_FUNC) &_gpufuse_cpp_duplicated, 3},
-    {"_gpufuse_cpp_subscript_plan", (DL_FUNC) &_gpufuse_cpp_subscript_plan, 3},
+    {"_gpufuse_cpp_quick_subset", (DL_FUNC) &_gpufuse_cpp_quick_subset, 3},
+    {"_gpufuse_cpp_quick_replace", (DL_FUNC) &_gpufuse_cpp_quick_replace, 3},
     {"_gpufuse_cpp_subset", (DL_FUNC) &_gpufuse_cpp_subset, 3},
     {"_gpufuse_cpp_replace", (DL_FUNC) &_gpufuse_cpp_replace, 3},
+    {"_gpufuse_cpp_subscript_work", (DL_FUNC) &_gpufuse_cpp_subscript_work, 3},
     {"_gpufuse_cpp_sum", (DL_FUNC) &_gpufuse_cpp_sum, 2},
     {"_gpufuse_cpp_mean", (DL_FUNC) &_gpufuse_cpp_mean, 2},
     {"_gpufuse_cpp_prod", (DL_FUNC) &_gpufuse_cpp_prod, 2},

@@ -25,7 +25,8 @@ double numbers_chosen(SEXP x, SEXP subscripts) {
 
 // Whether a short subscript may choose many elements, as -1 and TRUE do.
 bool may_spread(SEXP subscript) {
-  if (TYPEOF(subscript) != INTSXP && TYPEOF(subscript) != REALSXP) return TYPEOF(subscript) == LGLSXP;
+  if (TYPEOF(subscript) != INTSXP && TYPEOF(subscript) != REALSXP)
+    return TYPEOF(subscript) == LGLSXP;
   return is_only_on_device(subscript) || Rf_asReal(subscript) <= 0;
 }
 
@@ -99,7 +100,8 @@ SEXP with_attributes_of(SEXP x, const NodePtr& node) {
 }
 
 double work_of(SEXP x, SEXP subscripts, SEXP value) {
-  return std::max(numbers_chosen(x, subscripts), static_cast<double>(std::max(Rf_xlength(x), Rf_xlength(value))));
+  return std::max(numbers_chosen(x, subscripts),
+                  static_cast<double>(std::max(Rf_xlength(x), Rf_xlength(value))));
 }
 
 enum class Plan { host, device, route };
@@ -144,8 +146,7 @@ SEXP subset_in_base_r(SEXP x, SEXP subscripts, SEXP drop) {
   }
   const auto run = [](void* data) { return Rf_eval(static_cast<SEXP>(data), R_BaseEnv); };
   const auto as_users_error = [](SEXP error, void* /*unused*/) {
-    const Rcpp::Shield<SEXP> raise(Rf_lang2(Rf_install("stop"), error));
-    const Rcpp::Shield<SEXP> renamed(Rf_lang2(Rf_install("as_users_call"), raise));
+    const Rcpp::Shield<SEXP> renamed(Rf_lang2(Rf_install("abort_from_base"), error));
     const Rcpp::Shield<SEXP> package(Rf_mkString("gpufuse"));
     return Rf_eval(renamed, R_FindNamespace(package));
   };
@@ -187,4 +188,6 @@ SEXP cpp_replace(SEXP x, SEXP subscripts, SEXP value) {
 
 // The elements of the largest operand, or that the subscripts name if those are more.
 // [[Rcpp::export(rng = false)]]
-double cpp_subscript_work(SEXP x, SEXP subscripts, SEXP value) { return work_of(x, subscripts, value); }
+double cpp_subscript_work(SEXP x, SEXP subscripts, SEXP value) {
+  return work_of(x, subscripts, value);
+}

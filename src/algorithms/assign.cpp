@@ -136,7 +136,8 @@ NodePtr repeat_each(const NodePtr& x, const NodePtr& counts, Index length) {
   const NodePtr first = map("-", {scan(Scan::sum, whole), whole});
   const NodePtr used = map(">", {whole, index_constant(0)});
   const BufferPtr marks = allocate_zeros(Type::integer, length);
-  scatter(convert(positions(x->length), Type::integer), map("ifelse", {used, first, index_constant(-1)}), marks);
+  scatter(convert(positions(x->length), Type::integer),
+          map("ifelse", {used, first, index_constant(-1)}), marks);
   return gather(x, scan(Scan::maximum, stored(marks, Type::integer, length)));
 }
 

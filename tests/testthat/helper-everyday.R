@@ -58,5 +58,6 @@ everyday_difference <- function(text) {
 everyday_calls <- function() {
   lines <- grep("^(#|$)", readLines(test_path("everyday-calls.txt")), value = TRUE, invert = TRUE)
   packages <- regmatches(lines, gregexpr("[[:alnum:].]+(?=::)", lines, perl = TRUE))
-  lines[vapply(packages, function(names) all(nzchar(lapply(names, \(p) system.file(package = p)))), NA)]
+  installed <- function(name) nzchar(system.file(package = name))
+  lines[vapply(packages, function(names) all(vapply(names, installed, NA)), NA)]
 }

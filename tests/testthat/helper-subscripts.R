@@ -1,7 +1,7 @@
 # Like expect_like_base(), for each of several expressions, on the device and then as small arrays.
 # No kernel need run: a view of neighbouring elements is fetched as it lies. Where base R fails,
 # so must we.
-expect_each_like_base <- function(expressions, ..., downloads = 64, type = NULL) {
+expect_each_like_base <- function(expressions, ..., downloads = 100, type = NULL) {
   skip_without_device()
   inputs <- list(...)
   check <- function(expr) {

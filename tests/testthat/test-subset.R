@@ -167,7 +167,9 @@ test_that("evenly spaced subscripts cost no upload, and 1:n is not expanded", {
 test_that("errors name the user's call and the numbers", {
   skip_without_device()
   d <- gpuMatrix(M)
-  small <- withr::with_options(list(gpufuse.min_length = 99), expect_error(d[9, 1], class = "gpufuse_error"))
+  small <- withr::with_options(
+    list(gpufuse.min_length = 99), expect_error(d[9, 1], class = "gpufuse_error")
+  )
   expect_identical(conditionCall(small), quote(d[9, 1]))
   error <- expect_error(d[9, 1], "out of bounds.*9 of 4", class = "gpufuse_error_subscript")
   expect_identical(conditionCall(error), quote(d[9, 1]))
