@@ -32,6 +32,33 @@ void remove_all(std::string& from, std::string_view part) {
   }
 }
 
+// Follows the #line directives of `code` to its line `physical`. 0 if that is not the user's.
+long users_line(const std::string& code, long physical) {
+  std::istringstream lines(code);
+  std::string line;
+  long number = 0;
+  for (long i = 1; i < physical && std::getline(lines, line); ++i) {
+    if (number > 0) ++number;
+    if (line.rfind("#line ", 0) == 0) number = std::strtol(&line[6], nullptr, 10);
+  }
+  return number;
+}
+
+// The user's line that a message names, or 0, and where its text begins. Compilers write
+// `file:3:14: error: text`, `error: file:3:14: text` or `file(3): error: text`.
+std::pair<long, std::size_t> locate(const std::string& message, const std::string& code) {
+  // NVIDIA's OpenCL compiler ignores #line, and has this name for the source.
+  constexpr std::string_view kUnlabelled = "<kernel>";
+  for (const std::string_view file : {std::string_view(kSourceLabel), kUnlabelled}) {
+    const std::size_t at = message.find(file);
+    const std::size_t end = message.find(": ", at);
+    if (end == std::string::npos) continue;
+    const long number = std::strtol(&message[at + file.size() + 1], nullptr, 10);
+    return {file == kUnlabelled ? users_line(code, number) : number, end + 2};
+  }
+  return {0, 0};
+}
+
 }  // namespace
 
 std::string with_line(const SourceError& error, const std::string& source) {
@@ -39,23 +66,21 @@ std::string with_line(const SourceError& error, const std::string& source) {
   return message.insert(std::min(message.find('\n'), message.size()), quote(source, error.line()));
 }
 
-// Compilers write `file:3:14: error: text`, `error: file:3:14: text` or `file(3): error: text`.
-std::string in_users_terms(const std::string& log, const std::string& source) {
+std::string in_users_terms(const std::string& log, const std::string& source,
+                           const std::string& code) {
   std::istringstream lines(log);
   std::string message;
   std::getline(lines, message);
   std::string others;
   std::size_t count = 0;
   for (std::string line; count < kMostErrors && std::getline(lines, line);) {
-    const std::size_t label = line.find(kSourceLabel);
-    const std::size_t start = label == std::string::npos ? label : line.find(": ", label);
-    if (start == std::string::npos || line.find("error") == std::string::npos) {
-      if (!line.empty() && others.size() < kMostErrors * kLongestQuote)
-        others += "\n" + shortened(line);
+    const auto [number, start] = locate(line, code);
+    if (number == 0 || line.find("error: ") == std::string::npos) {
+      const bool fits = !line.empty() && others.size() < kMostErrors * kLongestQuote;
+      if (fits) others += "\n" + shortened(line);
       continue;
     }
-    const long number = std::strtol(&line[label + std::strlen(kSourceLabel) + 1], nullptr, 10);
-    std::string words = line.substr(start + 2);
+    std::string words = line.substr(start);
     for (const char* part : {"error: ", kUserPrefix, kPrefix, "_cl_"}) remove_all(words, part);
     message += text("\nline ", number, ": ", shortened(words), quote(source, number));
     ++count;

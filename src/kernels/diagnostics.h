@@ -6,8 +6,9 @@
 namespace gpufuse::kernels {
 
 std::string with_line(const SourceError& error, const std::string& source);
-// `log` is a compile Error's message, about rewritten text.
-std::string in_users_terms(const std::string& log, const std::string& source);
+// `log` is a compile Error's message, about `code`, which is `source` rewritten.
+std::string in_users_terms(const std::string& log, const std::string& source,
+                           const std::string& code);
 
 // These run `step`, which rewrites or compiles `source`.
 template <typename Step>
@@ -20,12 +21,12 @@ auto quoting(const std::string& source, Step step) {
 }
 
 template <typename Step>
-auto blaming(const std::string& source, Step step) {
+auto blaming(const std::string& source, const std::string& code, Step step) {
   try {
     return step();
   } catch (const Error& error) {
     if (std::string_view(error.kind()) != "compile") throw;
-    throw Error("compile", in_users_terms(error.what(), source));
+    throw Error("compile", in_users_terms(error.what(), source, code));
   }
 }
 

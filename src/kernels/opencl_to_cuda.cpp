@@ -65,6 +65,10 @@ void rewrite_token(Outline& t, const Declaration& owner, std::size_t i) {
   } else if (t.is_space(i, "__constant")) {
     const bool table = owner.parameters == 0 && !owner.is_type && declares_storage(t, owner, i);
     replace(text(table ? "__constant__ " : "", is_beside_const(t, i) ? "" : "const"));
+  } else if (token.is_any("<< >> <<= >>=")) {
+    const bool small = constant_value(t.tokens(), {i + 1, i + 2}).value_or(32) < 32 &&
+                       !t[i + 2].is_any("+ - * / %");
+    if (!small) t.insert_after(i, "GPUFUSE_SHIFT() " + (token.text.size() == 2 ? token.text : "="));
   } else if (token.is("restrict")) {
     replace("__restrict__");
   } else if (token.is_any("reqd_work_group_size work_group_size_hint vec_type_hint")) {

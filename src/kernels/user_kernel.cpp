@@ -44,7 +44,7 @@ Index local_length(const Parameter& parameter, double count) {
 CompiledKernel::CompiledKernel(const std::string& source, const std::string& name) {
   quoting(source, [&] {
     kernel_ = rewrite(source, name, context().info());
-    program_ = blaming(source, [&] { return build_raw(kernel_.code); });
+    program_ = blaming(source, kernel_.code, [&] { return build_raw(kernel_.code); });
   });
   entry_ = &program_->kernel(kEntry);
   limits_ = program_->limits(kEntry);
@@ -126,7 +126,7 @@ void UserKernel::check_for_cuda() const {
   device.fp64 = true;
   quoting(source_, [&] {
     const std::string code = rewrite(source_, name_, device).code;
-    blaming(source_, [&] { check_cuda_source(code); });
+    blaming(source_, code, [&] { check_cuda_source(code); });
   });
 }
 

@@ -141,6 +141,16 @@ test_that("OpenCL's functions and short vectors work on both backends", {
   expect_error(math(double(18), 1:3, 3, 0.5), "not a multiple of 4")
 })
 
+test_that("OpenCL's shifts wrap their count on both backends", {
+  shift <- portable_kernel("__kernel void k(__global int* x, int n) {
+    char at_compile_time[(1 << 32 + 1) == 2 && (256 >> 36) == 16 && (1L << 33) > 2 ? 1 : -1];
+    x[0] = x[0] << n >> 1;
+    x[1] <<= n + 1;
+    x[2] >>= n;
+  }")
+  expect_identical(shift(c(3L, 3L, -64L), 34, .global = 1)[], c(6L, 24L, -16L))
+})
+
 test_that("arithmetic gives R's bits", {
   axpy <- portable_kernel("__kernel void k(__global double* y, __global const double* x, double a) {
     y[get_global_id(0)] += a * x[get_global_id(0)];

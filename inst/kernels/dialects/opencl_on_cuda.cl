@@ -149,6 +149,28 @@ GPUFUSE_FN unsigned gpufuse_abs(unsigned x) { return x; }
 GPUFUSE_FN unsigned long gpufuse_abs(long x) { return labs(x); }
 GPUFUSE_FN unsigned long gpufuse_abs(unsigned long x) { return x; }
 
+// OpenCL takes a shift's count modulo the width, where CUDA's result is 0. The rewriter turns
+// `a << n` into `a << GPUFUSE_SHIFT() << n`, and `a <<= n` into `a <<= GPUFUSE_SHIFT() = n`.
+struct GPUFUSE_SHIFT {
+  long count = 0;
+  constexpr __device__ GPUFUSE_SHIFT operator=(long n) const { return {n}; }
+};
+template <class T>
+struct GPUFUSE_SHIFTED {
+  T value;
+  constexpr __device__ T operator<<(long n) const { return value << (n & (GPUFUSE_WIDTH<T> - 1)); }
+  constexpr __device__ T operator>>(long n) const { return value >> (n & (GPUFUSE_WIDTH<T> - 1)); }
+};
+#define GPUFUSE_SHIFTING(op, update)                               \
+  GPUFUSE_GENERIC constexpr auto operator op(T a, GPUFUSE_SHIFT) { \
+    return GPUFUSE_SHIFTED<decltype(+a)>{+a};                      \
+  }                                                                \
+  GPUFUSE_GENERIC auto operator update(T& a, GPUFUSE_SHIFT n) {    \
+    return a = a op GPUFUSE_SHIFT() op n.count;                    \
+  }
+GPUFUSE_SHIFTING(<<, <<=)
+GPUFUSE_SHIFTING(>>, >>=)
+
 template <class To, class From>
 GPUFUSE_FN To GPUFUSE_SAME_BITS(From from) {
   static_assert(sizeof(To) == sizeof(From), "as_type() needs types of one size");

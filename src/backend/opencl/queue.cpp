@@ -15,9 +15,12 @@ void check(cl_int status, const char* action) {
     throw OutOfMemory(text("OpenCL could not ", action, ": out of memory"));
   }
   // The standard has no code for a fault. Drivers invalidate the queue, or use NVIDIA's own code.
-  const bool fault = status == CL_INVALID_COMMAND_QUEUE || status == -9999;
-  throw Error("device",
-              text("OpenCL could not ", action, ": error ", status, ".", fault ? kAfterFault : ""));
+  std::string message = text("OpenCL could not ", action, ": error ", status, ".");
+  if (status == CL_OUT_OF_RESOURCES) message += "\nThe device is out of resources, or else:";
+  if (status == CL_OUT_OF_RESOURCES || status == CL_INVALID_COMMAND_QUEUE || status == -9999) {
+    message += kAfterFault;
+  }
+  throw Error("device", message);
 }
 
 CommandQueue::CommandQueue(cl_context context, cl_device_id device) {
