@@ -39,3 +39,9 @@
 #'
 #' @name gpufuse-cpp
 NULL
+
+# Rcpp looks for this name. It puts the header into a client package's RcppExports.cpp, without
+# which an exported function could not take an Array.
+inlineCxxPlugin <- function(...) {
+  Rcpp::Rcpp.plugin.maker(include.after = "#include <gpufuse.h>", package = "gpufuse")(...)
+}

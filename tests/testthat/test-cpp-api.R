@@ -1,3 +1,13 @@
+test_that("a client package's generated exports include the header", {
+  package <- withr::local_tempdir()
+  dir.create(file.path(package, "src"))
+  writeLines(c("Package: client", "LinkingTo: Rcpp, gpufuse"), file.path(package, "DESCRIPTION"))
+  writeLines("useDynLib(client)", file.path(package, "NAMESPACE"))
+  file.copy(test_path("clients", "client.cpp"), file.path(package, "src"))
+  Rcpp::compileAttributes(package)
+  expect_true("#include <gpufuse.h>" %in% readLines(file.path(package, "src", "RcppExports.cpp")))
+})
+
 skip_without_device()
 compiler <- tryCatch(
   suppressWarnings(tools::Rcmd(c("config", "CXX"), stdout = TRUE, stderr = FALSE)),
