@@ -49,6 +49,7 @@ def main() -> None:
     show("gf_sine_fit", chebyshev(lambda s: mp.sinpi(mp.sqrt(s) / 2) / mp.sqrt(s), 0, 1, 9))
     widest = (3 - 2 * mp.sqrt(2)) ** 2
     show("gf_atanh_fit", chebyshev(lambda s: (mp.atanh(s**0.5) / s**0.5 - 1) / s, 0, widest, 7))
+    show("gf_exp_fit", chebyshev(lambda r: (mp.expm1(r) - r) / r**2, -0.3466, 0.3466, 10))
     top, bottom, error = scaled_normal_tail(9)
     print(f"// Relative error {float(error):.1e}")
     show("gf_normal_tail_top", top)

@@ -16,12 +16,18 @@ GF_FN real gf_divide_in_range(real a, real b, real inverse_b) {
   return fma(fma(-b, q, a), inverse_b, q);
 }
 
+// Whether x is within the square roots of the bounds. Integers spare the floating-point unit.
+GF_FN int gf_is_moderate(real x) {
+#if GF_FP64
+  return (u32)(gf_double_bits(x) >> 32) * 2 - (1023u - 480) * 0x200000 < 960u * 0x200000;
+#else
+  return gf_float_bits(x) * 2 - (127u - 50) * 0x1000000 < 100u * 0x1000000;
+#endif
+}
+
 // a / b bit for bit, where inverse_b is 1 / b.
 GF_FN real gf_divide_by(real a, real b, real inverse_b) {
-  real q = a * inverse_b;
-  int plain_divisor = fabs(b) >= GF_DIVIDE_MIN && fabs(b) <= GF_DIVIDE_MAX;
-  int in_range = fabs(a) >= GF_DIVIDE_MIN && fabs(q) >= GF_DIVIDE_MIN && fabs(q) <= GF_DIVIDE_MAX;
-  if (!(plain_divisor && (in_range || a == 0))) return a / b;
-  // The correction would lose the sign of a zero.
-  return a == 0 ? q : gf_divide_in_range(a, b, inverse_b);
+  if (gf_is_moderate(b) & gf_is_moderate(a)) return gf_divide_in_range(a, b, inverse_b);
+  // Zeros are common, and the correction would lose their sign.
+  return a == 0 && gf_is_moderate(b) ? a * inverse_b : a / b;
 }

@@ -30,7 +30,9 @@ std::vector<Operation> math_operations() {
       math("signif", 100, "gf_signif($0, $1)").from("round.cl"),
 
       builtin("sqrt", 10),
-      builtin("exp", 20),
+      Operation("exp", Rule::floating, 20, "gf_exp($0)")
+          .for_floats("$0 != $0 ? $0 : exp($0)")
+          .from("exp.cl"),
       builtin("expm1", 25),
       builtin("log", 30),
       builtin("log1p", 35),

@@ -24,6 +24,13 @@ test_that("variances of missing, infinite and whole values are base R's", {
   expect_like_base(spreads(x), x = numeric(), launches = FALSE)
 })
 
+test_that("var of a matrix or of two vectors is the covariance", {
+  x <- cbind(a = c(1, 2, 4, NA, 3), b = c(2, 1, 7, 3, 3))
+  expect_like_base(var(x, na.rm = TRUE), x = x, tolerance = 1e-14)
+  expect_like_base(var(x, y), x = c(1, 2, 4), y = c(3, 1, 0), tolerance = 1e-14)
+  expect_like_base(var(x, use = "complete.obs"), x = x[, 1], tolerance = 1e-14)
+})
+
 test_that("weighted means ignore values of zero weight", {
   withr::local_seed(2)
   expect_like_base(weighted.mean(x, w), x = rnorm(5e4, 3), w = runif(5e4), tolerance = 5e-16)

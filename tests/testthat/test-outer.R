@@ -28,6 +28,8 @@ test_that("a reduced outer product is never stored", {
   expect_like_base(density(g, x), g = -30:30 / 10, x = rnorm(2000), tolerance = 1e-14)
   g <- gpuVector(seq(-3, 3, length.out = 500))
   x <- gpuVector(rnorm(1e4))
+  huge <- outer(gpuVector(1, 2^20), gpuVector(2, 2^20), "+")
+  expect_identical(huge[2^20, 2^20], 3)
   gpu_trim()
   withr::local_options(gpufuse.memory_limit = gpu_memory()$used + 2^24)
   expect_equal(sum(density(g, x)[]) * 6 / 499, sqrt(2 * pi) * 0.1, tolerance = 0.01)
