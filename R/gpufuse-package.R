@@ -11,6 +11,7 @@
 #' | `gpufuse.fallback` | `"allow"` | `"warn"` or `"error"` when work takes the host route |
 #' | `gpufuse.min_length` | 10000 | Work on fewer elements runs in base R; 0 turns that off |
 #' | `gpufuse.memory_limit` | all; half on a CPU | The most device memory to use, in bytes |
+#' | `gpufuse.max_steps` | 1e8 | Turns of loops after which a compiled function is stopped |
 #' | `gpufuse.threads` | the cores, up to 16 | Host threads for transfers |
 #'
 #' The *host route* fetches the operands, calls base R and wraps the result again. It serves

@@ -13,7 +13,7 @@ slices_of <- function(x, margin) {
     x = if (by_row) x else cpp_view(x, 0, sizes[order], strides_of(sizes)[order]),
     rows = if (by_row) count else size, by_row = by_row, size = size, count = count,
     names = if (length(others) == 1) dimnames(x)[[others]],
-    dim = if (length(others) > 1) sizes[others]
+    dim = if (length(others) > 1) sizes[others], labelled = !is.null(dimnames(x))
   )
 }
 

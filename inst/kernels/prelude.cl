@@ -106,3 +106,4 @@ GF_FN int gf_is_na(real x) { return x != x; }
 #define GF_WARN_INTEGER_RANGE 4
 #define GF_WARN_NON_INTEGER 8
 #define GF_WARN_NA 16
+#define GF_WARN_RECYCLING 32

@@ -35,6 +35,11 @@ std::string text_from(const char* function) {
 
 }  // namespace
 
+int max_steps() {
+  static SEXP name = Rf_install("gpufuse.max_steps");
+  return static_cast<int>(std::min(number_option(name, 1, 1e8), 2e9));
+}
+
 double min_length() {
   static SEXP name = Rf_install("gpufuse.min_length");
   return std::max(1.0, number_option(name, 0, kDefaultMinLength));

@@ -5,6 +5,8 @@ namespace gpufuse {
 
 // Work on fewer elements runs in base R. At least 1.
 double min_length();
+// The turns of loops after which a call of a compiled function is stopped.
+int max_steps();
 
 // R turns its collector off inside an ALTREP callback, so the pool must do without it there.
 class InsideCallback {

@@ -9,6 +9,7 @@ inline constexpr const char* kDeviceWarnings[] = {
     "NAs introduced by coercion to integer range",
     "non-integer x",
     "NAs produced",
+    "longer object length is not a multiple of shorter object length",
 };
 
 }  // namespace gpufuse

@@ -1,0 +1,186 @@
+#include "bridge/object.h"
+
+#include <unordered_map>
+
+#include "bridge/array.h"
+#include "bridge/syntax.h"
+
+namespace gpufuse {
+namespace {
+
+using translate::Object;
+using translate::ObjectPtr;
+
+// Each call reads these again to see whether they have changed.
+constexpr Index kMaxNames = 256;
+
+// What stands for one of R's own functions: its name, a closure from R/stand-ins.R, or NULL if it
+// is not R's own. `hint` is the name by which it was found.
+SEXP library_entry(SEXP function, const std::string& hint) {
+  // The entries keep the functions alive, so that no other can come to have one's address.
+  static auto& entries = *new std::unordered_map<SEXP, std::pair<Rcpp::RObject, Rcpp::RObject>>;
+  const auto found = entries.find(function);
+  if (found != entries.end()) return found->second.second;
+  const bool from_package = TYPEOF(function) != CLOSXP || Rf_isS4(function) ||
+                            R_IsNamespaceEnv(environment_of(function));
+  if (!from_package) return R_NilValue;
+  const Rcpp::Shield<SEXP> name(Rf_mkString(hint.c_str()));
+  const Rcpp::Shield<SEXP> call(Rf_lang3(Rf_install("library_entry"), function, name));
+  const Rcpp::RObject entry(eval_in_package(call));
+  entries[function] = {Rcpp::RObject(function), entry};
+  return entry;
+}
+
+class RObject final : public Object {
+ public:
+  explicit RObject(Kind fixed, const std::string& words = "") {
+    kind = fixed;
+    name = words;
+  }
+
+  RObject(SEXP x, const std::string& hint) : value_(x) {
+    if (Rf_isNull(x)) {
+      kind = Kind::null;
+    } else if (Rf_isFunction(x)) {
+      describe_function(hint);
+    } else if (TYPEOF(x) == VECSXP && Rf_inherits(x, "data.frame")) {
+      describe_frame();
+    } else if (Rf_isObject(x) && !is_gpu(x)) {
+      SEXP classes = Rf_getAttrib(x, R_ClassSymbol);
+      name = text("an object of class ", Rf_translateChar(STRING_ELT(classes, 0)));
+    } else {
+      describe_vector();
+    }
+  }
+
+  ObjectPtr lookup(const std::string& wanted, bool function) const override;
+  ObjectPtr element(Index i) const override { return object_of(VECTOR_ELT(value_, i)); }
+  double number() const override { return Rf_asReal(value_); }
+  const void* host_values() const override {
+    return find_altrep(value_) != nullptr || type == Type::float32 ? nullptr : host_array(value_).data;
+  }
+  NodePtr node() const override { return node_of(value_); }
+
+ private:
+  void describe_function(const std::string& hint) {
+    SEXP entry = library_entry(value_, hint);
+    if (TYPEOF(entry) == STRSXP) {
+      kind = Kind::builtin;
+      name = CHAR(STRING_ELT(entry, 0));
+      return;
+    }
+    from_library = !Rf_isNull(entry);
+    if (from_library) value_ = entry;
+    kind = Kind::closure;
+    syntax = syntax_of(value_);
+  }
+
+  void describe_frame() {
+    kind = Kind::list;
+    // Other classes, such as tibbles, give `[` another meaning.
+    if (Rf_length(Rf_getAttrib(value_, R_ClassSymbol)) == 1) name = "data.frame";
+    length = XLENGTH(value_);
+    dim = {Rf_xlength(Rf_getAttrib(value_, R_RowNamesSymbol)), length};
+    names = labels_of(Rf_getAttrib(value_, R_NamesSymbol), kMaxNames);
+  }
+
+  void describe_vector() {
+    SEXP x = value_;
+    const int rank = Rf_isVector(x) ? Rf_length(Rf_getAttrib(x, R_DimSymbol)) : 0;
+    const bool is_numbers = obstacle(x) == nullptr;
+    if (rank != 0 && (rank != 2 || !is_numbers)) {
+      name = "an array that is not a numeric matrix";
+      return;
+    }
+    if (is_numbers) {
+      kind = Kind::numbers;
+      type = type_of(x);
+    } else if (TYPEOF(x) == VECSXP) {
+      kind = Kind::list;
+    } else if (const auto words = TYPEOF(x) == STRSXP ? labels_of(x, kMaxNames).known : nullptr) {
+      kind = Kind::strings;
+      strings = *words;
+    } else {
+      name = text("a value of type ", Rf_type2char(TYPEOF(x)));
+      return;
+    }
+    length = XLENGTH(x);
+    names = labels_of(Rf_getAttrib(x, R_NamesSymbol), kMaxNames);
+    if (rank == 0) return;
+    dim = {Rf_nrows(x), Rf_ncols(x)};
+    SEXP labels = Rf_getAttrib(x, R_DimNamesSymbol);
+    if (Rf_isNull(labels)) return;
+    row_names = labels_of(VECTOR_ELT(labels, 0), kMaxNames);
+    col_names = labels_of(VECTOR_ELT(labels, 1), kMaxNames);
+  }
+
+  Rcpp::RObject value_;
+};
+
+ObjectPtr evaluated(SEXP code, SEXP environment, const std::string& name, const std::string& hint) {
+  int failed = 0;
+  SEXP value = R_tryEvalSilent(code, environment, &failed);
+  if (failed != 0) return std::make_shared<RObject>(Object::Kind::other, text("`", name, "`, which has no value"));
+  return std::make_shared<RObject>(value, hint);
+}
+
+SEXP symbol_of(const std::string& name) {
+  return Rf_installTrChar(Rcpp::Shield<SEXP>(Rf_mkCharCE(name.c_str(), CE_UTF8)));
+}
+
+ObjectPtr RObject::lookup(const std::string& wanted, bool function) const {
+  const std::size_t colons = wanted.find("::");
+  if (colons != std::string::npos && colons > 0 && colons + 2 < wanted.size()) {
+    const std::string inner = wanted.substr(colons + 2);
+    const Rcpp::Shield<SEXP> call(Rf_lang3(R_DoubleColonSymbol, symbol_of(wanted.substr(0, colons)), symbol_of(inner)));
+    return evaluated(call, R_BaseEnv, wanted, inner);
+  }
+  if (wanted.empty()) return std::make_shared<RObject>(Kind::absent);
+  SEXP symbol = symbol_of(wanted);
+  SEXP place = kind == Kind::closure ? environment_of(value_) : R_GlobalEnv;
+  for (; place != R_EmptyEnv; place = parent_of(place)) {
+    if (!R_existsVarInFrame(place, symbol)) continue;
+    if (R_BindingIsActive(symbol, place)) {
+      return std::make_shared<RObject>(Kind::other, text("`", wanted, "`, an active binding"));
+    }
+    if (symbol == R_DotsSymbol) {
+      const Rcpp::Shield<SEXP> call(Rf_lang2(Rf_findFun(Rf_install("list"), R_BaseEnv), symbol));
+      return evaluated(call, place, wanted, "");
+    }
+    const bool in_base = place == R_BaseEnv || place == R_BaseNamespace;
+    ObjectPtr found = in_base ? std::make_shared<RObject>(Rf_eval(symbol, place), wanted)
+                              : evaluated(symbol, place, wanted, wanted);
+    if (found->kind == Kind::numbers) found->from_library = in_base && wanted[0] != '.';
+    if (!function || found->kind == Kind::closure || found->kind == Kind::builtin) return found;
+    if (found->kind == Kind::other && found->name[0] == '`') return found;
+  }
+  return std::make_shared<RObject>(Kind::absent);
+}
+
+}  // namespace
+
+ObjectPtr object_of(SEXP x) { return std::make_shared<RObject>(x, ""); }
+
+std::vector<translate::Extra> extras_of(SEXP list) {
+  std::vector<translate::Extra> extras;
+  SEXP names = Rf_getAttrib(list, R_NamesSymbol);
+  for (R_xlen_t i = 0; i < Rf_xlength(list); ++i) {
+    extras.push_back({Rf_isNull(names) ? "" : Rf_translateCharUTF8(STRING_ELT(names, i)),
+                      object_of(VECTOR_ELT(list, i))});
+  }
+  return extras;
+}
+
+translate::Labels labels_of(SEXP names, Index most) {
+  if (Rf_isNull(names)) return {};
+  if (XLENGTH(names) > most) return translate::Labels::uncertain();
+  std::vector<std::string> strings;
+  for (R_xlen_t i = 0; i < XLENGTH(names); ++i) {
+    SEXP string = STRING_ELT(names, i);
+    if (string == NA_STRING || Rf_getCharCE(string) == CE_BYTES) return translate::Labels::uncertain();
+    strings.emplace_back(Rf_translateCharUTF8(string));
+  }
+  return translate::Labels::of(std::move(strings));
+}
+
+}  // namespace gpufuse

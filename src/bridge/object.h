@@ -1,0 +1,15 @@
+// R's functions and data, for the translator.
+#pragma once
+
+#include "bridge/edge.h"
+#include "translate/compiled.h"
+
+namespace gpufuse {
+
+translate::ObjectPtr object_of(SEXP x);
+// The elements of a list, as the further arguments of a function.
+std::vector<translate::Extra> extras_of(SEXP list);
+// A character vector or NULL. One that is longer than `most`, or holds NA, is `unknown`.
+translate::Labels labels_of(SEXP names, Index most);
+
+}  // namespace gpufuse

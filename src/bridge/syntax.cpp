@@ -1,0 +1,97 @@
+#include "bridge/syntax.h"
+
+#include <Rversion.h>
+
+#include <map>
+
+#if R_VERSION < R_Version(4, 5, 0)
+#define R_ClosureFormals FORMALS
+#define R_ClosureEnv CLOENV
+#define R_ParentEnv ENCLOS
+#endif
+
+namespace gpufuse {
+namespace {
+
+using translate::Syntax;
+
+constexpr std::size_t kMaxRemembered = 512;
+
+std::string shown(SEXP code) {
+  const Rcpp::Shield<SEXP> quoted(Rf_lang2(Rf_install("quote"), code));
+  const Rcpp::Shield<SEXP> call(Rf_lang2(Rf_install("show_code"), quoted));
+  const Rcpp::Shield<SEXP> result(eval_in_package(call));
+  return Rf_translateChar(STRING_ELT(result, 0));
+}
+
+Syntax convert(SEXP code, int depth);
+
+void add_parts(Syntax& syntax, SEXP pairs, int depth) {
+  for (; !Rf_isNull(pairs); pairs = CDR(pairs)) {
+    syntax.parts.push_back(convert(CAR(pairs), depth + 1));
+    if (!Rf_isNull(TAG(pairs))) syntax.parts.back().tag = Rf_translateCharUTF8(PRINTNAME(TAG(pairs)));
+  }
+}
+
+void make_function(Syntax& syntax, SEXP parameters, SEXP body, int depth) {
+  syntax.kind = Syntax::Kind::function;
+  add_parts(syntax, parameters, depth);
+  syntax.parts.push_back(convert(body, depth + 1));
+}
+
+Syntax convert(SEXP code, int depth) {
+  Syntax syntax;
+  syntax.show = [code] { return shown(code); };
+  const bool is_single = Rf_isVectorAtomic(code) && XLENGTH(code) == 1 && !Rf_isObject(code) &&
+                         Rf_isNull(Rf_getAttrib(code, R_NamesSymbol)) && !Rf_isArray(code);
+  if (depth > translate::kMaxNesting) {
+    syntax.kind = Syntax::Kind::too_deep;
+  } else if (Rf_isNull(code)) {
+    syntax.kind = Syntax::Kind::null;
+  } else if (TYPEOF(code) == SYMSXP) {
+    syntax.kind = code == R_MissingArg ? Syntax::Kind::empty : Syntax::Kind::symbol;
+    syntax.name = Rf_translateCharUTF8(PRINTNAME(code));
+  } else if (TYPEOF(code) == LANGSXP && CAR(code) == Rf_install("function")) {
+    if (Rf_length(code) > 2 && Rf_isList(CADR(code))) make_function(syntax, CADR(code), CADDR(code), depth);
+  } else if (TYPEOF(code) == LANGSXP) {
+    syntax.kind = Syntax::Kind::call;
+    add_parts(syntax, code, depth);
+  } else if (is_single && TYPEOF(code) == STRSXP && STRING_ELT(code, 0) != NA_STRING) {
+    syntax.kind = Syntax::Kind::string;
+    syntax.name = Rf_translateCharUTF8(STRING_ELT(code, 0));
+  } else if (is_single && (Rf_isReal(code) || Rf_isInteger(code) || Rf_isLogical(code))) {
+    syntax.kind = Syntax::Kind::number;
+    syntax.type = Rf_isReal(code) ? Type::float64 : Rf_isLogical(code) ? Type::logical : Type::integer;
+    syntax.number = Rf_asReal(code);
+  }
+  return syntax;
+}
+
+// Holds the R code, whose addresses are its key and which messages quote.
+struct Tree {
+  Rcpp::RObject parameters;
+  Rcpp::RObject body;
+  Syntax syntax;
+};
+
+}  // namespace
+
+std::shared_ptr<const Syntax> syntax_of(SEXP closure) {
+  static auto& trees = *new std::map<std::pair<SEXP, SEXP>, std::shared_ptr<Tree>>;
+  const std::pair key(R_ClosureFormals(closure), R_ClosureExpr(closure));
+  if (trees.size() >= kMaxRemembered) trees.clear();
+  if (trees.count(key) == 0) {
+    auto tree = std::make_shared<Tree>();
+    tree->parameters = key.first;
+    tree->body = key.second;
+    make_function(tree->syntax, key.first, key.second, 0);
+    trees[key] = std::move(tree);
+  }
+  const std::shared_ptr<Tree>& tree = trees[key];
+  return {tree, &tree->syntax};
+}
+
+SEXP environment_of(SEXP closure) { return R_ClosureEnv(closure); }
+SEXP parent_of(SEXP environment) { return R_ParentEnv(environment); }
+
+}  // namespace gpufuse

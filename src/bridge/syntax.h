@@ -1,0 +1,14 @@
+// R's syntax trees, for the translator.
+#pragma once
+
+#include "bridge/edge.h"
+#include "translate/object.h"
+
+namespace gpufuse {
+
+// Closures made by one piece of code get the same tree.
+std::shared_ptr<const translate::Syntax> syntax_of(SEXP closure);
+SEXP environment_of(SEXP closure);
+SEXP parent_of(SEXP environment);
+
+}  // namespace gpufuse

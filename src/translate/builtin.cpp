@@ -1,0 +1,103 @@
+#include "translate/builtin.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "translate/compiled.h"
+
+namespace gpufuse::translate {
+namespace {
+
+const std::map<Text, Builtin>& builtins() {
+  static const std::map<Text, Builtin> table = [] {
+    std::map<Text, Builtin> rows;
+    for (const auto topic :
+         {elementwise_builtins, reduction_builtins, sequence_builtins, matrix_builtins,
+          subscript_builtins, functional_builtins, inspection_builtins}) {
+      for (const Builtin& row : topic()) rows.emplace(row.name, row);
+    }
+    return rows;
+  }();
+  return table;
+}
+
+std::vector<Text> words(const char* line) {
+  std::vector<Text> result(1);
+  for (; *line != '\0'; ++line) {
+    if (*line == ' ') {
+      result.emplace_back();
+    } else {
+      result.back() += *line;
+    }
+  }
+  return result;
+}
+
+}  // namespace
+
+std::vector<std::string> builtin_names() {
+  std::vector<Text> names;
+  for (const auto& [name, row] : builtins()) names.push_back(name);
+  return names;
+}
+
+Call::Call(Translator& translator, Frame& caller, Text name, std::vector<Text> parameters,
+           const ArgumentList& arguments)
+    : translator(translator),
+      code(translator.code),
+      caller(caller),
+      name(std::move(name)),
+      parameters_(std::move(parameters)),
+      matched_(match_arguments(code, parameters_, arguments)) {}
+
+PromisePtr Call::promise(const char* parameter) const {
+  const auto found = std::find(parameters_.begin(), parameters_.end(), parameter);
+  return found == parameters_.end() ? nullptr : matched_.by_parameter[found - parameters_.begin()];
+}
+
+Value Call::value(const char* parameter) { return translator.force(promise(parameter)); }
+
+Value Call::numbers(const char* parameter, const Value& otherwise) {
+  return has(parameter) ? numbers(parameter) : otherwise;
+}
+
+bool Call::flag(const char* parameter, bool otherwise) {
+  if (!has(parameter)) return otherwise;
+  const Text label = text("`", parameter, "`");
+  const double setting = translator.constant(value(parameter), label.c_str());
+  if (std::isnan(setting)) code.refuse(label + " is NA");
+  return setting != 0;
+}
+
+Function Call::function(const char* parameter) {
+  const Value given = value(parameter);
+  if (given.strings.size() == 1) return translator.find_function(caller, given.strings[0]);
+  if (given.kind != Value::Kind::function) code.refuse(text("`", parameter, "` is no function"));
+  return given.function;
+}
+
+std::vector<Value> Call::dot_values() {
+  std::vector<Value> values;
+  for (const Argument& argument : dots()) values.push_back(translator.force(argument.promise));
+  return values;
+}
+
+Value call_builtin(Translator& translator, const Text& name, const ArgumentList& arguments,
+                   Frame& caller) {
+  const auto found = builtins().find(name);
+  if (found != builtins().end()) {
+    Call call(translator, caller, name, words(found->second.parameters), arguments);
+    return found->second.run(call);
+  }
+  // R's mathematical functions of one argument need no row of their own here.
+  const Operation* row = find_operation(name, 1);
+  if (row == nullptr || row->rule == Rule::conversion) {
+    translator.code.refuse("the device has no such function");
+  }
+  Call call(translator, caller, name, {"x"}, arguments);
+  const Value x = call.value("x");
+  if (x.kind == Value::Kind::null) call.code.refuse("it needs numbers, and has NULL");
+  return elementwise(call.code, name, {x});
+}
+
+}  // namespace gpufuse::translate

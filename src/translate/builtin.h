@@ -1,0 +1,95 @@
+// R's own functions, as the translator knows them. More are written in R, in R/stand-ins.R.
+#pragma once
+
+#include "translate/translator.h"
+
+namespace gpufuse::translate {
+
+// A call to a builtin, with its arguments matched. Each is evaluated when first asked for.
+class Call {
+ public:
+  Call(Translator& translator, Frame& caller, Text name, std::vector<Text> parameters,
+       const ArgumentList& arguments);
+
+  bool has(const char* parameter) const { return promise(parameter) != nullptr; }
+  Value value(const char* parameter);
+  Value numbers(const char* parameter) { return translate::numbers(code, value(parameter)); }
+  Value numbers(const char* parameter, const Value& otherwise);
+  // A TRUE or FALSE that must be known now.
+  bool flag(const char* parameter, bool otherwise);
+  // A function, or its name.
+  Function function(const char* parameter);
+  const ArgumentList& dots() const { return matched_.dots; }
+  std::vector<Value> dot_values();
+
+  Translator& translator;
+  Code& code;
+  Frame& caller;
+  const Text name;
+
+ private:
+  PromisePtr promise(const char* parameter) const;
+
+  std::vector<Text> parameters_;
+  Matched matched_;
+};
+
+struct Builtin {
+  const char* name;
+  const char* parameters;  // between spaces
+  Value (*run)(Call&);
+};
+using Builtins = std::vector<Builtin>;
+
+Builtins elementwise_builtins();
+Builtins reduction_builtins();
+Builtins sequence_builtins();
+Builtins matrix_builtins();
+Builtins subscript_builtins();
+Builtins functional_builtins();
+Builtins inspection_builtins();
+
+Value call_builtin(Translator& translator, const Text& name, const ArgumentList& arguments,
+                   Frame& caller);
+
+// A construct that takes its arguments as syntax, such as `if`.
+using Form = Value (*)(Translator& translator, const Syntax& call, Frame& frame, bool wanted);
+// Null for other names.
+Form find_form(const Text& name);
+Value assignment(Translator& translator, const Syntax& call, Frame& frame, bool wanted);
+Value dollar(Translator& translator, const Syntax& call, Frame& frame, bool wanted);
+
+// Whose attributes the result of an element-wise operation takes.
+enum class Attributes { of_operator, of_longest, of_first };
+// A row of the operation table. `literals` are its last operands, which are never converted.
+Value elementwise(Code& code, const Text& name, const std::vector<Value>& operands,
+                  Attributes attributes = Attributes::of_operator,
+                  const std::vector<Text>& literals = {});
+Layout combined_layout(Code& code, const std::vector<Value>& operands, const Extent& length,
+                       Attributes attributes, bool arithmetic);
+// The length that operands are recycled to.
+Extent recycled_length(Code& code, const std::vector<Value>& operands, bool warns);
+
+// A running sum, product, count, or least and greatest. See inst/kernels/tally.cl.
+class Tally {
+ public:
+  enum class Kind { sum, whole_sum, product, extremes, count };
+
+  Tally(Code& code, Kind kind);
+  // `na_rm` is a condition. A count takes the elements that are TRUE.
+  void add(const Value& values, const Text& na_rm = "0");
+  void add_element(const Text& element, Type type, const Text& na_rm = "0");
+  // "sum", "mean", "product", "least" or "greatest", as a double.
+  Text result(const char* what) const;
+  Text count() const { return name_ + ".count"; }
+  const Text& name() const { return name_; }
+
+ private:
+  Code& code_;
+  Kind kind_;
+  Text name_;
+};
+
+Value concatenated(Code& code, const std::vector<Value>& parts, const std::vector<Text>& tags);
+
+}  // namespace gpufuse::translate

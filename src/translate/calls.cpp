@@ -1,0 +1,271 @@
+// Evaluating expressions, arguments and calls.
+#include <algorithm>
+
+#include "translate/builtin.h"
+
+namespace gpufuse::translate {
+namespace {
+
+bool starts_with(const Text& whole, const Text& start) { return whole.rfind(start, 0) == 0; }
+
+bool reads_shared(const Value& value) {
+  return std::any_of(value.reads.begin(), value.reads.end(),
+                     [](const Store* store) { return store->is_shared; });
+}
+
+}  // namespace
+
+Matched match_arguments(Code& code, const std::vector<Text>& parameters,
+                        const ArgumentList& arguments) {
+  const std::size_t dots = std::find(parameters.begin(), parameters.end(), "...") - parameters.begin();
+  Matched matched{std::vector<PromisePtr>(parameters.size()), {}};
+  std::vector<int> filled_in_round(parameters.size(), 0);
+  std::vector<bool> used(arguments.size(), false);
+  for (const int round : {1, 2}) {
+    for (std::size_t a = 0; a < arguments.size(); ++a) {
+      const Text& name = arguments[a].name;
+      if (name.empty() || used[a]) continue;
+      for (std::size_t p = 0; p < parameters.size(); ++p) {
+        const bool fits = round == 1 ? parameters[p] == name
+                                     : p < dots && filled_in_round[p] != 1 &&
+                                           starts_with(parameters[p], name);
+        if (!fits) continue;
+        if (used[a] || filled_in_round[p] != 0) code.refuse(text("`", name, "` is ambiguous"));
+        matched.by_parameter[p] = arguments[a].promise;
+        filled_in_round[p] = round;
+        used[a] = true;
+      }
+    }
+  }
+  std::size_t next = 0;
+  for (std::size_t a = 0; a < arguments.size(); ++a) {
+    if (used[a]) continue;
+    while (next < dots && filled_in_round[next] != 0) ++next;
+    if (arguments[a].name.empty() && next < dots) {
+      matched.by_parameter[next++] = arguments[a].promise;
+    } else if (dots < parameters.size()) {
+      matched.dots.push_back(arguments[a]);
+    } else {
+      code.refuse(arguments[a].name.empty()
+                      ? "there are too many arguments"
+                      : text("the argument `", arguments[a].name, "` is not supported"));
+    }
+  }
+  return matched;
+}
+
+Value Translator::evaluate(const Syntax& syntax, Frame& frame, bool wanted) {
+  if (syntax.kind == Syntax::Kind::number) return number(syntax.number, syntax.type);
+  const bool shown = !frame.function.from_library && !syntax.is_call_to("{") &&
+                     (syntax.kind == Syntax::Kind::call || code.construct == nullptr);
+  const Setting construct(code.construct, shown ? &syntax : code.construct);
+  const Setting at(code.syntax, &syntax);
+  const Setting place(code.frame_place, frame.place);
+  const Setting nesting(nesting_, nesting_ + 1);
+  if (nesting_ > kMaxNesting || syntax.kind == Syntax::Kind::too_deep) {
+    throw Declined(text("the function cannot be compiled: its calls nest over ", kMaxNesting, " deep"));
+  }
+  switch (syntax.kind) {
+    case Syntax::Kind::symbol:
+      return read(frame, syntax.name);
+    case Syntax::Kind::string:
+      return string_value({syntax.name});
+    case Syntax::Kind::null:
+      return {};
+    case Syntax::Kind::function: {
+      Value value;
+      value.kind = Value::Kind::function;
+      value.length = Extent::of(1);
+      value.function = {"", &syntax, &frame, frame.function.object, frame.function.from_library};
+      return value;
+    }
+    case Syntax::Kind::call:
+      break;
+    default:
+      code.refuse("it holds a value that is not a number");
+  }
+  const Syntax& head = syntax.parts[0];
+  Function function;
+  if (head.kind == Syntax::Kind::symbol) {
+    function = find_function(frame, head.name);
+  } else {
+    const Value value = evaluate(head, frame);
+    if (value.kind != Value::Kind::function) code.refuse("it calls what is not a function");
+    function = value.function;
+  }
+  if (const Form form = find_form(function.builtin)) return form(*this, syntax, frame, wanted);
+  return call(function, arguments_of(syntax, frame), frame, wanted);
+}
+
+PromisePtr Translator::promise(const Syntax& syntax, Frame& frame) {
+  if (syntax.kind == Syntax::Kind::empty) return nullptr;
+  if (syntax.kind == Syntax::Kind::number) return ready(number(syntax.number, syntax.type));
+  auto result = std::make_shared<Promise>();
+  result->syntax = &syntax;
+  result->frame = &frame;
+  result->construct = code.construct;
+  result->place = code.hints.place(frame.place, &syntax, "promise");
+  result->depth = depth();
+  promises_[result->place] = result;
+  return result;
+}
+
+PromisePtr Translator::ready(Value value) {
+  auto result = std::make_shared<Promise>();
+  result->value = std::move(value);
+  return result;
+}
+
+Value Translator::force(const PromisePtr& promise) {
+  if (!promise) code.refuse("an argument is missing");
+  if (promise->value) return *promise->value;
+  if (promise->object >= 0) return captures.value(code, promise->object);
+  if (promise->depth < depth()) {
+    // Its value must also exist on the paths that do not come through here.
+    const int region = regions_[promise->depth]->place();
+    if (code.hints.forced_before(region).insert(promise->place).second) throw Restart();
+  }
+  if (promise->depth != depth() || promise->is_running) {
+    code.refuse("an argument is evaluated at a point that cannot be followed");
+  }
+  const Setting running(promise->is_running, true);
+  const Setting construct(code.construct, promise->construct);
+  Value value = evaluate(*promise->syntax, *promise->frame);
+  if (promise->is_default || (promise->is_kept && reads_shared(value))) value = stable(code, value);
+  const bool is_keeper = promise->is_kept && promise->syntax->kind == Syntax::Kind::call;
+  return promise->value.emplace(is_keeper ? worth_keeping(code, value) : std::move(value));
+}
+
+ArgumentList Translator::dots_of(Frame& frame) {
+  if (frame.dots) return *frame.dots;
+  if (frame.function.frame != nullptr) return dots_of(*frame.function.frame);
+  const int object = captures.lookup(frame.function.object, "...", false);
+  if (captures.object(object).kind != Object::Kind::list) code.refuse("`...` cannot be read");
+  const Value list = captures.value(code, object);
+  if (list.layout.names.unknown) code.refuse("`...` is too long");
+  ArgumentList arguments;
+  for (Index i = 0; i < list.length.known; ++i) {
+    const Labels& names = list.layout.names;
+    arguments.push_back({names.known ? (*names.known)[i] : "", ready(part(list, i))});
+  }
+  return arguments;
+}
+
+ArgumentList Translator::arguments_of(const Syntax& call, Frame& frame) {
+  ArgumentList arguments;
+  for (std::size_t i = 1; i < call.parts.size(); ++i) {
+    const Syntax& argument = call.parts[i];
+    if (argument.kind == Syntax::Kind::symbol && argument.name == "...") {
+      for (Argument& passed : dots_of(frame)) arguments.push_back(std::move(passed));
+    } else {
+      arguments.push_back({argument.tag, promise(argument, frame)});
+    }
+  }
+  return arguments;
+}
+
+Frame& Translator::top_frame() {
+  running_ = &frames_.emplace_back();
+  running_->function.object = 0;
+  return *running_;
+}
+
+Value Translator::call(const Function& function, const ArgumentList& arguments, Frame& caller,
+                       bool wanted) {
+  if (function.syntax != nullptr) return call_closure(function, arguments, wanted);
+  return call_builtin(*this, function.builtin, arguments, caller);
+}
+
+Value Translator::call_closure(const Function& function, const ArgumentList& arguments,
+                               bool wanted) {
+  const std::vector<Syntax>& parts = function.syntax->parts;
+  std::vector<Text> parameters;
+  for (std::size_t i = 0; i + 1 < parts.size(); ++i) parameters.push_back(parts[i].tag);
+  Matched matched = match_arguments(code, parameters, arguments);
+  for (const Argument& argument : arguments) {
+    if (!argument.promise) continue;
+    Promise& passed = *argument.promise;
+    passed.is_kept = true;
+    if (passed.value && reads_shared(*passed.value)) passed.value = stable(code, *passed.value);
+  }
+
+  Frame& frame = frames_.emplace_back();
+  frame.function = function;
+  frame.place = code.hints.place(code.place("call"), function.syntax);
+  frame.serial = frames_.size() - 1;
+  frame.wanted = wanted;
+  const Setting running(running_, &frame);
+  const Setting place(code.frame_place, frame.place);
+  const Setting at(code.syntax, function.syntax);
+  if (frame.serial > kMaxStatements) code.refuse("it makes too many calls to write out");
+
+  std::optional<Region> region;
+  std::optional<Code::Block> block;
+  if (code.hints.holds(frame.place, "returns early")) {
+    region.emplace(*this, frame, std::vector<const Syntax*>());
+    block.emplace(code, "");
+    frame.return_label = code.name("end");
+    frame.result.emplace(code, code.place("result"));
+  }
+  // The function's own variables end with it, so for them this is no region.
+  const Setting regions(frame.regions, 0);
+  frame.depth = depth();
+  for (std::size_t i = 0; i < parameters.size(); ++i) {
+    if (parameters[i] == "...") {
+      frame.dots = std::move(matched.dots);
+      continue;
+    }
+    Variable& parameter = variable(frame, parameters[i]);
+    parameter.promise = matched.by_parameter[i];
+    parameter.is_missing = !parameter.promise;
+    if (parameter.is_missing) parameter.promise = promise(parts[i], frame);
+    if (parameter.is_missing && parameter.promise) parameter.promise->is_default = true;
+  }
+  for (const Text& name : parameters) {
+    if (!is_shared(frame, name)) continue;
+    const std::set<Text> none;
+    const Early early{&frame, &none, frames_.size()};
+    const Setting guard(early_, &early);
+    move_home(frame, name);
+  }
+  if (!region) return run_body(frame);
+
+  try {
+    const Value last = run_body(frame);
+    if (wanted) frame.result->store(last);
+    frame.has_returned = true;
+  } catch (const Unreachable&) {
+    if (!frame.has_returned) throw;
+  }
+  block.reset();
+  code.line(frame.return_label, ":;");
+  return wanted ? frame.result->load() : Value();
+}
+
+Value Translator::run_body(Frame& frame) {
+  if (std::count_if(stack_.begin(), stack_.end(), [&](const Syntax* running) {
+        return running == frame.function.syntax && !frame.function.from_library;
+      }) > kMaxRecursion) {
+    code.refuse("the function calls itself");
+  }
+  std::vector<const Syntax*> stack = stack_;
+  stack.push_back(frame.function.syntax);
+  const Setting calls(stack_, std::move(stack));
+  try {
+    return evaluate(frame.function.syntax->parts.back(), frame, frame.wanted);
+  } catch (Returned& returned) {
+    return std::move(returned.value);
+  }
+}
+
+Value Translator::part(const Value& list, Index i) {
+  return list.object < 0 ? list.parts[i] : captures.value(code, captures.element(list.object, i));
+}
+
+double Translator::constant(const Value& value, const char* what) {
+  if (value.is_known_single()) return value.known->front();
+  if (value.kind == Value::Kind::numbers && value.object >= 0) return captures.pin(value.object);
+  code.refuse(text(what, " must be known before the function runs"));
+}
+
+}  // namespace gpufuse::translate

@@ -1,0 +1,201 @@
+#include "translate/captures.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "codegen/program.h"
+#include "graph/evaluate.h"
+
+namespace gpufuse::translate {
+namespace {
+
+// OpenCL guarantees 1,024 bytes of arguments. This leaves a third to the kernel round the function.
+constexpr std::size_t kMaxParameters = 80;
+constexpr std::size_t kMaxRememberedBytes = 1 << 20;
+
+void describe(Text& out, const std::vector<Text>& strings) {
+  for (const Text& string : strings) (out += string) += '\0';
+}
+
+void describe(Text& out, const Labels& labels) {
+  out += labels.unknown ? '?' : labels.known ? '+' : '-';
+  if (labels.known) describe(out, *labels.known);
+}
+
+bool is_single(const Object& object) { return object.length == 1; }
+
+}  // namespace
+
+Extent Reached::extent(Index n) {
+  if (n <= kShort) return Extent::of(n);
+  if (n > INT_MAX) throw Declined("a compiled function takes at most 2^31 - 1 elements a vector");
+  const auto found = std::find(lengths.begin(), lengths.end(), n);
+  const Index position = found - lengths.begin();
+  if (found == lengths.end()) lengths.push_back(n);
+  return {text("gf_length", position), -1, INT_MAX, true, position};
+}
+
+Text Reached::signature(const Object& object) {
+  Text out = text(static_cast<int>(object.kind), object.name, static_cast<int>(object.from_library));
+  if (object.syntax) return text(out, reinterpret_cast<std::uintptr_t>(object.syntax.get()));
+  const bool is_numbers = object.kind == Object::Kind::numbers;
+  append(out, about(object.type).name, is_numbers ? extent(object.length).code : text(object.length));
+  for (const Index n : object.dim) append(out, "x", extent(n).code);
+  for (const Labels* labels : {&object.names, &object.row_names, &object.col_names}) {
+    describe(out, *labels);
+  }
+  describe(out, object.strings);
+  return out;
+}
+
+Captures::Captures(const std::vector<ObjectPtr>& roots, Reached reached)
+    : reached_(std::move(reached)) {
+  for (const ObjectPtr& root : roots) {
+    steps_.push_back({How::root, 0, "", 0, reached_.signature(*root), root->syntax, {}});
+    reached_.objects.push_back(root);
+  }
+}
+
+ObjectPtr Captures::follow(const Step& step, const Reached& reached) {
+  const Object& from = *reached.objects[step.from];
+  return step.how == How::element ? from.element(step.position)
+                                  : from.lookup(step.name, step.how == How::function);
+}
+
+int Captures::take(Step step) {
+  const auto key = std::tuple(step.how, step.from, step.name, step.position);
+  const auto found = taken_.find(key);
+  if (found != taken_.end()) return found->second;
+  ObjectPtr object = follow(step, reached_);
+  step.signature = reached_.signature(*object);
+  step.syntax = object->syntax;
+  steps_.push_back(std::move(step));
+  reached_.objects.push_back(std::move(object));
+  return taken_[key] = static_cast<int>(steps_.size()) - 1;
+}
+
+int Captures::lookup(int closure, const Text& name, bool function) {
+  return take({function ? How::function : How::variable, closure, name, 0, "", nullptr, {}});
+}
+
+int Captures::element(int list, Index position) {
+  return take({How::element, list, "", position, "", nullptr, {}});
+}
+
+double Captures::pin(int i) { return steps_[i].pinned.emplace(object(i).number()); }
+
+Value Captures::value(Code& code, int i) {
+  const Object& from = object(i);
+  Value value;
+  switch (from.kind) {
+    case Object::Kind::null:
+      return value;
+    case Object::Kind::numbers:
+      value = numbers_value(code, i);
+      break;
+    case Object::Kind::strings:
+      value = string_value(from.strings);
+      break;
+    case Object::Kind::list:
+      value = list_value({}, {});
+      value.length = Extent::of(from.length);
+      value.object = i;
+      break;
+    case Object::Kind::closure:
+    case Object::Kind::builtin:
+      value.kind = Value::Kind::function;
+      value.length = Extent::of(1);
+      value.function = {from.name, from.syntax.get(), nullptr, i, from.from_library};
+      return value;
+    default:
+      code.refuse(text("it uses ", from.name));
+  }
+  if (from.dim.size() == 2) {
+    value = as_matrix(value, extent(from.dim[0]), extent(from.dim[1]));
+    value.layout.row_names = from.row_names;
+    value.layout.col_names = from.col_names;
+  }
+  value.layout.names = from.names;
+  return value;
+}
+
+Value Captures::numbers_value(Code& code, int i) {
+  const Object& from = object(i);
+  const Type type = is_floating(from.type) ? Type::float64 : from.type;
+  if (from.length == 0) return empty_vector(type);
+  if (is_single(from) && from.from_library) return number(pin(i), type);
+  const Text name = text("gf_data", i);
+  parameters_[i].c_type = is_single(from)
+                              ? about(type).c_name
+                              : text("const GF_GLOBAL ", about(from.type).c_name, "* restrict");
+  if (parameters_.size() + reached_.lengths.size() > kMaxParameters) {
+    code.refuse(text("a function may capture at most ", kMaxParameters, " values"));
+  }
+  if (!is_single(from)) {
+    return lazy(code, type, extent(from.length), {}, 1,
+                [=, &code](const Text& k) { return code.let(type, text(name, "[", k, "]")); });
+  }
+  Value value = single(type, name);
+  value.object = i;
+  return value;
+}
+
+Text Captures::parameters(bool with_types) const {
+  Text out;
+  for (const auto& [i, parameter] : parameters_) {
+    append(out, ", ", with_types ? parameter.c_type + " " : "", "gf_data", i);
+  }
+  for (std::size_t i = 0; i < reached_.lengths.size(); ++i) {
+    append(out, ", ", with_types ? "int " : "", "gf_length", i);
+  }
+  return out;
+}
+
+Reached Captures::finish() {
+  taken_.clear();
+  return std::move(reached_);
+}
+
+bool Captures::replay(const std::vector<ObjectPtr>& roots, Reached& reached) const {
+  for (std::size_t i = 0; i < steps_.size(); ++i) {
+    const Step& step = steps_[i];
+    ObjectPtr object = step.how == How::root ? roots[i] : follow(step, reached);
+    if (reached.signature(*object) != step.signature) return false;
+    if (step.pinned &&
+        same_bits<std::uint64_t>(*step.pinned) != same_bits<std::uint64_t>(object->number())) {
+      return false;
+    }
+    reached.objects.push_back(std::move(object));
+  }
+  return true;
+}
+
+BufferPtr Captures::buffer_for(const Object& object, Parameter& parameter) {
+  const auto* values = static_cast<const char*>(object.host_values());
+  const std::size_t bytes = object.length * size_of(object.type);
+  if (values == nullptr || bytes > kMaxRememberedBytes) return evaluate(object.node());
+  if (bytes != parameter.bytes.size() || std::memcmp(values, parameter.bytes.data(), bytes) != 0) {
+    parameter.buffer = evaluate(object.node());
+    parameter.bytes.assign(values, values + bytes);
+  }
+  return parameter.buffer;
+}
+
+void Captures::add_arguments(const Reached& reached, Arguments& arguments,
+                             std::vector<BufferPtr>& held) {
+  for (auto& [i, parameter] : parameters_) {
+    const Object& object = *reached.objects[i];
+    if (!is_single(object)) {
+      held.push_back(buffer_for(object, parameter));
+      add_argument(arguments, held.back());
+    } else if (is_floating(object.type)) {
+      arguments.add(object.number());
+    } else {
+      const double value = object.number();
+      arguments.add(std::isnan(value) ? kNaInteger : static_cast<int>(value));
+    }
+  }
+  for (const Index length : reached.lengths) arguments.add(static_cast<int>(length));
+}
+
+}  // namespace gpufuse::translate

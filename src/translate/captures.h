@@ -1,0 +1,73 @@
+// The R values that a function uses besides its inputs. They become kernel arguments.
+#pragma once
+
+#include "translate/vector.h"
+
+namespace gpufuse::translate {
+
+// The objects that one call reaches, with the distinct long lengths among them. A translation
+// depends only on which long lengths are equal, so data of another size need no new one.
+struct Reached {
+  std::vector<ObjectPtr> objects;
+  std::vector<Index> lengths;
+
+  Extent extent(Index n);
+  // Everything about an object that a translation may depend on.
+  Text signature(const Object& object);
+};
+
+// Records each step by which the translator reached an object, so that a later call can take the
+// same steps and see whether the translation still holds.
+class Captures {
+ public:
+  // The roots are the function and its extra arguments.
+  Captures(const std::vector<ObjectPtr>& roots, Reached reached);
+
+  const Object& object(int i) const { return *reached_.objects[i]; }
+  int lookup(int closure, const Text& name, bool function);
+  int element(int list, Index position);
+  Value value(Code& code, int i);
+  Extent extent(Index n) { return reached_.extent(n); }
+  // Makes the translation depend on a captured number, and returns it.
+  double pin(int i);
+
+  // The text of GF_USER_PARAMS, or without types of GF_USER_ARGS.
+  Text parameters(bool with_types) const;
+  // Ends the translation, and gives up the objects.
+  Reached finish();
+
+  // Takes the recorded steps from new roots. False if anything that matters differs.
+  bool replay(const std::vector<ObjectPtr>& roots, Reached& reached) const;
+  // `held` keeps the buffers alive.
+  void add_arguments(const Reached& reached, Arguments& arguments, std::vector<BufferPtr>& held);
+
+ private:
+  enum class How { root, variable, function, element };
+  struct Step {
+    How how;
+    int from;
+    Text name;
+    Index position;
+    Text signature;
+    std::shared_ptr<const Syntax> syntax;  // kept alive for messages
+    std::optional<double> pinned;
+  };
+  struct Parameter {
+    Text c_type;
+    // The host values last uploaded, which spare an upload while they stay the same.
+    std::vector<char> bytes;
+    BufferPtr buffer;
+  };
+
+  int take(Step step);
+  static ObjectPtr follow(const Step& step, const Reached& reached);
+  Value numbers_value(Code& code, int i);
+  static BufferPtr buffer_for(const Object& object, Parameter& parameter);
+
+  Reached reached_;
+  std::vector<Step> steps_;
+  std::map<std::tuple<How, int, Text, Index>, int> taken_;
+  std::map<int, Parameter> parameters_;
+};
+
+}  // namespace gpufuse::translate

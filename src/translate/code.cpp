@@ -1,0 +1,98 @@
+#include "translate/code.h"
+
+#include "codegen/program.h"
+
+namespace gpufuse::translate {
+namespace {
+
+// With restarts, this bounds the time spent on a function that is then refused.
+constexpr Index kMaxStatementsInAllPasses = 50 * kMaxStatements;
+// Elements of a vector operation that count as one step of a loop.
+constexpr int kElementsInAStep = 16;
+
+}  // namespace
+
+Code::Block::Block(Code& code, const Text& header) : code_(code) {
+  code.line(header, header.empty() ? "{" : " {");
+  code.memory_.emplace_back();
+}
+
+Code::Block::~Block() {
+  code_.memory_.pop_back();
+  code_.body_.append(2 * code_.memory_.size(), ' ') += "}\n";
+}
+
+void Code::add_line(const Text& statement) {
+  if (++statements_ > kMaxStatements || ++hints.statements > kMaxStatementsInAllPasses) {
+    throw Declined(text("the function is too large to compile: the limit is ", kMaxStatements,
+                        " statements, with its helpers written out"));
+  }
+  append(body_.append(2 * memory_.size(), ' '), statement, "\n");
+}
+
+Text Code::variable(const Text& c_type, const Text& suffix) {
+  Text result = name("v");
+  append(declarations_, "  ", c_type, " ", result, suffix, ";\n");
+  return result;
+}
+
+Text Code::let(Type type, const Text& expression) {
+  if (type != Type::float64 && literal_index(expression)) return expression;
+  Text result = variable(about(type).c_name);
+  line(result, " = ", expression, ";");
+  return result;
+}
+
+void Code::loop(const Extent& count, const std::function<void(const Text& i)>& body) {
+  if (count.known == 0) return;
+  if (count.known == 1) return body("0");
+  charge_elements(count);
+  const Text i = variable("int");
+  const Block block(*this, text("for (", i, " = 0; ", i, " < ", count.code, "; ++", i, ")"));
+  body(i);
+}
+
+void Code::charge(const Text& steps) {
+  has_long_loops = true;
+  require(text("(steps -= ", steps, ") >= 0"), "", Fault::Kind::steps);
+}
+
+void Code::charge_elements(const Extent& count) {
+  if (count.most > kShort) charge(text(count.code, " / ", kElementsInAStep));
+}
+
+void Code::require(const Text& condition, const Text& what, Fault::Kind kind) {
+  if (condition == "1") return;
+  faults.push_back({kind, construct, what});
+  line("if (!(", condition, ")) GF_GIVE_UP(", faults.size(), ", ", exit_label, ");");
+}
+
+void Code::refuse(const Text& why) const {
+  if (construct == nullptr) throw Declined(text("the function cannot be compiled: ", why));
+  throw Declined(text("`", construct->show(), "` cannot be compiled: ", why));
+}
+
+Text Code::remembered(const Text& key, const std::function<Text()>& compute) {
+  for (const auto& scope : memory_) {
+    const auto found = scope.find(key);
+    if (found != scope.end()) return found->second;
+  }
+  const Text result = compute();
+  return memory_.back()[key] = result;
+}
+
+Text Code::table(Type type, const std::vector<double>& values) {
+  Text result = name("gf_user_table");
+  append(tables_, "GF_TABLE ", about(type).c_name, " ", result, "[] = {");
+  for (const double value : values) append(tables_, literal(value, type), ", ");
+  tables_ += "};\n";
+  return result;
+}
+
+Text Code::source(const Text& header, const Text& footer) const {
+  Text out = include("translated.cl");
+  for (const Text& file : files_) out += include(file);
+  return text(out, tables_, header, declarations_, body_, footer);
+}
+
+}  // namespace gpufuse::translate

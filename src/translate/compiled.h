@@ -1,0 +1,106 @@
+// An R function as a device function, which any kernel can embed.
+//
+// The kernel's source is, in this order:
+//
+//   #define GF_TEAM 0                  or 1, if a whole work-group makes each call together
+//   #define GF_OWN_PARAMS , ...        what the next two macros need, with a leading comma
+//   #define GF_INPUT0(i) ...           element i, from 0, of the first input; GF_INPUT1 ...
+//   #define GF_OUTPUT(i, value) ...    takes element i of the result, of C type GF_RESULT
+//   Translation::source()
+//   the kernel, whose last parameters are GF_USER_PARAMS (with a leading comma, if any)
+//
+// and each call is:
+//
+//   GF_TEAM_MEMORY;                    once, at the top of the kernel
+//   Call call = gf_call(scratch, caller, callers, capacity, steps, width);
+//   gf_user(&call GF_TEAM_ARGS, <arguments for GF_OWN_PARAMS> GF_USER_ARGS);
+//
+// `scratch` holds `callers` times `capacity` cells of 8 bytes, and `caller` is the work-item's own
+// number below `callers`. The Budget gives the last three. Afterwards `call.flags` has GF_WARN_*
+// bits, and `call.fault` is 0 unless the call gave up: see Translation::recover(). With GF_TEAM
+// all work-items of the group must make the call; the first gets the GF_OUTPUT.
+//
+// translate/each.cpp and inst/kernels/each.cl are a small, complete example.
+#pragma once
+
+#include "translate/captures.h"
+
+namespace gpufuse::translate {
+
+// The most scratch, in cells, that one call may use.
+inline constexpr int kMaxScratch = 1 << 24;
+
+// An argument that differs from call to call. Floats are read as doubles.
+struct Input {
+  std::string name;  // to pass it by; or empty
+  Type type = Type::float64;
+  Index length = 1;
+  std::vector<Index> dim;
+  Labels names;
+};
+
+// An argument that is the same in every call.
+struct Extra {
+  std::string name;
+  ObjectPtr value;
+};
+
+// What one call may use. It starts small, and grows when a call gives up for lack of it.
+struct Budget {
+  int capacity = 0;  // cells of scratch
+  int steps = 0;     // turns of loops
+  int width = 1;     // the length that the result must have
+};
+
+// A call on the device gave up where R raises an error, or does something that the device cannot.
+// Repeating that call in R tells which.
+class GaveUp : public Declined {
+ public:
+  using Declined::Declined;
+  Index item = 0;
+};
+
+struct Compiled;
+
+// A translation, with the captured data of one call from R.
+class Translation {
+ public:
+  // Reuses an earlier translation if the code and the shapes of the data are the same. Throws
+  // Declined with the construct that it cannot translate.
+  Translation(const ObjectPtr& function, const std::vector<Input>& inputs,
+              const std::vector<Extra>& extras);
+
+  const std::string& source() const;
+  // The values of GF_USER_PARAMS. They stay valid for the life of this object.
+  void add_arguments(Arguments& arguments) const;
+
+  // The widest type of a result. If it varies, `call.type` is each call's own, as a Type.
+  Type result_type() const;
+  bool result_type_varies() const;
+  const Labels& result_names() const;
+  bool result_length_varies() const;
+  bool uses_scratch() const;
+  bool has_long_loops() const;
+  // The length of the longest loop that a team would share; 0 if a team would gain nothing.
+  Index shared_work() const;
+
+  // It outlives this object, so that later calls need not find it out again.
+  Budget& budget();
+  // Takes the `fault` and `detail` of a call that gave up. If a larger budget may cure it, raises
+  // the budget and returns. Otherwise throws GaveUp, or an Error once `most_steps` are spent.
+  // A result of another length changes `width` if `any_width` allows.
+  void recover(int fault, int detail, int most_steps, bool any_width);
+
+ private:
+  Index length_of(const Extent& extent) const;
+
+  std::shared_ptr<Compiled> compiled_;
+  std::vector<Index> lengths_;
+  Arguments arguments_;
+  std::vector<BufferPtr> buffers_;
+};
+
+// R's closures that the translator knows by name.
+std::vector<std::string> builtin_names();
+
+}  // namespace gpufuse::translate

@@ -1,0 +1,258 @@
+// Branches, loops and the other constructs that take their arguments as syntax.
+#include <cmath>
+
+#include "translate/builtin.h"
+
+namespace gpufuse::translate {
+namespace {
+
+void check_form(Code& code, const Syntax& call, std::size_t least, std::size_t most) {
+  const std::size_t given = call.parts.size() - 1;
+  if (given < least || given > most) code.refuse("it has the wrong number of arguments");
+}
+
+void check_own_frame(Translator& translator, const Frame& frame) {
+  if (!translator.is_running(frame)) translator.code.refuse("it jumps out of an argument");
+}
+
+Value braces(Translator& translator, const Syntax& call, Frame& frame, bool wanted) {
+  Value last;
+  for (std::size_t i = 1; i < call.parts.size(); ++i) {
+    last = translator.evaluate(call.parts[i], frame, wanted && i + 1 == call.parts.size());
+  }
+  return last;
+}
+
+struct Branch {
+  Text header;
+  std::function<Value()> body;
+};
+
+// One of the branches always runs.
+Value choose(Translator& translator, Frame& frame, const std::vector<const Syntax*>& pieces,
+             const std::vector<Branch>& branches, bool wanted) {
+  Code& code = translator.code;
+  Slot result(code, code.place("result"));
+  Region region(translator, frame, pieces);
+  bool goes_on = false;
+  for (const Branch& branch : branches) {
+    region.rewind();
+    const Code::Block block(code, branch.header);
+    try {
+      const Value value = branch.body();
+      if (wanted) result.store(value);
+      goes_on = true;
+    } catch (const Unreachable&) {
+      continue;
+    }
+  }
+  region.merge();
+  if (!goes_on) throw Unreachable();
+  return wanted ? result.load() : Value();
+}
+
+Value if_else(Translator& translator, const Syntax& call, Frame& frame, bool wanted) {
+  check_form(translator.code, call, 2, 3);
+  const Text test = condition(translator.code, translator.evaluate(call.parts[1], frame));
+  const auto yes = [&] { return translator.evaluate(call.parts[2], frame, wanted); };
+  const auto no = [&] {
+    return call.parts.size() > 3 ? translator.evaluate(call.parts[3], frame, wanted) : Value();
+  };
+  if (literal_index(test)) return test == "0" ? no() : yes();
+  return choose(translator, frame, {&call.parts[2], &call.parts.back()},
+                {{text("if (", test, ")"), yes}, {"else", no}}, wanted);
+}
+
+Value short_circuit(Translator& translator, const Syntax& call, Frame& frame, const char* name) {
+  Code& code = translator.code;
+  check_form(code, call, 2, 2);
+  const auto operand = [&](int i) {
+    const Value value = translator.evaluate(call.parts[i], frame);
+    if (value.is_known_single() && !std::isnan(value.known->front())) {
+      return truth(value.known->front() != 0);
+    }
+    return single(Type::logical, only_element(code, value, Type::logical));
+  };
+  const Text decisive = name[0] == '&' ? "0" : "1";
+  Value first = operand(1);
+  if (first.at("0") == decisive) return first;
+  const auto both = [&] { return elementwise(code, name, {first, operand(2)}); };
+  if (first.known) return both();
+  return choose(translator, frame, {&call.parts[2]},
+                {{text("if (", first.at("0"), " != ", decisive, ")"), both},
+                 {"else", [&] { return truth(decisive == "1"); }}},
+                true);
+}
+
+// `start` writes the top of each turn. The last part of the call is the body.
+void run_loop(Translator& translator, const Syntax& call, Frame& frame, const Text& header,
+              bool counted, const Text& variable, const std::function<void()>& start) {
+  Code& code = translator.code;
+  check_own_frame(translator, frame);
+  const Loop loop{code.name("next"), code.name("after")};
+  // The sequence of a `for` has been evaluated already, but the test of a `while` is inside.
+  Region region(translator, frame, {&call.parts[variable.empty() ? 1 : 3], &call.parts.back()},
+                variable);
+  if (!variable.empty()) translator.unbind(frame, variable);
+  region.merge();
+  const Setting inside(frame.loop, &loop);
+  {
+    const Code::Block block(code, header);
+    if (counted) code.charge("1");
+    try {
+      start();
+      translator.evaluate(call.parts.back(), frame, false);
+    } catch (const Unreachable&) {
+      // Each path through the body has jumped.
+    }
+    code.line(loop.next_label, ":;");
+  }
+  code.line(loop.end_label, ":;");
+  region.merge();
+}
+
+Value for_loop(Translator& translator, const Syntax& call, Frame& frame, bool /*wanted*/) {
+  Code& code = translator.code;
+  check_form(code, call, 3, 3);
+  const Text& name = call.parts[1].name;
+  if (call.parts[1].kind != Syntax::Kind::symbol) code.refuse("the loop has no variable");
+  const Value values = stable(code, numbers(code, translator.evaluate(call.parts[2], frame)));
+  const Text i = code.variable("int");
+  const Text header = text("for (", i, " = 0; ", i, " < ", values.length.code, "; ++", i, ")");
+  // Nests of short loops are counted too, at no cost to the innermost.
+  const bool is_short = values.length.most <= kShort;
+  if (is_short) code.charge(values.length.code);
+  run_loop(translator, call, frame, header, !is_short, name, [&] {
+    if (values.length.known == 0) throw Unreachable();
+    Value element = single(values.type, values.at(i));
+    element.mode = values.mode;
+    element.positive = values.positive;
+    translator.assign(frame, name, element);
+  });
+  return {};
+}
+
+Value while_loop(Translator& translator, const Syntax& call, Frame& frame, bool /*wanted*/) {
+  Code& code = translator.code;
+  const bool tests = call.parts.size() == 3;
+  check_form(code, call, 1, 2);
+  run_loop(translator, call, frame, "for (;;)", true, "", [&] {
+    if (!tests) return;
+    code.line("if (!", condition(code, translator.evaluate(call.parts[1], frame)), ") break;");
+  });
+  return {};
+}
+
+template <Text Loop::*label>
+Value jump(Translator& translator, const Syntax& /*call*/, Frame& frame, bool /*wanted*/) {
+  check_own_frame(translator, frame);
+  if (frame.loop == nullptr) translator.code.refuse("it is outside a loop");
+  translator.code.line("goto ", frame.loop->*label, ";");
+  throw Unreachable();
+}
+
+Value return_value(Translator& translator, const Syntax& call, Frame& frame, bool /*wanted*/) {
+  Code& code = translator.code;
+  check_form(code, call, 0, 1);
+  check_own_frame(translator, frame);
+  if (translator.depth() > frame.depth) code.hints.need(frame.place, "returns early");
+  Value value;
+  if (call.parts.size() > 1) value = translator.evaluate(call.parts[1], frame, frame.wanted);
+  if (!frame.result) throw Returned{value};
+  if (frame.wanted) frame.result->store(value);
+  frame.has_returned = true;
+  code.line("goto ", frame.return_label, ";");
+  throw Unreachable();
+}
+
+Value switch_case(Translator& translator, const Syntax& call, Frame& frame, bool wanted) {
+  Code& code = translator.code;
+  check_form(code, call, 1, kMaxStatements);
+  const std::vector<Syntax>& parts = call.parts;
+  for (std::size_t i = 1; i < parts.size(); ++i) {
+    const bool names_key = !parts[i].tag.empty() && Text("EXPR").rfind(parts[i].tag, 0) == 0;
+    if ((i > 1 && names_key) || (parts[i].kind == Syntax::Kind::symbol && parts[i].name == "...")) {
+      code.refuse("the cases must follow the key, written out");
+    }
+  }
+  const Value key = translator.evaluate(parts[1], frame);
+  if (key.strings.size() == 1) {
+    std::size_t chosen = parts.size();
+    for (std::size_t i = parts.size() - 1; i > 1; --i) {
+      if (parts[i].tag.empty()) chosen = i;
+    }
+    for (std::size_t i = parts.size() - 1; i > 1; --i) {
+      if (parts[i].tag == key.strings[0]) chosen = i;
+    }
+    while (chosen < parts.size() && parts[chosen].kind == Syntax::Kind::empty) ++chosen;
+    return chosen < parts.size() ? translator.evaluate(parts[chosen], frame, wanted) : Value();
+  }
+  const Text position = only_element(code, key, Type::integer);
+  if (wanted) code.require(text(position, " > 0 && ", position, " < ", parts.size() - 1), "no case fits");
+  std::vector<const Syntax*> pieces;
+  std::vector<Branch> branches;
+  for (std::size_t i = 2; i < parts.size(); ++i) {
+    pieces.push_back(&parts[i]);
+    branches.push_back({text(i > 2 ? "else " : "", "if (", position, " == ", i - 1, ")"),
+                        [&, i] { return translator.evaluate(parts[i], frame, wanted); }});
+  }
+  if (!wanted && !branches.empty()) branches.push_back({"else", [] { return Value(); }});
+  if (branches.empty()) return {};
+  return choose(translator, frame, pieces, branches, wanted);
+}
+
+bool is_missing_argument(Code& code, Frame& frame, const Text& name) {
+  const auto found = frame.variables.find(name);
+  if (found == frame.variables.end()) return false;
+  const Variable& variable = found->second;
+  if (variable.merged || variable.at_home) code.refuse("the argument may have been assigned to");
+  if (variable.is_missing) return true;
+  // An argument that is itself a missing argument of the caller is missing.
+  const Promise* passed = variable.promise.get();
+  if (passed == nullptr || passed->syntax == nullptr) return false;
+  return passed->syntax->kind == Syntax::Kind::symbol &&
+         is_missing_argument(code, *passed->frame, passed->syntax->name);
+}
+
+Value missing(Translator& translator, const Syntax& call, Frame& frame, bool /*wanted*/) {
+  check_form(translator.code, call, 1, 1);
+  const Text& name = call.parts[1].name;
+  if (frame.variables.count(name) == 0) translator.code.refuse("it names no argument");
+  return truth(is_missing_argument(translator.code, frame, name));
+}
+
+Value from_package(Translator& translator, const Syntax& call, Frame& frame, bool /*wanted*/) {
+  check_form(translator.code, call, 2, 2);
+  const Text name = text(call.parts[1].name, "::", call.parts[2].name);
+  Captures& captures = translator.captures;
+  return captures.value(translator.code, captures.lookup(frame.function.object, name, false));
+}
+
+}  // namespace
+
+Form find_form(const Text& name) {
+  static const std::map<Text, Form> forms = {
+      {"{", braces},
+      {"(", braces},
+      {"if", if_else},
+      {"&&", [](Translator& t, const Syntax& s, Frame& f, bool) { return short_circuit(t, s, f, "&"); }},
+      {"||", [](Translator& t, const Syntax& s, Frame& f, bool) { return short_circuit(t, s, f, "|"); }},
+      {"for", for_loop},
+      {"while", while_loop},
+      {"repeat", while_loop},
+      {"break", jump<&Loop::end_label>},
+      {"next", jump<&Loop::next_label>},
+      {"return", return_value},
+      {"switch", switch_case},
+      {"missing", missing},
+      {"::", from_package},
+      {"<-", assignment},
+      {"=", assignment},
+      {"<<-", assignment},
+      {"$", dollar},
+  };
+  const auto found = forms.find(name);
+  return found == forms.end() ? nullptr : found->second;
+}
+
+}  // namespace gpufuse::translate

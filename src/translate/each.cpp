@@ -1,0 +1,149 @@
+#include "translate/each.h"
+
+#include <algorithm>
+
+#include "graph/evaluate.h"
+#include "memory/host.h"
+
+namespace gpufuse::translate {
+namespace {
+
+constexpr std::size_t kMaxInputs = 12;
+constexpr std::size_t kMaxScratchBytes = std::size_t{1} << 31;
+// Work-groups that keep one compute unit busy.
+constexpr int kGroupsPerUnit = 8;
+
+// As inst/kernels/each.cl writes it.
+struct Status {
+  int calls_after_fault;  // INT_MAX less the first call that gave up; or 0
+  int fault;
+  int detail;
+  int type;
+};
+
+class Runner {
+ public:
+  Runner(Translation& translation, const std::vector<Slices>& slices, bool team)
+      : translation_(translation), slices_(slices), team_(team) {
+    Text own_params;
+    Text own_args;
+    Text source = define("GF_TEAM", static_cast<int>(team));
+    for (std::size_t k = 0; k < slices.size(); ++k) {
+      const Text in = text("in", k);
+      append(own_params, ", const GF_GLOBAL ", about(slices[k].values->type).c_name, "* restrict ", in,
+             ", i64 ", in, "_item, i64 ", in, "_step");
+      append(own_args, ", ", in, ", ", in, "_item, ", in, "_step");
+      append(source, "#define GF_INPUT", k, "(i) ", in, "[item * ", in, "_item + (i) * ", in, "_step]\n");
+      evaluate(slices[k].values);
+    }
+    source += define("GF_INPUT_PARAMS", own_params) + define("GF_INPUT_ARGS", own_args) +
+              define("GF_STOPS_EARLY", static_cast<int>(translation.has_long_loops() && !team)) +
+              define("GF_TYPE_VARIES", static_cast<int>(translation.result_type_varies())) +
+              "#define GF_OWN_PARAMS , i64 item, GF_GLOBAL GF_RESULT* restrict out GF_INPUT_PARAMS\n"
+              "#define GF_OUTPUT(i, value) out[item * call->width + (i)] = (value)\n";
+    kernel_ = &program(source + translation.source() + include("each.cl")).kernel("each");
+  }
+
+  // Makes the calls from `first` up to `end`, and waits.
+  Status run(Index first, Index end, const BufferPtr& out, int most_steps) {
+    Context& current = context();
+    const Budget& budget = translation_.budget();
+    const Index group = current.group_size();
+    Index callers = (end - first) * (team_ ? group : 1);
+    BufferPtr scratch;
+    if (budget.capacity > 0) {
+      const DeviceInfo& info = current.info();
+      const std::size_t room = std::min({kMaxScratchBytes, info.memory / 16, info.max_allocation,
+                                         host::memory_limit() / 4});
+      const Index fit = std::max<Index>(room / (sizeof(Index) * budget.capacity), 1);
+      callers = std::min({callers, fit, group * kGroupsPerUnit * info.compute_units});
+      scratch = allocate(Type::index, callers * budget.capacity);
+    }
+    const BufferPtr status = allocate_zeros(Type::integer, sizeof(Status) / sizeof(int));
+
+    Arguments arguments;
+    for (const Index number : {first, end, callers}) arguments.add(number);
+    for (const BufferPtr& buffer : {out, scratch, status}) add_argument(arguments, buffer);
+    arguments.add(current.warning_word());
+    for (const int number : {budget.capacity, std::min(budget.steps, most_steps), budget.width}) {
+      arguments.add(number);
+    }
+    for (const Slices& input : slices_) {
+      add_argument(arguments, input.values->buffer);
+      arguments.add(input.item_step);
+      arguments.add(input.element_step);
+    }
+    translation_.add_arguments(arguments);
+    current.expect_warnings();
+    launch(current.queue(), *kernel_, grid_of(divide_up(callers, group)), arguments);
+    Status result{};
+    download(*status, Type::integer, 0, {&result, Type::integer, sizeof(Status) / sizeof(int)});
+    return result;
+  }
+
+ private:
+  Translation& translation_;
+  const std::vector<Slices>& slices_;
+  bool team_;
+  Kernel* kernel_;
+};
+
+// A work-item for each call leaves a GPU idle when the calls are few, and reads memory in a poor
+// order when each has a long column of its own.
+bool team_is_faster(const Translation& translation, const std::vector<Slices>& slices, Index count) {
+  const Context& current = context();
+  const Index work = translation.shared_work();
+  if (current.is_cpu() || work < current.group_size()) return false;
+  const bool by_column = slices[0].element_step == 1 && slices[0].input.length >= 4 * current.group_size();
+  const Index resident = Index{current.group_size()} * kGroupsPerUnit * current.info().compute_units;
+  return by_column || count < std::min(resident / 8, 4 * work);
+}
+
+}  // namespace
+
+Results call_each(const ObjectPtr& function, const std::vector<Slices>& slices, Index count,
+                  const std::vector<Extra>& extras, bool single, int most_steps, Team team) {
+  if (count >= INT_MAX) throw Declined("a compiled function makes fewer than 2^31 calls");
+  if (slices.size() > kMaxInputs) throw Declined(text("a compiled function takes at most ", kMaxInputs, " vectors"));
+  std::vector<Input> inputs;
+  inputs.reserve(slices.size());
+  for (const Slices& each : slices) inputs.push_back(each.input);
+  Translation translation(function, inputs, extras);
+  Budget& budget = translation.budget();
+  if (single && translation.result_length_varies()) budget.width = 1;
+  if (single && budget.width != 1) throw Declined("the function's result is not a single number");
+  const bool as_team = team == Team::if_faster ? team_is_faster(translation, slices, count)
+                                               : team == Team::always && !translation.uses_scratch();
+  Runner runner(translation, slices, as_team);
+
+  const Type type = translation.result_type();
+  BufferPtr out = allocate(type, count * budget.width);
+  int widest = 0;
+  for (Index first = 0; first < count;) {
+    Status status = runner.run(first, count, out, most_steps);
+    widest = std::max(widest, status.type);
+    if (status.calls_after_fault == 0) break;
+    // All earlier calls are complete. This one goes alone until it has what it needs.
+    first = INT_MAX - status.calls_after_fault;
+    while ((status = runner.run(first, first + 1, out, most_steps)).calls_after_fault != 0) {
+      host::check_interrupt();
+      const int width = budget.width;
+      try {
+        translation.recover(status.fault, status.detail, most_steps, first == 0 && !single);
+      } catch (GaveUp& gave_up) {
+        gave_up.item = first;
+        throw;
+      }
+      if (budget.width != width) out = allocate(type, count * budget.width);
+    }
+  }
+  if (budget.width == 0) throw Declined("the function's result is empty");
+  if (budget.width > 1 && translation.result_names().unknown) {
+    throw Declined("the names of the function's result are not known before it runs");
+  }
+  NodePtr values = stored(out, type, count * budget.width);
+  if (translation.result_type_varies()) values = convert(values, static_cast<Type>(widest));
+  return {values, budget.width, translation.result_names()};
+}
+
+}  // namespace gpufuse::translate

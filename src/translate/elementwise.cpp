@@ -1,0 +1,253 @@
+// Rows of the operation table, applied to Values.
+#include <algorithm>
+#include <cmath>
+
+#include "translate/builtin.h"
+
+namespace gpufuse::translate {
+namespace {
+
+// Lengths and subscripts such as n - 1 stay known. Only exact operations are done here.
+std::optional<double> folded(const Text& name, const std::vector<double>& x) {
+  if (!std::all_of(x.begin(), x.end(), [](double v) { return std::abs(v) < INT_MAX; })) return {};
+  const double a = x.front();
+  const double b = x.back();
+  if (x.size() == 1) {
+    if (name == "-") return -a;
+    if (name == "!") return a == 0;
+    if (name == "abs") return std::abs(a);
+    if (name == "floor") return std::floor(a);
+    if (name == "ceiling") return std::ceil(a);
+    if (name == "is.na") return 0;
+    return {};
+  }
+  if (x.size() > 2) return {};
+  if (name == "+") return a + b;
+  if (name == "-") return a - b;
+  if (name == "*") return a * b;
+  if (name == "/" && b != 0) return a / b;
+  if (name == "==" || name == "!=") return (a == b) == (name == "==");
+  if (name == "<" || name == ">=") return (a < b) == (name == "<");
+  if (name == ">" || name == "<=") return (a > b) == (name == ">");
+  if (name == "&") return a != 0 && b != 0;
+  if (name == "|") return a != 0 || b != 0;
+  if (a < 0 || b < 1 || a != std::floor(a) || b != std::floor(b)) return {};
+  if (name == "%%") return std::fmod(a, b);
+  if (name == "%/%") return std::floor(a / b);
+  return {};
+}
+
+std::optional<Value> folded(Code& code, const Text& name, const std::vector<Value>& operands,
+                            const Extent& length, Type type) {
+  if (length.known < 0 || length.known > kShort) return {};
+  std::vector<double> results;
+  for (Index i = 0; i < length.known; ++i) {
+    std::vector<double> x;
+    for (const Value& operand : operands) {
+      if (!operand.known || !operand.mode.empty()) return {};
+      x.push_back((*operand.known)[i % operand.length.known]);
+    }
+    const std::optional<double> result = folded(name, x);
+    if (!result || (type != Type::float64 && std::abs(*result) > INT_MAX)) return {};
+    results.push_back(type == Type::float64 ? *result : *result + 0.0);
+  }
+  return constants(code, type, std::move(results));
+}
+
+// Writes one use of a row. Steps whose operands are single numbers are written once, beforehand.
+class RowWriter {
+ public:
+  RowWriter(Code& code, const Operation& row, const std::vector<Value>& operands,
+            const std::vector<Text>& literals, Signature types, Text mode)
+      : code_(code), row_(row), types_(types), mode_(std::move(mode)) {
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+      from_.push_back(operands[i].type);
+      fixed_.push_back(operands[i].is_single() ? convert(i, operands[i].at("0")) : "");
+    }
+    fixed_.insert(fixed_.end(), literals.begin(), literals.end());
+    for (const Text& step : row.prepare) {
+      bool ready = true;
+      for (std::size_t i = 0; i < fixed_.size(); ++i) {
+        ready &= !fixed_[i].empty() || step.find(text("$", i)) == Text::npos;
+      }
+      for (std::size_t i = 0; i < prepared_.size(); ++i) {
+        ready &= !prepared_[i].empty() || step.find(text("$p", i)) == Text::npos;
+      }
+      prepared_.push_back(ready ? code.let(Type::float64, substitute(step, fixed_, prepared_)) : "");
+    }
+  }
+
+  Text operator()(const std::function<Text(std::size_t)>& operand) const {
+    std::vector<Text> names = fixed_;
+    for (std::size_t i = 0; i < from_.size(); ++i) {
+      if (names[i].empty()) names[i] = convert(i, operand(i));
+    }
+    std::vector<Text> prepared = prepared_;
+    for (std::size_t i = 0; i < prepared.size(); ++i) {
+      if (!prepared[i].empty()) continue;
+      prepared[i] = code_.let(Type::float64, substitute(row_.prepare[i], names, prepared));
+    }
+    Text result = code_.variable(about(types_.result).c_name);
+    code_.line(result, " = ", substitute(row_.code_for(types_.operands), names, prepared), ";");
+    names.resize(from_.size());
+    if (row_.checks_nan) {
+      code_.line("if (", result, " != ", result, ") ", result, " = ", nan_result_code(names), ";");
+    }
+    if (!mode_.empty() && types_.result == Type::float64 && row_.rule == Rule::arithmetic) {
+      code_.line("if (", mode_, " != ", static_cast<int>(Type::float64), ") ", result,
+                 " = gf_as_if_integer(", result, ", &flags);");
+    }
+    return result;
+  }
+
+ private:
+  Text convert(std::size_t i, const Text& element) const {
+    const Type to = row_.rule == Rule::choice && i == 0 ? Type::logical : types_.operands;
+    const Text conversion = conversion_code(element, from_[i], to);
+    return conversion == element ? element : code_.let(to, conversion);
+  }
+
+  Code& code_;
+  const Operation& row_;
+  Signature types_;
+  Text mode_;
+  std::vector<Type> from_;
+  std::vector<Text> fixed_;
+  std::vector<Text> prepared_;
+};
+
+Value mapped(Code& code, const RowWriter& write, const std::vector<Value>& operands, Type type,
+             const Extent& length, int cost) {
+  Sources sources;
+  for (const Value& operand : operands) sources.push_back(&operand);
+  return lazy(code, type, length, sources, cost, [=, &code](const Text& i) {
+    return write([&](std::size_t k) {
+      return operands[k].at(recycled(code, i, operands[k].length, length));
+    });
+  });
+}
+
+// f(x[mask], y[mask]) is f(x, y)[mask].
+void keep_mask(Code& code, Value& result, const RowWriter& write, std::vector<Value> operands,
+               int cost) {
+  ValuePtr mask;
+  for (Value& operand : operands) {
+    if (operand.is_single()) continue;
+    if (!operand.mask || (mask && mask->id != operand.mask->id)) return;
+    mask = operand.mask;
+    operand = Value(*operand.dense);
+  }
+  if (!mask) return;
+  result.mask = mask;
+  result.dense =
+      std::make_shared<Value>(mapped(code, write, operands, result.type, mask->length, cost));
+}
+
+// The mode of ifelse(), which depends on the branches that any element takes.
+Text chosen_mode(Code& code, const std::vector<Value>& operands) {
+  const Value test = converted(code, operands[0], Type::logical);
+  Text mode = code.variable("int");
+  code.line(mode, " = 0;");
+  code.loop(test.length, [&](const Text& i) {
+    const Text taken = test.at(i);
+    code.line("if (", taken, " != GF_NA_INT) ", mode, " = max(", mode, ", ", taken, " ? ",
+              operands[1].mode_code(), " : ", operands[2].mode_code(), ");");
+  });
+  return mode;
+}
+
+Value operator_call(Call& call) {
+  std::vector<Value> operands = call.dot_values();
+  if (operands.size() == 2 && operands[0].strings.size() == 1 && operands[1].strings.size() == 1 &&
+      (call.name == "==" || call.name == "!=")) {
+    return truth((operands[0].strings == operands[1].strings) == (call.name == "=="));
+  }
+  if (find_operation(call.name, operands.size()) == nullptr) {
+    call.code.refuse("it has the wrong number of arguments");
+  }
+  Value result = elementwise(call.code, call.name, operands);
+  if (call.name == "-" && operands.size() == 1) {
+    result.negated = std::make_shared<Value>(numbers(call.code, operands[0]));
+  }
+  return result;
+}
+
+// .row("name", operands ..., flags = c(...)), for stand-ins.
+Value row_call(Call& call) {
+  std::vector<Text> literals;
+  if (call.has("flags")) {
+    for (const Value& flag : call.value("flags").parts) {
+      literals.push_back(condition(call.code, flag));
+    }
+  }
+  const Text name = call.value(".name").strings.at(0);
+  const bool is_extreme = name == "pmin" || name == "pmax";
+  return elementwise(call.code, name, call.dot_values(),
+                     is_extreme ? Attributes::of_first : Attributes::of_longest, literals);
+}
+
+Value ifelse_call(Call& call) {
+  const Value test = call.numbers("test");
+  if (test.is_known_single() && !std::isnan(test.known->front())) {
+    const Value taken = call.numbers(test.known->front() != 0 ? "yes" : "no");
+    return elementwise(call.code, "ifelse", {test, taken, taken}, Attributes::of_first);
+  }
+  const Value yes = call.numbers("yes");
+  return elementwise(call.code, "ifelse", {test, yes, call.numbers("no")}, Attributes::of_first);
+}
+
+}  // namespace
+
+Value elementwise(Code& code, const Text& name, const std::vector<Value>& given,
+                  Attributes attributes, const std::vector<Text>& literals) {
+  std::vector<Value> operands;
+  operands.reserve(given.size());
+  for (const Value& operand : given) operands.push_back(numbers(code, operand));
+  const Operation* row = find_operation(name, operands.size() + literals.size());
+  if (row == nullptr) code.refuse(text("the device has no `", name, "`"));
+  const bool chooses = row->rule == Rule::choice;
+  const Extent length = chooses ? operands[0].length
+                                : recycled_length(code, operands, attributes != Attributes::of_longest);
+  const bool arithmetic = row->rule == Rule::arithmetic || row->rule == Rule::floating;
+  const Layout layout = combined_layout(code, operands, length, attributes, arithmetic);
+  if (name == "^" && operands[1].is_known_single() && operands[1].known->front() == 2) {
+    row = &operation("square", 1);
+    operands.pop_back();
+  }
+
+  Sources typed;
+  for (std::size_t i = chooses ? 1 : 0; i < operands.size(); ++i) {
+    typed.push_back(&operands[i]);
+    if (!chooses || !operands[i].length.may_be(0)) continue;
+    code.require(operands[i].length.code + " > 0", "a branch is empty");
+  }
+  auto [common, mode] =
+      common_type(code, typed, row->rule == Rule::arithmetic ? Type::integer : Type::logical);
+  if (chooses && (operands[1].mode_code() != operands[2].mode_code())) {
+    mode = chosen_mode(code, operands);
+  }
+  if (row->rule != Rule::arithmetic && !chooses) mode.clear();
+  const Signature types = signature(*row, common);
+
+  std::optional<Value> result = folded(code, row->name, operands, length, types.result);
+  if (!result) {
+    if (!row->file.empty()) code.need_file(row->file);
+    const RowWriter write(code, *row, operands, literals, types, mode);
+    result = mapped(code, write, operands, types.result, length, row->cost);
+    keep_mask(code, *result, write, operands, row->cost);
+    result->mode = mode;
+  }
+  result->layout = layout;
+  return *result;
+}
+
+Builtins elementwise_builtins() {
+  Builtins rows = {{".row", ".name ... flags", row_call}, {"ifelse", "test yes no", ifelse_call}};
+  for (const char* name : {"+", "-", "*", "/", "^", "%%", "%/%", "==", "!=", "<", "<=", ">", ">=",
+                           "!", "&", "|"}) {
+    rows.push_back({name, "...", operator_call});
+  }
+  return rows;
+}
+
+}  // namespace gpufuse::translate

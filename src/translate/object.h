@@ -1,0 +1,81 @@
+// R's code and data as the translator sees them. The bridge supplies both.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "graph/node.h"
+
+namespace gpufuse::translate {
+
+// The deepest nest of calls, in one function or through several.
+inline constexpr int kMaxNesting = 300;
+
+struct Syntax {
+  enum class Kind { symbol, number, string, null, call, function, empty, too_deep, other };
+
+  Kind kind = Kind::other;
+  std::string name;  // a symbol or a string
+  Type type = Type::float64;
+  double number = 0;  // NaN for an integer NA too
+  // A call: the function, then the arguments. A function: its parameters' defaults, then its body.
+  std::vector<Syntax> parts;
+  std::string tag;  // the argument's or parameter's name
+  std::function<std::string()> show;
+
+  bool is_call_to(const char* function) const {
+    return kind == Kind::call && parts[0].kind == Kind::symbol && parts[0].name == function;
+  }
+};
+
+// The names along a vector, or along one side of a matrix.
+struct Labels {
+  std::shared_ptr<const std::vector<std::string>> known;
+  bool unknown = false;  // there may be names, but only the running function would know them
+
+  bool none() const { return !known && !unknown; }
+  bool operator==(const Labels& other) const {
+    return known && other.known ? *known == *other.known
+                                : !known && !other.known && unknown == other.unknown;
+  }
+  static Labels of(std::vector<std::string> names) {
+    return {std::make_shared<const std::vector<std::string>>(std::move(names)), false};
+  }
+  static Labels uncertain() { return {nullptr, true}; }
+};
+
+class Object;
+using ObjectPtr = std::shared_ptr<Object>;
+
+// An R value, which stays valid during one call from R.
+class Object : public Resource {
+ public:
+  enum class Kind { absent, null, numbers, strings, list, closure, builtin, other };
+
+  Kind kind = Kind::other;
+  std::string name;  // a builtin's name; for `other`, words such as "a factor"
+  Type type = Type::float64;
+  Index length = 0;
+  std::vector<Index> dim;  // a data frame has these too
+  Labels names;
+  Labels row_names;
+  Labels col_names;
+  std::vector<std::string> strings;
+  // A closure's code, which is the same pointer each time that code is met.
+  std::shared_ptr<const Syntax> syntax;
+  // One of R's own constants, or a closure that stands in for one of R's own functions.
+  bool from_library = false;
+
+  // What `name` means in a closure's environment. "..." gives a list; "pkg::name" is allowed.
+  virtual ObjectPtr lookup(const std::string& name, bool function) const = 0;
+  virtual ObjectPtr element(Index i) const = 0;
+  // The first of the numbers.
+  virtual double number() const = 0;
+  // The numbers if the host holds them, and else null.
+  virtual const void* host_values() const = 0;
+  virtual NodePtr node() const = 0;
+};
+
+}  // namespace gpufuse::translate

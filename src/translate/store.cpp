@@ -1,0 +1,92 @@
+#include "translate/store.h"
+
+namespace gpufuse::translate {
+namespace {
+
+// 4 kB a thread. Beyond this, GPUs reserve more memory for stacks than the scratch would take.
+constexpr Index kMaxPrivateCells = 512;
+// An element that costs more is not computed twice, if its vector is short.
+constexpr int kCheap = 8;
+// Keeps the source from doubling with each line such as `a <- a[-1] + a[-n]`.
+constexpr int kMaxWeight = 60;
+
+}  // namespace
+
+Store::Store(Code& code, Type type, Index most, bool in_scratch) : code_(code), type_(type) {
+  const bool fits = most <= 1 || (most <= kShort && code.private_cells + most <= kMaxPrivateCells);
+  in_scratch_ = in_scratch || !fits;
+  if (in_scratch_) {
+    code.uses_scratch = true;
+    name_ = code.variable("Span", " = {0, 0}");
+  } else {
+    if (most > 1) code.private_cells += most;
+    name_ = code.variable(about(type).c_name, text("[", std::max<Index>(most, 1), "]"));
+  }
+}
+
+void Store::reserve(const Extent& length, const Text& kept) {
+  if (!in_scratch_) return;
+  code_.require(text("gf_reserve(call, &", name_, ", ", length.code, ", ", kept, ")"), "",
+                Fault::Kind::scratch);
+}
+
+Text Store::cell(const Text& i) const {
+  return in_scratch_ ? text("GF_CELL(", name_, ", ", i, ")") : text(name_, "[", i, "]");
+}
+
+void Store::set(const Text& i, const Text& element) {
+  const bool as_bits = in_scratch_ && type_ == Type::float64;
+  code_.line(cell(i), " = ", as_bits ? text("gf_double_bits((real)", element, ")") : element, ";");
+}
+
+Text Store::get(const Text& i) const {
+  if (!in_scratch_) return code_.let(type_, cell(i));
+  return code_.let(type_, text(type_ == Type::float64 ? "gf_bits_double(" : "(int)(", cell(i), ")"));
+}
+
+void Store::fill(const Value& value) {
+  const Value source = converted(code_, value, type_);
+  reserve(source.length);
+  code_.loop(source.length, [&](const Text& i) { set(i, source.at(i)); });
+}
+
+Value Store::view(const Extent& length) {
+  const auto element = [self = shared_from_this(), version = version_](const Text& i) {
+    if (self->version_ != version) self->code_.refuse("a vector changes while it is being used");
+    return self->get(i);
+  };
+  Value value = lazy(code_, type_, length, {}, 1, element);
+  if (is_variable && value.weight > 0) value.reads = {this};
+  return value;
+}
+
+Value materialised(Code& code, const Value& value) {
+  if (value.kind == Value::Kind::list && value.object < 0) {
+    std::vector<Value> parts;
+    parts.reserve(value.parts.size());
+    for (const Value& part : value.parts) parts.push_back(stable(code, part));
+    return list_value(std::move(parts), value.layout.names);
+  }
+  if (value.kind != Value::Kind::numbers || value.weight == 0 || value.known) return value;
+  const auto store = std::make_shared<Store>(code, value.type, value.length.most);
+  store->fill(value);
+  Value copy = store->view(value.length);
+  copy.mode = value.mode;
+  copy.maybe_null = value.maybe_null;
+  copy.layout = value.layout;
+  copy.positive = value.positive;
+  if (value.negated) copy.negated = std::make_shared<Value>(stable(code, *value.negated));
+  return copy;
+}
+
+Value stable(Code& code, const Value& value) {
+  return value.reads.empty() ? value : materialised(code, value);
+}
+
+Value worth_keeping(Code& code, const Value& value) {
+  const bool is_short = value.length.most <= kShort;
+  const bool copy = value.weight > kMaxWeight || (is_short && (value.cost > kCheap || value.loops));
+  return copy ? materialised(code, value) : value;
+}
+
+}  // namespace gpufuse::translate

@@ -1,0 +1,77 @@
+// Memory for the vectors and variables of one call on the device.
+#pragma once
+
+#include "translate/vector.h"
+
+namespace gpufuse::translate {
+
+// Elements in a private array if they are certainly few, and otherwise in the call's scratch.
+class Store : public std::enable_shared_from_this<Store> {
+ public:
+  Store(Code& code, Type type, Index most, bool in_scratch = false);
+
+  // Makes room, and keeps the first `kept` elements.
+  void reserve(const Extent& length, const Text& kept = "0");
+  void set(const Text& i, const Text& element);
+  Text get(const Text& i) const;
+  // Sets all elements, converting them.
+  void fill(const Value& value);
+  // The elements as a vector, which is valid until the next change().
+  Value view(const Extent& length);
+  void change() { ++version_; }
+  const Text& name() const { return name_; }
+
+  bool is_variable = false;
+  bool is_shared = false;  // another function assigns to the variable
+
+ private:
+  Text cell(const Text& i) const;
+
+  Code& code_;
+  Type type_;
+  bool in_scratch_;
+  Text name_;
+  int version_ = 0;
+};
+
+// A copy that is cheap to read and never changes.
+Value materialised(Code& code, const Value& value);
+// The value, copied if it depends on a variable that may change.
+Value stable(Code& code, const Value& value);
+// The value, copied if it is likely to be read many times and a copy is the cheaper way.
+Value worth_keeping(Code& code, const Value& value);
+
+// Holds a value that reaches one point by several paths, or that is changed in place.
+class Slot {
+ public:
+  Slot(Code& code, int place, bool is_shared = false);
+
+  bool has_shape() const { return shape_.is_set; }
+  // Restarts the translation if the slot must first be widened to hold such a value.
+  void admit(const Value& value);
+  void store(const Value& value);
+  Value load();
+  // Ends the validity of vectors loaded so far.
+  void change();
+
+  // Prepares to write elements of `value` in place, and returns the store.
+  Store& open_for(const Value& value);
+  // Lengthens with NA to at least `length`, or gives up if the slot cannot grow.
+  void extend(const Extent& length);
+
+ private:
+  void create();
+  Slot& part(Index i);
+  void write(const Value& value);
+  Extent current(const Extent& extent, const Text& variable);
+
+  Code& code_;
+  int place_;
+  bool is_shared_;
+  Shape& shape_;
+  std::shared_ptr<Store> store_;
+  Text length_, rows_, cols_, is_matrix_, mode_;
+  std::map<Index, std::unique_ptr<Slot>> parts_;
+};
+
+}  // namespace gpufuse::translate

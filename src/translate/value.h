@@ -1,0 +1,125 @@
+// What is known, while translating, about a value that the device will compute.
+#pragma once
+
+#include <climits>
+#include <optional>
+
+#include "translate/object.h"
+
+namespace gpufuse::translate {
+
+using Text = std::string;
+
+// Lengths up to this are written into the source, and such vectors may live in registers.
+inline constexpr Index kShort = 64;
+
+// A length. Two with the same code are equal.
+struct Extent {
+  Text code = "0";
+  Index known = 0;  // or -1
+  Index most = 0;
+  bool invariant = true;  // a constant or a kernel parameter
+  Index parameter = -1;
+
+  static Extent of(Index n) { return {std::to_string(n), n, n, true}; }
+  static Extent varying(Text code, Index most = INT_MAX) {
+    return {std::move(code), -1, std::min<Index>(most, INT_MAX), false};
+  }
+  bool operator==(const Extent& other) const { return code == other.code; }
+  bool operator!=(const Extent& other) const { return code != other.code; }
+  // Parameters stand only for lengths above kShort.
+  bool may_be(Index n) const { return known >= 0 ? known == n : !invariant || n > kShort; }
+};
+
+class Store;
+struct Frame;
+struct Value;
+using ValuePtr = std::shared_ptr<const Value>;
+using Element = std::function<Text(const Text& i)>;
+using Cell = std::function<Text(const Text& row, const Text& col)>;
+
+struct Function {
+  Text builtin;
+  const Syntax* syntax = nullptr;
+  Frame* frame = nullptr;  // where translated code defined it
+  int object = -1;         // the captured closure in whose environment lookups end
+  bool from_library = false;
+};
+
+// A vector's attributes.
+struct Layout {
+  Text is_matrix = "0";  // a condition on the device
+  Extent rows;
+  Extent cols;
+  Labels names;
+  Labels row_names;
+  Labels col_names;
+};
+
+// Vectors are lazy: at() writes the statements that compute one element, and returns its name.
+// A single number is computed at once.
+struct Value {
+  enum class Kind { null, numbers, strings, list, function };
+
+  Kind kind = Kind::null;
+  Type type = Type::logical;
+  // Where R's type depends on the path taken: a variable with that Type. `type` is the widest.
+  Text mode;
+  bool maybe_null = false;
+  Extent length;
+  Layout layout;
+
+  Text id;  // vectors with one id have the same elements
+  std::shared_ptr<const Element> element;
+  std::shared_ptr<const Cell> cell;  // spares a matrix the division of a flat position
+  int cost = 0;                      // instructions for an element, roughly
+  int weight = 0;                    // statements for an element, roughly
+  bool loops = false;                // whether each element is a loop
+  std::vector<const Store*> reads;   // variables' storage, which may change
+
+  // Facts that make subscripts and lengths cheaper.
+  std::shared_ptr<const std::vector<double>> known;
+  std::optional<Extent> extent;  // the number is this length
+  Text step;                     // "1", "-1" or either: whole numbers without NA, this far apart
+  bool positive = false;         // all at least 1
+  ValuePtr negated;
+  // The value is dense[mask], so that a reduction needs no positions.
+  ValuePtr dense;
+  ValuePtr mask;
+
+  int object = -1;  // the captured number or list that this is
+  std::vector<Value> parts;
+  std::vector<Text> strings;
+  Function function;
+
+  Text at(const Text& i) const;
+  Text at(const Text& row, const Text& col) const;
+  bool is_single() const { return length.known == 1; }
+  bool is_known_single() const { return known && is_single(); }
+  bool maybe_matrix() const { return layout.is_matrix != "0"; }
+  Text mode_code() const { return mode.empty() ? std::to_string(static_cast<int>(type)) : mode; }
+};
+
+// For a rearrangement whose names cannot be worked out.
+inline Labels uncertain_if(const Labels& labels) {
+  return labels.none() ? labels : Labels::uncertain();
+}
+
+Text literal(double number, Type type);
+std::optional<Index> literal_index(const Text& code);
+// Index arithmetic that leaves out zeros and ones.
+Text plus(const Text& a, const Text& b);
+Text times(const Text& a, const Text& b);
+
+// `code` names a variable that never changes, or is a literal.
+Value single(Type type, const Text& code);
+Value number(double value, Type type = Type::float64);
+Value truth(bool value);
+Value length_value(const Extent& length);
+Value empty_vector(Type type);
+Value string_value(std::vector<Text> strings);
+Value list_value(std::vector<Value> parts, Labels names);
+Value without_attributes(Value value);
+Value as_matrix(Value value, const Extent& rows, const Extent& cols);
+
+}  // namespace gpufuse::translate

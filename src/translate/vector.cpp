@@ -1,0 +1,251 @@
+#include "translate/vector.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace gpufuse::translate {
+namespace {
+
+constexpr int kMostCost = 1 << 20;
+
+}  // namespace
+
+Value lazy(Code& code, Type type, const Extent& length, const Sources& sources, int cost,
+           Element element) {
+  if (length.known == 0) return empty_vector(type);
+  if (length.known == 1) return single(type, element("0"));
+  Value value;
+  value.kind = Value::Kind::numbers;
+  value.type = type;
+  value.length = length;
+  value.cost = cost;
+  value.weight = 1;
+  for (const Value* source : sources) {
+    value.cost = std::min(value.cost + source->cost, kMostCost);
+    value.weight = std::min(value.weight + source->weight, kMostCost);
+    value.loops |= source->loops;
+    for (const Store* store : source->reads) {
+      if (std::count(value.reads.begin(), value.reads.end(), store) == 0) {
+        value.reads.push_back(store);
+      }
+    }
+  }
+  value.id = code.name("e") + ":";
+  value.element = std::make_shared<Element>([&code, element = std::move(element), id = value.id,
+                                             construct = code.construct](const Text& i) {
+    const Setting at(code.construct, construct);
+    return code.remembered(id + i, [&] { return element(i); });
+  });
+  return value;
+}
+
+Value rearranged(Code& code, const Value& from, const Extent& length, Element element,
+                 const Sources& others) {
+  Sources sources = others;
+  sources.push_back(&from);
+  Value value = lazy(code, from.type, length, sources, 1, std::move(element));
+  value.mode = from.mode;
+  return value;
+}
+
+Value constants(Code& code, Type type, std::vector<double> values) {
+  const Index n = values.size();
+  if (n == 0) return empty_vector(type);
+  if (n == 1) return number(values[0], type);
+  bool finite = true;
+  bool in_steps = std::abs(values[1] - values[0]) == 1;
+  for (Index i = 0; i < n; ++i) {
+    finite &= std::isfinite(values[i]);
+    in_steps &= values[i] == values[0] + i * (values[1] - values[0]) &&
+                std::abs(values[i]) < INT_MAX && values[i] == std::floor(values[i]) &&
+                !(values[i] == 0 && std::signbit(values[i]));
+  }
+  Value value;
+  if (in_steps && type != Type::logical) {
+    const Text step = values[1] > values[0] ? "1" : "-1";
+    value = converted(code, run_of(code, literal(values[0], Type::integer), step, Extent::of(n)),
+                      type);
+  } else {
+    auto table = std::make_shared<Text>();
+    value = lazy(code, type, Extent::of(n), {}, 1, [=, &code](const Text& i) {
+      if (finite && n > 4) {
+        if (table->empty()) *table = code.table(type, values);
+        return code.let(type, text(*table, "[", i, "]"));
+      }
+      Text choice;
+      for (Index k = 0; k + 1 < n; ++k) {
+        append(choice, i, " == ", k, " ? ", literal(values[k], type), " : ");
+      }
+      return code.let(type, choice + literal(values[n - 1], type));
+    });
+  }
+  value.positive = std::all_of(values.begin(), values.end(), [](double v) { return v >= 1; });
+  value.known = std::make_shared<std::vector<double>>(std::move(values));
+  return value;
+}
+
+Value run_of(Code& code, const Text& first, const Text& step, const Extent& length) {
+  Value value = lazy(code, Type::integer, length, {}, 1, [=, &code](const Text& i) {
+    return code.let_int(plus(first, times(i, step)));
+  });
+  value.step = step;
+  value.positive = step == "1" && literal_index(first).value_or(0) >= 1;
+  return value;
+}
+
+void set_cell(Code& code, Value& matrix, Cell cell) {
+  if (matrix.length.known == 0 || matrix.length.known == 1) return;
+  matrix.cell = std::make_shared<Cell>([&code, cell = std::move(cell), id = code.name("e"),
+                                        construct = code.construct](const Text& r, const Text& c) {
+    const Setting at(code.construct, construct);
+    return code.remembered(text(id, ":", r, ":", c), [&] { return cell(r, c); });
+  });
+}
+
+Value matrix_of(Code& code, Type type, const Extent& rows, const Extent& cols,
+                const Sources& sources, int cost, const Cell& cell) {
+  const auto element = [=, &code](const Text& i) {
+    if (cols.known == 1) return cell(i, "0");
+    if (rows.known == 1) return cell("0", i);
+    const Text col = code.let_int(text("(u32)", i, " / (u32)", rows.code));
+    return cell(code.let_int(text(i, " - ", col, " * ", rows.code)), col);
+  };
+  Value value =
+      as_matrix(lazy(code, type, product_of(code, rows, cols), sources, cost, element), rows, cols);
+  set_cell(code, value, cell);
+  return value;
+}
+
+Value numbers(Code& code, const Value& value) {
+  switch (value.kind) {
+    case Value::Kind::numbers:
+      return value;
+    case Value::Kind::null:
+      return empty_vector(Type::logical);
+    case Value::Kind::strings:
+      code.refuse("it needs numbers, and has text");
+    case Value::Kind::list:
+      code.refuse("it needs numbers, and has a list");
+    default:
+      code.refuse("it needs numbers, and has a function");
+  }
+}
+
+Value converted(Code& code, const Value& value, Type type) {
+  Value from = numbers(code, value);
+  from.mode.clear();
+  from.maybe_null = false;
+  if (from.type == type) return from;
+  const bool widens = type > from.type;
+  Value result = widens && from.is_known_single()
+                     ? number(from.known->front(), type)
+                     : lazy(code, type, from.length, {&from}, 1, [=, &code](const Text& i) {
+                         return code.let(type, conversion_code(from.at(i), from.type, type));
+                       });
+  result.layout = from.layout;
+  if (widens) {
+    result.known = from.known;
+    result.extent = from.extent;
+    result.step = from.step;
+    result.positive = from.positive;
+  }
+  return result;
+}
+
+Text only_element(Code& code, const Value& value, Type type) {
+  const Value from = numbers(code, value);
+  if (!from.length.may_be(1)) code.refuse("it needs a single value");
+  require_equal(code, from.length, Extent::of(1), "a value that must be single is not");
+  const Text element = from.at("0");
+  const Text conversion = conversion_code(element, from.type, type);
+  return conversion == element ? element : code.let(type, conversion);
+}
+
+Extent as_extent(Code& code, const Value& value) {
+  if (value.extent) return *value.extent;
+  if (value.is_known_single()) {
+    const double n = value.known->front();
+    if (!(n >= 0 && n <= INT_MAX)) code.refuse("a length is negative, missing or too large");
+    return Extent::of(static_cast<Index>(n));
+  }
+  const Text n = only_element(code, value, Type::float64);
+  code.require(text(n, " >= 0 && ", n, " <= GF_INT_MAX"),
+               "a length is negative, missing or too large");
+  return Extent::varying(code.let_int("(int)" + n));
+}
+
+Text condition(Code& code, const Value& value) {
+  if (value.is_known_single() && !std::isnan(value.known->front())) {
+    return value.known->front() != 0 ? "1" : "0";
+  }
+  Text test = only_element(code, value, Type::logical);
+  code.require(test + " != GF_NA_INT", "a condition is NA");
+  return test;
+}
+
+Text is_missing(const Text& element, Type type) {
+  return "(" + substitute(operation("is.na", 1).code_for(type), {element}) + ")";
+}
+
+void require_matrix(Code& code, const Value& value) {
+  if (value.kind != Value::Kind::numbers || !value.maybe_matrix()) code.refuse("it needs a matrix");
+  code.require(value.layout.is_matrix, "a matrix has become a vector");
+}
+
+void require_equal(Code& code, const Extent& a, const Extent& b, const Text& what) {
+  if (a == b) return;
+  if (a.known >= 0 && b.known >= 0) code.refuse(what);
+  code.require(text(a.code, " == ", b.code), what);
+}
+
+namespace {
+
+Extent checked_extent(Code& code, const Text& expression, Index most, bool is_known) {
+  if (is_known && most > INT_MAX) code.refuse("a vector would have over 2^31 - 1 elements");
+  if (is_known) return Extent::of(most);
+  const Text name = code.remembered(expression, [&] {
+    if (most > INT_MAX) code.require(text("(i64)", expression, " <= GF_INT_MAX"), "it is too long");
+    return code.let_int(expression);
+  });
+  return Extent::varying(name, most);
+}
+
+}  // namespace
+
+Extent sum_of(Code& code, const Extent& a, const Extent& b) {
+  if (a.known == 0 || b.known == 0) return a.known == 0 ? b : a;
+  return checked_extent(code, text(a.code, " + ", b.code), a.most + b.most,
+                        a.known >= 0 && b.known >= 0);
+}
+
+Extent product_of(Code& code, const Extent& a, const Extent& b) {
+  if (a.known == 1 || b.known == 0) return b;
+  if (b.known == 1 || a.known == 0) return a;
+  return checked_extent(code, text(a.code, " * ", b.code), a.most * b.most,
+                        a.known >= 0 && b.known >= 0);
+}
+
+Text recycled(Code& code, const Text& i, const Extent& from, const Extent& to) {
+  if (from.known == 1 || from.known == 0) return "0";
+  if (from == to || i == "0" || from.known >= to.most) return i;
+  return code.remembered(text(i, " % ", from.code), [&] {
+    return code.let_int(text("gf_recycled(", i, ", ", from.code, ")"));
+  });
+}
+
+std::pair<Type, Text> common_type(Code& code, const Sources& values, Type least) {
+  Type widest = least;
+  Type certain = least;
+  for (const Value* value : values) {
+    widest = std::max(widest, value->type);
+    if (value->mode.empty()) certain = std::max(certain, value->type);
+  }
+  if (certain == widest) return {widest, ""};
+  Text mode = text(static_cast<int>(certain));
+  for (const Value* value : values) {
+    if (!value->mode.empty()) mode = text("max(", mode, ", ", value->mode, ")");
+  }
+  return {widest, code.let_int(mode)};
+}
+
+}  // namespace gpufuse::translate
