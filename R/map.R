@@ -47,7 +47,8 @@ gpu_map <- function(f, ..., MoreArgs = NULL) {
     result <- cpp_map_function(f, vectors, count, MoreArgs)
     if (is.null(result$reason)) result <- shape_as_mapped(result, names(vectors[[1]]), count)
     if (!is.null(result$reason)) {
-      give_up(f, result, function(i) host(lapply(vectors, function(x) fetch(x[(i - 1) %% length(x) + 1]))))
+      element <- function(x, i) fetch(x[(i - 1) %% length(x) + 1])
+      give_up(f, result, function(i) host(lapply(vectors, element, i)))
     }
     if (any(count %% sizes != 0)) warn("longer argument not a multiple of length of shorter")
     if (resident) result$values else fetch(result$values)
@@ -87,7 +88,8 @@ give_up <- function(f, result, repeat_call) {
   if (is_new && identical(getOption("gpufuse.fallback", "allow"), "allow")) {
     announced$keys <- c(utils::tail(announced$keys, 99), list(key))
     text <- paste0("The function runs in R, not on the device, because ", reason, ".\n")
-    message(structure(class = c("gpufuse_not_compiled", "message", "condition"), list(message = text)))
+    classes <- c("gpufuse_not_compiled", "message", "condition")
+    message(structure(list(message = text), class = classes))
   }
   decline(reason)
 }

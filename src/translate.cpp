@@ -27,10 +27,11 @@ SEXP outcome(SEXP f, const std::vector<translate::Slices>& slices, Index count, 
   static const char* fields[] = {"values", "names", "names_unknown", "reason", "item", ""};
   const Rcpp::Shield<SEXP> result(make_list(fields));
   try {
-    const translate::Results results = translate::call_each(object_of(f), slices, count, extras_of(arguments),
-                                                            false, max_steps(), team);
+    const translate::Results results = translate::call_each(
+        object_of(f), slices, count, extras_of(arguments), false, max_steps(), team);
     const bool narrows = as_float && results.values->type == Type::float64;
-    SET_VECTOR_ELT(result, 0, make_array(narrows ? convert(results.values, Type::float32) : results.values));
+    SET_VECTOR_ELT(result, 0,
+                   make_array(narrows ? convert(results.values, Type::float32) : results.values));
     if (results.names.known) SET_VECTOR_ELT(result, 1, strings_of(*results.names.known));
     SET_VECTOR_ELT(result, 2, Rf_ScalarLogical(static_cast<int>(results.names.unknown)));
   } catch (const Declined& declined) {
@@ -54,7 +55,9 @@ SEXP cpp_map_function(SEXP f, SEXP vectors, double count, SEXP arguments) {
     const NodePtr node = node_of(operands[i]);
     const bool repeats = node->length == 1;
     slices.push_back({{names.known ? (*names.known)[i] : "", node->type, 1, {}, {}},
-                      repeats ? node : recycle(node, static_cast<Index>(count)), repeats ? 0 : 1, 0});
+                      repeats ? node : recycle(node, static_cast<Index>(count)),
+                      repeats ? 0 : 1,
+                      0});
   }
   return outcome(f, slices, static_cast<Index>(count), arguments, prefers_float(operands));
 }

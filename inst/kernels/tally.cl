@@ -97,4 +97,6 @@ GF_FN real gf_tally_product(Tally tally) {
 GF_FN real gf_tally_least(Tally tally) { return tally.c != tally.c ? tally.c : tally.a; }
 GF_FN real gf_tally_greatest(Tally tally) { return tally.c != tally.c ? tally.c : tally.b; }
 GF_FN int gf_tally_any(Tally tally) { return tally.b > 0 ? 1 : tally.c != tally.c ? GF_NA_INT : 0; }
-GF_FN int gf_tally_all(Tally tally) { return tally.a == 0 ? 0 : tally.c != tally.c ? GF_NA_INT : 1; }
+GF_FN int gf_tally_all(Tally tally) {
+  return tally.a == 0 ? 0 : tally.c != tally.c ? GF_NA_INT : 1;
+}

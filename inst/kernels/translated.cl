@@ -129,7 +129,8 @@ GF_FN Tally gf_team_total(int kind, Tally own, int* fault, GF_LOCAL Tally* team)
   // Two rounds of short serial merges need fewer barriers than a tree.
   const int width = GF_GROUP < 16 ? GF_GROUP : 16;
   if (GF_LANE < width) {
-    for (int i = GF_LANE + width; i < GF_GROUP; i += width) own = gf_tally_merge(kind, own, team[i]);
+    for (int i = GF_LANE + width; i < GF_GROUP; i += width)
+      own = gf_tally_merge(kind, own, team[i]);
     team[GF_LANE] = own;
   }
   gf_barrier();

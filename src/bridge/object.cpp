@@ -14,15 +14,15 @@ using translate::ObjectPtr;
 // Each call reads these again to see whether they have changed.
 constexpr Index kMaxNames = 256;
 
-// What stands for one of R's own functions: its name, a closure from R/stand-ins.R, or NULL if it
+// What stands for one of R's own functions: its name, a closure from inst/stand-ins, or NULL if it
 // is not R's own. `hint` is the name by which it was found.
 SEXP library_entry(SEXP function, const std::string& hint) {
   // The entries keep the functions alive, so that no other can come to have one's address.
   static auto& entries = *new std::unordered_map<SEXP, std::pair<Rcpp::RObject, Rcpp::RObject>>;
   const auto found = entries.find(function);
   if (found != entries.end()) return found->second.second;
-  const bool from_package = TYPEOF(function) != CLOSXP || Rf_isS4(function) ||
-                            R_IsNamespaceEnv(environment_of(function));
+  const bool from_package =
+      TYPEOF(function) != CLOSXP || Rf_isS4(function) || R_IsNamespaceEnv(environment_of(function));
   if (!from_package) return R_NilValue;
   const Rcpp::Shield<SEXP> name(Rf_mkString(hint.c_str()));
   const Rcpp::Shield<SEXP> call(Rf_lang3(Rf_install("library_entry"), function, name));
@@ -57,7 +57,8 @@ class RObject final : public Object {
   ObjectPtr element(Index i) const override { return object_of(VECTOR_ELT(value_, i)); }
   double number() const override { return Rf_asReal(value_); }
   const void* host_values() const override {
-    return find_altrep(value_) != nullptr || type == Type::float32 ? nullptr : host_array(value_).data;
+    return find_altrep(value_) != nullptr || type == Type::float32 ? nullptr
+                                                                   : host_array(value_).data;
   }
   NodePtr node() const override { return node_of(value_); }
 
@@ -120,7 +121,8 @@ class RObject final : public Object {
 ObjectPtr evaluated(SEXP code, SEXP environment, const std::string& name, const std::string& hint) {
   int failed = 0;
   SEXP value = R_tryEvalSilent(code, environment, &failed);
-  if (failed != 0) return std::make_shared<RObject>(Object::Kind::other, text("`", name, "`, which has no value"));
+  if (failed != 0)
+    return std::make_shared<RObject>(Object::Kind::other, text("`", name, "`, which has no value"));
   return std::make_shared<RObject>(value, hint);
 }
 
@@ -132,7 +134,8 @@ ObjectPtr RObject::lookup(const std::string& wanted, bool function) const {
   const std::size_t colons = wanted.find("::");
   if (colons != std::string::npos && colons > 0 && colons + 2 < wanted.size()) {
     const std::string inner = wanted.substr(colons + 2);
-    const Rcpp::Shield<SEXP> call(Rf_lang3(R_DoubleColonSymbol, symbol_of(wanted.substr(0, colons)), symbol_of(inner)));
+    const Rcpp::Shield<SEXP> call(
+        Rf_lang3(R_DoubleColonSymbol, symbol_of(wanted.substr(0, colons)), symbol_of(inner)));
     return evaluated(call, R_BaseEnv, wanted, inner);
   }
   if (wanted.empty()) return std::make_shared<RObject>(Kind::absent);
@@ -177,7 +180,8 @@ translate::Labels labels_of(SEXP names, Index most) {
   std::vector<std::string> strings;
   for (R_xlen_t i = 0; i < XLENGTH(names); ++i) {
     SEXP string = STRING_ELT(names, i);
-    if (string == NA_STRING || Rf_getCharCE(string) == CE_BYTES) return translate::Labels::uncertain();
+    if (string == NA_STRING || Rf_getCharCE(string) == CE_BYTES)
+      return translate::Labels::uncertain();
     strings.emplace_back(Rf_translateCharUTF8(string));
   }
   return translate::Labels::of(std::move(strings));

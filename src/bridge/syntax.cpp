@@ -29,7 +29,8 @@ Syntax convert(SEXP code, int depth);
 void add_parts(Syntax& syntax, SEXP pairs, int depth) {
   for (; !Rf_isNull(pairs); pairs = CDR(pairs)) {
     syntax.parts.push_back(convert(CAR(pairs), depth + 1));
-    if (!Rf_isNull(TAG(pairs))) syntax.parts.back().tag = Rf_translateCharUTF8(PRINTNAME(TAG(pairs)));
+    if (!Rf_isNull(TAG(pairs)))
+      syntax.parts.back().tag = Rf_translateCharUTF8(PRINTNAME(TAG(pairs)));
   }
 }
 
@@ -52,7 +53,8 @@ Syntax convert(SEXP code, int depth) {
     syntax.kind = code == R_MissingArg ? Syntax::Kind::empty : Syntax::Kind::symbol;
     syntax.name = Rf_translateCharUTF8(PRINTNAME(code));
   } else if (TYPEOF(code) == LANGSXP && CAR(code) == Rf_install("function")) {
-    if (Rf_length(code) > 2 && Rf_isList(CADR(code))) make_function(syntax, CADR(code), CADDR(code), depth);
+    if (Rf_length(code) > 2 && Rf_isList(CADR(code)))
+      make_function(syntax, CADR(code), CADDR(code), depth);
   } else if (TYPEOF(code) == LANGSXP) {
     syntax.kind = Syntax::Kind::call;
     add_parts(syntax, code, depth);
@@ -61,7 +63,9 @@ Syntax convert(SEXP code, int depth) {
     syntax.name = Rf_translateCharUTF8(STRING_ELT(code, 0));
   } else if (is_single && (Rf_isReal(code) || Rf_isInteger(code) || Rf_isLogical(code))) {
     syntax.kind = Syntax::Kind::number;
-    syntax.type = Rf_isReal(code) ? Type::float64 : Rf_isLogical(code) ? Type::logical : Type::integer;
+    syntax.type = Rf_isReal(code)      ? Type::float64
+                  : Rf_isLogical(code) ? Type::logical
+                                       : Type::integer;
     syntax.number = Rf_asReal(code);
   }
   return syntax;

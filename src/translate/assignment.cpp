@@ -35,7 +35,8 @@ void replace_elements(Code& code, Slot& slot, const std::vector<ValuePtr>& subsc
   const Extent& count = positions.length;
   if (is_single) {
     for (const ValuePtr& subscript : subscripts) {
-      if (!subscript || subscript->negated || (subscript->kind == Value::Kind::numbers && subscript->type == Type::logical)) {
+      if (!subscript || subscript->negated ||
+          (subscript->kind == Value::Kind::numbers && subscript->type == Type::logical)) {
         code.refuse("the subscript of `[[` must be a positive number or a name");
       }
       require_equal(code, subscript->length, Extent::of(1), "`[[` needs a single subscript");
@@ -44,8 +45,8 @@ void replace_elements(Code& code, Slot& slot, const std::vector<ValuePtr>& subsc
   }
   if (!value.is_single() && value.length != count) {
     const Text& n = value.length.code;
-    code.require(text(n, " == ", count.code, " || (", n, " > 0 && ", count.code, " % max(", n, ", 1) == 0",
-                      is_single ? " && 0)" : ")"),
+    code.require(text(n, " == ", count.code, " || (", n, " > 0 && ", count.code, " % max(", n,
+                      ", 1) == 0", is_single ? " && 0)" : ")"),
                  "the value does not fit the subscript");
   }
   Store& store = slot.open_for(value);
@@ -118,7 +119,8 @@ class Assigner {
     }
     numbers(code_, whole);
     if (inner.kind != Syntax::Kind::call) {
-      return replace_elements(code_, translator_.open(owner_, inner.name), subscripts, held, is_single);
+      return replace_elements(code_, translator_.open(owner_, inner.name), subscripts, held,
+                              is_single);
     }
     Slot copy(code_, code_.hints.place(frame_.place, &target));
     copy.store(whole);
@@ -154,7 +156,8 @@ Value assignment(Translator& translator, const Syntax& call, Frame& frame, bool 
   const Syntax& target = call.parts[1];
   const Syntax& root = root_of(target);
   const Text& symbol = call.parts[0].name;
-  if (root.name.empty() || has_assignment(target) || (symbol != "<-" && symbol != "=" && symbol != "<<-")) {
+  if (root.name.empty() || has_assignment(target) ||
+      (symbol != "<-" && symbol != "=" && symbol != "<<-")) {
     code.refuse("the target is not supported");
   }
   Value value = translator.evaluate(call.parts[2], frame);

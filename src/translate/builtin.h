@@ -1,4 +1,4 @@
-// R's own functions, as the translator knows them. More are written in R, in R/stand-ins.R.
+// R's own functions, as the translator knows them. More are written in R, in inst/stand-ins.
 #pragma once
 
 #include "translate/translator.h"

@@ -17,7 +17,8 @@ bool reads_shared(const Value& value) {
 
 Matched match_arguments(Code& code, const std::vector<Text>& parameters,
                         const ArgumentList& arguments) {
-  const std::size_t dots = std::find(parameters.begin(), parameters.end(), "...") - parameters.begin();
+  const std::size_t dots =
+      std::find(parameters.begin(), parameters.end(), "...") - parameters.begin();
   Matched matched{std::vector<PromisePtr>(parameters.size()), {}};
   std::vector<int> filled_in_round(parameters.size(), 0);
   std::vector<bool> used(arguments.size(), false);
@@ -26,9 +27,9 @@ Matched match_arguments(Code& code, const std::vector<Text>& parameters,
       const Text& name = arguments[a].name;
       if (name.empty() || used[a]) continue;
       for (std::size_t p = 0; p < parameters.size(); ++p) {
-        const bool fits = round == 1 ? parameters[p] == name
-                                     : p < dots && filled_in_round[p] != 1 &&
-                                           starts_with(parameters[p], name);
+        const bool fits =
+            round == 1 ? parameters[p] == name
+                       : p < dots && filled_in_round[p] != 1 && starts_with(parameters[p], name);
         if (!fits) continue;
         if (used[a] || filled_in_round[p] != 0) code.refuse(text("`", name, "` is ambiguous"));
         matched.by_parameter[p] = arguments[a].promise;
@@ -63,7 +64,8 @@ Value Translator::evaluate(const Syntax& syntax, Frame& frame, bool wanted) {
   const Setting place(code.frame_place, frame.place);
   const Setting nesting(nesting_, nesting_ + 1);
   if (nesting_ > kMaxNesting || syntax.kind == Syntax::Kind::too_deep) {
-    throw Declined(text("the function cannot be compiled: its calls nest over ", kMaxNesting, " deep"));
+    throw Declined(
+        text("the function cannot be compiled: its calls nest over ", kMaxNesting, " deep"));
   }
   switch (syntax.kind) {
     case Syntax::Kind::symbol:

@@ -36,10 +36,12 @@ Extent Reached::extent(Index n) {
 }
 
 Text Reached::signature(const Object& object) {
-  Text out = text(static_cast<int>(object.kind), object.name, static_cast<int>(object.from_library));
+  Text out =
+      text(static_cast<int>(object.kind), object.name, static_cast<int>(object.from_library));
   if (object.syntax) return text(out, reinterpret_cast<std::uintptr_t>(object.syntax.get()));
   const bool is_numbers = object.kind == Object::Kind::numbers;
-  append(out, about(object.type).name, is_numbers ? extent(object.length).code : text(object.length));
+  append(out, about(object.type).name,
+         is_numbers ? extent(object.length).code : text(object.length));
   for (const Index n : object.dim) append(out, "x", extent(n).code);
   for (const Labels* labels : {&object.names, &object.row_names, &object.col_names}) {
     describe(out, *labels);

@@ -9,7 +9,8 @@
 namespace gpufuse::translate {
 
 struct Compiled {
-  Compiled(const std::vector<ObjectPtr>& roots, Reached reached) : captures(roots, std::move(reached)) {}
+  Compiled(const std::vector<ObjectPtr>& roots, Reached reached)
+      : captures(roots, std::move(reached)) {}
 
   Text key;
   Captures captures;
@@ -34,8 +35,8 @@ constexpr int kFirstCapacity = 256;
 // A few milliseconds of one GPU thread, so that an endless loop holds the device only briefly.
 constexpr int kFirstSteps = 1 << 18;
 
-Text key_of(const Object& function, const std::vector<Input>& inputs, const std::vector<Extra>& extras,
-            Reached& reached) {
+Text key_of(const Object& function, const std::vector<Input>& inputs,
+            const std::vector<Extra>& extras, Reached& reached) {
   Text key = text(function.name, reinterpret_cast<std::uintptr_t>(function.syntax.get()));
   for (const Input& input : inputs) {
     append(key, '\0', input.name, '\0', about(input.type).name, reached.extent(input.length).code);
@@ -66,7 +67,8 @@ void write_result(Code& code, const Value& result) {
   if (!result.mode.empty()) code.line("call->type = ", result.mode, ";");
   if (!result.length.invariant) {
     code.line("call->detail = ", result.length.code, ";");
-    code.require(result.length.code + " == call->width", "the results differ in length", Fault::Kind::width);
+    code.require(result.length.code + " == call->width", "the results differ in length",
+                 Fault::Kind::width);
   }
   code.loop(result.length, [&](const Text& i) {
     code.line("if (GF_LANE == 0) GF_OUTPUT(", i, ", ", result.at(i), ");");
@@ -81,7 +83,8 @@ void translate_once(Compiled& out, Hints& hints, const std::vector<Input>& input
   if (function.kind != Value::Kind::function) code.refuse("it is not a function");
   ArgumentList arguments;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
-    arguments.push_back({inputs[i].name, Translator::ready(input_value(code, out.captures, inputs[i], i))});
+    arguments.push_back(
+        {inputs[i].name, Translator::ready(input_value(code, out.captures, inputs[i], i))});
   }
   for (std::size_t i = 0; i < extras.size(); ++i) {
     auto promise = std::make_shared<Promise>();
@@ -110,15 +113,17 @@ void translate_once(Compiled& out, Hints& hints, const std::vector<Input>& input
   out.has_long_loops = code.has_long_loops;
   out.faults = std::move(code.faults);
   out.shared_loops = std::move(code.shared_loops);
-  const Text header = define("GF_RESULT", about(result.type).c_name) +
-                      define("GF_USER_PARAMS", out.captures.parameters(true)) +
-                      define("GF_USER_ARGS", out.captures.parameters(false)) +
-                      "GF_FN void gf_user(Call* call GF_TEAM_PARAMS GF_OWN_PARAMS GF_USER_PARAMS) {\n"
-                      "  int flags = 0, fault = 0, steps = call->steps;\n";
+  const Text header =
+      define("GF_RESULT", about(result.type).c_name) +
+      define("GF_USER_PARAMS", out.captures.parameters(true)) +
+      define("GF_USER_ARGS", out.captures.parameters(false)) +
+      "GF_FN void gf_user(Call* call GF_TEAM_PARAMS GF_OWN_PARAMS GF_USER_PARAMS) {\n"
+      "  int flags = 0, fault = 0, steps = call->steps;\n";
   out.source = code.source(header, "done:\n  call->flags = flags;\n  call->fault = fault;\n}\n\n");
 }
 
-std::shared_ptr<Compiled> find_or_translate(const ObjectPtr& function, const std::vector<Input>& inputs,
+std::shared_ptr<Compiled> find_or_translate(const ObjectPtr& function,
+                                            const std::vector<Input>& inputs,
                                             const std::vector<Extra>& extras, Reached& reached) {
   // Most recent first. Never destroyed, because it holds device buffers and R objects.
   static auto& cache = *new std::list<std::shared_ptr<Compiled>>;
@@ -212,7 +217,8 @@ void Translation::recover(int fault, int detail, int most_steps, bool any_width)
   Budget& current = budget();
   if (check.kind == Fault::Kind::scratch) {
     if (detail > kMaxScratch) {
-      throw GaveUp(text("one call needs over ", format_bytes(8.0 * kMaxScratch), " for its vectors", where));
+      throw GaveUp(
+          text("one call needs over ", format_bytes(8.0 * kMaxScratch), " for its vectors", where));
     }
     current.capacity = std::min(std::max(2 * current.capacity, detail + detail / 4), kMaxScratch);
   } else if (check.kind == Fault::Kind::steps) {

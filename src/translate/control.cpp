@@ -188,7 +188,8 @@ Value switch_case(Translator& translator, const Syntax& call, Frame& frame, bool
     return chosen < parts.size() ? translator.evaluate(parts[chosen], frame, wanted) : Value();
   }
   const Text position = only_element(code, key, Type::integer);
-  if (wanted) code.require(text(position, " > 0 && ", position, " < ", parts.size() - 1), "no case fits");
+  if (wanted)
+    code.require(text(position, " > 0 && ", position, " < ", parts.size() - 1), "no case fits");
   std::vector<const Syntax*> pieces;
   std::vector<Branch> branches;
   for (std::size_t i = 2; i < parts.size(); ++i) {
@@ -235,8 +236,10 @@ Form find_form(const Text& name) {
       {"{", braces},
       {"(", braces},
       {"if", if_else},
-      {"&&", [](Translator& t, const Syntax& s, Frame& f, bool) { return short_circuit(t, s, f, "&"); }},
-      {"||", [](Translator& t, const Syntax& s, Frame& f, bool) { return short_circuit(t, s, f, "|"); }},
+      {"&&",
+       [](Translator& t, const Syntax& s, Frame& f, bool) { return short_circuit(t, s, f, "&"); }},
+      {"||",
+       [](Translator& t, const Syntax& s, Frame& f, bool) { return short_circuit(t, s, f, "|"); }},
       {"for", for_loop},
       {"while", while_loop},
       {"repeat", while_loop},

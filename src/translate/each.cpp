@@ -30,17 +30,19 @@ class Runner {
     Text source = define("GF_TEAM", static_cast<int>(team));
     for (std::size_t k = 0; k < slices.size(); ++k) {
       const Text in = text("in", k);
-      append(own_params, ", const GF_GLOBAL ", about(slices[k].values->type).c_name, "* restrict ", in,
-             ", i64 ", in, "_item, i64 ", in, "_step");
+      append(own_params, ", const GF_GLOBAL ", about(slices[k].values->type).c_name, "* restrict ",
+             in, ", i64 ", in, "_item, i64 ", in, "_step");
       append(own_args, ", ", in, ", ", in, "_item, ", in, "_step");
-      append(source, "#define GF_INPUT", k, "(i) ", in, "[item * ", in, "_item + (i) * ", in, "_step]\n");
+      append(source, "#define GF_INPUT", k, "(i) ", in, "[item * ", in, "_item + (i) * ", in,
+             "_step]\n");
       evaluate(slices[k].values);
     }
-    source += define("GF_INPUT_PARAMS", own_params) + define("GF_INPUT_ARGS", own_args) +
-              define("GF_STOPS_EARLY", static_cast<int>(translation.has_long_loops() && !team)) +
-              define("GF_TYPE_VARIES", static_cast<int>(translation.result_type_varies())) +
-              "#define GF_OWN_PARAMS , i64 item, GF_GLOBAL GF_RESULT* restrict out GF_INPUT_PARAMS\n"
-              "#define GF_OUTPUT(i, value) out[item * call->width + (i)] = (value)\n";
+    source +=
+        define("GF_INPUT_PARAMS", own_params) + define("GF_INPUT_ARGS", own_args) +
+        define("GF_STOPS_EARLY", static_cast<int>(translation.has_long_loops() && !team)) +
+        define("GF_TYPE_VARIES", static_cast<int>(translation.result_type_varies())) +
+        "#define GF_OWN_PARAMS , i64 item, GF_GLOBAL GF_RESULT* restrict out GF_INPUT_PARAMS\n"
+        "#define GF_OUTPUT(i, value) out[item * call->width + (i)] = (value)\n";
     kernel_ = &program(source + translation.source() + include("each.cl")).kernel("each");
   }
 
@@ -53,8 +55,8 @@ class Runner {
     BufferPtr scratch;
     if (budget.capacity > 0) {
       const DeviceInfo& info = current.info();
-      const std::size_t room = std::min({kMaxScratchBytes, info.memory / 16, info.max_allocation,
-                                         host::memory_limit() / 4});
+      const std::size_t room = std::min(
+          {kMaxScratchBytes, info.memory / 16, info.max_allocation, host::memory_limit() / 4});
       const Index fit = std::max<Index>(room / (sizeof(Index) * budget.capacity), 1);
       callers = std::min({callers, fit, group * kGroupsPerUnit * info.compute_units});
       scratch = allocate(Type::index, callers * budget.capacity);
@@ -90,12 +92,15 @@ class Runner {
 
 // A work-item for each call leaves a GPU idle when the calls are few, and reads memory in a poor
 // order when each has a long column of its own.
-bool team_is_faster(const Translation& translation, const std::vector<Slices>& slices, Index count) {
+bool team_is_faster(const Translation& translation, const std::vector<Slices>& slices,
+                    Index count) {
   const Context& current = context();
   const Index work = translation.shared_work();
   if (current.is_cpu() || work < current.group_size()) return false;
-  const bool by_column = slices[0].element_step == 1 && slices[0].input.length >= 4 * current.group_size();
-  const Index resident = Index{current.group_size()} * kGroupsPerUnit * current.info().compute_units;
+  const bool by_column =
+      slices[0].element_step == 1 && slices[0].input.length >= 4 * current.group_size();
+  const Index resident =
+      Index{current.group_size()} * kGroupsPerUnit * current.info().compute_units;
   return by_column || count < std::min(resident / 8, 4 * work);
 }
 
@@ -104,7 +109,8 @@ bool team_is_faster(const Translation& translation, const std::vector<Slices>& s
 Results call_each(const ObjectPtr& function, const std::vector<Slices>& slices, Index count,
                   const std::vector<Extra>& extras, bool single, int most_steps, Team team) {
   if (count >= INT_MAX) throw Declined("a compiled function makes fewer than 2^31 calls");
-  if (slices.size() > kMaxInputs) throw Declined(text("a compiled function takes at most ", kMaxInputs, " vectors"));
+  if (slices.size() > kMaxInputs)
+    throw Declined(text("a compiled function takes at most ", kMaxInputs, " vectors"));
   std::vector<Input> inputs;
   inputs.reserve(slices.size());
   for (const Slices& each : slices) inputs.push_back(each.input);
@@ -112,8 +118,9 @@ Results call_each(const ObjectPtr& function, const std::vector<Slices>& slices, 
   Budget& budget = translation.budget();
   if (single && translation.result_length_varies()) budget.width = 1;
   if (single && budget.width != 1) throw Declined("the function's result is not a single number");
-  const bool as_team = team == Team::if_faster ? team_is_faster(translation, slices, count)
-                                               : team == Team::always && !translation.uses_scratch();
+  const bool as_team = team == Team::if_faster
+                           ? team_is_faster(translation, slices, count)
+                           : team == Team::always && !translation.uses_scratch();
   Runner runner(translation, slices, as_team);
 
   const Type type = translation.result_type();

@@ -73,7 +73,8 @@ class RowWriter {
       for (std::size_t i = 0; i < prepared_.size(); ++i) {
         ready &= !prepared_[i].empty() || step.find(text("$p", i)) == Text::npos;
       }
-      prepared_.push_back(ready ? code.let(Type::float64, substitute(step, fixed_, prepared_)) : "");
+      prepared_.push_back(ready ? code.let(Type::float64, substitute(step, fixed_, prepared_))
+                                : "");
     }
   }
 
@@ -172,7 +173,7 @@ Value operator_call(Call& call) {
   return result;
 }
 
-// .row("name", operands ..., flags = c(...)), for stand-ins.
+// .operation("name", operands ..., flags = list(...)), for stand-ins.
 Value row_call(Call& call) {
   std::vector<Text> literals;
   if (call.has("flags")) {
@@ -206,8 +207,9 @@ Value elementwise(Code& code, const Text& name, const std::vector<Value>& given,
   const Operation* row = find_operation(name, operands.size() + literals.size());
   if (row == nullptr) code.refuse(text("the device has no `", name, "`"));
   const bool chooses = row->rule == Rule::choice;
-  const Extent length = chooses ? operands[0].length
-                                : recycled_length(code, operands, attributes != Attributes::of_longest);
+  const Extent length = chooses
+                            ? operands[0].length
+                            : recycled_length(code, operands, attributes != Attributes::of_longest);
   const bool arithmetic = row->rule == Rule::arithmetic || row->rule == Rule::floating;
   const Layout layout = combined_layout(code, operands, length, attributes, arithmetic);
   if (name == "^" && operands[1].is_known_single() && operands[1].known->front() == 2) {
@@ -242,9 +244,9 @@ Value elementwise(Code& code, const Text& name, const std::vector<Value>& given,
 }
 
 Builtins elementwise_builtins() {
-  Builtins rows = {{".row", ".name ... flags", row_call}, {"ifelse", "test yes no", ifelse_call}};
-  for (const char* name : {"+", "-", "*", "/", "^", "%%", "%/%", "==", "!=", "<", "<=", ">", ">=",
-                           "!", "&", "|"}) {
+  Builtins rows = {{".operation", ".name ... flags", row_call}, {"ifelse", "test yes no", ifelse_call}};
+  for (const char* name :
+       {"+", "-", "*", "/", "^", "%%", "%/%", "==", "!=", "<", "<=", ">", ">=", "!", "&", "|"}) {
     rows.push_back({name, "...", operator_call});
   }
   return rows;

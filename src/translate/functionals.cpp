@@ -4,7 +4,8 @@
 namespace gpufuse::translate {
 namespace {
 
-Value invoke(Call& call, const Function& function, ArgumentList arguments, const ArgumentList& more) {
+Value invoke(Call& call, const Function& function, ArgumentList arguments,
+             const ArgumentList& more) {
   arguments.insert(arguments.end(), more.begin(), more.end());
   return call.translator.call(function, arguments, call.caller);
 }
@@ -22,7 +23,8 @@ Value simplified(Call& call, const Extent& count, const Labels& labels,
                  const std::function<Value(const Text& i)>& compute) {
   Code& code = call.code;
   if (count.known == 0) code.refuse("there is nothing to apply the function to");
-  if (count.may_be(0)) code.require(count.code + " > 0", "there is nothing to apply the function to");
+  if (count.may_be(0))
+    code.require(count.code + " > 0", "there is nothing to apply the function to");
   std::shared_ptr<Store> store;
   Value one;
   Extent width;
@@ -44,9 +46,11 @@ Value simplified(Call& call, const Extent& count, const Labels& labels,
       mode = code.variable("int");
       code.line(mode, " = ", i, " == 0 ? ", one.mode, " : max(", mode, ", ", one.mode, ");");
     }
-    store = std::make_shared<Store>(code, one.type, std::min<Index>(width.most * count.most, INT_MAX));
+    store =
+        std::make_shared<Store>(code, one.type, std::min<Index>(width.most * count.most, INT_MAX));
     store->reserve(product_of(code, width, count));
-    code.loop(one.length, [&](const Text& k) { store->set(plus(k, times(i, width.code)), one.at(k)); });
+    code.loop(one.length,
+              [&](const Text& k) { store->set(plus(k, times(i, width.code)), one.at(k)); });
   }
   Value result = store->view(product_of(code, width, count));
   if (width.known != 1) {
@@ -58,7 +62,9 @@ Value simplified(Call& call, const Extent& count, const Labels& labels,
   result.mode = mode;
   if (width.may_be(1)) {
     const bool keeps_inner = call.name != "apply" && !one.layout.names.none();
-    result.layout.names = keeps_inner ? Labels::uncertain() : width.known == 1 ? labels : uncertain_if(labels);
+    result.layout.names = keeps_inner        ? Labels::uncertain()
+                          : width.known == 1 ? labels
+                                             : uncertain_if(labels);
   }
   return result;
 }
@@ -77,7 +83,8 @@ Value lapply(Call& call) {
                           : x.known                   ? number((*x.known)[i], x.type)
                                                       : element_of(numbers(code, x), text(i));
     const Setting place(code.frame_place, code.place(text(i)));
-    results.push_back(stable(code, invoke(call, function, {{"", Translator::ready(element)}}, call.dots())));
+    results.push_back(
+        stable(code, invoke(call, function, {{"", Translator::ready(element)}}, call.dots())));
   }
   return list_value(std::move(results), x.layout.names);
 }
@@ -88,7 +95,8 @@ Value unlisted(Translator& translator, const Value& list) {
   std::vector<Value> parts;
   for (Index i = 0; i < list.length.known; ++i) parts.push_back(translator.part(list, i));
   const Labels& names = list.layout.names;
-  return concatenated(translator.code, parts, names.known ? *names.known : std::vector<Text>(parts.size()));
+  return concatenated(translator.code, parts,
+                      names.known ? *names.known : std::vector<Text>(parts.size()));
 }
 
 Value sapply(Call& call) {
@@ -98,7 +106,8 @@ Value sapply(Call& call) {
   if (call.value("X").kind == Value::Kind::list) {
     const Value results = lapply(call);
     for (const Value& part : results.parts) {
-      require_equal(code, numbers(code, part).length, Extent::of(1), "a result is not a single number");
+      require_equal(code, numbers(code, part).length, Extent::of(1),
+                    "a result is not a single number");
     }
     if (results.parts.empty() || call.name == "vapply") code.refuse("it needs a vector");
     return unlisted(call.translator, results);
@@ -106,21 +115,26 @@ Value sapply(Call& call) {
   const Value x = stable(code, call.numbers("X"));
   const bool typed = call.name == "vapply";
   const Value model = typed ? call.numbers("FUN.VALUE") : Value();
-  if (typed && (model.maybe_matrix() || !model.mode.empty())) code.refuse("`FUN.VALUE` must be a vector");
+  if (typed && (model.maybe_matrix() || !model.mode.empty()))
+    code.refuse("`FUN.VALUE` must be a vector");
   const bool named = call.flag("USE.NAMES", true);
-  return simplified(call, x.length, named || !typed ? x.layout.names : Labels(), [&](const Text& i) {
-    Value result = invoke(call, function, {{"", Translator::ready(element_of(x, i))}}, call.dots());
-    if (!typed) return result;
-    require_equal(code, result.length, model.length, "a result has the wrong length");
-    code.require(text(result.mode_code(), " <= ", model.mode_code()), "a result has the wrong type");
-    result = converted(code, result, model.type);
-    if (!model.layout.names.none()) result.layout.names = model.layout.names;
-    if (model.is_single() || !named) result.layout.names = {};
-    if (model.length.known >= 0 && result.length != model.length) {
-      result = rearranged(code, result, model.length, [result](const Text& k) { return result.at(k); });
-    }
-    return result;
-  });
+  return simplified(
+      call, x.length, named || !typed ? x.layout.names : Labels(), [&](const Text& i) {
+        Value result =
+            invoke(call, function, {{"", Translator::ready(element_of(x, i))}}, call.dots());
+        if (!typed) return result;
+        require_equal(code, result.length, model.length, "a result has the wrong length");
+        code.require(text(result.mode_code(), " <= ", model.mode_code()),
+                     "a result has the wrong type");
+        result = converted(code, result, model.type);
+        if (!model.layout.names.none()) result.layout.names = model.layout.names;
+        if (model.is_single() || !named) result.layout.names = {};
+        if (model.length.known >= 0 && result.length != model.length) {
+          result = rearranged(code, result, model.length,
+                              [result](const Text& k) { return result.at(k); });
+        }
+        return result;
+      });
 }
 
 Value mapply(Call& call) {
@@ -128,7 +142,8 @@ Value mapply(Call& call) {
   const Function function = call.function("FUN");
   std::vector<Value> inputs;
   for (const Argument& argument : call.dots()) {
-    if (argument.name == "MoreArgs" || argument.name == "SIMPLIFY" || argument.name == "USE.NAMES") {
+    if (argument.name == "MoreArgs" || argument.name == "SIMPLIFY" ||
+        argument.name == "USE.NAMES") {
       code.refuse(text("the argument `", argument.name, "` is not supported"));
     }
     inputs.push_back(stable(code, numbers(code, call.translator.force(argument.promise))));
@@ -136,13 +151,15 @@ Value mapply(Call& call) {
   if (inputs.empty()) code.refuse("there is nothing to apply the function to");
   const Extent count = recycled_length(code, inputs, true);
   const Labels& names = inputs[0].layout.names;
-  return simplified(call, count, inputs[0].length == count ? names : uncertain_if(names), [&](const Text& i) {
-    ArgumentList arguments = call.dots();
-    for (std::size_t k = 0; k < inputs.size(); ++k) {
-      arguments[k].promise = Translator::ready(element_of(inputs[k], recycled(code, i, inputs[k].length, count)));
-    }
-    return invoke(call, function, arguments, {});
-  });
+  return simplified(
+      call, count, inputs[0].length == count ? names : uncertain_if(names), [&](const Text& i) {
+        ArgumentList arguments = call.dots();
+        for (std::size_t k = 0; k < inputs.size(); ++k) {
+          arguments[k].promise =
+              Translator::ready(element_of(inputs[k], recycled(code, i, inputs[k].length, count)));
+        }
+        return invoke(call, function, arguments, {});
+      });
 }
 
 Value apply(Call& call) {
@@ -154,23 +171,26 @@ Value apply(Call& call) {
   if (margin != 1 && margin != 2) code.refuse("`MARGIN` must be 1 or 2");
   const bool by_row = margin == 1;
   const Layout& layout = x.layout;
-  return simplified(call, by_row ? layout.rows : layout.cols, by_row ? layout.row_names : layout.col_names,
-                    [&](const Text& i) {
-    Value slice = rearranged(code, x, by_row ? layout.cols : layout.rows,
-                             [=](const Text& k) { return by_row ? x.at(i, k) : x.at(k, i); });
-    slice.layout.names = by_row ? layout.col_names : layout.row_names;
-    return invoke(call, function, {{"", Translator::ready(slice)}}, call.dots());
-  });
+  return simplified(call, by_row ? layout.rows : layout.cols,
+                    by_row ? layout.row_names : layout.col_names, [&](const Text& i) {
+                      Value slice = rearranged(
+                          code, x, by_row ? layout.cols : layout.rows,
+                          [=](const Text& k) { return by_row ? x.at(i, k) : x.at(k, i); });
+                      slice.layout.names = by_row ? layout.col_names : layout.row_names;
+                      return invoke(call, function, {{"", Translator::ready(slice)}}, call.dots());
+                    });
 }
 
 Value do_call(Call& call) {
   const Function function = call.function("what");
   const Value list = call.value("args");
-  if (list.kind != Value::Kind::list || list.layout.names.unknown) call.code.refuse("`args` must be a list");
+  if (list.kind != Value::Kind::list || list.layout.names.unknown)
+    call.code.refuse("`args` must be a list");
   ArgumentList arguments;
   for (Index i = 0; i < list.length.known; ++i) {
     const Labels& names = list.layout.names;
-    arguments.push_back({names.known ? (*names.known)[i] : "", Translator::ready(call.translator.part(list, i))});
+    arguments.push_back(
+        {names.known ? (*names.known)[i] : "", Translator::ready(call.translator.part(list, i))});
   }
   return invoke(call, function, arguments, {});
 }
@@ -192,7 +212,8 @@ Builtins functional_builtins() {
       {"unlist", "x", [](Call& call) { return unlisted(call.translator, call.value("x")); }},
       {"match.fun", "FUN",
        [](Call& call) {
-         if (call.value("FUN").kind != Value::Kind::function) call.code.refuse("it needs a function");
+         if (call.value("FUN").kind != Value::Kind::function)
+           call.code.refuse("it needs a function");
          return call.value("FUN");
        }},
   };

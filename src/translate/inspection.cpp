@@ -23,11 +23,13 @@ Value set_dimensions(Call& call) {
   const Value sizes = call.numbers("value");
   if (sizes.length.known != 2) code.refuse("arrays must have two dimensions");
   const auto side = [&](int i) {
-    return as_extent(code, sizes.known ? number((*sizes.known)[i]) : single(sizes.type, sizes.at(text(i))));
+    return as_extent(
+        code, sizes.known ? number((*sizes.known)[i]) : single(sizes.type, sizes.at(text(i))));
   };
   const Extent rows = side(0);
   const Extent cols = side(1);
-  require_equal(code, product_of(code, rows, cols), x.length, "the dimensions do not fit the length");
+  require_equal(code, product_of(code, rows, cols), x.length,
+                "the dimensions do not fit the length");
   return as_matrix(x, rows, cols);
 }
 
@@ -93,8 +95,8 @@ Value has_type(Call& call) {
   if (x.kind != Value::Kind::numbers) return truth(false);
   if (x.maybe_null) call.code.require(x.length.code + " > 0", "the vector may be NULL");
   if (x.mode.empty()) return truth(x.type >= low && x.type <= high);
-  return single(Type::logical, call.code.let_int(text(x.mode, " >= ", static_cast<int>(low), " && ", x.mode,
-                                                      " <= ", static_cast<int>(high))));
+  return single(Type::logical, call.code.let_int(text(x.mode, " >= ", static_cast<int>(low), " && ",
+                                                      x.mode, " <= ", static_cast<int>(high))));
 }
 
 Value is_null(Call& call) {
@@ -125,7 +127,8 @@ Value stop(Call& call) {
   if (call.caller.function.from_library && call.caller.regions == 0 && !call.caller.has_returned) {
     call.code.refuse("these arguments are not supported");
   }
-  call.code.require("0", call.caller.function.from_library ? "these values are not supported" : "it was reached");
+  call.code.require(
+      "0", call.caller.function.from_library ? "these values are not supported" : "it was reached");
   throw Unreachable();
 }
 
@@ -133,7 +136,9 @@ Value stop_if_not(Call& call) {
   for (const Argument& argument : call.dots()) {
     const Value test = numbers(call.code, call.translator.force(argument.promise));
     if (test.type != Type::logical) call.code.refuse("a condition is not logical");
-    call.code.loop(test.length, [&](const Text& i) { call.code.require(test.at(i) + " > 0", "a condition fails"); });
+    call.code.loop(test.length, [&](const Text& i) {
+      call.code.require(test.at(i) + " > 0", "a condition fails");
+    });
   }
   return {};
 }
@@ -158,7 +163,8 @@ Builtins inspection_builtins() {
       {"as.logical", "x", as_type<Type::logical>},
       {"as.vector", "x",
        [](Call& call) {
-         return call.value("x").kind == Value::Kind::null ? Value() : without_attributes(call.numbers("x"));
+         return call.value("x").kind == Value::Kind::null ? Value()
+                                                          : without_attributes(call.numbers("x"));
        }},
       {"is.logical", "x", has_type<Type::logical, Type::logical>},
       {"is.integer", "x", has_type<Type::integer, Type::integer>},

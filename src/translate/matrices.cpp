@@ -18,7 +18,8 @@ Extent other_side(Code& code, const Extent& length, const Extent& side) {
 
 Value make_matrix(Call& call) {
   Code& code = call.code;
-  if (call.has("data") && call.value("data").kind == Value::Kind::null) code.refuse("`data` is NULL");
+  if (call.has("data") && call.value("data").kind == Value::Kind::null)
+    code.refuse("`data` is NULL");
   const Value data = call.numbers("data", number(na_real(), Type::logical));
   Extent rows = call.has("nrow") ? as_extent(code, call.numbers("nrow")) : data.length;
   Extent cols = call.has("ncol") ? as_extent(code, call.numbers("ncol")) : kOne;
@@ -35,9 +36,9 @@ Value make_matrix(Call& call) {
     return data.at(recycled(code, i, data.length, length));
   };
   if (!by_row) return as_matrix(rearranged(code, data, length, element), rows, cols);
-  Value result = matrix_of(code, data.type, rows, cols, {&data}, 2, [=](const Text& r, const Text& c) {
-    return element(plus(c, times(r, cols.code)));
-  });
+  Value result = matrix_of(
+      code, data.type, rows, cols, {&data}, 2,
+      [=](const Text& r, const Text& c) { return element(plus(c, times(r, cols.code))); });
   result.mode = data.mode;
   return result;
 }
@@ -81,7 +82,8 @@ Value product(Code& code, Value x, Value y) {
   const auto cell = [=, &code](const Text& r, const Text& c) {
     if (inner.most > kShort && rows.most <= kShort && cols.most <= kShort) {
       Tally total(code, Tally::Kind::sum);
-      total.add(lazy(code, Type::float64, inner, {}, 1, [&](const Text& k) { return term(r, k, c); }));
+      total.add(
+          lazy(code, Type::float64, inner, {}, 1, [&](const Text& k) { return term(r, k, c); }));
       return total.result("sum");
     }
     Text total = code.let(Type::float64, "0");
@@ -100,8 +102,10 @@ Value multiply(Call& call) {
   Code& code = call.code;
   const Value given_x = call.numbers("x");
   const Value given_y = call.numbers("y");
-  Value x = given_x.maybe_matrix() ? as_column(call, "x") : as_matrix(given_x, kOne, given_x.length);
-  Value y = given_y.maybe_matrix() ? as_column(call, "y") : as_matrix(given_y, given_y.length, kOne);
+  Value x =
+      given_x.maybe_matrix() ? as_column(call, "x") : as_matrix(given_x, kOne, given_x.length);
+  Value y =
+      given_y.maybe_matrix() ? as_column(call, "y") : as_matrix(given_y, given_y.length, kOne);
   if (!given_y.maybe_matrix() && x.layout.cols.known == 1 && !y.length.may_be(1)) {
     y = as_matrix(y, kOne, y.length);
   } else if (!given_x.maybe_matrix() && y.layout.rows.known == 1 && !x.length.may_be(1)) {
@@ -123,7 +127,8 @@ Value cross_product(Call& call) {
   return product(call.code, x, transposed(call.code, y));
 }
 
-Labels bound_labels(Code& code, const ArgumentList& arguments, const std::vector<Value>& parts, bool by_row) {
+Labels bound_labels(Code& code, const ArgumentList& arguments, const std::vector<Value>& parts,
+                    bool by_row) {
   std::vector<Text> labels;
   bool named = false;
   bool known = true;
@@ -167,7 +172,8 @@ Value bind(Call& call) {
       if (height) require_equal(code, *height, own, "the lengths differ");
       if (!height || own.known >= 0) height = own;
     }
-    if (!part.layout.names.none() || !part.layout.row_names.none()) side_names = Labels::uncertain();
+    if (!part.layout.names.none() || !part.layout.row_names.none())
+      side_names = Labels::uncertain();
     parts.push_back(std::move(part));
   }
   if (parts.empty()) return {};
@@ -177,7 +183,8 @@ Value bind(Call& call) {
     cols = sum_of(code, cols, part.maybe_matrix() ? part.layout.cols : kOne);
     if (part.maybe_matrix()) continue;
     const bool positive = part.positive;
-    part = rearranged(code, part, rows, [part](const Text& i) { return part.at(part.is_single() ? "0" : i); });
+    part = rearranged(code, part, rows,
+                      [part](const Text& i) { return part.at(part.is_single() ? "0" : i); });
     part.positive = positive;
   }
   Value result = as_matrix(concatenated(code, parts, std::vector<Text>(parts.size())), rows, cols);
@@ -204,13 +211,15 @@ Value embed(Call& call) {
   code.require(text(cols.code, " == ", dimension.at("0"), " && ", cols.code, " >= 1 && ", cols.code,
                     " <= ", x.length.code),
                "the dimension is out of range");
-  const Extent rows = x.length.known >= cols.known && cols.known >= 0
-                          ? Extent::of(x.length.known - cols.known + 1)
-                          : Extent::varying(code.let_int(text(x.length.code, " - ", cols.code, " + 1")),
-                                            x.length.most);
-  Value result = matrix_of(code, x.type, rows, cols, {&x}, 1, [=, &code](const Text& r, const Text& c) {
-    return x.at(code.let_int(text(r, " + ", cols.code, " - 1 - ", c)));
-  });
+  const Extent rows =
+      x.length.known >= cols.known && cols.known >= 0
+          ? Extent::of(x.length.known - cols.known + 1)
+          : Extent::varying(code.let_int(text(x.length.code, " - ", cols.code, " + 1")),
+                            x.length.most);
+  Value result =
+      matrix_of(code, x.type, rows, cols, {&x}, 1, [=, &code](const Text& r, const Text& c) {
+        return x.at(code.let_int(text(r, " + ", cols.code, " - 1 - ", c)));
+      });
   result.mode = x.mode;
   result.positive = x.positive;
   return result;

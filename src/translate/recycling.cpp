@@ -61,8 +61,8 @@ void conform(Code& code, Layout& layout, const Layout& other) {
                    kNotConformable);
     }
     if (layout.is_matrix == "1") continue;
-    layout.*side = Extent::varying(
-        code.let_int(text(layout.is_matrix, " ? ", (layout.*side).code, " : ", (other.*side).code)));
+    layout.*side = Extent::varying(code.let_int(
+        text(layout.is_matrix, " ? ", (layout.*side).code, " : ", (other.*side).code)));
   }
   if (layout.row_names.none() && layout.col_names.none()) {
     layout.row_names = other.row_names;
@@ -119,8 +119,9 @@ Layout combined_layout(Code& code, const std::vector<Value>& operands, const Ext
       continue;
     }
     if (operand.length != length) {
-      code.require(text("!", operand.layout.is_matrix, " || ", operand.length.code, " == ", length.code),
-                   kNotConformable);
+      code.require(
+          text("!", operand.layout.is_matrix, " || ", operand.length.code, " == ", length.code),
+          kNotConformable);
     }
     conform(code, layout, operand.layout);
   }

@@ -8,7 +8,8 @@ namespace gpufuse::translate {
 namespace {
 
 const char* macro_of(Tally::Kind kind) {
-  static const char* const kNames[] = {"GF_TALLY_SUM", "GF_TALLY_WHOLE_SUM", "GF_TALLY_PRODUCT", "GF_TALLY_EXTREMES", "GF_TALLY_COUNT"};
+  static const char* const kNames[] = {"GF_TALLY_SUM", "GF_TALLY_WHOLE_SUM", "GF_TALLY_PRODUCT",
+                                       "GF_TALLY_EXTREMES", "GF_TALLY_COUNT"};
   return kNames[static_cast<int>(kind)];
 }
 
@@ -93,8 +94,10 @@ Tally::Kind sum_kind(Type type) {
 
 void require_integer_range(Code& code, const Text& total, Type type, const Text& mode) {
   if (type == Type::float64 && mode.empty()) return;
-  const Text is_double = mode.empty() ? "" : text(mode, " == ", static_cast<int>(Type::float64), " || ");
-  code.require(text(is_double, "!(fabs(", total, ") > GF_INT_MAX)"), "a sum is too large for an integer");
+  const Text is_double =
+      mode.empty() ? "" : text(mode, " == ", static_cast<int>(Type::float64), " || ");
+  code.require(text(is_double, "!(fabs(", total, ") > GF_INT_MAX)"),
+               "a sum is too large for an integer");
 }
 
 Value typed(Code& code, const Text& total, Type type, const Text& mode) {
@@ -111,8 +114,16 @@ Value sum(Call& call) {
 }
 
 Value prod(Call& call) {
-  const Tally tally = tally_of(call.code, Tally::Kind::product, summarised(call));
-  return single(Type::float64, tally.result("product"));
+  // R rounds each argument's product to a double.
+  const Summarised input = summarised(call);
+  Value product = number(1);
+  for (const Value& part : input.parts) {
+    Tally tally(call.code, Tally::Kind::product);
+    tally.add(part, input.na_rm);
+    product =
+        elementwise(call.code, "*", {product, single(Type::float64, tally.result("product"))});
+  }
+  return product;
 }
 
 Value mean(Call& call) {
@@ -130,7 +141,8 @@ Value extreme(Call& call) {
   const bool least = call.name == "min";
   std::vector<double> known;
   for (const Value& part : input.parts) {
-    if (part.is_known_single() && !std::isnan(part.known->front())) known.push_back(part.known->front());
+    if (part.is_known_single() && !std::isnan(part.known->front()))
+      known.push_back(part.known->front());
   }
   if (!known.empty() && known.size() == input.parts.size()) {
     const auto [low, high] = std::minmax_element(known.begin(), known.end());
@@ -158,7 +170,8 @@ Value cumulative(Call& call) {
   const bool multiplies = what == "product";
   const bool is_null = call.value("x").kind == Value::Kind::null;
   if (x.maybe_null) code.require(x.length.code + " > 0", "the vector is NULL");
-  const auto common = common_type(code, {&x}, multiplies || is_null ? Type::float64 : Type::integer);
+  const auto common =
+      common_type(code, {&x}, multiplies || is_null ? Type::float64 : Type::integer);
   const Type type = common.first;
   const Text& mode = common.second;
   Tally tally(code, what == "sum" ? sum_kind(type)
@@ -217,12 +230,12 @@ Value order(Call& call) {
 
 Builtins reduction_builtins() {
   return {
-      {"sum", "... na.rm", sum},       {"prod", "... na.rm", prod},
-      {"min", "... na.rm", extreme},   {"max", "... na.rm", extreme},
+      {"sum", "... na.rm", sum},        {"prod", "... na.rm", prod},
+      {"min", "... na.rm", extreme},    {"max", "... na.rm", extreme},
       {"any", "... na.rm", any_or_all}, {"all", "... na.rm", any_or_all},
-      {"mean", "x trim na.rm", mean},  {"order", "... decreasing", order},
-      {"cumsum", "x", cumulative},     {"cumprod", "x", cumulative},
-      {"cummin", "x", cumulative},     {"cummax", "x", cumulative},
+      {"mean", "x trim na.rm", mean},   {"order", "... decreasing", order},
+      {"cumsum", "x", cumulative},      {"cumprod", "x", cumulative},
+      {"cummin", "x", cumulative},      {"cummax", "x", cumulative},
   };
 }
 

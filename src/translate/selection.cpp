@@ -18,7 +18,8 @@ Selection known_positions(Code& code, std::vector<double> positions, const Exten
     has_na |= position < 0;
   }
   Selection selection;
-  selection.inside = !has_na && (top <= extent.known || (extent.known < 0 && !extent.may_be(top) && top <= kShort));
+  selection.inside = !has_na && (top <= extent.known ||
+                                 (extent.known < 0 && !extent.may_be(top) && top <= kShort));
   if (bounds != Bounds::loose && has_na) code.require("0", kOutOfBounds);
   if (bounds == Bounds::strict && !selection.inside) {
     code.require(text(static_cast<Index>(top), " <= ", extent.code), kOutOfBounds);
@@ -33,10 +34,12 @@ Selection by_name(Code& code, const Value& subscript, const Extent& extent, cons
   if (labels.unknown) code.refuse("the names are not known before the function runs");
   std::vector<double> positions;
   for (const Text& name : subscript.strings) {
-    if (!labels.known || name.empty() || std::count(labels.known->begin(), labels.known->end(), name) == 0) {
+    if (!labels.known || name.empty() ||
+        std::count(labels.known->begin(), labels.known->end(), name) == 0) {
       code.refuse(text("there is no element \"", name, "\""));
     }
-    positions.push_back(std::find(labels.known->begin(), labels.known->end(), name) - labels.known->begin());
+    positions.push_back(std::find(labels.known->begin(), labels.known->end(), name) -
+                        labels.known->begin());
   }
   Selection selection = known_positions(code, std::move(positions), extent, Bounds::loose);
   selection.inside = true;
@@ -50,13 +53,17 @@ std::optional<Selection> by_constants(Code& code, const Value& subscript, const 
   std::vector<double> positions;
   const bool excludes = std::any_of(given.begin(), given.end(), [](double v) { return v <= -1; });
   if (subscript.type == Type::logical || excludes) {
-    if (extent.known < 0 || extent.known > kShort || (!excludes && subscript.length.known > extent.known)) return {};
-    if (excludes && !std::all_of(given.begin(), given.end(), [](double v) { return v < 1 && v > -INT_MAX; })) {
+    if (extent.known < 0 || extent.known > kShort ||
+        (!excludes && subscript.length.known > extent.known))
+      return {};
+    if (excludes &&
+        !std::all_of(given.begin(), given.end(), [](double v) { return v < 1 && v > -INT_MAX; })) {
       code.refuse("negative subscripts are mixed with others");
     }
     for (Index i = 0; i < extent.known && !given.empty(); ++i) {
       const auto hits = [i](double v) { return std::trunc(-v) == i + 1; };
-      const double kept = excludes ? std::none_of(given.begin(), given.end(), hits) : given[i % given.size()];
+      const double kept =
+          excludes ? std::none_of(given.begin(), given.end(), hits) : given[i % given.size()];
       if (kept != 0) positions.push_back(std::isnan(kept) ? -1 : i);
     }
   } else {
@@ -69,7 +76,8 @@ std::optional<Selection> by_constants(Code& code, const Value& subscript, const 
 
 Selection by_mask(Code& code, const Value& subscript, const Extent& extent, Bounds bounds) {
   if (subscript.length != extent) {
-    code.require(text(subscript.length.code, " <= ", extent.code), "a logical subscript is too long");
+    code.require(text(subscript.length.code, " <= ", extent.code),
+                 "a logical subscript is too long");
   }
   Value mask = subscript;
   if (subscript.length != extent) {
@@ -100,7 +108,8 @@ Selection all_but(Code& code, const Value& dropped, const Extent& extent) {
   if (dropped.length.may_be(0)) code.require(count + " > 0", "a negated subscript is empty");
   if (dropped.length.known == 0) throw Unreachable();
   const auto place = [&](const Text& i) {
-    Text position = code.let_int(text(dropped.type == Type::float64 ? "gf_position(" : "gf_whole_position(", dropped.at(i), ")"));
+    Text position = code.let_int(text(
+        dropped.type == Type::float64 ? "gf_position(" : "gf_whole_position(", dropped.at(i), ")"));
     code.require(position + " >= 0", mixed);
     return position;
   };
@@ -137,12 +146,15 @@ Selection by_run(Code& code, const Value& run, const Extent& extent, Bounds boun
   if (!run.positive) {
     code.require(text(is_empty, " || min(", first, ", ", last, ") >= 0"), kNotPositive);
     length = Extent::varying(
-        code.let_int(text("max(", length.code, " - (min(", first, ", ", last, ") == 0), 0)")), length.most);
+        code.let_int(text("max(", length.code, " - (min(", first, ", ", last, ") == 0), 0)")),
+        length.most);
     start = code.let_int(text("max(", start, ", 0)"));
   }
   Selection selection;
-  selection.reach = Extent::varying(code.let_int(text(is_empty, " ? 0 : max(", first, ", ", last, ")")));
-  if (bounds == Bounds::strict) code.require(text(selection.reach.code, " <= ", extent.code), kOutOfBounds);
+  selection.reach =
+      Extent::varying(code.let_int(text(is_empty, " ? 0 : max(", first, ", ", last, ")")));
+  if (bounds == Bounds::strict)
+    code.require(text(selection.reach.code, " <= ", extent.code), kOutOfBounds);
   selection.inside = bounds == Bounds::strict;
   selection.positions = run_of(code, start, run.step, length);
   return selection;
@@ -153,12 +165,14 @@ Selection by_numbers(Code& code, const Value& given, const Extent& extent, Bound
   const char* convert = subscript.type == Type::float64 ? "gf_position(" : "gf_whole_position(";
   Selection selection;
   selection.inside = bounds == Bounds::strict;
-  selection.positions = lazy(code, Type::integer, subscript.length, {&subscript}, 2, [=, &code](const Text& i) {
-    return code.let_int(text(convert, subscript.at(i), ")"));
-  });
+  selection.positions =
+      lazy(code, Type::integer, subscript.length, {&subscript}, 2,
+           [=, &code](const Text& i) { return code.let_int(text(convert, subscript.at(i), ")")); });
   const Value& positions = selection.positions;
   if (!subscript.positive || bounds != Bounds::loose) {
-    const Text limit = bounds == Bounds::loose ? " < -1" : bounds == Bounds::growing ? " < 0" : " >= (u32)" + extent.code;
+    const Text limit = bounds == Bounds::loose     ? " < -1"
+                       : bounds == Bounds::growing ? " < 0"
+                                                   : " >= (u32)" + extent.code;
     Tally wrong(code, Tally::Kind::count);
     wrong.add(lazy(code, Type::logical, positions.length, {}, 1, [&](const Text& i) {
       return code.let_int(text(bounds == Bounds::strict ? "(u32)" : "", positions.at(i), limit));
@@ -202,7 +216,8 @@ Selection select_where(Code& code, const Value& mask, bool keeps_na) {
     Text found = code.let_int("(0)");
     // Not charged for, so that the compiler can drop the loop if nothing uses the count.
     const Text i = code.variable("int");
-    const Code::Block loop(code, text("for (", i, " = 0; ", i, " < ", mask.length.code, "; ++", i, ")"));
+    const Code::Block loop(code,
+                           text("for (", i, " = 0; ", i, " < ", mask.length.code, "; ++", i, ")"));
     const Text kept = mask.at(i);
     const Code::Block block(code, text("if (", kept, test, ")"));
     if (store != nullptr) store->set(found, text("(", kept, " == GF_NA_INT ? -1 : ", i, ")"));
@@ -243,16 +258,20 @@ Selection select(Code& code, const Value* given, const Extent& extent, const Lab
   if (given->kind == Value::Kind::strings) return by_name(code, *given, extent, labels);
   const Value subscript = numbers(code, *given);
   if (!subscript.mode.empty()) {
-    code.require(text(subscript.mode, " != ", static_cast<int>(Type::logical), " || ", subscript.length.code, " == 0"),
+    code.require(text(subscript.mode, " != ", static_cast<int>(Type::logical), " || ",
+                      subscript.length.code, " == 0"),
                  "a subscript may or may not be logical");
   }
   if (subscript.known) {
-    if (std::optional<Selection> selection = by_constants(code, subscript, extent, bounds)) return *selection;
-    if (subscript.type != Type::logical) return all_but(code, elementwise(code, "-", {subscript}), extent);
+    if (std::optional<Selection> selection = by_constants(code, subscript, extent, bounds))
+      return *selection;
+    if (subscript.type != Type::logical)
+      return all_but(code, elementwise(code, "-", {subscript}), extent);
   }
   if (subscript.type == Type::logical) return by_mask(code, subscript, extent, bounds);
   if (subscript.negated) return all_but(code, *subscript.negated, extent);
-  if (!subscript.step.empty() && !subscript.is_single()) return by_run(code, subscript, extent, bounds);
+  if (!subscript.step.empty() && !subscript.is_single())
+    return by_run(code, subscript, extent, bounds);
   return by_numbers(code, subscript, extent, bounds);
 }
 

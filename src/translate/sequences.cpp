@@ -49,7 +49,8 @@ Value joined_values(Code& code, const std::vector<Value>& parts, Type type) {
     const auto store = std::make_shared<Store>(code, type, length.most);
     store->reserve(length);
     for (std::size_t p = 0; p < parts.size(); ++p) {
-      code.loop(parts[p].length, [&](const Text& i) { store->set(plus(start(p), i), parts[p].at(i)); });
+      code.loop(parts[p].length,
+                [&](const Text& i) { store->set(plus(start(p), i), parts[p].at(i)); });
     }
     return store->view(length);
   }
@@ -73,7 +74,21 @@ Value combine(Call& call) {
     }
     tags.push_back(argument.name);
   }
-  return concatenated(call.code, call.dot_values(), tags);
+  const std::vector<Value> parts = call.dot_values();
+  const auto is_list = [](const Value& part) { return part.kind == Value::Kind::list; };
+  if (std::none_of(parts.begin(), parts.end(), is_list))
+    return concatenated(call.code, parts, tags);
+  std::vector<Value> elements;
+  for (const Value& part : parts) {
+    if (is_list(part)) {
+      for (Index i = 0; i < part.length.known; ++i)
+        elements.push_back(call.translator.part(part, i));
+    } else if (part.kind != Value::Kind::null) {
+      if (!part.is_single()) call.code.refuse("it joins a list and a vector");
+      elements.push_back(without_attributes(part));
+    }
+  }
+  return list_value(std::move(elements), joined_names(parts, tags));
 }
 
 Value one_to(Code& code, const Extent& length) {
@@ -115,7 +130,8 @@ Value colon(Call& call) {
   const Text b = only_element(code, to, Type::float64);
   code.require(text("gf_is_run(", a, ", ", b, ")"), "an end is missing, fractional or too large");
   const Extent length = Extent::varying(code.let_int(text("gf_run_length(", a, ", ", b, ")")));
-  return run_of(code, code.let_int("(int)" + a), code.let_int(text(a, " <= ", b, " ? 1 : -1")), length);
+  return run_of(code, code.let_int("(int)" + a), code.let_int(text(a, " <= ", b, " ? 1 : -1")),
+                length);
 }
 
 Value repeated_unevenly(Code& code, const Value& x, const Value& times) {
@@ -151,7 +167,8 @@ Value repeated(Call& call) {
     if (cut && once.may_be(0)) code.require(once.code + " > 0", "there is nothing to repeat");
     result = rearranged(code, x, length, [=, &code](const Text& i) {
       const Text k = x.is_single() ? "0" : recycled(code, i, once, length);
-      return x.at(each.known == 1 || k == "0" ? k : code.let_int(text(k, " / max(", each.code, ", 1)")));
+      return x.at(
+          each.known == 1 || k == "0" ? k : code.let_int(text(k, " / max(", each.code, ", 1)")));
     });
   }
   if (call.name == "rep") result.layout.names = uncertain_if(x.layout.names);
@@ -179,7 +196,8 @@ Value reversed(Call& call) {
   result.positive = x.positive;
   result.maybe_null = x.maybe_null;
   const Labels& names = x.layout.names;
-  result.layout.names = names.known ? Labels::of({names.known->rbegin(), names.known->rend()}) : names;
+  result.layout.names =
+      names.known ? Labels::of({names.known->rbegin(), names.known->rend()}) : names;
   return result;
 }
 
@@ -188,7 +206,8 @@ Value differences(Call& call) {
   Value x = call.numbers("x");
   if (x.maybe_matrix()) code.refuse("it needs a vector");
   const Extent lag = as_extent(code, call.numbers("lag", number(1)));
-  const double order = call.translator.constant(call.numbers("differences", number(1)), "`differences`");
+  const double order =
+      call.translator.constant(call.numbers("differences", number(1)), "`differences`");
   if (!(order >= 1 && order <= kShort)) code.refuse("`differences` is out of range");
   code.require(lag.code + " > 0", "`lag` is not positive");
   for (int turn = 0; turn < static_cast<int>(order); ++turn) {
@@ -198,9 +217,8 @@ Value differences(Call& call) {
             : Extent::varying(code.let_int(text("max(", x.length.code, " - ", lag.code, ", 0)")),
                               x.length.most);
     const auto shifted = [&](const Text& by) {
-      return rearranged(code, x, length, [=, &code](const Text& i) {
-        return x.at(code.let_int(plus(i, by)));
-      });
+      return rearranged(code, x, length,
+                        [=, &code](const Text& i) { return x.at(code.let_int(plus(i, by))); });
     };
     Labels names = uncertain_if(x.layout.names);
     if (x.layout.names.known && length.known > 0) {
@@ -219,7 +237,8 @@ Value concatenated(Code& code, const std::vector<Value>& parts, const std::vecto
   if (all([](const Value& part) { return part.kind == Value::Kind::null; })) return {};
   if (all([](const Value& part) { return part.kind == Value::Kind::strings; })) {
     std::vector<Text> strings;
-    for (const Value& part : parts) strings.insert(strings.end(), part.strings.begin(), part.strings.end());
+    for (const Value& part : parts)
+      strings.insert(strings.end(), part.strings.begin(), part.strings.end());
     return string_value(std::move(strings));
   }
   Sources sources;
@@ -244,7 +263,9 @@ Builtins sequence_builtins() {
       {"c", "...", combine},
       {":", "from to", colon},
       {"seq_len", "length.out",
-       [](Call& call) { return one_to(call.code, as_extent(call.code, call.numbers("length.out"))); }},
+       [](Call& call) {
+         return one_to(call.code, as_extent(call.code, call.numbers("length.out")));
+       }},
       {"seq_along", "along.with",
        [](Call& call) { return one_to(call.code, call.value("along.with").length); }},
       {"rep", "x times length.out each", repeated},

@@ -41,7 +41,8 @@ void Store::set(const Text& i, const Text& element) {
 
 Text Store::get(const Text& i) const {
   if (!in_scratch_) return code_.let(type_, cell(i));
-  return code_.let(type_, text(type_ == Type::float64 ? "gf_bits_double(" : "(int)(", cell(i), ")"));
+  return code_.let(type_,
+                   text(type_ == Type::float64 ? "gf_bits_double(" : "(int)(", cell(i), ")"));
 }
 
 void Store::fill(const Value& value) {

@@ -8,7 +8,8 @@ namespace gpufuse::translate {
 namespace {
 
 Value column(Code& code, const Value& matrix, const Text& col) {
-  Value result = rearranged(code, matrix, matrix.layout.rows, [=](const Text& r) { return matrix.at(r, col); });
+  Value result = rearranged(code, matrix, matrix.layout.rows,
+                            [=](const Text& r) { return matrix.at(r, col); });
   result.positive = matrix.positive;
   return result;
 }
@@ -36,7 +37,8 @@ Value gathered(Code& code, const Value& x, const Selection& selection) {
   if (x.known && positions.known) {
     std::vector<double> values;
     for (const double p : *positions.known) {
-      values.push_back(p >= 0 && p < x.length.known ? (*x.known)[static_cast<Index>(p)] : na_real());
+      values.push_back(p >= 0 && p < x.length.known ? (*x.known)[static_cast<Index>(p)]
+                                                    : na_real());
     }
     return constants(code, x.type, std::move(values));
   }
@@ -48,7 +50,8 @@ Value gathered(Code& code, const Value& x, const Selection& selection) {
   };
   const auto element = [=, inside = selection.inside](const Text& i) {
     const Text position = positions.at(i);
-    return inside ? x.at(position) : guarded(text("(u32)", position, " < (u32)", x.length.code), position);
+    return inside ? x.at(position)
+                  : guarded(text("(u32)", position, " < (u32)", x.length.code), position);
   };
   Value result = rearranged(code, x, positions.length, element, {&positions});
   result.positive = x.positive && selection.inside;
@@ -72,8 +75,10 @@ Value vector_part(Code& code, const Value& x, const std::vector<ValuePtr>& subsc
   if (subscripts.size() == 2) {
     require_matrix(code, x);
     const Layout& layout = x.layout;
-    const Selection rows = select(code, subscripts[0].get(), layout.rows, layout.row_names, Bounds::strict);
-    const Selection cols = select(code, subscripts[1].get(), layout.cols, layout.col_names, Bounds::strict);
+    const Selection rows =
+        select(code, subscripts[0].get(), layout.rows, layout.row_names, Bounds::strict);
+    const Selection cols =
+        select(code, subscripts[1].get(), layout.cols, layout.col_names, Bounds::strict);
     return submatrix(code, x, rows, cols, drops);
   }
   if (subscripts.empty() || (subscripts.size() == 1 && !subscripts[0])) return x;
@@ -110,17 +115,21 @@ Value bracket(Call& call) {
     call.code.refuse("a subscript is missing");
   }
   if (x.kind == Value::Kind::list && subscripts.size() == 1) {
-    if (subscripts[0]->strings.size() == 1 && position_in_list(call.translator, x, *subscripts[0]) < 0) return {};
+    if (subscripts[0]->strings.size() == 1 &&
+        position_in_list(call.translator, x, *subscripts[0]) < 0)
+      return {};
     return list_part(call.translator, x, *subscripts[0]);
   }
   for (const ValuePtr& subscript : subscripts) {
-    if (subscript->kind == Value::Kind::numbers && (subscript->type == Type::logical || subscript->negated)) {
+    if (subscript->kind == Value::Kind::numbers &&
+        (subscript->type == Type::logical || subscript->negated)) {
       call.code.refuse("the subscript of `[[` must be a positive number or a name");
     }
     require_equal(call.code, subscript->length, Extent::of(1), "`[[` needs a single subscript");
   }
   const Value values = numbers(call.code, x);
-  const Value found = gathered(call.code, values, select_elements(call.code, values, subscripts, Bounds::strict));
+  const Value found =
+      gathered(call.code, values, select_elements(call.code, values, subscripts, Bounds::strict));
   Value result = single(found.type, only_element(call.code, found, found.type));
   result.mode = found.mode;
   return found.is_known_single() ? found : result;
@@ -147,7 +156,8 @@ std::vector<ValuePtr> subscripts_of(Translator& translator, const ArgumentList& 
     if (!argument.name.empty()) {
       translator.code.refuse(text("the argument `", argument.name, "` is not supported"));
     }
-    subscripts.push_back(argument.promise ? std::make_shared<Value>(translator.force(argument.promise)) : nullptr);
+    subscripts.push_back(
+        argument.promise ? std::make_shared<Value>(translator.force(argument.promise)) : nullptr);
   }
   return subscripts;
 }
@@ -165,14 +175,17 @@ Selection select_elements(Code& code, const Value& x, const std::vector<ValuePtr
   }
   require_matrix(code, x);
   const Layout& layout = x.layout;
-  const Value rows = select(code, subscripts[0].get(), layout.rows, layout.row_names, Bounds::strict).positions;
-  const Value cols = select(code, subscripts[1].get(), layout.cols, layout.col_names, Bounds::strict).positions;
+  const Value rows =
+      select(code, subscripts[0].get(), layout.rows, layout.row_names, Bounds::strict).positions;
+  const Value cols =
+      select(code, subscripts[1].get(), layout.cols, layout.col_names, Bounds::strict).positions;
   Selection selection;
   selection.inside = true;
-  selection.positions = matrix_of(code, Type::integer, rows.length, cols.length, {&rows, &cols}, 2,
-                                  [=, &code](const Text& r, const Text& c) {
-                                    return code.let_int(plus(rows.at(r), times(cols.at(c), layout.rows.code)));
-                                  });
+  selection.positions =
+      matrix_of(code, Type::integer, rows.length, cols.length, {&rows, &cols}, 2,
+                [=, &code](const Text& r, const Text& c) {
+                  return code.let_int(plus(rows.at(r), times(cols.at(c), layout.rows.code)));
+                });
   return selection;
 }
 
@@ -180,11 +193,12 @@ Value submatrix(Code& code, const Value& x, const Selection& rows, const Selecti
                 bool drops) {
   const Extent& height = rows.length();
   const Extent& width = cols.length();
-  Value result = matrix_of(code, x.type, height, width, {&x, &rows.positions, &cols.positions}, 1,
-                           [x, i = rows.positions, j = cols.positions](const Text& r, const Text& c) {
-                             const Text row = i.at(r);
-                             return x.at(row, j.at(c));
-                           });
+  Value result =
+      matrix_of(code, x.type, height, width, {&x, &rows.positions, &cols.positions}, 1,
+                [x, i = rows.positions, j = cols.positions](const Text& r, const Text& c) {
+                  const Text row = i.at(r);
+                  return x.at(row, j.at(c));
+                });
   result.mode = x.mode;
   result.positive = x.positive;
   const Labels row_names = result.layout.row_names = rows.labels(x.layout.row_names);
@@ -217,7 +231,8 @@ Index position_in_list(Translator& translator, const Value& list, const Value& k
     return found == names.known->end() ? -1 : found - names.known->begin();
   }
   const double position = translator.constant(key, "the position in a list");
-  if (!(position >= 1) || key.type == Type::logical) translator.code.refuse("the subscript is not positive");
+  if (!(position >= 1) || key.type == Type::logical)
+    translator.code.refuse("the subscript is not positive");
   return position < list.length.known + 1 ? static_cast<Index>(position) - 1 : -1;
 }
 

@@ -69,8 +69,8 @@ Value number(double value, Type type) {
 Value truth(bool value) { return number(value ? 1 : 0, Type::logical); }
 
 Value length_value(const Extent& length) {
-  Value value = length.known >= 0 ? number(length.known, Type::integer)
-                                  : single(Type::integer, length.code);
+  Value value =
+      length.known >= 0 ? number(length.known, Type::integer) : single(Type::integer, length.code);
   value.extent = length;
   return value;
 }

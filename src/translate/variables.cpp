@@ -6,7 +6,8 @@ namespace {
 
 void find_assigned(const Syntax& syntax, std::set<Text>& names) {
   if (syntax.kind != Syntax::Kind::call) return;
-  const bool assigns = syntax.is_call_to("<-") || syntax.is_call_to("=") || syntax.is_call_to("for");
+  const bool assigns =
+      syntax.is_call_to("<-") || syntax.is_call_to("=") || syntax.is_call_to("for");
   if (assigns && syntax.parts.size() > 1) {
     const Syntax* target = &syntax.parts[1];
     while (target->kind == Syntax::Kind::call && target->parts.size() > 1) {

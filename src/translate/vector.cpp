@@ -63,8 +63,8 @@ Value constants(Code& code, Type type, std::vector<double> values) {
   Value value;
   if (in_steps && type != Type::logical) {
     const Text step = values[1] > values[0] ? "1" : "-1";
-    value = converted(code, run_of(code, literal(values[0], Type::integer), step, Extent::of(n)),
-                      type);
+    value =
+        converted(code, run_of(code, literal(values[0], Type::integer), step, Extent::of(n)), type);
   } else {
     auto table = std::make_shared<Text>();
     value = lazy(code, type, Extent::of(n), {}, 1, [=, &code](const Text& i) {

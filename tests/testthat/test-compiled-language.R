@@ -32,7 +32,13 @@ test_that("branches, loops and jumps run as in R", {
     {
       for (v in x) x[3] <- x[3] + v
       x
-    },
+    }
+  )
+})
+
+test_that("variables may change their length and type in a loop", {
+  expect_compiled(
+    rows,
     {
       steps <- 0
       for (i in 1:3) {

@@ -85,7 +85,7 @@ test_that("functions beyond the limits of size and nesting are refused", {
   with_body <- function(body) as.function(list(x = NULL, body))
   deep <- Reduce(function(inner, i) call("+", inner, 1), 1:5000, quote(x))
   expect_match(refusal(with_body(deep)), "nest over 300 deep")
-  long <- as.call(c(quote(`{`), rep(list(quote(x <- x[1] * x[1])), 12000)))
+  long <- as.call(c(quote(`{`), rep(list(quote(x <- x[1] * x[1])), 25000)))
   expect_match(refusal(with_body(long)), "limit is 20000 statements")
   names <- paste0("v", 1:90)
   many <- with_body(as.call(c(quote(sum), lapply(names, as.name))))

@@ -15,7 +15,8 @@ test_that("operators keep R's types, NA and recycling", {
 test_that("summaries follow R's rules for NA and for types", {
   expect_compiled(
     awkward,
-    sum(x), sum(x, 1:3, na.rm = TRUE), sum(x > 1), sum(), prod(x), prod(x[1], 1e200, 1e200, 1e-300),
+    sum(x), sum(x, 1:3, na.rm = TRUE), sum(x > 1), sum(), prod(x),
+    prod(c(x[1], 1e200, 1e200, 1e-300)),
     mean(x, na.rm = TRUE), mean(x[x > 100]), min(x), max(x, 2L, na.rm = TRUE), max(x > 1),
     range(x), any(x > 5), all(x > 0), all(x > -9, na.rm = TRUE), cumsum(x), cumsum(x > 1),
     cumprod(x), cummax(x), cummin(-x), which.max(x), which(x > 1), anyNA(x), sum(x[x > 1]^2),
