@@ -293,3 +293,19 @@ cpp_extremes <- function(x) {
     .Call(`_gpufuse_cpp_extremes`, x)
 }
 
+cpp_map_function <- function(f, vectors, count, arguments) {
+    .Call(`_gpufuse_cpp_map_function`, f, vectors, count, arguments)
+}
+
+cpp_apply_function <- function(f, x, count, by_row, names, dim, arguments) {
+    .Call(`_gpufuse_cpp_apply_function`, f, x, count, by_row, names, dim, arguments)
+}
+
+cpp_builtin_names <- function() {
+    .Call(`_gpufuse_cpp_builtin_names`)
+}
+
+cpp_force_teams <- function(always) {
+    .Call(`_gpufuse_cpp_force_teams`, always)
+}
+

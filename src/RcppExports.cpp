@@ -849,6 +849,54 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_map_function
+SEXP cpp_map_function(SEXP f, SEXP vectors, double count, SEXP arguments);
+RcppExport SEXP _gpufuse_cpp_map_function(SEXP fSEXP, SEXP vectorsSEXP, SEXP countSEXP, SEXP argumentsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type f(fSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type vectors(vectorsSEXP);
+    Rcpp::traits::input_parameter< double >::type count(countSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type arguments(argumentsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_map_function(f, vectors, count, arguments));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_apply_function
+SEXP cpp_apply_function(SEXP f, NodePtr x, double count, bool by_row, SEXP names, const std::vector<int>& dim, SEXP arguments);
+RcppExport SEXP _gpufuse_cpp_apply_function(SEXP fSEXP, SEXP xSEXP, SEXP countSEXP, SEXP by_rowSEXP, SEXP namesSEXP, SEXP dimSEXP, SEXP argumentsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type f(fSEXP);
+    Rcpp::traits::input_parameter< NodePtr >::type x(xSEXP);
+    Rcpp::traits::input_parameter< double >::type count(countSEXP);
+    Rcpp::traits::input_parameter< bool >::type by_row(by_rowSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type names(namesSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type dim(dimSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type arguments(argumentsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_apply_function(f, x, count, by_row, names, dim, arguments));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_builtin_names
+SEXP cpp_builtin_names();
+RcppExport SEXP _gpufuse_cpp_builtin_names() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(cpp_builtin_names());
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_force_teams
+SEXP cpp_force_teams(bool always);
+RcppExport SEXP _gpufuse_cpp_force_teams(SEXP alwaysSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< bool >::type always(alwaysSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_force_teams(always));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_placement", (DL_FUNC) &_gpufuse_cpp_placement, 3},
@@ -924,6 +972,10 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_mean", (DL_FUNC) &_gpufuse_cpp_mean, 2},
     {"_gpufuse_cpp_prod", (DL_FUNC) &_gpufuse_cpp_prod, 2},
     {"_gpufuse_cpp_extremes", (DL_FUNC) &_gpufuse_cpp_extremes, 1},
+    {"_gpufuse_cpp_map_function", (DL_FUNC) &_gpufuse_cpp_map_function, 4},
+    {"_gpufuse_cpp_apply_function", (DL_FUNC) &_gpufuse_cpp_apply_function, 7},
+    {"_gpufuse_cpp_builtin_names", (DL_FUNC) &_gpufuse_cpp_builtin_names, 0},
+    {"_gpufuse_cpp_force_teams", (DL_FUNC) &_gpufuse_cpp_force_teams, 1},
     {NULL, NULL, 0}
 };
 

@@ -8,8 +8,6 @@ using namespace gpufuse;
 
 namespace {
 
-translate::Team team = translate::Team::if_faster;
-
 SEXP strings_of(const std::vector<std::string>& strings) {
   const Rcpp::Shield<SEXP> result(Rf_allocVector(STRSXP, strings.size()));
   for (std::size_t i = 0; i < strings.size(); ++i) {
@@ -18,17 +16,15 @@ SEXP strings_of(const std::vector<std::string>& strings) {
   return result;
 }
 
-SEXP make_list(const char** names) { return Rf_mkNamed(VECSXP, names); }
-
 // list(values, names, names_unknown), or list(reason, item) if the device cannot make the calls.
 // `item` counts from 1, and is NULL unless one call gave up while it ran.
 SEXP outcome(SEXP f, const std::vector<translate::Slices>& slices, Index count, SEXP arguments,
              bool as_float) {
   static const char* fields[] = {"values", "names", "names_unknown", "reason", "item", ""};
-  const Rcpp::Shield<SEXP> result(make_list(fields));
+  const Rcpp::Shield<SEXP> result(Rf_mkNamed(VECSXP, fields));
   try {
-    const translate::Results results = translate::call_each(
-        object_of(f), slices, count, extras_of(arguments), false, max_steps(), team);
+    const translate::Results results =
+        translate::call_each(object_of(f), slices, count, extras_of(arguments), false, max_steps());
     const bool narrows = as_float && results.values->type == Type::float64;
     SET_VECTOR_ELT(result, 0,
                    make_array(narrows ? convert(results.values, Type::float32) : results.values));
@@ -79,6 +75,6 @@ SEXP cpp_builtin_names() { return strings_of(translate::builtin_names()); }
 // For tests: a work-group makes each call wherever it can, as it does on a GPU for long data.
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_force_teams(bool always) {
-  team = always ? translate::Team::always : translate::Team::if_faster;
+  translate::force_teams(always);
   return R_NilValue;
 }

@@ -13,6 +13,12 @@ constexpr std::size_t kMaxScratchBytes = std::size_t{1} << 31;
 // Work-groups that keep one compute unit busy.
 constexpr int kGroupsPerUnit = 8;
 
+bool teams_forced = false;
+
+Index resident_items() {
+  return Index{context().group_size()} * kGroupsPerUnit * context().info().compute_units;
+}
+
 // As inst/kernels/each.cl writes it.
 struct Status {
   int calls_after_fault;  // INT_MAX less the first call that gave up; or 0
@@ -52,15 +58,7 @@ class Runner {
     const Budget& budget = translation_.budget();
     const Index group = current.group_size();
     Index callers = (end - first) * (team_ ? group : 1);
-    BufferPtr scratch;
-    if (budget.capacity > 0) {
-      const DeviceInfo& info = current.info();
-      const std::size_t room = std::min(
-          {kMaxScratchBytes, info.memory / 16, info.max_allocation, host::memory_limit() / 4});
-      const Index fit = std::max<Index>(room / (sizeof(Index) * budget.capacity), 1);
-      callers = std::min({callers, fit, group * kGroupsPerUnit * info.compute_units});
-      scratch = allocate(Type::index, callers * budget.capacity);
-    }
+    const BufferPtr scratch = allocate_scratch(budget, callers);
     const BufferPtr status = allocate_zeros(Type::integer, sizeof(Status) / sizeof(int));
 
     Arguments arguments;
@@ -90,24 +88,31 @@ class Runner {
   Kernel* kernel_;
 };
 
-// A work-item for each call leaves a GPU idle when the calls are few, and reads memory in a poor
-// order when each has a long column of its own.
-bool team_is_faster(const Translation& translation, const std::vector<Slices>& slices,
-                    Index count) {
-  const Context& current = context();
-  const Index work = translation.shared_work();
-  if (current.is_cpu() || work < current.group_size()) return false;
-  const bool by_column =
-      slices[0].element_step == 1 && slices[0].input.length >= 4 * current.group_size();
-  const Index resident =
-      Index{current.group_size()} * kGroupsPerUnit * current.info().compute_units;
-  return by_column || count < std::min(resident / 8, 4 * work);
-}
-
 }  // namespace
 
+BufferPtr allocate_scratch(const Budget& budget, Index& callers) {
+  if (budget.capacity == 0) return nullptr;
+  const DeviceInfo& info = context().info();
+  const std::size_t room =
+      std::min({kMaxScratchBytes, info.memory / 16, info.max_allocation, host::memory_limit() / 4});
+  const Index fit = std::max<Index>(room / (sizeof(Index) * budget.capacity), 1);
+  callers = std::min({callers, fit, resident_items()});
+  return allocate(Type::index, callers * budget.capacity);
+}
+
+// A work-item for each call leaves a GPU idle when the calls are few, and reads memory in a poor
+// order when each has a long column of its own.
+bool team_is_faster(const Translation& translation, Index count, bool by_column) {
+  const Index work = translation.shared_work();
+  if (teams_forced) return !translation.uses_scratch();
+  if (context().is_cpu() || work < context().group_size()) return false;
+  return by_column || count < std::min(resident_items() / 8, 4 * work);
+}
+
+void force_teams(bool always) { teams_forced = always; }
+
 Results call_each(const ObjectPtr& function, const std::vector<Slices>& slices, Index count,
-                  const std::vector<Extra>& extras, bool single, int most_steps, Team team) {
+                  const std::vector<Extra>& extras, bool single, int most_steps) {
   if (count >= INT_MAX) throw Declined("a compiled function makes fewer than 2^31 calls");
   if (slices.size() > kMaxInputs)
     throw Declined(text("a compiled function takes at most ", kMaxInputs, " vectors"));
@@ -118,10 +123,9 @@ Results call_each(const ObjectPtr& function, const std::vector<Slices>& slices, 
   Budget& budget = translation.budget();
   if (single && translation.result_length_varies()) budget.width = 1;
   if (single && budget.width != 1) throw Declined("the function's result is not a single number");
-  const bool as_team = team == Team::if_faster
-                           ? team_is_faster(translation, slices, count)
-                           : team == Team::always && !translation.uses_scratch();
-  Runner runner(translation, slices, as_team);
+  const bool by_column =
+      slices[0].element_step == 1 && slices[0].input.length >= 4 * context().group_size();
+  Runner runner(translation, slices, team_is_faster(translation, count, by_column));
 
   const Type type = translation.result_type();
   BufferPtr out = allocate(type, count * budget.width);

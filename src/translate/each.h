@@ -13,8 +13,6 @@ struct Slices {
   Index element_step;
 };
 
-enum class Team { if_faster, never, always };
-
 struct Results {
   NodePtr values;  // one result after another
   Index width;
@@ -23,7 +21,15 @@ struct Results {
 
 // With `single`, each result must be one number. Throws GaveUp with the first call that did.
 Results call_each(const ObjectPtr& function, const std::vector<Slices>& slices, Index count,
-                  const std::vector<Extra>& extras, bool single, int most_steps,
-                  Team team = Team::if_faster);
+                  const std::vector<Extra>& extras, bool single, int most_steps);
+
+// The scratch for `callers` work-items, a number that it lowers to what fits and can run at once.
+// Null if the budget has no cells.
+BufferPtr allocate_scratch(const Budget& budget, Index& callers);
+// Whether to make `count` calls with GF_TEAM. `by_column` says that each input is a long stretch
+// of memory.
+bool team_is_faster(const Translation& translation, Index count, bool by_column);
+// For tests: team_is_faster() is then true wherever a team can run.
+void force_teams(bool always);
 
 }  // namespace gpufuse::translate
