@@ -3,8 +3,12 @@
 #' @export
 t.gpuArray <- function(x) {
   route(list(x), takes_complex = TRUE, host = t(fetch(x)), device = {
-    if (length(dim(x)) > 2) abort("shape", "argument is not a matrix.\n{1} is ", format_shape(x), ".")
-    if (!is.matrix(x) && length(x) > .Machine$integer.max) abort("size", "`x` is too long for a row.")
+    if (length(dim(x)) > 2) {
+      abort("shape", "argument is not a matrix.\n{1} is ", format_shape(x), ".")
+    }
+    if (!is.matrix(x) && length(x) > .Machine$integer.max) {
+      abort("size", "`x` is too long for a row.")
+    }
     sizes <- if (is.matrix(x)) dim(x) else c(length(x), 1)
     labels <- if (is.array(x)) dimnames(x) else if (!is.null(names(x))) list(names(x))
     others <- attributes(x)
@@ -34,12 +38,22 @@ product_sizes <- function(f, x, y, transposed) {
     right <- if (transposed[2]) rev(dim(y)) else dim(y)
     if (left[2] == right[1]) c(left, right[2])
   } else {
-    vector_product_sizes(f, x, y)
+    inner_product_sizes(x, y, transposed) %else% vector_product_sizes(f, x, y)
   }
   if (is.null(sizes)) {
-    abort("shape", "non-conformable arguments.\n{1} is ", format_shape(x), " and {2} is ", format_shape(y), ".")
+    abort(
+      "shape", "non-conformable arguments.\n{1} is ", format_shape(x), " and {2} is ",
+      format_shape(y), "."
+    )
   }
   as.double(sizes)
+}
+
+# The usual case, in which a vector's length is the shared extent.
+inner_product_sizes <- function(x, y, transposed) {
+  left <- if (!is.matrix(x)) c(1, length(x)) else if (transposed[1]) dim(x)[2:1] else dim(x)
+  right <- if (is.matrix(y)) dim(y) else c(length(y), 1)
+  if (!transposed[2] && left[2] == right[1] && left[2] > 1) c(left, right[2])
 }
 
 # Whether a vector is a row or a column depends on the function and on R's version. So base R is
@@ -59,12 +73,14 @@ vector_product_sizes <- function(f, x, y) {
 }
 
 product_dimnames <- function(x, y, transposed) {
+  if (is.null(dimnames(x)) && is.null(dimnames(y))) {
+    return(NULL)
+  }
   for (a in list(x, y)) {
     if (!is.matrix(a) && !is.null(dimnames(a))) decline("an operand is a named array, not a matrix")
   }
   side <- function(a, axis) if (is.null(dimnames(a))) list(NULL) else dimnames(a)[axis]
-  labels <- c(side(x, 1 + transposed[1]), side(y, 2 - transposed[2]))
-  if (!is.null(dimnames(x)) || !is.null(dimnames(y))) labels
+  c(side(x, 1 + transposed[1]), side(y, 2 - transposed[2]))
 }
 
 `%*%` <- mask("%*%", on = c("x", "y"), generic_from = "4.3.0", function(x, y) {

@@ -34,6 +34,7 @@ struct DeviceInfo {
   int compute_units = 0;
   int clock_mhz = 0;
   int warp_size = 0;  // 0 where the driver does not say
+  int architecture = 0;  // of an NVIDIA GPU: its compute capability times ten
   std::size_t max_group_size = 0;
   std::array<std::size_t, 3> max_group_shape{};
   std::array<std::size_t, 3> max_grid{};  // in work-groups; 0 where there is no limit
@@ -128,6 +129,7 @@ class Queue : public Resource {
 class Blas;
 class FftPlan;
 struct FftShape;
+class Solver;
 
 class Device : public Resource {
  public:
@@ -149,6 +151,8 @@ class Device : public Resource {
   // Throws Declined where the library is missing.
   virtual Blas& blas() = 0;
   virtual std::unique_ptr<FftPlan> plan_fft(const FftShape& shape) = 0;
+  // Null for a backend that has no such library. Throws Declined where it is missing.
+  virtual Solver* solver() { return nullptr; }
 };
 
 struct FoundDevice {

@@ -2,42 +2,145 @@
 
 #include <algorithm>
 
-#include "backend/blas.h"
+#include "algorithms/reduce.h"
 #include "graph/evaluate.h"
+#include "linalg/tiled.h"
 
 namespace gpufuse {
+namespace linalg {
 namespace {
 
-// A stored matrix that BLAS can read as `node`, and the buffer that it lives in.
-struct Operand {
-  BufferPtr buffer;
-  MatrixRef matrix;
+// Results up to this wide take one tile, so that a lazy factor is computed just once.
+constexpr Index kMaxFusedWidth = 128;
+// CLBlast compiles for seconds at first use, which fewer multiply-adds than this never repay.
+constexpr Index kWorthClblast = Index{1} << 27;
+
+// Libraries share out the result among work-groups, which leaves the device idle if that is small
+// and its sums are long.
+Blas* library_for(Index m, Index n, Index k, bool symmetric) {
+  const Index side = std::max(m, n);
+  const bool deep = k >= 4 * side && side <= (symmetric ? 1024 : kMaxFusedWidth);
+  if (deep) return nullptr;
+  if (context().info().backend == "cuda") return library();
+  return symmetric || std::min({m, n, k}) < 32 || m * n * k < kWorthClblast ? nullptr : library();
+}
+
+// A factor as its lines (rows of a, or columns of b) of k terms each.
+struct Factor {
+  NodePtr node;
+  Index lines;
+  Index k;
+  bool deep;  // the node is k x lines, and not lines x k
+
+  Index rows() const { return deep ? k : lines; }
+  Index cols() const { return deep ? lines : k; }
+  // lines x k.
+  Matrix matrix() const {
+    const Matrix values = matrix_of(node, rows(), cols());
+    return deep ? values.t() : values;
+  }
 };
 
-Operand operand(const NodePtr& node, Type type, Index rows, Index cols) {
-  const std::vector<Axis>& axes = node->view.axes;
-  const bool transposed = node->kind == Kind::view && node->length == node->inputs[0]->length &&
-                          axes.size() == 2 && axes[0].extent == rows && axes[0].stride == cols &&
-                          axes[1].stride == 1;
-  const BufferPtr buffer = evaluate(convert(transposed ? node->inputs[0] : node, type));
-  return {buffer, {buffer->memory(), 0, transposed ? cols : rows, transposed}};
+Factor without_transposes(Factor factor) {
+  const Node& node = *factor.node;
+  const std::vector<Axis>& axes = node.view.axes;
+  const bool transposes = node.kind == Kind::view && node.length == node.inputs[0]->length &&
+                          axes.size() == 2 && axes[0].extent == factor.rows() &&
+                          axes[0].stride == factor.cols() && axes[1].stride == 1;
+  if (!transposes) return factor;
+  return without_transposes({node.inputs[0], factor.lines, factor.k, !factor.deep});
+}
+
+// Whether `node`, laid out as the factor, is the same in every line.
+bool is_weight(const Node& node, const Factor& factor) {
+  if (node.length == 1 || node.kind == Kind::constant) return true;
+  if (node.kind != Kind::view) return false;
+  const Axis& repeated = factor.deep ? node.view.axes.back() : node.view.axes.front();
+  return repeated.stride == 0 && repeated.extent % factor.lines == 0;
+}
+
+const Node& without_weights(const Node& node, const Factor& factor) {
+  if (node.kind != Kind::map || !is_floating(node.type)) return node;
+  const std::string& name = node.operation->name;
+  const bool scales = name == "*" || name == "/" || name == "divide_by";
+  if (scales && is_weight(*node.inputs[1], factor)) return without_weights(*node.inputs[0], factor);
+  if (name == "*" && is_weight(*node.inputs[0], factor)) {
+    return without_weights(*node.inputs[1], factor);
+  }
+  return node;
+}
+
+bool is_symmetric(const Factor& a, const Factor& b) {
+  if (a.lines != b.lines || a.deep != b.deep) return false;
+  const Node& core = without_weights(*a.node, a);
+  return &core == &without_weights(*b.node, b) && core.length == a.node->length;
+}
+
+NodePtr times_vector(const Factor& matrix, const NodePtr& vector) {
+  const Reducer dot{number_source(vector->type) + include("reducers/dot.cl"), vector->type};
+  // Every line reads the vector again.
+  if (matrix.lines > 1) evaluate(vector);
+  const NodePtr repeated =
+      matrix.deep ? in_each_column(vector, matrix.lines) : in_each_row(vector, matrix.lines);
+  return reduce(dot, {matrix.node, repeated},
+                {matrix.deep ? Margin::each_column : Margin::each_row, matrix.rows()});
+}
+
+NodePtr stored_product(const Matrix& a, const Matrix& b, bool symmetric) {
+  Blas* blas = library_for(a.rows, b.cols, a.cols, symmetric);
+  if (blas == nullptr) return tiled_product(a, b, symmetric);
+  const Matrix c = new_matrix(a.type, a.rows, b.cols);
+  if (!symmetric || a.transposed == b.transposed ||
+      !blas->syrk(c.precision(), c.rows, a.cols, a.ref(), b.ref(), c.ref())) {
+    blas->gemm(c.precision(), c.rows, c.cols, a.cols, a.ref(), b.ref(), c.ref(), Update::assign);
+  }
+  ++stats().launches;
+  if (symmetric) copy(c.t(), c, true);
+  return c.node();
 }
 
 }  // namespace
 
-NodePtr matrix_product(const NodePtr& a, const NodePtr& b, Index m, Index k, Index n) {
-  const Type type = std::max(a->type, b->type) == Type::float32 ? Type::float32 : Type::float64;
-  NodePtr zeros = constant(0, type, m * n);
-  if (m == 0 || k == 0 || n == 0) return zeros;
+Matrix multiply(const Matrix& a, const Matrix& b, bool symmetric) {
+  const NodePtr c = b.cols == 1 ? matrix_product(a.node(), b.node(), a.rows, a.cols, 1)
+                                : stored_product(a, b, symmetric);
+  return matrix_of(c, a.rows, b.cols);
+}
 
-  Blas& blas = context().device().blas();
-  const BufferPtr out = allocate(type, m * n);
-  const Operand left = operand(a, type, m, k);
-  const Operand right = operand(b, type, k, n);
-  blas.gemm(type == Type::float32 ? Precision::float32 : Precision::float64, m, n, k, left.matrix,
-            right.matrix, {out->memory(), 0, m});
+void subtract_product(const Matrix& c, const Matrix& a, const Matrix& b, bool symmetric) {
+  if (c.rows == 0 || c.cols == 0) return;
+  if (c.transposed) return subtract_product(c.t(), b.t(), a.t());
+  Blas* blas = library_for(c.rows, c.cols, a.cols, symmetric);
+  if (blas == nullptr) return subtract_tiled_product(c, a, b, symmetric);
+  blas->gemm(c.precision(), c.rows, c.cols, a.cols, a.ref(), b.ref(), c.ref(), Update::subtract);
   ++stats().launches;
-  return stored(out, type, m * n);
+}
+
+}  // namespace linalg
+
+NodePtr matrix_product(const NodePtr& a, const NodePtr& b, Index m, Index k, Index n) {
+  using namespace linalg;
+  const Type type = working_type(std::max(a->type, b->type));
+  if (m == 0 || k == 0 || n == 0) return constant(0, type, m * n);
+  if (k == 1) {
+    return map("*", {in_each_column(convert(a, type), n), in_each_row(convert(b, type), m)});
+  }
+
+  Factor left = without_transposes({a, m, k, m == 1});
+  Factor right = without_transposes({b, n, k, true});
+  const bool symmetric = is_symmetric(left, right);
+  const bool same = left.node == right.node;
+  left.node = convert(left.node, type);
+  right.node = same ? left.node : convert(right.node, type);
+  if (n == 1) return times_vector(left, right.node);
+  if (m == 1) return times_vector(right, left.node);
+
+  const bool lazy = !in_place(left.node, left.rows(), left.cols()) ||
+                    !in_place(right.node, right.rows(), right.cols());
+  if (lazy && m == n && left.deep == right.deep && n <= kMaxFusedWidth && k >= 4 * n) {
+    if (NodePtr c = fused_product(left.node, right.node, n, k, left.deep, symmetric)) return c;
+  }
+  return stored_product(left.matrix(), right.matrix().t(), symmetric);
 }
 
 }  // namespace gpufuse

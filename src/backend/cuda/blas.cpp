@@ -1,4 +1,4 @@
-// Matrix products with cuBLAS.
+// Matrix products and triangular solves with cuBLAS.
 #include "backend/blas.h"
 
 #include <cublas_v2.h>
@@ -16,6 +16,14 @@ struct CublasApi {
   GPUFUSE_IMPORT(cublasGetStatusString);
   GPUFUSE_IMPORT(cublasSgemm_64);
   GPUFUSE_IMPORT(cublasDgemm_64);
+  GPUFUSE_IMPORT(cublasSsyrk_64);
+  GPUFUSE_IMPORT(cublasDsyrk_64);
+  GPUFUSE_IMPORT(cublasSsyrkx_64);
+  GPUFUSE_IMPORT(cublasDsyrkx_64);
+  GPUFUSE_IMPORT(cublasStrsv_64);
+  GPUFUSE_IMPORT(cublasDtrsv_64);
+  GPUFUSE_IMPORT(cublasStrsm_64);
+  GPUFUSE_IMPORT(cublasDtrsm_64);
 };
 
 template <typename T>
@@ -24,9 +32,10 @@ T* pointer(const MatrixRef& matrix) {
   return reinterpret_cast<T*>(address(matrix.memory, matrix.offset * sizeof(T)));
 }
 
-cublasOperation_t operation(const MatrixRef& matrix) {
-  return matrix.transposed ? CUBLAS_OP_T : CUBLAS_OP_N;
-}
+cublasOperation_t operation(bool transposed) { return transposed ? CUBLAS_OP_T : CUBLAS_OP_N; }
+
+// For this few right-hand sides, trsv beats trsm.
+constexpr Index kMostVectorSolves = 2;
 
 class Cublas final : public Blas {
  public:
@@ -38,19 +47,71 @@ class Cublas final : public Blas {
   ~Cublas() override { api_.cublasDestroy(handle_); }
 
   void gemm(Precision precision, Index m, Index n, Index k, const MatrixRef& a, const MatrixRef& b,
-            const MatrixRef& c) override {
-    const auto call = [&](auto routine, auto one) {
+            const MatrixRef& c, Update update) override {
+    run(precision, api_.cublasSgemm_64, api_.cublasDgemm_64, [&](auto routine, auto one) {
       using T = decltype(one);
-      const T zero = 0;
-      stream_.enter();
-      check(routine(handle_, operation(a), operation(b), m, n, k, &one, pointer<T>(a), a.stride,
-                    pointer<T>(b), b.stride, &zero, pointer<T>(c), c.stride));
-    };
-    precision == Precision::float64 ? call(api_.cublasDgemm_64, 1.0)
-                                    : call(api_.cublasSgemm_64, 1.0F);
+      const T alpha = update == Update::subtract ? -one : one;
+      const T beta = update == Update::subtract ? one : 0;
+      return routine(handle_, operation(a.transposed), operation(b.transposed), m, n, k, &alpha,
+                     pointer<T>(a), a.stride, pointer<T>(b), b.stride, &beta, pointer<T>(c),
+                     c.stride);
+    });
+  }
+
+  bool syrk(Precision precision, Index n, Index k, const MatrixRef& a, const MatrixRef& b,
+            const MatrixRef& c) override {
+    const cublasOperation_t op = operation(a.transposed);
+    if (a.memory == b.memory && a.offset == b.offset && a.stride == b.stride) {
+      run(precision, api_.cublasSsyrk_64, api_.cublasDsyrk_64, [&](auto routine, auto one) {
+        using T = decltype(one);
+        const T zero = 0;
+        return routine(handle_, CUBLAS_FILL_MODE_LOWER, op, n, k, &one, pointer<T>(a), a.stride,
+                       &zero, pointer<T>(c), c.stride);
+      });
+    } else {
+      run(precision, api_.cublasSsyrkx_64, api_.cublasDsyrkx_64, [&](auto routine, auto one) {
+        using T = decltype(one);
+        const T zero = 0;
+        return routine(handle_, CUBLAS_FILL_MODE_LOWER, op, n, k, &one, pointer<T>(a), a.stride,
+                       pointer<T>(b), b.stride, &zero, pointer<T>(c), c.stride);
+      });
+    }
+    return true;
+  }
+
+  bool trsm(Precision precision, Triangle triangle, Index n, Index cols, const MatrixRef& t,
+            const MatrixRef& b) override {
+    const bool stored_upper = is_upper(triangle) != t.transposed;
+    const auto fill = stored_upper ? CUBLAS_FILL_MODE_UPPER : CUBLAS_FILL_MODE_LOWER;
+    const auto unit = is_unit(triangle) ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT;
+    if (cols <= kMostVectorSolves && !b.transposed) {
+      for (Index col = 0; col < cols; ++col) {
+        run(precision, api_.cublasStrsv_64, api_.cublasDtrsv_64, [&](auto routine, auto one) {
+          using T = decltype(one);
+          return routine(handle_, fill, operation(t.transposed), unit, n, pointer<T>(t), t.stride,
+                         pointer<T>(b) + col * b.stride, 1);
+        });
+      }
+      return true;
+    }
+    // Where b is stored transposed, x' t' = b' is solved from the right.
+    run(precision, api_.cublasStrsm_64, api_.cublasDtrsm_64, [&](auto routine, auto one) {
+      using T = decltype(one);
+      return routine(handle_, b.transposed ? CUBLAS_SIDE_RIGHT : CUBLAS_SIDE_LEFT, fill,
+                     operation(t.transposed != b.transposed), unit, b.transposed ? cols : n,
+                     b.transposed ? n : cols, &one, pointer<T>(t), t.stride, pointer<T>(b),
+                     b.stride);
+    });
+    return true;
   }
 
  private:
+  template <typename Single, typename Double, typename Call>
+  void run(Precision precision, Single for_floats, Double for_doubles, const Call& call) {
+    stream_.enter();
+    check(precision == Precision::float64 ? call(for_doubles, 1.0) : call(for_floats, 1.0F));
+  }
+
   void check(cublasStatus_t status) const {
     if (status == CUBLAS_STATUS_SUCCESS) return;
     const std::string message = text("cuBLAS failed: ", api_.cublasGetStatusString(status));

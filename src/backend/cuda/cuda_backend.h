@@ -78,6 +78,7 @@ inline CUdeviceptr address(Memory memory, std::size_t offset = 0) {
 std::vector<FoundDevice> find_devices();
 std::unique_ptr<Blas> make_blas(Stream& stream);
 std::unique_ptr<FftPlan> make_fft_plan(Stream& stream, const FftShape& shape);
+std::unique_ptr<Solver> make_solver(Stream& stream);
 
 // NVRTC. An architecture is a compute capability times ten.
 std::string compiler_version();

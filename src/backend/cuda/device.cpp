@@ -112,12 +112,17 @@ class CudaDevice final : public Device {
   std::unique_ptr<FftPlan> plan_fft(const FftShape& shape) override {
     return make_fft_plan(stream_, shape);
   }
+  Solver* solver() override {
+    if (!solver_) solver_ = make_solver(stream_);
+    return solver_.get();
+  }
 
  private:
   PrimaryContext context_;
   Stream stream_;
   int architecture_;
   std::unique_ptr<Blas> blas_;
+  std::unique_ptr<Solver> solver_;
 };
 
 DeviceInfo describe(CUdevice device, int driver_version) {
@@ -136,6 +141,7 @@ DeviceInfo describe(CUdevice device, int driver_version) {
                      ", compute capability ", architecture / 10, ".", architecture % 10);
   info.type = "gpu";
   info.fp64 = true;
+  info.architecture = architecture;
   check(driver().cuDeviceTotalMem(&info.memory, device), "describe a device");
   info.max_allocation = info.memory;
   info.local_memory = size(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK);

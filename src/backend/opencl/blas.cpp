@@ -24,13 +24,14 @@ class Clblast final : public Blas {
   explicit Clblast(CommandQueue& queue) : queue_(queue) {}
 
   void gemm(Precision precision, Index m, Index n, Index k, const MatrixRef& a, const MatrixRef& b,
-            const MatrixRef& c) override {
+            const MatrixRef& c, Update update) override {
     const auto call = [&](auto routine, auto one) {
       // CLBlast multiplies the old output by beta = 0, and a recycled buffer may hold NaN.
-      queue_.fill(c.memory, c.offset * sizeof one, c.stride * n * sizeof one, 0);
+      const bool subtracts = update == Update::subtract;
+      if (!subtracts) queue_.fill(c.memory, c.offset * sizeof one, m * n * sizeof one, 0);
       cl_command_queue queue = queue_.handle();
-      check(routine(CLBlastLayoutColMajor, operation(a), operation(b), m, n, k, one,
-                    buffer(a.memory), a.offset, a.stride, buffer(b.memory), b.offset, b.stride, 0,
+      check(routine(CLBlastLayoutColMajor, operation(a), operation(b), m, n, k, subtracts ? -one : one,
+                    buffer(a.memory), a.offset, a.stride, buffer(b.memory), b.offset, b.stride, subtracts ? one : 0,
                     buffer(c.memory), c.offset, c.stride, &queue, nullptr),
             "multiply matrices");
     };

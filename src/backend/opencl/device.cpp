@@ -8,7 +8,9 @@
 namespace gpufuse::opencl {
 namespace {
 
-constexpr cl_device_info kNvidiaWarpSize = 0x4003;     // cl_nv_device_attribute_query
+constexpr cl_device_info kNvidiaMajor = 0x4000;  // cl_nv_device_attribute_query
+constexpr cl_device_info kNvidiaMinor = 0x4001;
+constexpr cl_device_info kNvidiaWarpSize = 0x4003;
 constexpr cl_device_info kAmdWavefrontWidth = 0x4043;  // cl_amd_device_attribute_query
 
 // Zero where the device does not know the query.
@@ -133,6 +135,7 @@ DeviceInfo describe(cl_device_id device) {
   info.clock_mhz = static_cast<int>(query<cl_uint>(device, CL_DEVICE_MAX_CLOCK_FREQUENCY));
   info.warp_size = static_cast<int>(std::max(query<cl_uint>(device, kNvidiaWarpSize),
                                              query<cl_uint>(device, kAmdWavefrontWidth)));
+  info.architecture = static_cast<int>(10 * query<cl_uint>(device, kNvidiaMajor) + query<cl_uint>(device, kNvidiaMinor));
   info.max_group_size = query<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE);
   info.max_group_shape = query<std::array<std::size_t, 3>>(device, CL_DEVICE_MAX_WORK_ITEM_SIZES);
   std::istringstream extensions(

@@ -1,0 +1,153 @@
+// Factorisations with cuSOLVER's 64-bit interface.
+#include <cusolverDn.h>
+
+#include <limits>
+
+#include "backend/blas.h"
+#include "backend/cuda/cuda_backend.h"
+
+namespace gpufuse::cuda {
+namespace {
+
+struct CusolverApi {
+  Library library{"cuSOLVER", toolkit_files("cusolver", 1)};
+  GPUFUSE_IMPORT(cusolverDnCreate);
+  GPUFUSE_IMPORT(cusolverDnDestroy);
+  GPUFUSE_IMPORT(cusolverDnSetStream);
+  GPUFUSE_IMPORT(cusolverDnCreateParams);
+  GPUFUSE_IMPORT(cusolverDnDestroyParams);
+  GPUFUSE_IMPORT(cusolverDnXpotrf_bufferSize);
+  GPUFUSE_IMPORT(cusolverDnXpotrf);
+  GPUFUSE_IMPORT(cusolverDnXgetrf_bufferSize);
+  GPUFUSE_IMPORT(cusolverDnXgetrf);
+  GPUFUSE_IMPORT(cusolverDnXgeqrf_bufferSize);
+  GPUFUSE_IMPORT(cusolverDnXgeqrf);
+  GPUFUSE_IMPORT(cusolverDnXsyevd_bufferSize);
+  GPUFUSE_IMPORT(cusolverDnXsyevd);
+  GPUFUSE_IMPORT(cusolverDnXgesvdp_bufferSize);
+  GPUFUSE_IMPORT(cusolverDnXgesvdp);
+  GPUFUSE_IMPORT(cusolverDnXgesvd_bufferSize);
+  GPUFUSE_IMPORT(cusolverDnXgesvd);
+};
+
+void check(cusolverStatus_t status) {
+  if (status == CUSOLVER_STATUS_SUCCESS) return;
+  if (status == CUSOLVER_STATUS_ALLOC_FAILED) throw OutOfMemory("cuSOLVER ran out of memory");
+  throw Error("device", text("cuSOLVER failed with status ", static_cast<int>(status)));
+}
+
+template <typename T = void>
+T* pointer(Memory memory, std::size_t offset = 0) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): a device address, never read on the host.
+  return reinterpret_cast<T*>(address(memory, offset));
+}
+
+cudaDataType type(const Solver::Job& job) {
+  return job.precision == Precision::float64 ? CUDA_R_64F : CUDA_R_32F;
+}
+
+void* matrix(const Solver::Job& job) {
+  return pointer(job.a.memory, job.a.offset * (job.precision == Precision::float64 ? 8 : 4));
+}
+
+cusolverEigMode_t mode(bool vectors) {
+  return vectors ? CUSOLVER_EIG_MODE_VECTOR : CUSOLVER_EIG_MODE_NOVECTOR;
+}
+
+class Cusolver final : public Solver {
+ public:
+  explicit Cusolver(Stream& stream) : stream_(stream) {
+    CUstream handle = stream_.enter();
+    check(api_.cusolverDnCreate(&handle_));
+    check(api_.cusolverDnSetStream(handle_, handle));
+    check(api_.cusolverDnCreateParams(&params_));
+  }
+  ~Cusolver() override {
+    api_.cusolverDnDestroyParams(params_);
+    api_.cusolverDnDestroy(handle_);
+  }
+
+  Index potrf(const Job& job) override {
+    return run(job, api_.cusolverDnXpotrf_bufferSize, api_.cusolverDnXpotrf, CUBLAS_FILL_MODE_LOWER,
+               job.rows, type(job), matrix(job), job.a.stride);
+  }
+
+  std::vector<Index> getrf(const Job& job) override {
+    std::vector<Index> swaps(job.cols);
+    const std::size_t bytes = swaps.size() * sizeof(Index);
+    const Memory pivots = job.scratch(bytes);
+    const auto routine = [&](auto handle, auto params, auto m, auto n, auto of, auto a, auto stride,
+                             auto... rest) {
+      return api_.cusolverDnXgetrf(handle, params, m, n, of, a, stride, pointer<Index>(pivots),
+                                   rest...);
+    };
+    run(job, api_.cusolverDnXgetrf_bufferSize, routine, job.rows, job.cols, type(job), matrix(job),
+        job.a.stride);
+    stream_.download(swaps.data(), pivots, 0, bytes);
+    stream_.wait();
+    for (Index& row : swaps) --row;
+    return swaps;
+  }
+
+  void geqrf(const Job& job, Memory tau) override {
+    run(job, api_.cusolverDnXgeqrf_bufferSize, api_.cusolverDnXgeqrf, job.rows, job.cols, type(job),
+        matrix(job), job.a.stride, type(job), pointer(tau));
+  }
+
+  bool syevd(const Job& job, bool vectors, Memory values) override {
+    return 0 == run(job, api_.cusolverDnXsyevd_bufferSize, api_.cusolverDnXsyevd, mode(vectors),
+                    CUBLAS_FILL_MODE_LOWER, job.rows, type(job), matrix(job), job.a.stride,
+                    type(job), pointer(values));
+  }
+
+  double gesvdp(const Job& job, bool vectors, Memory values, Memory u, Memory v) override {
+    double error = 0;
+    const auto routine = [&](auto... all) { return api_.cusolverDnXgesvdp(all..., &error); };
+    const Index n = job.rows;
+    const int economy = 1;
+    const int info = run(job, api_.cusolverDnXgesvdp_bufferSize, routine, mode(vectors), economy, n,
+                         n, type(job), matrix(job), job.a.stride, type(job), pointer(values),
+                         type(job), pointer(u), n, type(job), pointer(v), n);
+    return info == 0 ? error : std::numeric_limits<double>::infinity();
+  }
+
+  bool gesvd(const Job& job, bool vectors, Memory values, Memory u, Memory vt) override {
+    const signed char wanted = vectors ? 'A' : 'N';
+    const Index n = job.rows;
+    return 0 == run(job, api_.cusolverDnXgesvd_bufferSize, api_.cusolverDnXgesvd, wanted, wanted, n,
+                    n, type(job), matrix(job), job.a.stride, type(job), pointer(values), type(job),
+                    pointer(u), n, type(job), pointer(vt), n);
+  }
+
+ private:
+  // A routine and its query for workspace begin with the same `arguments`. Returns LAPACK's info.
+  template <typename Query, typename Routine, typename... Values>
+  int run(const Job& job, Query query, Routine routine, Values... arguments) {
+    std::size_t device_bytes = 0;
+    std::size_t host_bytes = 0;
+    stream_.enter();
+    check(query(handle_, params_, arguments..., type(job), &device_bytes, &host_bytes));
+    std::vector<char> on_host(host_bytes);
+    int info = 0;
+    const Memory on_device = job.scratch(device_bytes + 1);
+    const Memory status = job.scratch(sizeof info);
+    stream_.fill(status, 0, sizeof info, 0);
+    check(routine(handle_, params_, arguments..., type(job), pointer(on_device), device_bytes,
+                  on_host.data(), host_bytes, pointer<int>(status)));
+    stream_.download(&info, status, 0, sizeof info);
+    stream_.wait();
+    if (info < 0) throw Error("device", text("cuSOLVER refused its argument ", -info));
+    return info;
+  }
+
+  CusolverApi api_;
+  Stream& stream_;
+  cusolverDnHandle_t handle_ = nullptr;
+  cusolverDnParams_t params_ = nullptr;
+};
+
+}  // namespace
+
+std::unique_ptr<Solver> make_solver(Stream& stream) { return std::make_unique<Cusolver>(stream); }
+
+}  // namespace gpufuse::cuda

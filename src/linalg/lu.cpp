@@ -1,0 +1,193 @@
+#include "linalg/lu.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <random>
+
+#include "codegen/program.h"
+#include "linalg/norm.h"
+#include "linalg/product.h"
+#include "linalg/triangular.h"
+#include "memory/host.h"
+
+namespace gpufuse::linalg {
+namespace {
+
+constexpr Index kPanel = 64;
+// Up to this order the host factors a matrix in less time than a GPU takes for its many steps.
+constexpr Index kSmallOrder = 128;
+// A random vector misses the inverse's largest direction by this factor once in as many matrices.
+constexpr double kProbeMargin = 1e6;
+constexpr int kMaxEstimateSteps = 5;
+
+double sum_of_magnitudes(const std::vector<double>& values) {
+  return std::accumulate(values.begin(), values.end(), 0.0,
+                         [](double sum, double value) { return sum + std::abs(value); });
+}
+
+std::vector<Index> factor_in_panels(const Matrix& a) {
+  const Index n = a.rows;
+  std::vector<Index> swaps;
+  for (Index first = 0; first < n; first += kPanel) {
+    const Index size = std::min(kPanel, n - first);
+    const Index next = first + size;
+    const Matrix panel = a.block(first, first, n - first, size);
+    HostMatrix factors = to_host(panel);
+    const std::vector<Index> within = factor_lu(factors);
+    for (const Index row : within) swaps.push_back(first + row);
+    launch(program(number_source(a.type) + include("linalg/swap.cl")), "swap_rows",
+           grid_of(divide_up(n, context().group_size())), a.buffer, n, first,
+           to_device(within)->buffer, size);
+    copy(to_device(factors, a.type), panel);
+    const Matrix beside = a.block(first, next, size, n - next);
+    solve_triangular(a.block(first, first, size, size), Triangle::unit_lower, beside);
+    subtract_product(a.corner(next, next), a.block(next, first, n - next, size), beside);
+    host::check_interrupt();
+  }
+  return swaps;
+}
+
+class Factors {
+ public:
+  // Overwrites `a`, which is finite.
+  explicit Factors(const Matrix& a) : lu_(a), order_(a.rows) {
+    std::vector<Index> swaps;
+    if (a.rows <= kSmallOrder) {
+      small_ = to_host(a);
+      swaps = factor_lu(*small_);
+      lu_ = to_device(*small_, a.type);
+      for (Index i = 0; i < a.rows; ++i) pivots_.push_back((*small_)(i, i));
+    } else {
+      Solver* solver = context().device().solver();
+      swaps = solver != nullptr ? solver->getrf(job_for(a)) : factor_in_panels(a);
+      pivots_ = to_host(a.diagonal());
+    }
+    std::iota(order_.begin(), order_.end(), 0);
+    for (Index i = 0; i < a.rows; ++i) {
+      std::swap(order_[i], order_.at(swaps[i]));
+      if (swaps[i] != i) sign_ = -sign_;
+    }
+  }
+
+  const std::vector<double>& pivots() const { return pivots_; }
+  int sign() const { return sign_; }
+
+  NodePtr solve(const NodePtr& b) const {
+    const Matrix x = copy_of(select_rows(b, lu_.rows, order_), lu_.rows, b->length / lu_.rows);
+    solve_in_place(x);
+    return x.node();
+  }
+
+  // Above the 1-norm of the inverse, but for one matrix in kProbeMargin.
+  double inverse_norm_bound() const {
+    // NOLINTNEXTLINE(cert-msc32-c,cert-msc51-cpp): a call must give the same answer each time.
+    std::minstd_rand generator;
+    std::vector<double> probe(lu_.rows);
+    for (double& value : probe) value = static_cast<double>(generator()) / 0x1p30 - 1;
+    return kProbeMargin * sum_of_magnitudes(solve_vector(probe, false));
+  }
+
+  // Just below the 1-norm of the inverse (Hager 1984, "Condition estimates"). Swapping rows does
+  // not change that norm.
+  double inverse_norm_estimate() const {
+    std::vector<double> x(lu_.rows, 1.0 / static_cast<double>(lu_.rows));
+    double best = inverse_norm_bound() / kProbeMargin / static_cast<double>(lu_.rows);
+    double last = 0;
+    for (int step = 0; step < kMaxEstimateSteps; ++step) {
+      x = solve_vector(x, false);
+      const double norm = sum_of_magnitudes(x);
+      if (!std::isfinite(norm)) return INFINITY;
+      if (norm <= last) break;
+      best = std::max(best, last = norm);
+      for (double& value : x) value = value < 0 ? -1 : 1;
+      x = solve_vector(x, true);
+      const auto steepest = std::max_element(
+          x.begin(), x.end(), [](double a, double b) { return std::abs(a) < std::abs(b); });
+      std::fill(x.begin(), x.end(), 0);
+      *steepest = 1;
+    }
+    return best;
+  }
+
+ private:
+  void solve_in_place(const Matrix& x) const {
+    solve_triangular(lu_, Triangle::unit_lower, x);
+    solve_triangular(lu_, Triangle::upper, x);
+  }
+
+  // With the rows in their swapped order.
+  std::vector<double> solve_vector(const std::vector<double>& b, bool transposed) const {
+    HostMatrix x{lu_.rows, 1, b};
+    if (small_ && !transposed) {
+      solve_triangular(*small_, Triangle::unit_lower, x);
+      solve_triangular(*small_, Triangle::upper, x);
+      return x.values;
+    }
+    const Matrix on_device = to_device(x, lu_.type);
+    if (transposed) {
+      solve_triangular(lu_.t(), Triangle::lower, on_device);
+      solve_triangular(lu_.t(), Triangle::unit_upper, on_device);
+    } else {
+      solve_in_place(on_device);
+    }
+    return to_host(on_device).values;
+  }
+
+  Matrix lu_;
+  std::optional<HostMatrix> small_;
+  std::vector<Index> order_;
+  std::vector<double> pivots_;
+  int sign_ = 1;
+};
+
+Error ill_conditioned(double reciprocal) {
+  return {"singular", text("system is computationally singular: reciprocal condition number = ",
+                           std::isnan(reciprocal) ? 0.0 : reciprocal)};
+}
+
+}  // namespace
+
+NodePtr solve(const NodePtr& a, const NodePtr& b, Index n, double tolerance) {
+  const Type type = working_type(b ? std::max(a->type, b->type) : a->type);
+  const Matrix matrix = copy_of(convert(a, type), n, n);
+  const Margin columns{Margin::each_column, n};
+  const double norm = largest_sum(matrix.node(), columns);
+  if (!std::isfinite(norm)) {
+    if (tolerance > 0) throw ill_conditioned(0);
+    throw Declined("the matrix is not finite");
+  }
+
+  const Factors factors(matrix);
+  const std::vector<double>& pivots = factors.pivots();
+  const Index zero = std::find(pivots.begin(), pivots.end(), 0) - pivots.begin() + 1;
+  if (zero <= n) {
+    throw Error("singular", text("system is exactly singular: U[", zero, ",", zero, "] = 0"));
+  }
+  NodePtr x = factors.solve(b ? convert(b, type) : identity(type, n, n));
+  // One more right-hand side clears most matrices, which spares them the estimate's several.
+  if (tolerance > 0 && !(norm * factors.inverse_norm_bound() * tolerance < 1)) {
+    const double reciprocal =
+        1 / norm / (b ? factors.inverse_norm_estimate() : largest_sum(x, columns));
+    if (!(reciprocal >= tolerance)) throw ill_conditioned(reciprocal);
+  }
+  return x;
+}
+
+Determinant determinant(const NodePtr& a, Index n) {
+  const Matrix matrix = copy_of(convert(a, working_type(a->type)), n, n);
+  const double largest = largest_magnitude(matrix.node());
+  if (std::isnan(largest)) return {largest, 1};
+  if (std::isinf(largest)) throw Declined("the matrix is not finite");
+
+  const Factors factors(matrix);
+  Determinant result{0, factors.sign()};
+  for (const double pivot : factors.pivots()) {
+    if (pivot == 0) return {-INFINITY, 1};
+    result.log_modulus += std::log(std::abs(pivot));
+    if (pivot < 0) result.sign = -result.sign;
+  }
+  return result;
+}
+
+}  // namespace gpufuse::linalg

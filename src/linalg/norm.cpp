@@ -1,0 +1,25 @@
+#include "linalg/norm.h"
+
+#include <cmath>
+
+#include "algorithms/summary.h"
+#include "codegen/program.h"
+#include "linalg/matrix.h"
+
+namespace gpufuse::linalg {
+
+std::vector<double> lengths(const NodePtr& x, Margin margin) {
+  const Reducer length{include("reducers/length.cl"), context().real_type()};
+  return to_host(reduce(length, {convert(x, working_type(x->type))}, margin));
+}
+
+double largest_magnitude(const NodePtr& x) {
+  const std::vector<double> found = to_host(extremes(convert(x, working_type(x->type))));
+  return std::isnan(found[2]) ? found[2] : std::fmax(std::abs(found[0]), std::abs(found[1]));
+}
+
+double largest_sum(const NodePtr& x, Margin margin) {
+  return largest_magnitude(sum(map("abs", {convert(x, working_type(x->type))}), false, margin));
+}
+
+}  // namespace gpufuse::linalg

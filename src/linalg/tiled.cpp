@@ -1,0 +1,151 @@
+#include "linalg/tiled.h"
+
+#include <algorithm>
+
+#include "algorithms/summary.h"
+#include "codegen/fusion.h"
+
+namespace gpufuse::linalg {
+namespace {
+
+// What CUDA allows a kernel to declare.
+constexpr std::size_t kMaxLocalBytes = 48 << 10;
+// A work-group of its own needs this many terms to repay its partial result.
+constexpr Index kMinTermsPerSplit = 128;
+// An expression beyond these, in loads and in units of Operation::cost, would spill registers.
+constexpr int kMaxFusedLoads = 4;
+constexpr int kMaxFusedCost = 40;
+
+struct Problem {
+  Type type;
+  Index m;
+  Index n;
+  Index k;
+  bool a_deep;
+  bool b_deep;
+  bool symmetric;
+  bool same;  // a is b's transpose
+};
+
+class Tiling {
+ public:
+  Tiling(const Problem& problem, bool may_split) : problem_(problem) {
+    const DeviceInfo& info = context().info();
+    // 128 x 128 takes over 128 registers a work-item, and leaves a small product too few groups.
+    const bool busy = may_split ? problem.m * problem.n * problem.k > Index{1} << 27
+                                : problem.m * problem.n > Index{128} * 128 * info.compute_units;
+    const int largest = info.architecture > 0 && busy ? 128 : 64;
+    height_ = side(problem.m, largest);
+    width_ = side(problem.n, largest);
+    tiles_down_ = divide_up(problem.m, height_);
+    tiles_ = problem.symmetric ? tiles_down_ * (tiles_down_ + 1) / 2
+                               : tiles_down_ * divide_up(problem.n, width_);
+    one_tile_ = problem.symmetric && tiles_ == 1 && !context().is_cpu();
+
+    const int warps = std::max(context().group_size() / 32, 1);
+    warps_across_ = std::min({4, width_ / 8, warps});
+    warps_down_ = std::min(warps / warps_across_, height_ / 16);
+
+    const std::size_t lines = one_tile_ && problem.same ? height_ : height_ + width_;
+    const bool fits = lines * 36 * size_of(problem.type) <= std::min(info.local_memory, kMaxLocalBytes);
+    depth_ = fits && problem.k > 16 && !context().is_cpu() ? 32 : 16;
+
+    const int per_unit = height_ * width_ > 64 * 64 ? 1 : height_ * width_ > 32 * 32 ? 4 : 8;
+    const Index wanted = Index{info.compute_units} * per_unit / tiles_;
+    splits_ = may_split ? std::max<Index>(std::min(wanted, problem.k / kMinTermsPerSplit), 1) : 1;
+  }
+
+  std::string source(bool fused) const {
+    // A CPU gains nothing from the other layout that would repay compiling it.
+    const bool any_layout = context().is_cpu() && !fused;
+    return number_source(problem_.type) + define("GF_DOUBLE", problem_.type == Type::float64) +
+           define("GF_ARCHITECTURE", context().info().architecture) + define("GF_HEIGHT", height_) +
+           define("GF_WIDTH", width_) + define("GF_DEPTH", depth_) +
+           define("GF_WARPS_DOWN", warps_down_) + define("GF_WARPS_ACROSS", warps_across_) +
+           define("GF_A_DEEP", any_layout || problem_.a_deep) +
+           define("GF_B_DEEP", any_layout || problem_.b_deep) + define("GF_FUSED", fused) +
+           define("GF_ONE_TILE", one_tile_) + define("GF_SAME", one_tile_ && problem_.same) +
+           include("linalg/product.cl");
+  }
+
+  // `arguments` holds the factors.
+  void run(Program& program, Arguments arguments, const Matrix& c, Update update) const {
+    for (const Index size : {problem_.m, problem_.n, problem_.k}) arguments.add(size);
+    for (const Index count : {tiles_down_, tiles_, splits_}) {
+      arguments.add(static_cast<std::uint32_t>(count));
+    }
+    arguments.add(static_cast<int>(problem_.symmetric));
+    arguments.add(static_cast<int>(update == Update::subtract));
+    arguments.add(c.buffer->memory());
+    arguments.add(c.offset);
+    arguments.add(c.stride);
+    launch(context().queue(), program.kernel("product"),
+           grid_of(tiles_ * splits_, 32 * warps_down_ * warps_across_), arguments);
+  }
+
+  NodePtr result(Program& program, const Arguments& arguments) const {
+    const Matrix parts = new_matrix(problem_.type, problem_.m, problem_.n * splits_);
+    run(program, arguments, parts, Update::assign);
+    if (splits_ == 1) return parts.node();
+    const Margin each_element{Margin::each_row, problem_.m * problem_.n};
+    return convert(sum(parts.node(), false, each_element), problem_.type);
+  }
+
+ private:
+  int side(Index extent, int largest) const {
+    if (context().is_cpu()) return 32;
+    if (problem_.symmetric && extent > 64 && extent <= 96 && largest > 96) return 96;
+    return std::clamp(1 << bits_to_cover(std::min<Index>(extent, largest)), 16, largest);
+  }
+
+  Problem problem_;
+  int height_;
+  int width_;
+  int depth_;
+  int warps_down_;
+  int warps_across_;
+  bool one_tile_;
+  Index tiles_down_;
+  Index tiles_;
+  Index splits_;
+};
+
+Problem problem_of(const Matrix& a, const Matrix& b, bool symmetric) {
+  const bool same = a.buffer == b.buffer && a.offset == b.offset && a.stride == b.stride &&
+                    a.transposed != b.transposed;
+  return {a.type, a.rows, b.cols, a.cols, a.transposed, !b.transposed, symmetric, same};
+}
+
+Arguments factors(const Matrix& a, const Matrix& b) {
+  Arguments arguments;
+  for (const Matrix& lines : {a, b.t()}) {
+    arguments.add(lines.buffer->memory());
+    for (const Index value : {lines.offset, lines.down(), lines.across()}) arguments.add(value);
+  }
+  return arguments;
+}
+
+}  // namespace
+
+NodePtr tiled_product(const Matrix& a, const Matrix& b, bool symmetric) {
+  const Tiling tiling(problem_of(a, b, symmetric), true);
+  return tiling.result(program(tiling.source(false)), factors(a, b));
+}
+
+void subtract_tiled_product(const Matrix& c, const Matrix& a, const Matrix& b, bool symmetric) {
+  const Tiling tiling(problem_of(a, b, symmetric), false);
+  tiling.run(program(tiling.source(false)), factors(a, b), c, Update::subtract);
+}
+
+NodePtr fused_product(const NodePtr& x, const NodePtr& y, Index n, Index k, bool deep,
+                      bool symmetric) {
+  Fusion fusion({x, y}, deep ? k : n);
+  const Emitter& expression = fusion.expression();
+  if (expression.loads() > kMaxFusedLoads || expression.cost() > kMaxFusedCost) return nullptr;
+  const Tiling tiling({x->type, n, n, k, deep, deep, symmetric, x == y}, true);
+  Program& compiled = fusion.compile(tiling.source(true));
+  if (expression.may_warn()) context().expect_warnings();
+  return tiling.result(compiled, fusion.arguments());
+}
+
+}  // namespace gpufuse::linalg

@@ -1,0 +1,100 @@
+test_that("solve() agrees with base R across panel edges, with either argument on the device", {
+  withr::local_seed(1)
+  for (n in c(1, 2, 33, 128, 129, 200)) {
+    a <- random_matrix(n, n)
+    b <- random_matrix(n, 3)
+    expect_like_lapack(
+      list(solve(x, y), solve(x), solve(x, b[, 1]), solve(a, y), base::solve(t(x), b)),
+      x = a, y = b, tolerance = 1e-9
+    )
+  }
+})
+
+test_that("solve() pivots, and leaves a small residual on ill-conditioned matrices", {
+  withr::local_seed(2)
+  for (n in c(5, 150)) {
+    expect_like_lapack(list(solve(x), det(x)), x = diag(n)[sample(n), ], tolerance = 0)
+  }
+  b <- hilbert(10) %*% rep(1, 10)
+  expect_near(hilbert(10) %*% solve(to_device(hilbert(10)), b)[], b, 1e-14)
+})
+
+test_that("solve() gives base R's names, and takes integers and NA on the right", {
+  a <- matrix(c(2L, 1L, 1L, 3L), 2, dimnames = list(r = c("a", "b"), c = c("x", "y")))
+  expect_like_lapack(list(solve(x), solve(x, c(p = 1, q = 2)), solve(unname(x), x)), x = a)
+  expect_like_lapack(list(solve(x, c(NA, 1)), solve(y), solve(y, 1)), x = a, y = 4)
+})
+
+test_that("solve() raises base R's errors", {
+  withr::local_seed(3)
+  expect_base_error(solve(x), "must be square", x = random_matrix(3, 2))
+  expect_base_error(solve(x, 1:3), "must be compatible", x = diag(2))
+  expect_base_error(solve(x, matrix(0, 2, 0)), "no right-hand side", x = diag(2))
+  expect_base_error(solve(x), "0-diml", x = matrix(0, 0, 0))
+  expect_base_error(solve(x), "computationally singular", x = hilbert(14))
+  expect_base_error(solve(x, 1:14), "computationally singular", x = hilbert(14))
+  expect_base_error(solve(x, 1:6, tol = 1e-7), "number = 3.4", x = hilbert(6))
+  expect_like_lapack(solve(x, 1:6, tol = 3e-8), x = hilbert(6), tolerance = 1e-8)
+  expect_error(solve(to_device(diag(c(1, NA)))), "singular", class = "gpufuse_error_singular")
+
+  a <- random_matrix(150, 150)
+  a[, 140] <- a[, 3] - a[, 7]
+  expect_base_error(solve(x, 1:150), "singular", x = a)
+  a[, 140] <- 0
+  expect_base_error(solve(x, 1:150), "exactly singular: U.140,140. = 0", x = a)
+})
+
+test_that("chol() reads the upper triangle, and chol2inv() inverts", {
+  withr::local_seed(4)
+  for (n in c(1, 5, 128, 129, 300)) {
+    a <- positive_definite(n)
+    a[lower.tri(a)] <- NA
+    dimnames(a) <- list(NULL, seq_len(n))
+    expect_like_lapack(list(chol(x), chol2inv(chol(x)), chol2inv(chol(x), 1)), x = a)
+  }
+  expect_near(crossprod(chol(to_device(hilbert(11)))), hilbert(11), 1e-15)
+})
+
+test_that("chol() and chol2inv() raise base R's errors", {
+  expect_base_error(chol(x), "order 135 is not positive", x = diag(c(rep(1, 134), -1, 1)))
+  expect_base_error(chol(x), "square matrix", x = matrix(1:6, 2))
+  expect_error(chol(to_device(diag(c(1, NaN)))), "order 2", class = "gpufuse_error_singular")
+  expect_base_error(chol2inv(x), "element .2, 2. is zero", x = diag(c(1, 0)))
+  expect_base_error(chol2inv(x), "cannot exceed nrow", x = matrix(1:6, 2))
+})
+
+test_that("triangular solves read one triangle", {
+  withr::local_seed(5)
+  for (n in c(1, 31, 32, 33, 100)) {
+    expect_like_lapack(
+      list(
+        backsolve(r, y), forwardsolve(r, y), backsolve(r, y, transpose = TRUE),
+        forwardsolve(t(r), y[, 1], transpose = TRUE), backsolve(r, y, k = ceiling(n / 2))
+      ),
+      r = random_matrix(n, n) + n * diag(n), y = random_matrix(n, 3)
+    )
+  }
+  expect_base_error(backsolve(r, 1:2), "First zero in diagonal .2.", r = diag(c(1, 0)))
+  expect_base_error(backsolve(r, 1), "invalid 'k'", r = diag(2))
+})
+
+test_that("determinants have base R's modulus and sign", {
+  withr::local_seed(6)
+  for (n in c(1, 4, 140)) {
+    expect_like_lapack(
+      list(det(x), determinant(-x), determinant(x, FALSE), determinant(0 * x)),
+      x = random_matrix(n, n)
+    )
+  }
+  expect_like_lapack(list(det(x), det(y)), x = diag(c(1, NA)), y = matrix(0, 0, 0))
+  expect_base_error(det(x), "square matrix", x = matrix(1:6, 2))
+})
+
+test_that("float systems stay float", {
+  withr::local_seed(7)
+  results <- expect_like_lapack(
+    list(solve(x, seq_len(140) / 2), chol(x), backsolve(chol(x), rep(0.5, 140))),
+    x = positive_definite(140), type = "float", tolerance = 1e-4
+  )
+  expect_identical(vapply(results, gpu_type, ""), rep("float", 3))
+})
