@@ -29,6 +29,8 @@
 #' | Matrices | `t`, `%*%`, `crossprod`, `tcrossprod` |
 #' | Fourier transforms | `fft`, `mvfft`: see [gpufuse-fft] |
 #' | Distances | `dist`: see [distance()] |
+#' | Groups | `tabulate`, `findInterval` |
+#' | Matrices | `%*%`, `solve`, `qr`, `svd` and the others of [gpufuse-linear-algebra] |
 #' | Distributions | `dnorm`, `pgamma`, `qt` and the others of [gpu_distributions] |
 #' | Special functions | `beta`, `lbeta`, `choose`, `lchoose` |
 #'

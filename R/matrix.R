@@ -47,7 +47,9 @@ has_symmetric_values <- function(x, tol, tol1) {
   differs <- !is.na(x) & x != t(x)
   mean_of <- function(values) sum(ifelse(differs, abs(values), 0)) / sum(differs)
   size <- mean_of(x)
-  !any(differs) || isTRUE(mean_of(x + 0 - t(x)) <= tol * if (is.finite(size) && size > tol) size else 1)
+  !any(differs) || isTRUE(
+    mean_of(x + 0 - t(x)) <= tol * if (is.finite(size) && size > tol) size else 1
+  )
 }
 
 kronecker <- mask("kronecker", on = c("X", "Y"), function(X, Y, FUN = "*", make.dimnames = FALSE,
@@ -56,7 +58,9 @@ kronecker <- mask("kronecker", on = c("X", "Y"), function(X, Y, FUN = "*", make.
   f <- match.fun(FUN)
   route(list(X, Y),
     work = as.double(length(X)) * length(Y),
-    host = masked_function("kronecker")(fetch(X), fetch(Y), if (multiplies) "*" else f, make.dimnames, ...),
+    host = masked_function("kronecker")(
+      fetch(X), fetch(Y), if (multiplies) "*" else f, make.dimnames, ...
+    ),
     device = {
       rank <- max(length(dim(X)), length(dim(Y)), 1)
       extents <- function(a) c(dim(a) %else% length(a), rep(1, rank))[seq_len(rank)]

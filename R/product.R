@@ -87,11 +87,19 @@ product_dimnames <- function(x, y, transposed) {
   multiply(masked_function("%*%"), x, y, c(FALSE, FALSE))
 })
 
-crossprod <- mask("crossprod", on = c("x", "y"), generic_from = "4.4.0", function(x, y = NULL, ...) {
-  multiply(masked_function("crossprod"), x, if (is.null(y)) x else y, c(TRUE, FALSE))
-})
+crossprod <- mask(
+  "crossprod",
+  on = c("x", "y"), generic_from = "4.4.0",
+  device = function(x, y = NULL, ...) {
+    multiply(masked_function("crossprod"), x, if (is.null(y)) x else y, c(TRUE, FALSE))
+  }
+)
 
-tcrossprod <- mask("tcrossprod", on = c("x", "y"), generic_from = "4.4.0", function(x, y = NULL, ...) {
-  if (is.null(y) && !is.matrix(x) && !is.character(x)) x <- dress(x, dim = c(length(x), 1))
-  multiply(masked_function("tcrossprod"), x, if (is.null(y)) x else y, c(FALSE, TRUE))
-})
+tcrossprod <- mask(
+  "tcrossprod",
+  on = c("x", "y"), generic_from = "4.4.0",
+  device = function(x, y = NULL, ...) {
+    if (is.null(y) && !is.matrix(x) && !is.character(x)) x <- dress(x, dim = c(length(x), 1))
+    multiply(masked_function("tcrossprod"), x, if (is.null(y)) x else y, c(FALSE, TRUE))
+  }
+)

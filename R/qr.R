@@ -59,7 +59,7 @@ apply_qr <- function(job, qr, y, rank = qr$rank) {
 # A mask for a function of `qr` and perhaps `y`.
 mask_qr <- function(name, device) {
   when <- quote(is_device_qr(qr))
-  if ("y" %in% names(formals(device))) when <- call("||", when, any_on_device("y"))
+  if (any(names(formals(device)) == "y")) when <- call("||", when, any_on_device("y"))
   mask(name, when = when, device = device)
 }
 

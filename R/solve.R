@@ -27,7 +27,7 @@ check_number <- function(x, name) {
   as.double(fetch(x))
 }
 
-#' @exportS3Method base::solve
+#' @rawNamespace S3method(base::solve, gpuArray)
 solve.gpuArray <- function(a, b, tol = NULL, ...) {
   inverts <- missing(b)
   operands <- if (inverts) list(a) else list(a, b)

@@ -70,7 +70,7 @@ svd_of_tall <- function(x, wanted) {
   list(d = found$d, u = u, v = if (wanted[2] > 0) leading(found$v, wanted[2]))
 }
 
-#' @exportS3Method stats::prcomp
+#' @rawNamespace S3method(stats::prcomp, gpuArray)
 prcomp.gpuArray <- function(x, retx = TRUE, center = TRUE, scale. = FALSE, tol = NULL,
                             rank. = NULL, ...) {
   chkDots(...)

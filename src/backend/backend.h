@@ -33,7 +33,7 @@ struct DeviceInfo {
   std::size_t constant_memory = 0;
   int compute_units = 0;
   int clock_mhz = 0;
-  int warp_size = 0;  // 0 where the driver does not say
+  int warp_size = 0;     // 0 where the driver does not say
   int architecture = 0;  // of an NVIDIA GPU: its compute capability times ten
   std::size_t max_group_size = 0;
   std::array<std::size_t, 3> max_group_shape{};

@@ -25,16 +25,17 @@ NodePtr in_each_row(const std::vector<double>& values, Index first, const Matrix
 // The product of the reflectors is I - V T V', and the inverse of T is the upper triangle of V'V
 // with the divisors on its diagonal (Joffrain et al. 2006, "Accumulating Householder
 // transformations, revisited").
-void reflect_block(const Reflectors& q, Index first, Index count, bool transposed, const Matrix& c) {
+void reflect_block(const Reflectors& q, Index first, Index count, bool transposed,
+                   const Matrix& c) {
   if (c.cols == 0) return;
   const Matrix tails = q.tails.block(first, first, c.rows, count);
-  const NodePtr tops = by_position("==", c.rows, count, in_each_row(q.heads, first, tails),
-                                   constant(0, c.type));
+  const NodePtr tops =
+      by_position("==", c.rows, count, in_each_row(q.heads, first, tails), constant(0, c.type));
   const Matrix v = matrix_of(by_position(">", c.rows, count, tails.node(), tops), c.rows, count);
   const Matrix gram = multiply(v.t(), v, true);
-  const Matrix inverse = matrix_of(
-      by_position("==", count, count, in_each_row(q.divisors, first, gram), gram.node()), count,
-      count);
+  const Matrix inverse =
+      matrix_of(by_position("==", count, count, in_each_row(q.divisors, first, gram), gram.node()),
+                count, count);
   const Matrix w = multiply(v.t(), c);
   solve_triangular(inverse, transposed ? Triangle::lower : Triangle::upper, w);
   subtract_product(c, v, w);

@@ -25,7 +25,8 @@ struct Matrix {
 
   Matrix t() const { return {buffer, type, cols, rows, stride, offset, !transposed}; }
   Matrix block(Index top, Index left, Index height, Index width) const {
-    return {buffer, type, height, width, stride, offset + top * down() + left * across(), transposed};
+    return {buffer,    type, height, width, stride, offset + top * down() + left * across(),
+            transposed};
   }
   // From this element to the last.
   Matrix corner(Index top, Index left) const { return block(top, left, rows - top, cols - left); }

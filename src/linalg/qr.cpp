@@ -50,7 +50,8 @@ void convert_to_linpack(const Matrix& a, std::vector<double> tau, Qr& result) {
     }
   }
   tau.resize(a.cols);
-  const NodePtr row_signs = gather(to_device(signs, a.type), in_each_column(positions(a.rows), a.cols));
+  const NodePtr row_signs =
+      gather(to_device(signs, a.type), in_each_column(positions(a.rows), a.cols));
   const NodePtr factors =
       by_position(">", a.rows, a.cols, in_each_row(to_device(tau, a.type), a.rows), row_signs);
   result.qr = matrix_of(map("*", {a.node(), factors}), a.rows, a.cols).node();

@@ -64,7 +64,8 @@ Spectrum singular_values(const NodePtr& x, Index n, bool vectors) {
   const double error = attempt(&Solver::gesvdp);
   const double largest = largest_magnitude(values.node());
   if (!(error <= 16 * epsilon(type) * largest) || !std::isfinite(largest) || largest == 0) {
-    if (!attempt(&Solver::gesvd)) throw Declined("the singular values did not converge on the device");
+    if (!attempt(&Solver::gesvd))
+      throw Declined("the singular values did not converge on the device");
     v = v.t();
   }
   return {scaled.restored(values), vectors ? u.node() : nullptr, vectors ? v.node() : nullptr};

@@ -47,7 +47,8 @@ class Tiling {
     warps_down_ = std::min(warps / warps_across_, height_ / 16);
 
     const std::size_t lines = one_tile_ && problem.same ? height_ : height_ + width_;
-    const bool fits = lines * 36 * size_of(problem.type) <= std::min(info.local_memory, kMaxLocalBytes);
+    const bool fits =
+        lines * 36 * size_of(problem.type) <= std::min(info.local_memory, kMaxLocalBytes);
     depth_ = fits && problem.k > 16 && !context().is_cpu() ? 32 : 16;
 
     const int per_unit = height_ * width_ > 64 * 64 ? 1 : height_ * width_ > 32 * 32 ? 4 : 8;

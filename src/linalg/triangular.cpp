@@ -23,8 +23,8 @@ void substitute(const Matrix& t, Triangle triangle, const Matrix& b) {
   const std::string source =
       number_source(t.type) + define("GF_ORDER", kSubstituted) + include("linalg/substitute.cl");
   launch(program(source), "substitute", grid_of(divide_up(b.cols, context().group_size())),
-         static_cast<int>(t.rows), b.cols, static_cast<int>(is_unit(triangle)),
-         t.buffer, t.corner(start, start).offset, sign * t.down(), sign * t.across(), b.buffer,
+         static_cast<int>(t.rows), b.cols, static_cast<int>(is_unit(triangle)), t.buffer,
+         t.corner(start, start).offset, sign * t.down(), sign * t.across(), b.buffer,
          b.corner(start, 0).offset, sign * b.down(), b.across());
 }
 
@@ -89,14 +89,15 @@ NodePtr cholesky(const NodePtr& x, Index n) {
   const NodePtr values = convert(x, working_type(x->type));
   Solver* solver = context().device().solver();
   // cuSOLVER is much faster on a lower triangle.
-  const Matrix a = solver != nullptr ? copy_of(transpose(values, n, n), n, n).t()
-                                     : copy_of(values, n, n);
+  const Matrix a =
+      solver != nullptr ? copy_of(transpose(values, n, n), n, n).t() : copy_of(values, n, n);
   Index order = solver != nullptr ? solver->potrf(job_for(a.t())) : factor_in_panels(a);
   if (order == 0 && solver != nullptr) {
     order = first_on_diagonal(a, [](double value) { return std::isnan(value); });
   }
   if (order > 0) {
-    throw Error("singular", text("the leading minor of order ", order, " is not positive definite"));
+    throw Error("singular",
+                text("the leading minor of order ", order, " is not positive definite"));
   }
   return matrix_of(upper_triangle(a), n, n).node();
 }

@@ -23,7 +23,8 @@
 
 // A line is a row of a or a column of b. The padding spreads a warp's reads over the banks.
 #define GF_PAD (GF_MMA ? 4 : 1)
-#define GF_ROOM(deep, lines) ((deep) ? (lines) * (GF_DEPTH + GF_PAD) : GF_DEPTH * ((lines) + GF_PAD))
+#define GF_ROOM(deep, lines) \
+  ((deep) ? (lines) * (GF_DEPTH + GF_PAD) : GF_DEPTH * ((lines) + GF_PAD))
 #define GF_SLOT(deep, lines, line, term) \
   ((deep) ? (line) * (GF_DEPTH + GF_PAD) + (term) : (term) * ((lines) + GF_PAD) + (line))
 #define GF_A(line, term) shared_a[GF_SLOT(GF_A_DEEP, GF_HEIGHT, line, term)]
@@ -34,12 +35,12 @@
 #endif
 
 // Runs `body` for each element that this work-item moves, the u-th being `term` of `line`.
-#define GF_EACH(deep, lines, body)                                                   \
-  _Pragma("unroll") for (int u = 0; u < (lines)*GF_DEPTH / GF_ITEMS; ++u) {          \
-    const u32 moved = item + u * GF_ITEMS;                                           \
+#define GF_EACH(deep, lines, body)                                                           \
+  _Pragma("unroll") for (int u = 0; u < (lines)*GF_DEPTH / GF_ITEMS; ++u) {                  \
+    const u32 moved = item + u * GF_ITEMS;                                                   \
     const int line = (deep) ? item / GF_DEPTH + u * (GF_ITEMS / GF_DEPTH) : moved % (lines); \
-    const int term = (deep) ? item % GF_DEPTH : moved / (lines);                     \
-    body;                                                                            \
+    const int term = (deep) ? item % GF_DEPTH : moved / (lines);                             \
+    body;                                                                                    \
   }
 
 // Past an edge the last element is read again, so that no load is in a branch.
@@ -58,17 +59,17 @@ typedef Inputs Fetched;
 #define GF_FETCH(factor, line, term) gf_fetch(GF_ARGS, GF_AT(line, term))
 #define GF_VALUE(root, inputs, line, term) gf_compute(GF_ARGS, inputs, GF_AT(line, term)).root
 #else
-#define GF_FACTORS                                                                 \
-  const GF_GLOBAL number* restrict a, i64 a_offset, i64 a_line, i64 a_term, \
-      const GF_GLOBAL number* restrict b, i64 b_offset, i64 b_line, i64 b_term
+#define GF_FACTORS                                                          \
+  const GF_GLOBAL number *restrict a, i64 a_offset, i64 a_line, i64 a_term, \
+      const GF_GLOBAL number *restrict b, i64 b_offset, i64 b_line, i64 b_term
 typedef number Fetched;
 #define GF_FETCH(factor, line, term) \
   factor[factor##_offset + (line)*factor##_line + (term)*factor##_term]
 #define GF_VALUE(root, inputs, line, term) inputs
 #endif
 
-#define GF_FETCH_BOTH(first)                                                                    \
-  GF_EACH(GF_A_DEEP, GF_HEIGHT, next_a[u] = GF_FETCH(a, GF_ROW, GF_TERM(first)))                \
+#define GF_FETCH_BOTH(first)                                                     \
+  GF_EACH(GF_A_DEEP, GF_HEIGHT, next_a[u] = GF_FETCH(a, GF_ROW, GF_TERM(first))) \
   if (!GF_SAME) GF_EACH(GF_B_DEEP, GF_WIDTH, next_b[u] = GF_FETCH(b, GF_COL, GF_TERM(first)))
 
 #if GF_MMA
@@ -123,8 +124,8 @@ void product(GF_FACTORS, i64 m, i64 n, i64 k, u32 tiles_down, u32 tiles, u32 spl
   const int first_col = item / 32 % GF_WARPS_ACROSS * 8;
 #define GF_PIECE_ROW(i) (first_row + (i)*16 * GF_WARPS_DOWN)
 #define GF_PIECE_COL(j) (first_col + (j)*8 * GF_WARPS_ACROSS)
-#define GF_PIECES                                                 \
-  _Pragma("unroll") for (int i = 0; i < GF_PIECES_DOWN; ++i)      \
+#define GF_PIECES                                            \
+  _Pragma("unroll") for (int i = 0; i < GF_PIECES_DOWN; ++i) \
       _Pragma("unroll") for (int j = 0; j < GF_PIECES_ACROSS; ++j) if (GF_NEEDED(i, j))
 
   number sums[GF_PIECES_DOWN][GF_PIECES_ACROSS][4];

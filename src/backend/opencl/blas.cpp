@@ -30,9 +30,10 @@ class Clblast final : public Blas {
       const bool subtracts = update == Update::subtract;
       if (!subtracts) queue_.fill(c.memory, c.offset * sizeof one, m * n * sizeof one, 0);
       cl_command_queue queue = queue_.handle();
-      check(routine(CLBlastLayoutColMajor, operation(a), operation(b), m, n, k, subtracts ? -one : one,
-                    buffer(a.memory), a.offset, a.stride, buffer(b.memory), b.offset, b.stride, subtracts ? one : 0,
-                    buffer(c.memory), c.offset, c.stride, &queue, nullptr),
+      check(routine(CLBlastLayoutColMajor, operation(a), operation(b), m, n, k,
+                    subtracts ? -one : one, buffer(a.memory), a.offset, a.stride, buffer(b.memory),
+                    b.offset, b.stride, subtracts ? one : 0, buffer(c.memory), c.offset, c.stride,
+                    &queue, nullptr),
             "multiply matrices");
     };
     precision == Precision::float64 ? call(api_.CLBlastDgemm, 1.0) : call(api_.CLBlastSgemm, 1.0F);

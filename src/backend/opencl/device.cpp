@@ -135,7 +135,8 @@ DeviceInfo describe(cl_device_id device) {
   info.clock_mhz = static_cast<int>(query<cl_uint>(device, CL_DEVICE_MAX_CLOCK_FREQUENCY));
   info.warp_size = static_cast<int>(std::max(query<cl_uint>(device, kNvidiaWarpSize),
                                              query<cl_uint>(device, kAmdWavefrontWidth)));
-  info.architecture = static_cast<int>(10 * query<cl_uint>(device, kNvidiaMajor) + query<cl_uint>(device, kNvidiaMinor));
+  info.architecture = static_cast<int>(10 * query<cl_uint>(device, kNvidiaMajor) +
+                                       query<cl_uint>(device, kNvidiaMinor));
   info.max_group_size = query<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE);
   info.max_group_shape = query<std::array<std::size_t, 3>>(device, CL_DEVICE_MAX_WORK_ITEM_SIZES);
   std::istringstream extensions(
