@@ -26,10 +26,8 @@
 #' | | `which.min`, `which.max`, `cumsum`, `cumprod`, `cummin`, `cummax`, `rev`, `diff` |
 #' | | `sort`, `order`, `rank`, `median`, `quantile`, `IQR`, `mad` |
 #' | Groups | `tabulate`, `findInterval`, `rowsum` |
-#' | Matrices | `t`, `%*%`, `crossprod`, `tcrossprod` |
 #' | Fourier transforms | `fft`, `mvfft`: see [gpufuse-fft] |
 #' | Distances | `dist`: see [distance()] |
-#' | Groups | `tabulate`, `findInterval` |
 #' | Matrices | `%*%`, `solve`, `qr`, `svd` and the others of [gpufuse-linear-algebra] |
 #' | Distributions | `dnorm`, `pgamma`, `qt` and the others of [gpu_distributions] |
 #' | Special functions | `beta`, `lbeta`, `choose`, `lchoose` |
