@@ -149,6 +149,58 @@ cpp_check_kernel_for_cuda <- function(source, name) {
     invisible(.Call(`_gpufuse_cpp_check_kernel_for_cuda`, source, name))
 }
 
+cpp_solve <- function(a, b, n, tolerance) {
+    .Call(`_gpufuse_cpp_solve`, a, b, n, tolerance)
+}
+
+cpp_determinant <- function(x, n) {
+    .Call(`_gpufuse_cpp_determinant`, x, n)
+}
+
+cpp_chol <- function(x, n) {
+    .Call(`_gpufuse_cpp_chol`, x, n)
+}
+
+cpp_chol2inv <- function(x, rows, size) {
+    .Call(`_gpufuse_cpp_chol2inv`, x, rows, size)
+}
+
+cpp_backsolve <- function(r, rows, x, k, upper, transposed) {
+    .Call(`_gpufuse_cpp_backsolve`, r, rows, x, k, upper, transposed)
+}
+
+cpp_norm <- function(x, rows, type) {
+    .Call(`_gpufuse_cpp_norm`, x, rows, type)
+}
+
+cpp_qr <- function(x, rows, tolerance) {
+    .Call(`_gpufuse_cpp_qr`, x, rows, tolerance)
+}
+
+cpp_qr_apply <- function(job, qr, rows, qraux, rank, pivot, y) {
+    .Call(`_gpufuse_cpp_qr_apply`, job, qr, rows, qraux, rank, pivot, y)
+}
+
+cpp_upper_triangle <- function(x, rows, height) {
+    .Call(`_gpufuse_cpp_upper_triangle`, x, rows, height)
+}
+
+cpp_extend_identity <- function(corner, rows, height, width, type) {
+    .Call(`_gpufuse_cpp_extend_identity`, corner, rows, height, width, type)
+}
+
+cpp_has_solver <- function() {
+    .Call(`_gpufuse_cpp_has_solver`)
+}
+
+cpp_symmetric_eigen <- function(x, n, vectors) {
+    .Call(`_gpufuse_cpp_symmetric_eigen`, x, n, vectors)
+}
+
+cpp_singular_values <- function(x, n, vectors) {
+    .Call(`_gpufuse_cpp_singular_values`, x, n, vectors)
+}
+
 cpp_reduce <- function(name, x, rows, by_row, na_rm) {
     .Call(`_gpufuse_cpp_reduce`, name, x, rows, by_row, na_rm)
 }

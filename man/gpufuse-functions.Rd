@@ -31,9 +31,9 @@ Arrays come back as device arrays, and single numbers as plain values.
     \tab \code{which.min}, \code{which.max}, \code{cumsum}, \code{cumprod}, \code{cummin}, \code{cummax}, \code{rev}, \code{diff} \cr
     \tab \code{sort}, \code{order}, \code{rank}, \code{median}, \code{quantile}, \code{IQR}, \code{mad} \cr
    Groups \tab \code{tabulate}, \code{findInterval}, \code{rowsum} \cr
-   Matrices \tab \code{t}, \code{\%*\%}, \code{crossprod}, \code{tcrossprod} \cr
    Fourier transforms \tab \code{fft}, \code{mvfft}: see \link{gpufuse-fft} \cr
    Distances \tab \code{dist}: see \code{\link[=distance]{distance()}} \cr
+   Matrices \tab \code{\%*\%}, \code{solve}, \code{qr}, \code{svd} and the others of \link{gpufuse-linear-algebra} \cr
    Distributions \tab \code{dnorm}, \code{pgamma}, \code{qt} and the others of \link{gpu_distributions} \cr
    Special functions \tab \code{beta}, \code{lbeta}, \code{choose}, \code{lchoose} \cr
 }
@@ -73,12 +73,15 @@ mean(x, na.rm = TRUE)
 \alias{\%*\%}
 \alias{\%in\%}
 \alias{\%o\%}
+\alias{\%x\%}
 \alias{IQR}
 \alias{all.equal}
 \alias{apply}
 \alias{array}
 \alias{atan2}
+\alias{backsolve}
 \alias{beta}
+\alias{chol2inv}
 \alias{choose}
 \alias{colMeans}
 \alias{colSums}
@@ -106,11 +109,14 @@ mean(x, na.rm = TRUE)
 \alias{dt}
 \alias{dunif}
 \alias{dweibull}
+\alias{eigen}
 \alias{embed}
 \alias{fft}
 \alias{findInterval}
+\alias{forwardsolve}
 \alias{ifelse}
 \alias{is.vector}
+\alias{kronecker}
 \alias{lbeta}
 \alias{lchoose}
 \alias{mad}
@@ -119,6 +125,7 @@ mean(x, na.rm = TRUE)
 \alias{matrix}
 \alias{max.col}
 \alias{mvfft}
+\alias{norm}
 \alias{order}
 \alias{outer}
 \alias{pbeta}
@@ -152,6 +159,14 @@ mean(x, na.rm = TRUE)
 \alias{qnbinom}
 \alias{qnorm}
 \alias{qpois}
+\alias{qr.Q}
+\alias{qr.R}
+\alias{qr.coef}
+\alias{qr.fitted}
+\alias{qr.qty}
+\alias{qr.qy}
+\alias{qr.resid}
+\alias{qr.solve}
 \alias{qt}
 \alias{qunif}
 \alias{qweibull}
@@ -161,7 +176,9 @@ mean(x, na.rm = TRUE)
 \alias{rowSums}
 \alias{rowsum}
 \alias{sd}
+\alias{solve}
 \alias{stack}
+\alias{svd}
 \alias{sweep}
 \alias{tabulate}
 \alias{tcrossprod}

@@ -3,6 +3,7 @@
 
 #include "gpufuse_types.h"
 #include "../inst/include/gpufuse.h"
+#include <RcppEigen.h>
 #include <Rcpp.h>
 
 using namespace Rcpp;
@@ -410,6 +411,167 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const std::string& >::type name(nameSEXP);
     cpp_check_kernel_for_cuda(source, name);
     return R_NilValue;
+END_RCPP
+}
+// cpp_solve
+NodePtr cpp_solve(SEXP a, SEXP b, Index n, double tolerance);
+RcppExport SEXP _gpufuse_cpp_solve(SEXP aSEXP, SEXP bSEXP, SEXP nSEXP, SEXP toleranceSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type a(aSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type b(bSEXP);
+    Rcpp::traits::input_parameter< Index >::type n(nSEXP);
+    Rcpp::traits::input_parameter< double >::type tolerance(toleranceSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_solve(a, b, n, tolerance));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_determinant
+std::vector<double> cpp_determinant(const NodePtr& x, Index n);
+RcppExport SEXP _gpufuse_cpp_determinant(SEXP xSEXP, SEXP nSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const NodePtr& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< Index >::type n(nSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_determinant(x, n));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_chol
+NodePtr cpp_chol(const NodePtr& x, Index n);
+RcppExport SEXP _gpufuse_cpp_chol(SEXP xSEXP, SEXP nSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const NodePtr& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< Index >::type n(nSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_chol(x, n));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_chol2inv
+NodePtr cpp_chol2inv(const NodePtr& x, Index rows, Index size);
+RcppExport SEXP _gpufuse_cpp_chol2inv(SEXP xSEXP, SEXP rowsSEXP, SEXP sizeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const NodePtr& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< Index >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< Index >::type size(sizeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_chol2inv(x, rows, size));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_backsolve
+NodePtr cpp_backsolve(SEXP r, Index rows, SEXP x, Index k, bool upper, bool transposed);
+RcppExport SEXP _gpufuse_cpp_backsolve(SEXP rSEXP, SEXP rowsSEXP, SEXP xSEXP, SEXP kSEXP, SEXP upperSEXP, SEXP transposedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type r(rSEXP);
+    Rcpp::traits::input_parameter< Index >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< Index >::type k(kSEXP);
+    Rcpp::traits::input_parameter< bool >::type upper(upperSEXP);
+    Rcpp::traits::input_parameter< bool >::type transposed(transposedSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_backsolve(r, rows, x, k, upper, transposed));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_norm
+double cpp_norm(const NodePtr& x, Index rows, const std::string& type);
+RcppExport SEXP _gpufuse_cpp_norm(SEXP xSEXP, SEXP rowsSEXP, SEXP typeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const NodePtr& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< Index >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type type(typeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_norm(x, rows, type));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_qr
+Rcpp::List cpp_qr(const NodePtr& x, Index rows, double tolerance);
+RcppExport SEXP _gpufuse_cpp_qr(SEXP xSEXP, SEXP rowsSEXP, SEXP toleranceSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const NodePtr& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< Index >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< double >::type tolerance(toleranceSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_qr(x, rows, tolerance));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_qr_apply
+NodePtr cpp_qr_apply(const std::string& job, SEXP qr, Index rows, const std::vector<double>& qraux, Index rank, const std::vector<int>& pivot, SEXP y);
+RcppExport SEXP _gpufuse_cpp_qr_apply(SEXP jobSEXP, SEXP qrSEXP, SEXP rowsSEXP, SEXP qrauxSEXP, SEXP rankSEXP, SEXP pivotSEXP, SEXP ySEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type job(jobSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type qr(qrSEXP);
+    Rcpp::traits::input_parameter< Index >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type qraux(qrauxSEXP);
+    Rcpp::traits::input_parameter< Index >::type rank(rankSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type pivot(pivotSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type y(ySEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_qr_apply(job, qr, rows, qraux, rank, pivot, y));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_upper_triangle
+NodePtr cpp_upper_triangle(const NodePtr& x, Index rows, Index height);
+RcppExport SEXP _gpufuse_cpp_upper_triangle(SEXP xSEXP, SEXP rowsSEXP, SEXP heightSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const NodePtr& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< Index >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< Index >::type height(heightSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_upper_triangle(x, rows, height));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_extend_identity
+NodePtr cpp_extend_identity(SEXP corner, Index rows, Index height, Index width, const std::string& type);
+RcppExport SEXP _gpufuse_cpp_extend_identity(SEXP cornerSEXP, SEXP rowsSEXP, SEXP heightSEXP, SEXP widthSEXP, SEXP typeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type corner(cornerSEXP);
+    Rcpp::traits::input_parameter< Index >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< Index >::type height(heightSEXP);
+    Rcpp::traits::input_parameter< Index >::type width(widthSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type type(typeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_extend_identity(corner, rows, height, width, type));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_has_solver
+bool cpp_has_solver();
+RcppExport SEXP _gpufuse_cpp_has_solver() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(cpp_has_solver());
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_symmetric_eigen
+Rcpp::List cpp_symmetric_eigen(const NodePtr& x, Index n, bool vectors);
+RcppExport SEXP _gpufuse_cpp_symmetric_eigen(SEXP xSEXP, SEXP nSEXP, SEXP vectorsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const NodePtr& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< Index >::type n(nSEXP);
+    Rcpp::traits::input_parameter< bool >::type vectors(vectorsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_symmetric_eigen(x, n, vectors));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_singular_values
+Rcpp::List cpp_singular_values(const NodePtr& x, Index n, bool vectors);
+RcppExport SEXP _gpufuse_cpp_singular_values(SEXP xSEXP, SEXP nSEXP, SEXP vectorsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const NodePtr& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< Index >::type n(nSEXP);
+    Rcpp::traits::input_parameter< bool >::type vectors(vectorsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_singular_values(x, n, vectors));
+    return rcpp_result_gen;
 END_RCPP
 }
 // cpp_reduce
@@ -936,6 +1098,19 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_kernel", (DL_FUNC) &_gpufuse_cpp_kernel, 2},
     {"_gpufuse_cpp_call_kernel", (DL_FUNC) &_gpufuse_cpp_call_kernel, 4},
     {"_gpufuse_cpp_check_kernel_for_cuda", (DL_FUNC) &_gpufuse_cpp_check_kernel_for_cuda, 2},
+    {"_gpufuse_cpp_solve", (DL_FUNC) &_gpufuse_cpp_solve, 4},
+    {"_gpufuse_cpp_determinant", (DL_FUNC) &_gpufuse_cpp_determinant, 2},
+    {"_gpufuse_cpp_chol", (DL_FUNC) &_gpufuse_cpp_chol, 2},
+    {"_gpufuse_cpp_chol2inv", (DL_FUNC) &_gpufuse_cpp_chol2inv, 3},
+    {"_gpufuse_cpp_backsolve", (DL_FUNC) &_gpufuse_cpp_backsolve, 6},
+    {"_gpufuse_cpp_norm", (DL_FUNC) &_gpufuse_cpp_norm, 3},
+    {"_gpufuse_cpp_qr", (DL_FUNC) &_gpufuse_cpp_qr, 3},
+    {"_gpufuse_cpp_qr_apply", (DL_FUNC) &_gpufuse_cpp_qr_apply, 7},
+    {"_gpufuse_cpp_upper_triangle", (DL_FUNC) &_gpufuse_cpp_upper_triangle, 3},
+    {"_gpufuse_cpp_extend_identity", (DL_FUNC) &_gpufuse_cpp_extend_identity, 5},
+    {"_gpufuse_cpp_has_solver", (DL_FUNC) &_gpufuse_cpp_has_solver, 0},
+    {"_gpufuse_cpp_symmetric_eigen", (DL_FUNC) &_gpufuse_cpp_symmetric_eigen, 3},
+    {"_gpufuse_cpp_singular_values", (DL_FUNC) &_gpufuse_cpp_singular_values, 3},
     {"_gpufuse_cpp_reduce", (DL_FUNC) &_gpufuse_cpp_reduce, 5},
     {"_gpufuse_cpp_extreme_position", (DL_FUNC) &_gpufuse_cpp_extreme_position, 6},
     {"_gpufuse_cpp_scaling", (DL_FUNC) &_gpufuse_cpp_scaling, 3},

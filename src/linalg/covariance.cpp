@@ -27,9 +27,9 @@ Index count_true(const NodePtr& condition) {
 }
 
 // The ways of filling the result, in inst/kernels/covariance.cl.
-class Solver {
+class Estimator {
  public:
-  Solver(Type type, Index rows, Index x_cols, Index y_cols, bool symmetric, bool correlation)
+  Estimator(Type type, Index rows, Index x_cols, Index y_cols, bool symmetric, bool correlation)
       : type_(type),
         rows_(rows),
         x_cols_(x_cols),
@@ -161,7 +161,8 @@ Covariance covariance(NodePtr x, NodePtr y, Index rows, CovarianceOptions option
     x = change(x);
     y = symmetric ? x : change(y);
   };
-  Solver solver(type, rows, x->length / rows, y->length / rows, symmetric, options.correlation);
+  Estimator estimator(type, rows, x->length / rows, y->length / rows, symmetric,
+                      options.correlation);
   const bool one_pass = !symmetric && (x->length == rows || y->length == rows);
 
   NodePtr dropped;
@@ -181,20 +182,21 @@ Covariance covariance(NodePtr x, NodePtr y, Index rows, CovarianceOptions option
   const bool has_gaps = pairwise && (options.ranks || !one_pass) && has_missing();
 
   if (options.ranks && has_gaps) {
-    solver.by_pairwise_ranks(x, y);
-    return solver.result(observations);
+    estimator.by_pairwise_ranks(x, y);
+    return estimator.result(observations);
   }
-  if (options.ranks) change_both([&](const NodePtr& z) { return convert(solver.ranks(z), type); });
+  if (options.ranks)
+    change_both([&](const NodePtr& z) { return convert(estimator.ranks(z), type); });
   if (one_pass) {
     const Index length = std::max(x->length, y->length);
-    solver.by_columns(recycle(x, length), recycle(y, length),
-                      pairwise ? 2 : std::max<Index>(observations, 2));
+    estimator.by_columns(recycle(x, length), recycle(y, length),
+                         pairwise ? 2 : std::max<Index>(observations, 2));
   } else if (has_gaps) {
-    solver.by_tiles(x, y);
+    estimator.by_tiles(x, y);
   } else {
-    solver.by_product(x, y, dropped, observations, !pairwise);
+    estimator.by_product(x, y, dropped, observations, !pairwise);
   }
-  return solver.result(observations);
+  return estimator.result(observations);
 }
 
 }  // namespace gpufuse
