@@ -1,14 +1,16 @@
 # Element-wise functions that base R does not dispatch: ifelse(), pmin(), pmax() and atan2().
 
 # With a host test, base R forces only the branches that it takes. So does this.
-takes_device_branch <- function(test, yes, no) {
-  is.logical(test) && length(test) > 1 &&
-    ((any(test, na.rm = TRUE) && is_gpu(yes)) || (!all(test, na.rm = TRUE) && is_gpu(no)))
-}
+chooses_on_device <- quote(
+  (is.object(test) && is_gpu(test)) || (is.logical(test) && length(test) > 1 && (
+    (any(test, na.rm = TRUE) && is.object(yes) && is_gpu(yes)) ||
+      (!all(test, na.rm = TRUE) && is.object(no) && is_gpu(no))
+  ))
+)
 
 ifelse <- mask(
   "ifelse",
-  when = quote(is_gpu(test) || takes_device_branch(test, yes, no)),
+  when = chooses_on_device,
   device = function(test, yes, no) {
     if (!is.logical(test)) test <- shaped_like(as.logical(test), test)
     # A branch that no element takes may fail, and has no say in the type.

@@ -9,7 +9,7 @@ is.vector <- mask("is.vector", on = "x", function(x, mode = "any") {
 has_own_class <- function(x) is.object(fetch(structure(numeric(), class = oldClass(x))))
 
 holds_device_array <- function(x) {
-  is_gpu(x) || (typeof(x) == "list" && any(vapply(unclass(x), holds_device_array, NA)))
+  (is.object(x) && is_gpu(x)) || (is.list(x) && any(vapply(unclass(x), holds_device_array, NA)))
 }
 
 fetch_within <- function(x) {

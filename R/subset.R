@@ -34,7 +34,7 @@ is_gap <- function(subscripts, k) is.symbol(subscripts[[k]]) && !nzchar(subscrip
 `[.gpuArray` <- function(x, ..., drop = TRUE) {
   plain_pair <- ...length() == 2 && !missing(..1) && !missing(..2)
   subscripts <- if (plain_pair) list(...) else subscript_list(...)
-  result <- cpp_quick_subset(x, subscripts, drop)
+  result <- .Call(`_gpufuse_cpp_quick_subset`, x, subscripts, drop)
   if (!is.null(result)) {
     return(result)
   }

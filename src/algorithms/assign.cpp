@@ -21,20 +21,22 @@ void write(const NodePtr& values, const View& region, const BufferPtr& out, Inde
   }
 }
 
-// The positions of 0 to `length` that a region leaves out, if it is evenly spaced runs; else null.
-NodePtr outside(View region, Index length) {
+// Copies what a region leaves out, if x is stored and the region is evenly spaced runs.
+bool copy_outside(const NodePtr& x, View region, const BufferPtr& out) {
   for (Axis& axis : region.axes) {
     if (axis.stride < 0) region.offset += (axis.extent - 1) * axis.stride;
     axis.stride = std::abs(axis.stride);
   }
   std::vector<Axis> axes = region.simplified().axes;
   if (axes.empty() || axes[0].stride != 1) axes.insert(axes.begin(), {1, 1});
-  if (axes.size() > 2) return nullptr;
+  if (axes.size() > 2 || x->kind != Kind::stored) return false;
   const Index run = axes[0].extent;
   const Axis runs = axes.size() == 2 ? axes[1] : Axis{1, run + 1};
-  return map("skip_runs",
-             {positions(length - region.length()), index_constant(region.offset),
-              index_constant(run), index_constant(runs.stride - run), index_constant(runs.extent)});
+  const Index count = x->length - region.length();
+  launch(program(define("GF_VALUE", about(x->type).c_name) + include("outside.cl")), "copy_outside",
+         grid_of(divide_up(count, context().group_size())), count, region.offset, run,
+         runs.stride - run, runs.extent, x->buffer, out);
+  return true;
 }
 
 NodePtr assign_region(const NodePtr& x, const View& region, const NodePtr& values) {
@@ -44,10 +46,7 @@ NodePtr assign_region(const NodePtr& x, const View& region, const NodePtr& value
 
   const BufferPtr out = allocate(x->type, length);
   // Around a small region, one plain copy is cheaper than picking out the rest.
-  const NodePtr rest = 2 * region.length() > length ? outside(region, length) : nullptr;
-  if (rest) {
-    scatter(gather(x, rest), rest, out);
-  } else {
+  if (2 * region.length() <= length || !copy_outside(x, region, out)) {
     write(x, {0, {{length, 1}}}, out, length);
   }
   write(values, region, out, length);

@@ -37,10 +37,6 @@ std::vector<Operation> index_operations() {
       // The rest take operands of type index, where a negative position is missing.
       // Position $0, moved by $1 strides of $2.
       Operation("advance", Rule::arithmetic, 2, "$0 < 0 || $1 < 0 ? -1 : $0 + $1 * $2"),
-      // The position with rank $0 among those outside $4 runs of length $2, which start at $1 and
-      // have gaps of $3 between them.
-      Operation("skip_runs", Rule::arithmetic, 20,
-                "$0 < $1 ? $0 : $0 + $2 * ($0 - $1 >= $3 * ($4 - 1) ? $4 : ($0 - $1) / $3 + 1)"),
       // The same for a column $2 of a matrix subscript, counted from 1, with is.na() $1, extent $3
       // and stride $4. The first column that is NA, zero, negative or too large gives -1 to -4.
       Operation("advance_checked", Rule::arithmetic, 5,

@@ -91,6 +91,14 @@ test_that("arrays are values", {
   expect_identical(list(a[], row[], b[]), list(M, M[1, ], col(M) + 0))
 })
 
+test_that("complex values move like any others", {
+  expect_each_like_base(z = complex(real = 1:6, imaginary = 6:1), {
+    z[c(5, NA, 2)]
+    `[<-`(z, -1, 1i)
+    c(z, 2.5)
+  })
+})
+
 test_that("floats stay floats beside host numbers", {
   f <- gpuVector(c(1, 2, 3), type = "float")
   f[2] <- 0.1
