@@ -141,8 +141,8 @@ diag <- mask("diag", on = "x", function(x = 1, nrow, ncol, names = TRUE) {
     return(route_any(list(x), diagonal_of(x, names), in_base_r(fetch(x))))
   }
   if (length(dim(x)) > 2) abort("shape", "'x' is an array, but not one-dimensional.")
-  if (length(x) == 1 && length(sizes) == 0) {
-    return(rewrap(as_users_call(in_base_r(fetch(x)))))
+  if (length(x) == 1 && nargs() == 1) {
+    return(rewrap(as_users_call(base::diag(fetch(x)))))
   }
   rows <- check_extent(sizes$nrow %else% length(x), "nrow")
   cols <- check_extent(sizes$ncol %else% rows, "ncol")
