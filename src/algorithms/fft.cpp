@@ -80,7 +80,7 @@ BufferPtr transform(const NodePtr& x, const FftShape& shape) {
   // A lazy input is computed into a buffer that nothing else knows, and transformed there.
   const bool in_place = x->kind != Kind::stored;
   const BufferPtr from = evaluate(in_place ? map("+", {x}) : x);
-  const BufferPtr to = in_place ? from : allocate(x->type, x->length);
+  BufferPtr to = in_place ? from : allocate(x->type, x->length);
   FftPlan& plan = plans().find(shape);
   const auto work_bytes = static_cast<Index>(plan.work_bytes());
   const BufferPtr work = allocate(Type::index, divide_up(work_bytes, sizeof(Index)));

@@ -87,6 +87,11 @@ SEXP values_of(SEXP x) {
   return copy_of(ensure_host_copy(altrep));
 }
 
+// The one class that device arrays share with host ones, and whose arithmetic is that of numbers.
+bool is_host_dist(SEXP x) {
+  return Rf_inherits(x, "dist") != FALSE && Rf_length(Rf_getAttrib(x, R_ClassSymbol)) == 1;
+}
+
 bool has_precision(SEXP x) { return TYPEOF(x) == REALSXP || TYPEOF(x) == CPLXSXP; }
 
 Type full_precision(SEXP x) { return TYPEOF(x) == CPLXSXP ? Type::complex128 : Type::float64; }
@@ -112,7 +117,9 @@ bool is_gpu(SEXP x) {
 const char* obstacle(SEXP x, Numbers accepted) {
   if (TYPEOF(x) == CPLXSXP && accepted == Numbers::real) return "an operand is complex";
   if (!is_number_type(x)) return "an operand is neither numeric nor logical";
-  if (Rf_isObject(x) != FALSE && !is_gpu(x)) return "an operand has a class of its own";
+  if (Rf_isObject(x) != FALSE && !is_gpu(x) && !is_host_dist(x)) {
+    return "an operand has a class of its own";
+  }
   return nullptr;
 }
 

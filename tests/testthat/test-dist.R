@@ -39,6 +39,8 @@ test_that("the result is a device array that works as a dist", {
   full <- expect_like_base(as.matrix(dist(x)^2), x = x, tolerance = 1e-15)
   expect_s3_class(full, "gpuMatrix")
   expect_like_base(as.matrix(dist(x)), x = c(1, 5))
+  expect_like_base(sum((dist(x) - 2 * plain)^2), x = x, tolerance = 1e-14)
+  expect_like_base(dist(dist(x)), x = x[1:9, ], tolerance = 1e-15)
   expect_identical(capture.output(print(d, n = 50)), capture.output(plain))
   expect_output(print(d, n = 3), "Arizona.*The first 3 of 50 points")
   expect_identical(hclust(d)[1:4], hclust(plain)[1:4])

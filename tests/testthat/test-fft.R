@@ -6,10 +6,9 @@ skip_without_fft <- function() {
 
 expect_transform <- function(expr, ..., type = NULL) {
   skip_without_fft()
-  tolerance <- if (is.null(type)) 1e-12 else 1e-5
-  eval.parent(substitute(
-    expect_complex_like_base(expr, ..., tolerance = tolerance, scaled = TRUE, type = type)
-  ))
+  eval.parent(substitute(expect_complex_like_base(expr, ...,
+    tolerance = if (is.null(type)) 1e-12 else 1e-5, scaled = TRUE, type = type
+  )))
 }
 
 # A CPU driver takes a second or more to compile each plan.
