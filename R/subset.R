@@ -1,5 +1,7 @@
 # Reading with subscripts. src/bridge/subscript.cpp resolves numbers and logicals; names are here.
 
+utils::globalVariables("_gpufuse_cpp_quick_subset")
+
 gap <- alist(, )[1]
 
 # A list of the subscripts, with the empty symbol for each gap.
