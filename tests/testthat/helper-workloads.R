@@ -1,0 +1,65 @@
+# Runs the programs of cases/workloads.R on device arrays, and sees which calls leave the device.
+
+load_workloads <- function() {
+  cases <- new.env(parent = environment(load_workloads))
+  sys.source(test_path("cases", "workloads.R"), cases)
+  cases
+}
+
+device_inputs <- function(workload, inputs) {
+  wrap <- function(x) if (is.matrix(x)) gpuMatrix(x) else gpuVector(x)
+  inputs[workload$device] <- lapply(inputs[workload$device], wrap)
+  inputs
+}
+
+# A call may fetch this much: single numbers and short summaries.
+summary_bytes <- 512
+
+# A copy of `run` in which each call of the functions `watched` is checked. `report` gets a line for
+# each that takes the host route, downloads more than a summary or returns a long host array,
+# unless `excused(name, arguments)`.
+watch_calls <- function(run, watched, excused, report) {
+  watcher <- function(name, text = name) {
+    f <- get(name, environment(watch_calls), mode = "function")
+    function(...) {
+      given <- vapply(as.list(substitute(list(...)))[-1], function(e) !identical(e, quote(expr = )), NA)
+      # Forcing the arguments first keeps their own downloads out of the count.
+      arguments <- lapply(base::which(given), function(i) ...elt(i))
+      before <- gpu_stats()
+      value <- f(...)
+      fault <- departure(before, gpu_stats(), arguments, value)
+      if (!is.null(fault) && !excused(name, arguments)) report(paste0("`", text, "` ", fault))
+      value
+    }
+  }
+  rewrite <- function(e) {
+    if (!is.call(e) || identical(e[[1]], quote(`~`))) {
+      return(e)
+    }
+    name <- if (is.name(e[[1]])) as.character(e[[1]]) else ""
+    original <- e
+    # The target of an assignment must keep its form, so the replacement functions are bound below.
+    parts <- if (name == "<-") 3 else seq_along(e)
+    for (i in parts) if (is.call(e[[i]])) e[[i]] <- rewrite(e[[i]])
+    if (is.element(name, watched)) e[[1]] <- watcher(name, deparse(original, 70, nlines = 1))
+    e
+  }
+  replacements <- sapply(grep("<-$", watched, value = TRUE), watcher)
+  as.function(c(formals(run), rewrite(body(run))), list2env(replacements, parent = environment(run)))
+}
+
+departure <- function(before, after, arguments, value) {
+  downloaded <- after$bytes_downloaded - before$bytes_downloaded
+  # A download that an earlier reader paid for shows only in the result.
+  plain <- is.numeric(value) && !is_gpu(value) && 8 * length(value) > summary_bytes
+  if (after$host_fallbacks > before$host_fallbacks) {
+    "takes the host route"
+  } else if (downloaded > summary_bytes + label_bytes(value)) {
+    "downloads an array"
+  } else if (plain && any(vapply(arguments, is_gpu, NA))) {
+    "returns a host array"
+  }
+}
+
+# Names live on the host, so the subscripts that pick them must come back.
+label_bytes <- function(value) if (is_gpu(value)) 8 * sum(lengths(dimnames(value)), length(names(value))) else 0
