@@ -1,7 +1,7 @@
 # Runs the programs of cases/workloads.R on device arrays, and sees which calls leave the device.
 
 load_workloads <- function() {
-  cases <- new.env(parent = environment(load_workloads))
+  cases <- new.env(parent = globalenv())
   sys.source(test_path("cases", "workloads.R"), cases)
   cases
 }
@@ -20,9 +20,9 @@ summary_bytes <- 512
 # unless `excused(name, arguments)`.
 watch_calls <- function(run, watched, excused, report) {
   watcher <- function(name, text = name) {
-    f <- get(name, environment(watch_calls), mode = "function")
+    f <- get(name, environment(run), mode = "function")
     function(...) {
-      given <- vapply(as.list(substitute(list(...)))[-1], function(e) !identical(e, quote(expr = )), NA)
+      given <- nzchar(vapply(as.list(substitute(list(...)))[-1], deparse, "", nlines = 1))
       # Forcing the arguments first keeps their own downloads out of the count.
       arguments <- lapply(base::which(given), function(i) ...elt(i))
       before <- gpu_stats()
@@ -45,7 +45,8 @@ watch_calls <- function(run, watched, excused, report) {
     e
   }
   replacements <- sapply(grep("<-$", watched, value = TRUE), watcher)
-  as.function(c(formals(run), rewrite(body(run))), list2env(replacements, parent = environment(run)))
+  frame <- list2env(replacements, parent = environment(run))
+  as.function(c(formals(run), rewrite(body(run))), frame)
 }
 
 departure <- function(before, after, arguments, value) {
@@ -62,4 +63,6 @@ departure <- function(before, after, arguments, value) {
 }
 
 # Names live on the host, so the subscripts that pick them must come back.
-label_bytes <- function(value) if (is_gpu(value)) 8 * sum(lengths(dimnames(value)), length(names(value))) else 0
+label_bytes <- function(value) {
+  if (is_gpu(value)) 8 * sum(lengths(dimnames(value)), length(names(value))) else 0
+}

@@ -74,13 +74,16 @@ for (name in names(cases$workloads)) {
 test_that("the watcher sees each way of leaving the device", {
   skip_without_device()
   allow_host_route()
-  run <- function(x) list(sum(x), base::rev(x), rev(x), apply(t(x), 1, toString), cor(1:100, x[]))
+  run <- function(x) {
+    y <- rev(x)
+    y[1] <- sum(x)
+    list(apply(t(y), 1, toString), y[])
+  }
   faults <- character()
-  watched <- c("sum", "rev", "apply", "[", "as.vector")
-  watch_calls(run, watched, function(...) FALSE, function(fault) faults <<- c(faults, fault))(
-    gpuVector(sin(1:100))
-  )
+  watched <- c("sum", "rev", "apply", "[", "[<-")
+  run <- watch_calls(run, watched, function(...) FALSE, function(fault) faults <<- c(faults, fault))
+  run(gpuVector(sin(1:100)))
   expect_identical(
-    faults, c("`apply(t(x), 1, toString)` takes the host route", "`x[]` downloads an array")
+    faults, c("`apply(t(y), 1, toString)` takes the host route", "`y[]` downloads an array")
   )
 })
