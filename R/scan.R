@@ -23,7 +23,7 @@ which <- mask("which", on = "x", function(x, arr.ind = FALSE, useNames = TRUE, .
     }
     found <- cpp_which(x)
     found <- dress(found, names = names_at(x, found))
-    if (as_users_call(arr.ind && !is.null(dim(x)))) array_positions(found, x, useNames) else found
+    if (isTRUE(arr.ind) && !is.null(dim(x))) array_positions(found, x, useNames) else found
   })
 })
 

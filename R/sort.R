@@ -12,7 +12,7 @@ sort.gpuArray <- function(x, decreasing = FALSE, na.last = NA, ...) {
       places <- order_arrays(list(x), na.last, decreasing)
       list(x = pick(x, places), ix = places)
     } else {
-      sort_array(if (is.null(names(model))) dress(x) else x, decreasing, as.logical(na.last))
+      sort_array(if (is.element("a", names(model))) x else dress(x), decreasing, as.logical(na.last))
     }
   })
 }
