@@ -12,7 +12,8 @@ sort.gpuArray <- function(x, decreasing = FALSE, na.last = NA, ...) {
       places <- order_arrays(list(x), na.last, decreasing)
       list(x = pick(x, places), ix = places)
     } else {
-      sort_array(if (is.element("a", names(model))) x else dress(x), decreasing, as.logical(na.last))
+      keeps_names <- is.element("a", names(model))
+      sort_array(if (keeps_names) x else dress(x), decreasing, as.logical(na.last))
     }
   })
 }

@@ -13,7 +13,7 @@
 
 GF_FN int lowest_bit(u32 bits) { return popcount(~bits & (bits - 1)); }
 
-// A return that only saves time. CPU compilers take long over barriers that a branch skips.
+// A return of the whole work-group that only saves time. PoCL miscompiles barriers behind one.
 #define GF_LEAVE_IF(test) \
   if (!GF_CPU && (test)) return
 
