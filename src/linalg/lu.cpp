@@ -48,23 +48,24 @@ std::vector<Index> factor_in_panels(const Matrix& a) {
   return swaps;
 }
 
+// A lower and an upper triangle whose product is a matrix with its rows in another order.
 class Factors {
  public:
-  // Overwrites `a`, which is finite.
-  explicit Factors(const Matrix& a) : lu_(a), order_(a.rows) {
+  // May overwrite `a`, which is finite. No element's magnitude exceeds `size`.
+  Factors(const Matrix& a, double size) : lower_(a), upper_(a), order_(a.rows) {
+    std::iota(order_.begin(), order_.end(), 0);
     std::vector<Index> swaps;
     if (a.rows <= kSmallOrder) {
       small_ = to_host(a);
       swaps = factor_lu(*small_);
-      lu_ = to_device(*small_, a.type);
+      lower_ = upper_ = to_device(*small_, a.type);
       for (Index i = 0; i < a.rows; ++i) pivots_.push_back((*small_)(i, i));
-    } else {
+    } else if (!use_cholesky(a, size)) {
       Solver* solver = context().device().solver();
       swaps = solver != nullptr ? solver->getrf(job_for(a)) : factor_in_panels(a);
       pivots_ = to_host(a.diagonal());
     }
-    std::iota(order_.begin(), order_.end(), 0);
-    for (Index i = 0; i < a.rows; ++i) {
+    for (Index i = 0; i < static_cast<Index>(swaps.size()); ++i) {
       std::swap(order_[i], order_.at(swaps[i]));
       if (swaps[i] != i) sign_ = -sign_;
     }
@@ -73,8 +74,14 @@ class Factors {
   const std::vector<double>& pivots() const { return pivots_; }
   int sign() const { return sign_; }
 
+  NodePtr inverse() const {
+    if (lower_triangle_ == Triangle::lower) return inverse_from_cholesky(upper_);
+    return solve(identity(upper_.type, upper_.rows, upper_.rows));
+  }
+
   NodePtr solve(const NodePtr& b) const {
-    const Matrix x = copy_of(select_rows(b, lu_.rows, order_), lu_.rows, b->length / lu_.rows);
+    const Matrix x =
+        copy_of(select_rows(b, upper_.rows, order_), upper_.rows, b->length / upper_.rows);
     solve_in_place(x);
     return x.node();
   }
@@ -83,7 +90,7 @@ class Factors {
   double inverse_norm_bound() const {
     // NOLINTNEXTLINE(cert-msc32-c,cert-msc51-cpp): a call must give the same answer each time.
     std::minstd_rand generator;
-    std::vector<double> probe(lu_.rows);
+    std::vector<double> probe(upper_.rows);
     for (double& value : probe) value = static_cast<double>(generator()) / 0x1p30 - 1;
     return kProbeMargin * sum_of_magnitudes(solve_vector(probe, false));
   }
@@ -91,8 +98,8 @@ class Factors {
   // Just below the 1-norm of the inverse (Hager 1984, "Condition estimates"). Swapping rows does
   // not change that norm.
   double inverse_norm_estimate() const {
-    std::vector<double> x(lu_.rows, 1.0 / static_cast<double>(lu_.rows));
-    double best = inverse_norm_bound() / kProbeMargin / static_cast<double>(lu_.rows);
+    std::vector<double> x(upper_.rows, 1.0 / static_cast<double>(upper_.rows));
+    double best = inverse_norm_bound() / kProbeMargin / static_cast<double>(upper_.rows);
     double last = 0;
     for (int step = 0; step < kMaxEstimateSteps; ++step) {
       x = solve_vector(x, false);
@@ -111,30 +118,48 @@ class Factors {
   }
 
  private:
+  // Several times faster than LU, since it needs no search for pivots. A matrix that is nearly
+  // singular is left to LU, whose exact zeros decide base R's errors.
+  bool use_cholesky(const Matrix& a, double size) {
+    if (largest_magnitude(map("-", {a.node(), a.t().node()})) != 0) return false;
+    const Cholesky found = try_cholesky(a.node(), a.rows);
+    if (found.failed_order > 0) return false;
+    pivots_ = to_host(found.upper.diagonal());
+    for (double& pivot : pivots_) pivot *= pivot;
+    const double noise = static_cast<double>(a.rows) * epsilon(a.type) * size;
+    if (*std::min_element(pivots_.begin(), pivots_.end()) <= noise) return false;
+    upper_ = found.upper;
+    lower_ = upper_.t();
+    lower_triangle_ = Triangle::lower;
+    return true;
+  }
+
   void solve_in_place(const Matrix& x) const {
-    solve_triangular(lu_, Triangle::unit_lower, x);
-    solve_triangular(lu_, Triangle::upper, x);
+    solve_triangular(lower_, lower_triangle_, x);
+    solve_triangular(upper_, Triangle::upper, x);
   }
 
   // With the rows in their swapped order.
   std::vector<double> solve_vector(const std::vector<double>& b, bool transposed) const {
-    HostMatrix x{lu_.rows, 1, b};
+    HostMatrix x{upper_.rows, 1, b};
     if (small_ && !transposed) {
       solve_triangular(*small_, Triangle::unit_lower, x);
       solve_triangular(*small_, Triangle::upper, x);
       return x.values;
     }
-    const Matrix on_device = to_device(x, lu_.type);
-    if (transposed) {
-      solve_triangular(lu_.t(), Triangle::lower, on_device);
-      solve_triangular(lu_.t(), Triangle::unit_upper, on_device);
+    const Matrix on_device = to_device(x, upper_.type);
+    if (transposed && lower_triangle_ == Triangle::unit_lower) {
+      solve_triangular(upper_.t(), Triangle::lower, on_device);
+      solve_triangular(lower_.t(), Triangle::unit_upper, on_device);
     } else {
       solve_in_place(on_device);
     }
     return to_host(on_device).values;
   }
 
-  Matrix lu_;
+  Matrix lower_;
+  Matrix upper_;
+  Triangle lower_triangle_ = Triangle::unit_lower;
   std::optional<HostMatrix> small_;
   std::vector<Index> order_;
   std::vector<double> pivots_;
@@ -158,13 +183,13 @@ NodePtr solve(const NodePtr& a, const NodePtr& b, Index n, double tolerance) {
     throw Declined("the matrix is not finite");
   }
 
-  const Factors factors(matrix);
+  const Factors factors(matrix, norm);
   const std::vector<double>& pivots = factors.pivots();
   const Index zero = std::find(pivots.begin(), pivots.end(), 0) - pivots.begin() + 1;
   if (zero <= n) {
     throw Error("singular", text("system is exactly singular: U[", zero, ",", zero, "] = 0"));
   }
-  NodePtr x = factors.solve(b ? convert(b, type) : identity(type, n, n));
+  NodePtr x = b ? factors.solve(convert(b, type)) : factors.inverse();
   // One more right-hand side clears most matrices, which spares them the estimate's several.
   if (tolerance > 0 && !(norm * factors.inverse_norm_bound() * tolerance < 1)) {
     const double reciprocal =
@@ -180,7 +205,7 @@ Determinant determinant(const NodePtr& a, Index n) {
   if (std::isnan(largest)) return {largest, 1};
   if (std::isinf(largest)) throw Declined("the matrix is not finite");
 
-  const Factors factors(matrix);
+  const Factors factors(matrix, largest);
   Determinant result{0, factors.sign()};
   for (const double pivot : factors.pivots()) {
     if (pivot == 0) return {-INFINITY, 1};

@@ -1,4 +1,5 @@
-// Square systems and determinants, by LU factorisation with row pivoting.
+// Square systems and determinants, by LU factorisation with row pivoting, or Cholesky's where that
+// applies.
 #pragma once
 
 #include "linalg/matrix.h"

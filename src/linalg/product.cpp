@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "algorithms/reduce.h"
+#include "codegen/fusion.h"
 #include "graph/evaluate.h"
 #include "linalg/tiled.h"
 
@@ -14,6 +15,10 @@ namespace {
 constexpr Index kMaxFusedWidth = 128;
 // CLBlast compiles for seconds at first use, which fewer multiply-adds than this never repay.
 constexpr Index kWorthClblast = Index{1} << 27;
+
+// A work-item can hold a row of a result this wide, and this many rows keep a compute unit busy.
+constexpr Index kMaxSkinnyWidth = 16;
+constexpr Index kRowsPerUnit = 1024;
 
 // Libraries share out the result among work-groups, which leaves the device idle if that is small
 // and its sums are long.
@@ -86,6 +91,20 @@ NodePtr times_vector(const Factor& matrix, const NodePtr& vector) {
                 {matrix.deep ? Margin::each_column : Margin::each_row, matrix.rows()});
 }
 
+NodePtr skinny_product(const Factor& a, const Factor& b) {
+  Matrix right = b.matrix().t();
+  if (right.transposed) right = copy_of(right.node(), b.k, b.lines);
+  const Matrix c = new_matrix(right.type, a.lines, b.lines);
+  Fusion fusion({a.node}, a.lines);
+  const int width = b.lines == 1 ? 1 : std::max(1 << bits_to_cover(b.lines), 4);
+  Program& compiled = fusion.compile(number_source(c.type) + define("GF_WIDTH", width) +
+                                     define("GF_UNROLL", unroll_for(fusion.expression())) +
+                                     include("linalg/skinny.cl"));
+  fusion.launch(compiled, "skinny", grid_of(divide_up(c.rows, context().group_size())), c.rows, a.k,
+                static_cast<int>(c.cols), right.buffer, right.offset, right.stride, c.buffer);
+  return c.node();
+}
+
 NodePtr stored_product(const Matrix& a, const Matrix& b, bool symmetric) {
   Blas* blas = library_for(a.rows, b.cols, a.cols, symmetric);
   if (blas == nullptr) return tiled_product(a, b, symmetric);
@@ -102,8 +121,9 @@ NodePtr stored_product(const Matrix& a, const Matrix& b, bool symmetric) {
 }  // namespace
 
 Matrix multiply(const Matrix& a, const Matrix& b, bool symmetric) {
-  const NodePtr c = b.cols == 1 ? matrix_product(a.node(), b.node(), a.rows, a.cols, 1)
-                                : stored_product(a, b, symmetric);
+  const NodePtr c = b.cols <= kMaxSkinnyWidth && !symmetric
+                        ? matrix_product(a.node(), b.node(), a.rows, a.cols, b.cols)
+                        : stored_product(a, b, symmetric);
   return matrix_of(c, a.rows, b.cols);
 }
 
@@ -132,6 +152,9 @@ NodePtr matrix_product(const NodePtr& a, const NodePtr& b, Index m, Index k, Ind
   const bool same = left.node == right.node;
   left.node = convert(left.node, type);
   right.node = same ? left.node : convert(right.node, type);
+  if (!left.deep && n <= kMaxSkinnyWidth && m >= kRowsPerUnit * context().info().compute_units) {
+    return skinny_product(left, right);
+  }
   if (n == 1) return times_vector(left, right.node);
   if (m == 1) return times_vector(right, left.node);
 

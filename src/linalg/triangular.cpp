@@ -85,7 +85,7 @@ Index first_zero_pivot(const Matrix& t) {
   return first_on_diagonal(t, [](double value) { return value == 0; });
 }
 
-NodePtr cholesky(const NodePtr& x, Index n) {
+Cholesky try_cholesky(const NodePtr& x, Index n) {
   const NodePtr values = convert(x, working_type(x->type));
   Solver* solver = context().device().solver();
   // cuSOLVER is much faster on a lower triangle.
@@ -95,6 +95,11 @@ NodePtr cholesky(const NodePtr& x, Index n) {
   if (order == 0 && solver != nullptr) {
     order = first_on_diagonal(a, [](double value) { return std::isnan(value); });
   }
+  return {a, order};
+}
+
+NodePtr cholesky(const NodePtr& x, Index n) {
+  const auto [a, order] = try_cholesky(x, n);
   if (order > 0) {
     throw Error("singular",
                 text("the leading minor of order ", order, " is not positive definite"));

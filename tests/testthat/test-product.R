@@ -124,3 +124,14 @@ test_that("products large enough for the backend's library agree with base R", {
     tolerance = 1e-13, scaled = TRUE
   )
 })
+
+test_that("a tall matrix times a few columns agrees with base R", {
+  skip_without_device()
+  withr::local_seed(9)
+  rows <- 1024 * gpu_device()$compute_units + 3
+  expect_like_base(
+    list(x %*% b[, 1], x %*% b[, 2:4], (x - 1) %*% b, tcrossprod(x, t(b[])[1:3, ])),
+    x = replace(random_matrix(rows, 7), rows, NA), b = random_matrix(7, 11),
+    tolerance = 1e-14, scaled = TRUE, nan = FALSE
+  )
+})

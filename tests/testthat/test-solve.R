@@ -98,3 +98,16 @@ test_that("float systems stay float", {
   )
   expect_identical(vapply(results, gpu_type, ""), rep("float", 3))
 })
+
+test_that("symmetric systems agree with base R, whether definite, indefinite or singular", {
+  withr::local_seed(8)
+  a <- positive_definite(150)
+  for (x in list(a, a - diag(150))) {
+    expect_like_lapack(list(solve(x), solve(x, 1:150), determinant(x)), x = x, tolerance = 1e-9)
+  }
+  rcond <- rcond(a)
+  expect_base_error(solve(x, 1:150, tol = 3 * rcond), "computationally singular", x = a)
+  expect_like_lapack(solve(x, 1:150, tol = rcond / 3), x = a)
+  expect_base_error(solve(x), "singular", x = a[c(1:149, 7), c(1:149, 7)])
+  expect_base_error(solve(x, 1:150), "singular", x = crossprod(random_matrix(149, 150)))
+})
