@@ -2,26 +2,29 @@ random_points <- function(rows, cols, seed = 1) {
   withr::with_seed(seed, matrix(round(rnorm(rows * cols), 1), rows))
 }
 
+# A CPU driver takes a second or more to compile each kernel.
+thorough <- gpu_device()$type == "gpu"
+
 dist_methods <- c("euclidean", "maximum", "manhattan", "canberra", "binary", "minkowski")
 
 test_that("Euclidean distances have base R's bits across the edges of tiles", {
   tolerance <- if (R.version$arch == "x86_64") 0 else 1e-15
-  large <- if (gpu_device()$type == "gpu") list(c(1100, 19))
+  large <- if (thorough) list(c(1100, 19))
   for (shape in c(list(c(2, 1), c(17, 65), c(64, 16), c(65, 17), c(131, 3)), large)) {
     expect_like_base(dist(x), x = random_points(shape[1], shape[2]) + 1e8, tolerance = tolerance)
   }
 })
 
 test_that("every method leaves out what base R leaves out", {
-  x <- random_points(70, 4)
+  x <- random_points(if (thorough) 70 else 15, 4)
   x[1:7, ] <- rbind(
     c(0, 0, 1, NA), c(0, Inf, -1, 1), c(0, Inf, 2, NaN), c(NA, NA, NA, 2), 0, c(0, -Inf, 0, 0), 0
   )
   for (method in dist_methods) expect_like_base(dist(x, method, p = 3), x = x, tolerance = 1e-15)
-  for (p in c(1, 2.5)) {
+  for (p in c(if (thorough) 1, 2.5)) {
     expect_like_base(dist(x, "min", p = p), x = random_points(70, 4), tolerance = 1e-14)
   }
-  expect_like_base(dist(x, "max"), x = random_points(70, 4))
+  if (thorough) expect_like_base(dist(x, "max"), x = random_points(70, 4))
 })
 
 test_that("floats stay floats, and integers become doubles", {
@@ -71,7 +74,7 @@ test_that("distance compares the rows of two matrices", {
     )
   }
   x <- random_points(300, 5)
-  for (rows in c(1, 70)) {
+  for (rows in c(if (thorough) 1, 70)) {
     y <- random_points(rows, 5, seed = 2)
     expect_gt(count("launches", d <- distance(gpuMatrix(x), y)), -!has_device)
     expect_s3_class(d, "gpuMatrix")

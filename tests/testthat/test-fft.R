@@ -15,7 +15,7 @@ expect_transform <- function(expr, ..., type = NULL) {
 thorough <- gpu_device()$type == "gpu"
 
 test_that("fft takes any length", {
-  for (n in c(2, 60, 101, 8192, if (thorough) c(3, 4096, 4099, 30030, 2^20))) {
+  for (n in c(2, 60, 101, if (thorough) c(3, 4096, 4099, 8192, 30030, 2^20))) {
     expect_transform(fft(z), z = random_complex(n))
   }
   for (n in c(60, 101, if (thorough) c(4099, 2^20))) {
