@@ -9,20 +9,27 @@ Summary.gpuArray <- function(..., na.rm = FALSE) {
   if (name == "sum" && length(parts) == 1 && is.double(..1) && isFALSE(na.rm)) {
     return(route(parts, cpp_sum(..1, FALSE), sum(fetch(..1)), wrap = FALSE))
   }
-  finite <- name == "range" && isTRUE(parts[["finite"]])
+  finite <- name == "range" && isTRUE(as.logical(parts[["finite"]]))
+  # Base R removes missing values unless `na.rm` reads as FALSE.
+  removes <- !isFALSE(as.logical(na.rm)[1])
+  # Beside these, numbers may be compared as text, and then the extremes do not decide.
+  texts <- Filter(function(x) is.character(x) || is.list(x), parts)
   parts <- lapply(parts, function(x) {
     if (!is_gpu(x)) {
       return(x)
     }
-    route(list(x), shrink(name, x, isTRUE(as.logical(na.rm)), finite), fetch(x),
+    route(c(list(x), texts), shrink(name, x, removes, finite), fetch(x),
       wrap = FALSE, takes_complex = name == "sum"
     )
   })
   # A sum of integers is an integer if it fits.
-  whole <- name == "sum" && all(vapply(list(...), function(x) is.integer(x) || is.logical(x), NA))
-  result <- as_users_call(do.call(name, c(parts, na.rm = na.rm), envir = baseenv()))
+  whole <- name == "sum" && all(vapply(list(...), typeof, "") %in% whole_types)
+  arguments <- c(parts, list(na.rm = na.rm))
+  result <- as_users_call(do.call(name, arguments, quote = TRUE, envir = baseenv()))
   if (whole && !isTRUE(abs(result) > .Machine$integer.max)) as.integer(result) else result
 }
+
+whole_types <- c("integer", "logical", "NULL")
 
 shrink <- function(name, x, na.rm, finite) {
   if (is.complex(x)) {

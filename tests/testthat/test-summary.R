@@ -65,3 +65,15 @@ test_that("a reduction fuses recycled input of any shape, and repeats its result
   x <- gpuVector(rnorm(3e5))
   expect_length(unique(replicate(5, sum(x))), 1)
 })
+
+test_that("unusual arguments mean what they mean in base R", {
+  for (na.rm in list(NA, 1, 0, "yes", NULL, c(TRUE, FALSE))) {
+    expect_like_base(list(sum(x, na.rm = na.rm), max(x, na.rm = na.rm)), x = c(2, NA, 3))
+  }
+  expect_like_base(range(x, finite = 1), x = c(Inf, 2, 5, -1))
+  expect_like_base(sum(x, NULL), x = 1:4)
+  allow_host_route()
+  x <- gpuVector(c(2, 9, 10))
+  expect_identical(max(x, "1"), "9")
+  expect_identical(range(x, list("3")), c("10", "9"))
+})
