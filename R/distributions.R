@@ -99,7 +99,8 @@ distribution <- function(name, operands, flags, type) {
   }
   host <- function() {
     f <- getExportedValue("stats", name)
-    arguments <- c(fetch_all(operands), flags)
+    as_float <- if (is.null(type)) cpp_prefers_float(operands) else type == "float"
+    arguments <- c(fetch_operands(operands, as_float), flags)
     value <- do.call(f, sapply(names(arguments), as.name), envir = list2env(arguments))
     if (identical(type, "float") && !is.object(value)) fetch(cpp_array(value, TRUE)) else value
   }
@@ -163,7 +164,7 @@ local(for (name in c("beta", "lbeta", "choose", "lchoose")) {
 })
 
 beta_function <- function(name, operands) {
-  host <- function() getExportedValue("base", name)(fetch(operands[[1]]), fetch(operands[[2]]))
+  host <- function() do.call(getExportedValue("base", name), fetch_operands(operands), TRUE)
   if (any(lengths(operands) == 0)) {
     return(rewrap(as_users_call(host()), operands))
   }

@@ -25,7 +25,7 @@ operator_methods <- function() {
 }
 
 operate_on_host <- function(operator, operands) {
-  host <- function() do.call(operator, fetch_all(operands))
+  host <- function() do.call(operator, fetch_operands(operands), quote = TRUE)
   if (any(lengths(operands) == 0) && !any(vapply(operands, is_foreign, NA))) {
     return(rewrap(as_users_call(host()), operands))
   }
@@ -43,8 +43,13 @@ Math.gpuArray <- function(x, ...) {
   name <- .Generic
   f <- get(name, baseenv())
   extra <- list(...)
+  # R 4.2 hands a method the values of `log(base = b, x = x)` under each other's names.
+  if (name == "log" && length(extra) == 1 && !is_gpu(x)) {
+    return(log(extra[[1]], x))
+  }
   operands <- c(list(x), extra)
-  route(operands, device_math(name, f, x, extra), do.call(f, fetch_all(operands)),
+  route(operands, device_math(name, f, x, extra),
+    do.call(f, fetch_operands(operands), quote = TRUE),
     takes_complex = TRUE
   )
 }

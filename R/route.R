@@ -69,6 +69,12 @@ rewrap <- function(value, operands = list()) {
 
 fetch_all <- function(values) lapply(values, fetch)
 
+# Beside float arrays the device takes host numbers as floats. Base R must get the same numbers, or
+# `x == 0.1` would depend on the length of x.
+fetch_operands <- function(operands, as_float = cpp_prefers_float(operands)) {
+  lapply(operands, function(x) if (as_float && !is.object(x)) cpp_round_to_float(x) else fetch(x))
+}
+
 # x's values with only the given attributes, `dim` first. It costs no copy on the device.
 dress <- function(x, ...) cpp_dress(x, list(...))
 

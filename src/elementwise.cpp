@@ -11,19 +11,29 @@ using namespace gpufuse;
 
 namespace {
 
+// A plain vector as the device would read it beside a float array.
+SEXP rounded_to_float(SEXP x) {
+  if (TYPEOF(x) != REALSXP && TYPEOF(x) != CPLXSXP) return x;
+  const Rcpp::Shield<SEXP> copy(copy_of(x));
+  SHALLOW_DUPLICATE_ATTRIB(copy, x);
+  return plain_value(Rcpp::Shield<SEXP>(adopt(copy, true)));
+}
+
 // The operands have been checked, so this can warn but not fail.
 SEXP operate_in_base_r(const char* name, const std::vector<SEXP>& operands) {
   static SEXP symbols[] = {Rf_install("e1"), Rf_install("e2")};
   const Rcpp::Shield<SEXP> frame(R_NewEnv(R_BaseEnv, FALSE, 0));
+  const bool as_float = prefers_float(operands);
   for (std::size_t i = 0; i < operands.size(); ++i) {
-    const Rcpp::Shield<SEXP> plain(plain_value(operands[i]));
+    SEXP x = operands[i];
+    const Rcpp::Shield<SEXP> plain(as_float && !is_gpu(x) ? rounded_to_float(x) : plain_value(x));
     Rf_defineVar(symbols[i], plain, frame);
   }
   const Rcpp::Shield<SEXP> call(operands.size() == 1
                                     ? Rf_lang2(Rf_install(name), symbols[0])
                                     : Rf_lang3(Rf_install(name), symbols[0], symbols[1]));
   const Rcpp::Shield<SEXP> result(unwinding([&] { return Rf_eval(call, frame); }));
-  return adopt(result, prefers_float(operands));
+  return adopt(result, as_float);
 }
 
 NodePtr map_with_flags(const std::string& name, std::vector<NodePtr> nodes,
@@ -63,6 +73,9 @@ SEXP cpp_operator(const char* name, SEXP e1, SEXP e2, bool unary) {
     return R_NilValue;
   }
 }
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_round_to_float(SEXP x) { return rounded_to_float(x); }
 
 // A row of the operation table. `flags` are its last operands, written into the kernel's source.
 // The result has the attributes of the longest operand, or with `shape_only` the first one's shape.

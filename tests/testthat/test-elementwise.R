@@ -116,3 +116,31 @@ test_that("a small comparison leaves R's shared TRUE alone", {
   expect_true(is_gpu(gpuVector(2) > 0))
   expect_null(attributes(2 > 0))
 })
+
+test_that("host numbers count as floats beside a float array, wherever the work runs", {
+  allow_host_route()
+  original <- gpu_device()
+  withr::defer(gpu_use(original))
+  check <- function() {
+    x <- gpuVector(c(0.1, 0.7), type = "float")
+    expect_identical((x == c(0.1, 0.7))[], c(TRUE, TRUE))
+    expect_identical((c(a = 0.1, b = 0.7) - x)[], c(a = 0, b = 0))
+    expect_identical((dunif(x, 0.7, 1) > 0)[], c(FALSE, TRUE))
+    expect_identical(gpu_punif(x[], 0.1, 0.7, type = "float"), c(0, 1))
+    expect_identical(log(x, c(0.1, 0.7))[], c(1, 1))
+  }
+  check()
+  withr::with_options(list(gpufuse.min_length = 100), check())
+  gpu_use("none")
+  check()
+})
+
+test_that("a symbol as an operand is not evaluated", {
+  allow_host_route()
+  expect_identical((gpuVector(1:2) == quote(unbound))[], c(FALSE, FALSE))
+})
+
+test_that("log() takes its arguments by name in either order", {
+  expect_like_base(log(base = 2, x = x), x = c(8, 32))
+  expect_like_base(log(base = 2, x), x = c(8, 32))
+})
