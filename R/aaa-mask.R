@@ -2,8 +2,9 @@
 # the package is built, so this one sorts first.
 masks <- new.env()
 
-device_side <- structure(list(), class = "device")
-host_side <- structure(list(), class = "host")
+# UseMethod() looks among the caller's functions first, so these must be unlikely suffixes.
+device_side <- structure(list(), class = "on_gpufuse")
+host_side <- structure(list(), class = "unmasked")
 
 # Adds a row and returns the mask, which has the arguments of `name` in package `home`.
 #

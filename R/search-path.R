@@ -19,8 +19,8 @@ register_masks <- function(namespace) {
     if (row$generic) {
       return(registerS3method(name, "gpuArray", row$device, baseenv()))
     }
-    assign(paste0(name, ".device"), row$device, methods)
-    makeActiveBinding(paste0(name, ".host"), function() masked_function(name), methods)
+    assign(paste0(name, ".on_gpufuse"), row$device, methods)
+    makeActiveBinding(paste0(name, ".unmasked"), function() masked_function(name), methods)
   })
 }
 
