@@ -87,7 +87,9 @@ gpu_rt <- function(n, df, ncp = 0, type = NULL) {
     return(generate("rt", n, list(df = df), type))
   }
   check_numbers(df, "df")
-  gpu_rnorm(n, ncp, type = type) / sqrt(gpu_rgamma(n, df / 2, df / 2, type = type))
+  # From here on the divisor is 1 to the last place, and at infinity it would be 0.
+  shape <- pmin(df / 2, 1e36)
+  gpu_rnorm(n, ncp, type = type) / sqrt(gpu_rgamma(n, shape, shape, type = type))
 }
 
 #' @rdname gpu_runif

@@ -136,3 +136,9 @@ test_that("bad arguments are named", {
   expect_error(gpu_rnorm(1, type = "integer"), "`type` must be one of", class = "gpufuse_error")
   expect_error(gpu_rgamma(1, 1, 2, 2), "not both", class = "gpufuse_error")
 })
+
+test_that("a non-central t with infinite degrees of freedom is normal", {
+  expect_equal(
+    withr::with_seed(1, gpu_rt(5, Inf, ncp = 2)[]), withr::with_seed(1, gpu_rnorm(5, 2)[])
+  )
+})
