@@ -45,7 +45,7 @@ gpu_use <- function(device) {
       describe_value(device), "."
     )
   }
-  cpp_use(tolower(device))
+  cpp_use(as.character(device))
   invisible(gpu_device())
 }
 

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include <cctype>
 #include <cstdlib>
 #include <map>
 #include <optional>
@@ -25,7 +26,8 @@ State& state() {
   return instance;
 }
 
-int position_of(const std::string& choice) {
+int position_of(std::string choice) {
+  for (char& c : choice) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
   if (choice == "none") return -1;
   const Discovery& found = found_devices();
   const int count = static_cast<int>(found.devices.size());

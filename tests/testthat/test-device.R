@@ -80,3 +80,8 @@ test_that("a later process loads kernels from disk, and recompiles damaged ones"
   writeBin(bytes, file)
   expect_identical(run(), c(14, 1))
 })
+
+test_that("GPUFUSE_DEVICE ignores case, as gpu_use() does", {
+  backend <- in_new_process(env = c(GPUFUSE_DEVICE = "None"), function() gpu_device()$backend)
+  expect_identical(backend, "none")
+})
