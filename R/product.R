@@ -80,7 +80,8 @@ product_dimnames <- function(x, y, transposed) {
     if (!is.matrix(a) && !is.null(dimnames(a))) decline("an operand is a named array, not a matrix")
   }
   side <- function(a, axis) if (is.null(dimnames(a))) list(NULL) else dimnames(a)[axis]
-  c(side(x, 1 + transposed[1]), side(y, 2 - transposed[2]))
+  labels <- c(side(x, 1 + transposed[1]), side(y, 2 - transposed[2]))
+  if (any(lengths(labels) > 0)) labels
 }
 
 `%*%` <- mask("%*%", on = c("x", "y"), generic_from = "4.3.0", function(x, y) {

@@ -135,3 +135,8 @@ test_that("a tall matrix times a few columns agrees with base R", {
     tolerance = 1e-14, scaled = TRUE, nan = FALSE
   )
 })
+
+test_that("a product has no dimnames when only the shared extent is named", {
+  X <- matrix(c(1, 2, 3, 4, 5, 6), 3, dimnames = list(NULL, c("a", "b")))
+  expect_like_base(list(X %*% c(1, 2), tcrossprod(X)), X = X)
+})
