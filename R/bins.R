@@ -15,7 +15,10 @@ findInterval <- mask("findInterval", on = c("x", "vec"), function(x, vec, rightm
                                                                   left.open = FALSE, ...) {
   route(
     list(x, vec),
-    host = base::findInterval(fetch(x), fetch(vec), rightmost.closed, all.inside, left.open, ...),
+    host = with_operands(
+      function(x, vec) base::findInterval(x, vec, rightmost.closed, all.inside, left.open, ...),
+      x, vec
+    ),
     device = {
       if (length(vec) > .Machine$integer.max) abort("size", "`vec` is too long.")
       if (!is_nondecreasing(vec)) {

@@ -4,7 +4,7 @@ match <- mask("match", on = c("x", "table"), function(x, table, nomatch = NA_int
                                                       incomparables = NULL, ...) {
   in_base_r <- function(x, table) base::match(x, table, fetch(nomatch), fetch(incomparables))
   if (is.null(table)) table <- logical()
-  route(list(x, table), host = in_base_r(fetch(x), fetch(table)), device = {
+  route(list(x, table), host = with_operands(in_base_r, x, table), device = {
     nomatch <- as_users_call(base::match(0, 1, fetch(nomatch)))
     places <- cpp_match(x, table, nomatch)
     if (has_incomparables(incomparables)) {
@@ -16,7 +16,7 @@ match <- mask("match", on = c("x", "table"), function(x, table, nomatch = NA_int
 
 `%in%` <- mask("%in%", on = c("x", "table"), function(x, table, ...) {
   if (is.null(table)) table <- logical()
-  route(list(x, table), is_in(x, table), base::`%in%`(fetch(x), fetch(table)))
+  route(list(x, table), is_in(x, table), with_operands(base::`%in%`, x, table))
 })
 
 is_in <- function(x, table) map_operation(">", cpp_match(x, table, 0L), 0L)

@@ -75,6 +75,8 @@ fetch_operands <- function(operands, as_float = cpp_prefers_float(operands)) {
   lapply(operands, function(x) if (as_float && !is.object(x)) cpp_round_to_float(x) else fetch(x))
 }
 
+with_operands <- function(f, ...) do.call(f, fetch_operands(list(...)), quote = TRUE)
+
 # x's values with only the given attributes, `dim` first. It costs no copy on the device.
 dress <- function(x, ...) cpp_dress(x, list(...))
 

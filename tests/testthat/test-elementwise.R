@@ -128,6 +128,8 @@ test_that("host numbers count as floats beside a float array, wherever the work 
     expect_identical((dunif(x, 0.7, 1) > 0)[], c(FALSE, TRUE))
     expect_identical(gpu_punif(x[], 0.1, 0.7, type = "float"), c(0, 1))
     expect_identical(log(x, c(0.1, 0.7))[], c(1, 1))
+    expect_identical(match(x, c(0.7, 0.1))[], 2:1)
+    expect_identical(findInterval(x, c(0.1, 0.7))[], 1:2)
   }
   check()
   withr::with_options(list(gpufuse.min_length = 100), check())

@@ -74,6 +74,6 @@ test_that("unusual arguments mean what they mean in base R", {
   expect_like_base(sum(x, NULL), x = 1:4)
   allow_host_route()
   x <- gpuVector(c(2, 9, 10))
-  expect_identical(max(x, "1"), "9")
+  expect_identical(range(x, "1"), c("1", "9"))
   expect_identical(range(x, list("3")), c("10", "9"))
 })
