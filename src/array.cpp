@@ -1,4 +1,5 @@
 // Exports: making device arrays, reshaping them, and getting their values back.
+#include "bridge/collector.h"
 #include "bridge/settings.h"
 #include "gpufuse_types.h"
 #include "graph/evaluate.h"
@@ -34,6 +35,7 @@ SEXP cpp_placement(SEXP operands, double work, bool takes_complex = false) {
     if (reason == nullptr) reason = obstacle(x, takes_complex ? Numbers::any : Numbers::real);
   }
   if (work < min_length()) return Rf_mkString("");
+  collect_if_owed();
   if (reason == nullptr && chosen_device() < 0) reason = "there is no device";
   return reason != nullptr ? Rf_mkString(reason) : R_NilValue;
 }

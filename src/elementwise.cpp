@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "bridge/attributes.h"
+#include "bridge/collector.h"
 #include "bridge/settings.h"
 #include "gpufuse_types.h"
 #include "graph/stream.h"
@@ -62,6 +63,7 @@ SEXP cpp_operator(const char* name, SEXP e1, SEXP e2, bool unary) {
     return complex ? R_NilValue : operate_in_base_r(name, operands);
   }
   if (chosen_device() < 0) return R_NilValue;
+  collect_if_owed();
 
   try {
     const NodePtr node = map(name, nodes_of(operands, Numbers::any));

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "bridge/collector.h"
 #include "bridge/settings.h"
 #include "graph/evaluate.h"
 
@@ -46,6 +47,7 @@ SEXP values(SEXP x) {
   if (!Rf_isNull(copy)) return copy;
   return at_edge([x] {
     const InsideCallback inside;
+    owe_collection();
     return ensure_host_copy(x);
   });
 }

@@ -20,6 +20,14 @@ test_that("a loop's garbage is collected within the limit, without gc()", {
   expect_lte(gpu_memory()$peak, limit)
 })
 
+test_that("garbage is collected when only other code computes the arrays", {
+  skip_without_device()
+  x <- gpuVector(1, 2^15)
+  withr::local_options(gpufuse.memory_limit = gpu_trim()$used + 2e6)
+  for (i in 1:30) expect_identical(.subset2(x + i, 1), 1 + i)
+  for (i in 1:30) expect_identical(.subset2(abs(x), 1), 1)
+})
+
 test_that("a lazy chain does not pin every temporary that went into it", {
   skip_without_device()
   withr::local_options(gpufuse.memory_limit = gpu_trim()$used + 8e7)
