@@ -125,6 +125,10 @@ cpp_operator <- function(name, e1, e2, unary) {
     .Call(`_gpufuse_cpp_operator`, name, e1, e2, unary)
 }
 
+cpp_round_to_float <- function(x) {
+    .Call(`_gpufuse_cpp_round_to_float`, x)
+}
+
 cpp_map <- function(name, operands, flags, shape_only) {
     .Call(`_gpufuse_cpp_map`, name, operands, flags, shape_only)
 }

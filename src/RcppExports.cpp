@@ -341,6 +341,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_round_to_float
+SEXP cpp_round_to_float(SEXP x);
+RcppExport SEXP _gpufuse_cpp_round_to_float(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_round_to_float(x));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_map
 SEXP cpp_map(const std::string& name, SEXP operands, const std::vector<int>& flags, bool shape_only);
 RcppExport SEXP _gpufuse_cpp_map(SEXP nameSEXP, SEXP operandsSEXP, SEXP flagsSEXP, SEXP shape_onlySEXP) {
@@ -1092,6 +1102,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_distances", (DL_FUNC) &_gpufuse_cpp_distances, 4},
     {"_gpufuse_cpp_unpack_triangle", (DL_FUNC) &_gpufuse_cpp_unpack_triangle, 2},
     {"_gpufuse_cpp_operator", (DL_FUNC) &_gpufuse_cpp_operator, 4},
+    {"_gpufuse_cpp_round_to_float", (DL_FUNC) &_gpufuse_cpp_round_to_float, 1},
     {"_gpufuse_cpp_map", (DL_FUNC) &_gpufuse_cpp_map, 4},
     {"_gpufuse_cpp_stream", (DL_FUNC) &_gpufuse_cpp_stream, 4},
     {"_gpufuse_cpp_fft", (DL_FUNC) &_gpufuse_cpp_fft, 3},

@@ -1,5 +1,7 @@
 // Exports: operators and element-wise functions.
 #include <algorithm>
+#include <climits>
+#include <cmath>
 #include <cstring>
 
 #include "bridge/attributes.h"
@@ -37,6 +39,21 @@ SEXP operate_in_base_r(const char* name, const std::vector<SEXP>& operands) {
   return adopt(result, as_float);
 }
 
+bool is_whole_number(SEXP x) {
+  if (TYPEOF(x) != REALSXP || XLENGTH(x) != 1 || Rf_isObject(x) != FALSE) return false;
+  const double value = REAL_ELT(x, 0);
+  return std::fabs(value) <= INT_MAX && value == std::trunc(value);
+}
+
+// Comparing integers with a whole number, as in `k > 2`, needs no double precision.
+std::vector<NodePtr> compared_nodes(SEXP e1, SEXP e2) {
+  const auto is_integer = [](SEXP x) { return TYPEOF(x) == INTSXP || TYPEOF(x) == LGLSXP; };
+  const auto whole = [](SEXP x) { return constant(REAL_ELT(x, 0), Type::integer); };
+  if (is_integer(e1) && is_whole_number(e2)) return {node_of(e1), whole(e2)};
+  if (is_integer(e2) && is_whole_number(e1)) return {whole(e1), node_of(e2)};
+  return nodes_of({e1, e2}, Numbers::any);
+}
+
 NodePtr map_with_flags(const std::string& name, std::vector<NodePtr> nodes,
                        const std::vector<int>& flags) {
   for (const int flag : flags) nodes.push_back(literal(flag));
@@ -66,7 +83,8 @@ SEXP cpp_operator(const char* name, SEXP e1, SEXP e2, bool unary) {
   collect_if_owed();
 
   try {
-    const NodePtr node = map(name, nodes_of(operands, Numbers::any));
+    const NodePtr node =
+        map(name, arithmetic || unary ? nodes_of(operands, Numbers::any) : compared_nodes(e1, e2));
     const Rcpp::Shield<SEXP> result(make_altrep(node));
     shape.apply(result);
     set_class(result, node->type);

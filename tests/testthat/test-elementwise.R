@@ -146,3 +146,10 @@ test_that("log() takes its arguments by name in either order", {
   expect_like_base(log(base = 2, x = x), x = c(8, 32))
   expect_like_base(log(base = 2, x), x = c(8, 32))
 })
+
+test_that("integers are compared with a whole number as integers", {
+  k <- c(-3L, NA, 2L, .Machine$integer.max)
+  expect_like_base((k > 2) + 2L * (-3 >= k) + 4L * (k == 2147483647) + 8L * (k & 0), k = k)
+  expect_like_base((k > 2.5) + 2L * (k > -2147483648) + 4L * (k < 2147483648), k = k)
+  expect_no_match(gpu_explain(gpuVector(k) > 2)$source, "double")
+})

@@ -77,3 +77,8 @@ test_that("unusual arguments mean what they mean in base R", {
   expect_identical(range(x, "1"), c("1", "9"))
   expect_identical(range(x, list("3")), c("10", "9"))
 })
+
+test_that("integers are summed exactly, with or without their missing values", {
+  x <- c(rep(.Machine$integer.max, 5e6), NA, 1L - .Machine$integer.max, 3L)
+  expect_like_base(list(sum(x), mean(x), sum(x, na.rm = TRUE), mean(x, na.rm = TRUE)), x = x)
+})
