@@ -50,8 +50,10 @@ const Operation& cheapest_form(const std::string& name, std::vector<NodePtr>& in
   if (inputs.size() == 2 && inputs[1]->kind == Kind::constant && inputs[1]->length == 1 &&
       inputs[1]->type != Type::index) {
     const double value = inputs[1]->value;
-    if (name == "^" && value == 2 &&
-        (inputs[0]->type != Type::float32 || inputs[1]->type != Type::float64)) {
+    const auto is_float = [](Type type) { return type == Type::float32; };
+    const bool same_precision =
+        is_float(common_type(inputs[0]->type, inputs[1]->type)) == is_float(inputs[0]->type);
+    if (name == "^" && value == 2 && same_precision) {
       inputs.pop_back();
       return operation("square", 1);
     }

@@ -153,3 +153,10 @@ test_that("integers are compared with a whole number as integers", {
   expect_like_base((k > 2.5) + 2L * (k > -2147483648) + 4L * (k < 2147483648), k = k)
   expect_no_match(gpu_explain(gpuVector(k) > 2)$source, "double")
 })
+
+test_that("a square has the type of any other power", {
+  two <- gpuVector(2, type = "float")
+  expect_identical(gpu_type(gpuVector(1:3)^two), "float")
+  expect_identical(gpu_type(gpuVector(c(1, 2))^two), "double")
+  expect_identical(gpu_type(gpuVector(1:3, type = "float")^gpuVector(2)), "double")
+})
