@@ -1,6 +1,6 @@
 # Operators, the Math group and tests such as is.na().
 
-utils::globalVariables(".Generic")
+utils::globalVariables(c(".Generic", "_gpufuse_cpp_operator"))
 
 #' @export
 #' @evalNamespace operator_methods()
