@@ -83,6 +83,11 @@ give_up <- function(f, result, repeat_call) {
       abort(kind, conditionMessage(error), sprintf("\nIn call %.0f, %s.", result$item, reason))
     })
   }
+  announce_host_route(f, reason)
+  decline(reason)
+}
+
+announce_host_route <- function(f, reason) {
   key <- list(reason, body(f))
   is_new <- !any(vapply(announced$keys, identical, NA, key))
   if (is_new && identical(getOption("gpufuse.fallback", "allow"), "allow")) {
@@ -91,7 +96,6 @@ give_up <- function(f, result, repeat_call) {
     classes <- c("gpufuse_not_compiled", "message", "condition")
     message(structure(list(message = text), class = classes))
   }
-  decline(reason)
 }
 
 # A construct, for a message.

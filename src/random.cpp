@@ -9,14 +9,6 @@ using namespace gpufuse;
 
 namespace {
 
-// From two of R's uniform values, which have 32 bits each.
-std::uint64_t key_of(const std::vector<double>& uniforms) {
-  const auto bits = [&](int i) {
-    return static_cast<std::uint64_t>(std::ldexp(uniforms.at(i), 32));
-  };
-  return bits(0) << 32 | bits(1);
-}
-
 std::vector<NodePtr> positions_and_key(Index length, const std::vector<double>& seed) {
   return {positions(length), index_constant(static_cast<Index>(key_of(seed)))};
 }

@@ -27,6 +27,7 @@ typedef unsigned int u32;
 #define get_global_id(axis) ((i64)get_group_id(axis) * get_local_size(axis) + get_local_id(axis))
 #define get_global_size(axis) ((i64)get_num_groups(axis) * get_local_size(axis))
 #define gf_barrier() __syncthreads()
+#define gf_global_barrier() __syncthreads()
 
 #define atomic_add atomicAdd
 #define atomic_or atomicOr
@@ -65,6 +66,7 @@ typedef uint u32;
 #define GF_LOCAL __local
 
 #define gf_barrier() barrier(CLK_LOCAL_MEM_FENCE)
+#define gf_global_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 
 #define gf_double_bits(x) as_ulong(x)
 #define gf_bits_double(x) as_double((u64)(x))

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -10,6 +11,14 @@
 #include "memory/type.h"
 
 namespace gpufuse {
+
+// From two of R's uniform values, which have 32 bits each.
+inline std::uint64_t key_of(const std::vector<double>& uniforms) {
+  const auto bits = [&](int i) {
+    return static_cast<std::uint64_t>(std::ldexp(uniforms.at(i), 32));
+  };
+  return bits(0) << 32 | bits(1);
+}
 
 // Fills out[0] to out[length - 1] as the row `name` of the operation table would, recycling the one
 // or two parameters, none of them empty. Returns whether any value is NaN.

@@ -1,0 +1,94 @@
+#' A fitness function for whole populations
+#'
+#' Makes a function that evaluates `fitness` for each row of a matrix, for optimisers of your own.
+#' The kernel is compiled once and the data in `...` are copied to the device once. [gpu_ga()] is
+#' much faster than a loop round this, because its populations never leave the device.
+#'
+#' @inheritParams gpu_ga
+#' @returns A function of a population: a matrix or data frame with a row for each individual. It
+#'   returns their fitness, on the device if the population is there.
+#' @examples
+#' target <- c(1, 2, 3)
+#' evaluate <- gpu_evaluator(function(x, target) -sum((x - target)^2), target = target)
+#' evaluate(matrix(runif(15), 5))
+#' @export
+gpu_evaluator <- function(fitness, ..., vectorized = FALSE) {
+  check_fitness(fitness)
+  vectorized <- check_flag(vectorized, "vectorized")
+  on_host <- list(fitness = fitness, arguments = fetch_all(list(...)))
+  on_device <- list(fitness = fitness, arguments = lapply(list(...), keep_on_device))
+  function(population) evaluate_population(population, on_host, on_device, vectorized)
+}
+
+keep_on_device <- function(x) {
+  if (is.numeric(x) && !is.object(x) && length(x) > 1) cpp_array(x, FALSE) else x
+}
+
+evaluate_population <- function(population, on_host, on_device, vectorized) {
+  resident <- is_gpu(population)
+  population <- check_data(population, "population")
+  if (!is.matrix(population)) population <- t(population)
+  if (vectorized) {
+    values <- vectorized_fitness(on_device, as.gpuMatrix(population))
+    return(if (resident) as.gpuVector(values, "double") else as.double(values))
+  }
+  # An evaluation costs R far more than an addition does.
+  work <- 100 * length(population)
+  in_r <- function() host_fitness(on_host, fetch(population))
+  route(list(population), host = in_r(), work = work, wrap = resident, device = {
+    result <- cpp_apply_function(
+      on_device$fitness, population, nrow(population), TRUE, colnames(population), integer(),
+      on_device$arguments
+    )
+    if (is.null(result$reason) && length(result$values) != nrow(population)) {
+      result <- list(reason = "its result is not a single number", item = 1)
+    }
+    if (!is.null(result$reason)) {
+      if (!is.null(result$item)) {
+        suppressWarnings(host_fitness(on_host, fetch(population[result$item, , drop = FALSE])))
+      }
+      announce_host_route(on_host$fitness, result$reason)
+      decline(result$reason)
+    }
+    if (resident) cpp_convert(result$values, "double") else as.double(result$values)
+  })
+}
+
+# `job` lists the `fitness` and its `arguments`.
+bind_fitness <- function(job) {
+  do.call(function(...) function(x) job$fitness(x, ...), job$arguments, quote = TRUE)
+}
+
+blaming_fitness <- function(expr, where = function() "") {
+  withCallingHandlers(expr, error = function(error) {
+    abort("fitness", "`fitness` failed: ", conditionMessage(error), where(), call = NULL)
+  })
+}
+
+host_fitness <- function(job, genomes) {
+  fitness <- bind_fitness(job)
+  values <- vector("list", nrow(genomes))
+  i <- 0
+  where <- function() {
+    shown <- utils::head(signif(genomes[i, ], 7), 12)
+    paste0("\nThe genome was ", toString(shown), if (ncol(genomes) > 12) " ..." else ".")
+  }
+  blaming_fitness(for (i in seq_along(values)) values[i] <- list(fitness(genomes[i, ])), where)
+  for (i in seq_along(values)) check_fitness_values(values[[i]], 1, where)
+  vapply(values, as.double, 0)
+}
+
+vectorized_fitness <- function(job, genomes) {
+  values <- blaming_fitness(bind_fitness(job)(genomes))
+  check_fitness_values(values, nrow(genomes))
+  if (is_gpu(values)) values else as.double(values)
+}
+
+check_fitness_values <- function(values, count, where = function() "") {
+  if (!(is.numeric(values) || is.logical(values)) || length(values) != count) {
+    wanted <- if (count == 1) "one number" else paste(count, "numbers")
+    abort(
+      "fitness", "`fitness` must return ", wanted, ", not ", describe_value(values), ".", where()
+    )
+  }
+}

@@ -1,0 +1,151 @@
+# The host's part of an evolution: starting it, evaluating what does not compile, and watching.
+
+evolve <- function(settings, fitness, arguments, frame, call) {
+  check_fitness(fitness)
+  settings <- check_search(settings, frame)
+  if (!is.null(frame$seed)) local_seed(frame$seed)
+  job <- list(settings = c(settings, list(seed = draw_seed())), call = call)
+  job[c("fitness", "arguments")] <- list(fitness, arguments)
+
+  if (settings$vectorized) {
+    return(run_search(job, "vectorized"))
+  }
+  result <- run_search(job, "compiled")
+  if (!is.character(result)) {
+    return(result)
+  }
+  announce_host_route(fitness, result)
+  count_fallback(result)
+  run_search(job, "host")
+}
+
+# Seeds R's generator until the caller returns.
+local_seed <- function(seed, frame = parent.frame()) {
+  if (!is.numeric(seed) || length(seed) != 1 || !isTRUE(abs(seed) <= .Machine$integer.max)) {
+    abort("argument", "`seed` must be a whole number, not ", describe_value(seed), ".")
+  }
+  before <- globalenv()$.Random.seed
+  restore <- function() {
+    if (is.null(before)) {
+      rm(".Random.seed", envir = globalenv())
+    } else {
+      assign(".Random.seed", before, globalenv())
+    }
+  }
+  set.seed(seed)
+  do.call(on.exit, list(as.call(list(restore)), add = TRUE), envir = frame)
+}
+
+# The result, or the reason why a compiled fitness will not do.
+run_search <- function(job, evaluation) {
+  settings <- job$settings
+  compiled <- evaluation == "compiled"
+  # The device numbers a permutation's values from 0.
+  start <- if (!is.null(settings$suggestions)) t(settings$suggestions)
+  if (!is.null(start) && settings$genome == "permutation") start <- start - settings$lower
+  search <- cpp_evolution(settings, if (compiled) job$fitness, if (compiled) job$arguments, start)
+  if (is.character(search)) {
+    return(search)
+  }
+  on.exit(cpp_evolution_close(search))
+  job$evaluation <- evaluation
+  if (evaluation == "host") job$arguments <- fetch_all(job$arguments)
+
+  state <- list(generation = 0, running = TRUE)
+  watch <- watcher(search, job)
+  polish_every <- settings$optim$interval %else% Inf
+  interrupted <- tryCatch(interrupt = function(condition) TRUE, {
+    while (state$running && state$generation < settings$maxiter) {
+      most <- min(
+        settings$maxiter - state$generation, polish_every - state$generation %% polish_every
+      )
+      if (is.function(settings$monitor)) most <- 1
+      state <- if (compiled) cpp_evolution_advance(search, most) else evaluate_in_r(search, job)
+      if (!is.null(state$reason)) {
+        # Most likely this is an error of R's own, which the call then raises.
+        suppressWarnings(host_fitness(job, base::matrix(state$genome, 1)))
+        return(state$reason)
+      }
+      if (state$all_missing) abort("fitness", "the fitness is NA or NaN for every individual.")
+      last <- !state$running || state$generation == settings$maxiter
+      due <- state$generation > 0 && (last || state$generation %% polish_every == 0)
+      if (!is.null(settings$optim) && due) polish(search, job)
+      watch(state$generation, last)
+    }
+    FALSE
+  })
+  if (interrupted) {
+    if (state$generation == 0) abort("interrupt", "interrupted before the first generation.")
+    warn("interrupted: this is the best of ", state$generation, " generations.")
+  }
+  search_result(search, job)
+}
+
+evaluate_in_r <- function(search, job) {
+  generation <- cpp_evolution_breed(search)
+  count <- length(generation$is_new)
+  offspring <- dress(generation$offspring, dim = c(count, job$settings$genes))
+  if (job$evaluation == "vectorized") {
+    return(cpp_evolution_accept(search, vectorized_fitness(job, offspring)))
+  }
+  is_new <- fetch(generation$is_new)
+  values <- numeric(count)
+  values[is_new] <- host_fitness(job, fetch(offspring)[is_new, , drop = FALSE])
+  cpp_evolution_accept(search, values)
+}
+
+# Local search from each run's best, which the result replaces if it is fitter.
+polish <- function(search, job) {
+  settings <- job$settings
+  bounded <- is.element(settings$optim$method, c("L-BFGS-B", "Brent"))
+  objective <- function(x) {
+    if (any(x < settings$lower | x > settings$upper)) {
+      return(-Inf)
+    }
+    x <- base::matrix(x, 1)
+    if (settings$vectorized) {
+      as.double(vectorized_fitness(job, gpuMatrix(x)))
+    } else {
+      host_fitness(job, x)
+    }
+  }
+  job$arguments <- if (settings$vectorized) job$arguments else fetch_all(job$arguments)
+  best <- best_of_runs(search, settings)
+  for (run in seq_len(settings$runs)) {
+    # optim() stops at a fitness that is not finite, which a genetic algorithm takes in its stride.
+    found <- tryCatch(simpleError = function(error) NULL, stats::optim(
+      unname(best$solution[run, ]), objective,
+      method = settings$optim$method, control = settings$optim$control,
+      lower = if (bounded) settings$lower else -Inf, upper = if (bounded) settings$upper else Inf
+    ))
+    if (isTRUE(found$value > best$fitnessValue[run])) {
+      cpp_evolution_improve(search, run, found$par, found$value)
+    }
+  }
+}
+
+# A function to call after each batch of generations.
+watcher <- function(search, job) {
+  monitor <- job$settings$monitor
+  seen <- 0
+  bar <- NULL
+  started <- proc.time()[[3]]
+  function(generation, last) {
+    if (generation == seen) {
+      return()
+    }
+    if (is.function(monitor)) {
+      monitor(search_result(search, job))
+    } else if (monitor) {
+      leader <- base::which.max(best_of_runs(search, job$settings)$fitnessValue)
+      trace <- trace_of(search, leader, seen + 1)
+      numbers <- seen + seq_len(nrow(trace))
+      writeLines(sprintf("iter = %d | mean = %g | best = %g", numbers, trace[, 2], trace[, 1]))
+    } else if (interactive() && proc.time()[[3]] - started > 2) {
+      bar <<- bar %else% utils::txtProgressBar(0, job$settings$maxiter, style = 3, file = stderr())
+      utils::setTxtProgressBar(bar, generation)
+      if (last) close(bar)
+    }
+    seen <<- generation
+  }
+}

@@ -1,0 +1,151 @@
+// One generation. An individual's genes lie together, and so do an island's individuals and a run's
+// islands. With GF_COMPILED the kernel evaluates each child; otherwise accept() takes the fitness.
+#include "evolve/selection.cl"
+
+#define GF_POPULATIONS                                                                             \
+  int generation, int count, int island_size, int islands, const GF_GLOBAL Gene *restrict parents, \
+      const GF_GLOBAL real *restrict parent_fitness, GF_GLOBAL Gene *children,                     \
+      GF_GLOBAL real *fitness, GF_GLOBAL int *is_new, const GF_GLOBAL Progress *progress
+
+// With GF_CROWDS, a child that is worse gives way to the individual in whose place it stands.
+#define GF_SETTLE(item, value)                                                 \
+  if (GF_CROWDS && generation > 1 && is_fitter(parent_fitness[item], value)) { \
+    for (i64 at = (i64)(item)*GF_GENES, end = at + GF_GENES; at < end; ++at) { \
+      children[at] = parents[at];                                              \
+    }                                                                          \
+    fitness[item] = parent_fitness[item];                                      \
+  } else {                                                                     \
+    fitness[item] = value;                                                     \
+  }
+
+#define GF_RULES                                                                                \
+  u64 key, int suggested, int elites, int migrants, real pcrossover, real pmutation, real step, \
+      const GF_GLOBAL real *restrict bounds, const GF_GLOBAL i64 *ranking,                      \
+      const GF_GLOBAL Survey *surveys
+
+GF_FN int is_copy(const GF_CHILD Gene* child, const GF_GLOBAL Gene* parent) {
+  for (int g = 0; g < GF_GENES; ++g) {
+    if (child[g] != parent[g]) return 0;
+  }
+  return 1;
+}
+
+// Returns the parent of which the child is a copy, or -1 if it is new.
+GF_FN int make_child(int item, GF_CHILD Gene* child, int generation, int island_size, int islands,
+                     const GF_GLOBAL Gene* parents, const GF_GLOBAL real* parent_fitness,
+                     GF_RULES) {
+  Random r = random_for(key, item, generation);
+  const int number = (u32)item / (u32)island_size;
+  const int in_run = (u32)number % (u32)islands;
+  const int place = item - number * island_size;
+  if (generation == 1) {
+    // The suggestions wait in the parents' buffer, and are dealt round the islands.
+    const i64 suggestion = (i64)place * islands + in_run;
+    draw_genome(&r, child, bounds);
+    if (suggestion < suggested) {
+      for (int g = 0; g < GF_GENES; ++g) child[g] = parents[suggestion * GF_GENES + g];
+    }
+    return -1;
+  }
+
+  // Migrants come from the previous island of the ring, led by its best.
+  const int migrates = place >= elites && place < elites + migrants;
+  const int home = !migrates ? number : in_run > 0 ? number - 1 : number + islands - 1;
+  const Island island = {parent_fitness, surveys + home, home * island_size, island_size};
+  const int breeds = place >= elites + migrants;
+#if GF_DIFFERENTIAL
+  if (breeds) {
+    differential_trial(&r, child, parents + (i64)island.first * GF_GENES, island_size, place,
+                       pcrossover, step, bounds);
+    return -1;
+  }
+#endif
+  const int parent = place < elites && elites > 1 ? (int)ranking[item]
+                     : !breeds && place <= elites ? island.survey->best_at
+                     : breeds && GF_CROWDS        ? item
+                                                  : GF_SELECT(&r, island);
+  const int mate = breeds && draw_unit(&r) < pcrossover ? GF_SELECT(&r, island) : parent;
+  const int fitter = fitter_of(island, parent, mate);
+  GF_CROSS(&r, child, parents + (i64)fitter * GF_GENES,
+           parents + (i64)(fitter == parent ? mate : parent) * GF_GENES, bounds);
+  int mutates = breeds && draw_unit(&r) < pmutation;
+  // Under crowding a copy of either parent could only cost variety.
+  if (GF_CROWDS && breeds) {
+    mutates |= is_copy(child, parents + (i64)parent * GF_GENES) ||
+               is_copy(child, parents + (i64)mate * GF_GENES);
+  }
+  if (mutates) GF_MUTATE(&r, child, bounds);
+  return mutates || mate != parent ? -1 : parent;
+}
+
+GF_KERNEL_OF(GF_BREEDERS)
+void breed(GF_POPULATIONS, GF_RULES, GF_GLOBAL Fault* fault, i64 callers, GF_GLOBAL i64* scratch,
+           volatile GF_GLOBAL int* warnings, int capacity, int steps GF_USER_PARAMS) {
+  const i64 caller = get_global_id(0);
+#if GF_TEAM
+  GF_TEAM_MEMORY;
+  const int item = get_group_id(0);
+  const int leads = get_local_id(0) == 0;
+  if (fault->halted || progress[item / (island_size * islands)].stopped) return;
+  {
+#else
+  const int leads = 1;
+  if (caller >= callers) return;
+  for (i64 next = caller; next < count; next += callers) {
+    const int item = (int)next;
+    if (fault->halted | progress[(u32)item / (u32)(island_size * islands)].stopped) continue;
+#endif
+    GF_GLOBAL Gene* stored = children + (i64)item * GF_GENES;
+#if GF_PRIVATE
+    Gene child[GF_GENES];
+#else
+    GF_GLOBAL Gene* child = stored;
+#endif
+    int original = -1;
+    if (leads) {
+      original = make_child(item, child, generation, island_size, islands, parents, parent_fitness,
+                            key, suggested, elites, migrants, pcrossover, pmutation, step, bounds,
+                            ranking, surveys);
+    }
+#if GF_PRIVATE
+    for (int g = 0; g < GF_GENES; ++g) stored[g] = child[g];
+#endif
+#if GF_TEAM
+    gf_global_barrier();
+#endif
+
+    real value = original >= 0 ? parent_fitness[original] : GF_NAN;
+#if GF_COMPILED
+    // A team evaluates copies too, so that its barriers stand in no branch.
+    if (GF_TEAM || original < 0) {
+      real result = GF_NAN;
+      Call call = gf_call(scratch, caller, callers, capacity, steps, 1);
+      gf_user(&call GF_TEAM_ARGS, child, bounds, &result GF_USER_ARGS);
+      if (call.fault != 0) {
+        if (atomic_cmpxchg(&fault->fault, 0, call.fault) == 0) {
+          fault->detail = call.detail;
+          fault->item = item;
+        }
+        return;
+      }
+      gf_report(warnings, call.flags);
+      if (original < 0) value = result;
+    }
+    if (leads) {
+      GF_SETTLE(item, value)
+    }
+#else
+    fitness[item] = value;
+    is_new[item] = original < 0;
+#endif
+  }
+}
+
+#if !GF_COMPILED
+GF_KERNEL void accept(GF_POPULATIONS, const GF_GLOBAL real* given) {
+  const i64 item = get_global_id(0);
+  if (item >= count || progress[item / (island_size * islands)].stopped) return;
+  const real value = is_new[item] ? given[item] : fitness[item];
+  GF_SETTLE(item, value)
+}
+#endif

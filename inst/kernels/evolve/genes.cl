@@ -1,0 +1,24 @@
+// Crossovers that only choose between genes, for real and binary genomes.
+//
+// Every crossover makes one child, of which `a` is the fitter parent, and gives a copy when both
+// parents are the same.
+#include "evolve/random.cl"
+
+#define GF_CROSSOVER(name)                                                  \
+  GF_FN void name(Random* r, GF_CHILD Gene* child, const GF_GLOBAL Gene* a, \
+                  const GF_GLOBAL Gene* b, const GF_GLOBAL real* restrict bounds)
+#define GF_CHANGE(name) \
+  GF_FN void name(Random* r, GF_CHILD Gene* child, const GF_GLOBAL real* restrict bounds)
+
+GF_CROSSOVER(cross_uniform) {
+  u32 bits = 0;
+  for (int g = 0; g < GF_GENES; ++g, bits >>= 1) {
+    if (g % 32 == 0) bits = draw_bits(r);
+    child[g] = (bits & 1 ? a : b)[g];
+  }
+}
+
+GF_CROSSOVER(cross_one_point) {
+  const int cut = 1 + draw_below(r, GF_GENES - 1);
+  for (int g = 0; g < GF_GENES; ++g) child[g] = (g < cut ? a : b)[g];
+}

@@ -1,0 +1,47 @@
+// Choosing a parent among the `size` individuals from `first` on.
+#include "evolve/random.cl"
+#include "evolve/state.cl"
+
+typedef struct {
+  const GF_GLOBAL real* fitness;
+  const GF_GLOBAL Survey* survey;
+  int first;
+  int size;
+} Island;
+
+GF_FN int fitter_of(Island island, int a, int b) {
+  return is_fitter(island.fitness[b], island.fitness[a]) ? b : a;
+}
+
+// Any mate will do: under crowding, selection is the contest between a child and its first parent
+// (after Mahfoud 1992).
+GF_FN int select_crowding(Random* r, Island island) {
+  return island.first + draw_below(r, island.size);
+}
+
+// The best of three.
+GF_FN int select_tournament(Random* r, Island island) {
+  const int a = island.first + draw_below(r, island.size);
+  const int b = island.first + draw_below(r, island.size);
+  const int c = island.first + draw_below(r, island.size);
+  return fitter_of(island, fitter_of(island, a, b), c);
+}
+
+// The better of two different individuals has exactly the chances of linear ranking, with no sort
+// (Goldberg and Deb 1991).
+GF_FN int select_rank(Random* r, Island island) {
+  const int a = draw_below(r, island.size);
+  return fitter_of(island, island.first + a, island.first + draw_other(r, island.size, a));
+}
+
+// In proportion to the fitness above the worst finite one, by stochastic acceptance (Lipowski and
+// Lipowska 2012). Only a population that a few individuals dominate runs out of tries.
+GF_FN int select_roulette(Random* r, Island island) {
+  const real worst = island.survey->worst_finite;
+  const real spread = island.survey->best - worst;
+  for (int tries = 0; tries < 1000; ++tries) {
+    const int chosen = island.first + draw_below(r, island.size);
+    if (island.fitness[chosen] - worst >= spread * draw_unit(r)) return chosen;
+  }
+  return island.survey->best_at;
+}

@@ -1,0 +1,34 @@
+// What the kernels of an evolution share. src/evolve/evolution.cpp mirrors these layouts.
+
+// The fitness of some individuals. Missing values are left out.
+typedef struct {
+  real best;
+  real worst;
+  real worst_finite;
+  real total;
+  int best_at;  // the first individual with the best fitness; with no fitness, any of them
+  int count;
+} Survey;
+
+// Why a run has stopped.
+#define GF_RUNNING 0
+#define GF_FINISHED 1
+#define GF_ALL_MISSING 2
+
+typedef struct {
+  int stopped;
+  int generations;
+  int stalled;  // generations since the best fitness last rose, that one included
+  int best_at;
+} Progress;
+
+// The first call of the fitness that gave up. Later kernels do nothing once `halted` is set.
+typedef struct {
+  int fault;
+  int detail;
+  int item;
+  int halted;
+} Fault;
+
+// A missing fitness ranks last.
+GF_FN int is_fitter(real a, real b) { return a > b || (b != b && a == a); }

@@ -1,0 +1,97 @@
+#include "evolve/breeder.h"
+
+#include <algorithm>
+
+#include "graph/operation.h"
+#include "translate/each.h"
+
+namespace gpufuse::evolve {
+namespace {
+
+// A genome this short is built in registers, and written once.
+constexpr int kMostPrivateGenes = 64;
+
+// Small work-groups spread a few thousand individuals, with their scattered reads, over all the
+// compute units.
+int group_size(bool team) {
+  return team ? context().group_size() : std::min(context().group_size(), 64);
+}
+
+std::string operator_source(const Rules& rules, bool team) {
+  const bool in_private = !team && rules.genes <= kMostPrivateGenes;
+  return text("typedef ", about(gene_type(rules)).c_name, " Gene;\n") +
+         define("GF_GENES", rules.genes) + define("GF_PRIVATE", in_private) +
+         define("GF_CHILD", in_private ? "" : "GF_GLOBAL") + define("GF_TEAM", team) +
+         define("GF_BREEDERS", group_size(team)) + define("GF_DIFFERENTIAL", rules.differential) +
+         define("GF_CROWDS", rules.differential || rules.selection == "crowding") +
+         define("GF_SELECT", "select_" + rules.selection) +
+         define("GF_CROSS", "cross_" + rules.crossover) +
+         define("GF_MUTATE", "mutate_" + rules.mutation) +
+         include(text("evolve/", rules.genome, ".cl"));
+}
+
+std::string fitness_source(const translate::Translation& translation) {
+  const std::string result = conversion_code("given", translation.result_type(), Type::float64);
+  return define("GF_OWN_PARAMS",
+                ", const GF_CHILD Gene* child, const GF_GLOBAL real* bounds, real* fitness") +
+         define("GF_INPUT0(i)", "GF_VALUE_OF(child[i])") +
+         define(
+             "GF_OUTPUT(i, value)",
+             text("do { const GF_RESULT given = (value); *fitness = ", result, "; } while (0)")) +
+         translation.source();
+}
+
+}  // namespace
+
+Type gene_type(const Rules& rules) {
+  return rules.genome == "real" ? context().real_type() : Type::integer;
+}
+
+Breeder::Breeder(const Rules& rules, const translate::ObjectPtr& fitness,
+                 const std::vector<translate::Extra>& extras, const translate::Labels& names,
+                 int most_steps)
+    : count_(rules.count()), most_steps_(most_steps) {
+  if (fitness) {
+    translation_.emplace(fitness,
+                         std::vector<translate::Input>{{"", Type::float64, rules.genes, {}, names}},
+                         extras);
+    if (translation_->result_length_varies()) translation_->budget().width = 1;
+    if (translation_->budget().width != 1) throw Declined("its result is not a single number");
+    team_ = translate::team_is_faster(*translation_, count_, false);
+  }
+  program_ =
+      &program(operator_source(rules, team_) + define("GF_COMPILED", translation_.has_value()) +
+               (translation_ ? fitness_source(*translation_) : define("GF_USER_PARAMS", "")) +
+               include("evolve/breed.cl"));
+}
+
+void Breeder::breed(Arguments arguments) {
+  Context& current = context();
+  const translate::Budget budget = translation_ ? translation_->budget() : translate::Budget();
+  if (callers_ == 0) {
+    callers_ = Index{count_} * (team_ ? current.group_size() : 1);
+    scratch_ = translate::allocate_scratch(budget, callers_);
+  }
+  arguments.add(callers_);
+  add_argument(arguments, scratch_);
+  arguments.add(current.warning_word());
+  arguments.add(budget.capacity);
+  arguments.add(std::min(budget.steps, most_steps_));
+  if (translation_) translation_->add_arguments(arguments);
+  current.expect_warnings();
+  launch(current.queue(), program_->kernel("breed"),
+         grid_of(divide_up(callers_, group_size(team_)), group_size(team_)), arguments);
+}
+
+void Breeder::accept(const Arguments& arguments) {
+  launch(context().queue(), program_->kernel("accept"),
+         grid_of(divide_up(count_, context().group_size())), arguments);
+}
+
+void Breeder::recover(int fault, int detail) {
+  if (translation_) translation_->recover(fault, detail, most_steps_, false);
+  scratch_.reset();
+  callers_ = 0;
+}
+
+}  // namespace gpufuse::evolve

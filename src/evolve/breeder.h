@@ -1,0 +1,41 @@
+// The kernel that makes a generation, with the fitness compiled into it where there is one.
+#pragma once
+
+#include <optional>
+
+#include "codegen/program.h"
+#include "evolve/rules.h"
+#include "translate/compiled.h"
+
+namespace gpufuse::evolve {
+
+Type gene_type(const Rules& rules);
+
+class Breeder {
+ public:
+  // Throws Declined if the fitness does not translate. Without one, accept() takes the values.
+  Breeder(const Rules& rules, const translate::ObjectPtr& fitness,
+          const std::vector<translate::Extra>& extras, const translate::Labels& names,
+          int most_steps);
+
+  // `arguments` holds the kernel's GF_POPULATIONS, GF_RULES and fault.
+  void breed(Arguments arguments);
+  // `arguments` holds GF_POPULATIONS and the fitness.
+  void accept(const Arguments& arguments);
+  // See Translation::recover().
+  void recover(int fault, int detail);
+
+  // About the steps that one evaluation takes, where that is known.
+  Index work() const { return translation_ ? translation_->shared_work() : 0; }
+
+ private:
+  std::optional<translate::Translation> translation_;
+  int count_;
+  int most_steps_;
+  bool team_ = false;
+  Program* program_;
+  Index callers_ = 0;
+  BufferPtr scratch_;
+};
+
+}  // namespace gpufuse::evolve

@@ -1,0 +1,250 @@
+#include "evolve/evolution.h"
+
+#include <algorithm>
+#include <chrono>
+#include <utility>
+
+#include "algorithms/sort.h"
+#include "graph/evaluate.h"
+
+namespace gpufuse::evolve {
+namespace {
+
+// The quartiles come from this many evenly spaced individuals.
+constexpr int kSampleSize = 1024;
+// One work-group surveys this many individuals in less time than a second launch takes.
+constexpr int kSurveyPart = 8192;
+constexpr Index kSurveyWords = 5;
+// Bounds on the generations between waits: their number, their samples, the steps of the first
+// batch, and the time of later ones. Only a wait lets R see an interrupt.
+constexpr Index kMostSlots = 256;
+constexpr Index kMostSamples = Index{1} << 22;
+constexpr Index kFirstBatchWork = 20000000;
+constexpr double kBatchSeconds = 0.1;
+
+// A survey is one work-group's job and every generation waits for it, so that group is large.
+int surveyors() {
+  const Context& current = context();
+  return current.is_cpu() || current.info().max_group_size < 512 ? current.group_size() : 512;
+}
+
+enum FaultWord { fault_number, fault_detail, fault_item };
+
+// The buffers change in place, so what leaves this file is a copy.
+NodePtr snapshot(const NodePtr& node) {
+  NodePtr copy = map("+", {node});
+  evaluate(copy);
+  return copy;
+}
+
+NodePtr whole(const BufferPtr& buffer, Type type) {
+  return stored(buffer, type, static_cast<Index>(buffer->bytes() / size_of(type)));
+}
+
+}  // namespace
+
+Evolution::Evolution(Rules rules, Breeder breeder, const NodePtr& suggestions)
+    : rules_(std::move(rules)),
+      breeder_(std::move(breeder)),
+      home_(&context()),
+      real_(context().real_type()),
+      surveyor_(program(define("GF_SAMPLE", kSampleSize) + define("GF_SURVEYORS", surveyors()) +
+                        include("evolve/survey.cl"))),
+      sample_size_(std::min(rules_.run_size(), kSampleSize)),
+      parts_(static_cast<int>(divide_up(rules_.island_size, kSurveyPart))),
+      most_slots_(static_cast<int>(
+          std::clamp<Index>(kMostSamples / sample_size_ / rules_.runs, 1, kMostSlots))),
+      progress_(rules_.runs),
+      traces_(rules_.runs) {
+  const Index count = rules_.count();
+  const Index runs = rules_.runs;
+  const Index work = count * std::max<Index>(rules_.genes, breeder_.work());
+  batch_ = static_cast<int>(std::clamp<Index>(kFirstBatchWork / work, 1, most_slots_));
+  if (parts_ == 1 && rules_.islands == 1) parts_ = 0;
+
+  for (BufferPtr& genes : genes_) genes = allocate_zeros(gene_type(rules_), count * rules_.genes);
+  for (BufferPtr& fitness : fitness_) fitness = allocate(real_, count);
+  const auto bounds = static_cast<Index>(rules_.bounds.size());
+  bounds_ = upload({rules_.bounds.data(), Type::float64, bounds}, real_);
+  fault_ = allocate_zeros(Type::integer, 4);
+  progress_on_device_ = allocate_zeros(Type::integer, 4 * runs);
+  partial_surveys_ = allocate(Type::index, kSurveyWords * runs * rules_.islands * parts_);
+  surveys_ = allocate(Type::index, kSurveyWords * runs * rules_.islands);
+  records_ = allocate(real_, 2 * runs);
+  champions_ = allocate(gene_type(rules_), runs * rules_.genes);
+  trace_ = allocate(real_, runs * most_slots_ * kStatistics);
+  samples_ = allocate(real_, runs * most_slots_ * sample_size_);
+
+  if (suggestions) {
+    suggested_ = static_cast<int>(suggestions->length / rules_.genes);
+    scatter(convert(suggestions, gene_type(rules_)), positions(suggestions->length), genes_[0]);
+  }
+}
+
+void Evolution::add_real(Arguments& arguments, double value) const {
+  real_ == Type::float64 ? arguments.add(value) : arguments.add(static_cast<float>(value));
+}
+
+Arguments Evolution::populations(int generation) const {
+  if (&context() != home_) throw Error("device", "the device was changed during the search.");
+  Arguments arguments;
+  for (const int number : {generation, rules_.count(), rules_.island_size, rules_.islands}) {
+    arguments.add(number);
+  }
+  const int now = generation % 2;
+  for (const BufferPtr& buffer : {genes_[1 - now], fitness_[1 - now], genes_[now], fitness_[now],
+                                  is_new_, progress_on_device_}) {
+    add_argument(arguments, buffer);
+  }
+  return arguments;
+}
+
+void Evolution::launch_breed(int generation) {
+  // The survey knows the best individual, so only more elites than one need a sort.
+  BufferPtr ranking;
+  if (rules_.elites > 1 && generation > 1) {
+    const SortKey fittest{whole(fitness_[1 - generation % 2], real_), true};
+    ranking = evaluate(order({fittest}, rules_.island_size));
+  }
+  const bool migrates = (generation - 1) % rules_.migration_interval == 0;
+  Arguments arguments = populations(generation);
+  arguments.add(rules_.key);
+  for (const int number : {suggested_, rules_.elites, migrates ? rules_.migrants : 0}) {
+    arguments.add(number);
+  }
+  for (const double rate : {rules_.pcrossover, rules_.pmutation, rules_.stepsize}) {
+    add_real(arguments, rate);
+  }
+  for (const BufferPtr& buffer : {bounds_, ranking, surveys_, fault_})
+    add_argument(arguments, buffer);
+  breeder_.breed(std::move(arguments));
+}
+
+void Evolution::launch_survey(int generation, int slot) {
+  const BufferPtr& fitness = fitness_[generation % 2];
+  if (parts_ > 0) {
+    launch(surveyor_, "survey_parts",
+           grid_of(Index{rules_.runs} * rules_.islands * parts_, surveyors()), fitness,
+           rules_.island_size, parts_, partial_surveys_);
+  }
+  const int words = rules_.genes * static_cast<int>(size_of(gene_type(rules_)) / sizeof(int));
+  const auto conclude = [&](auto enough) {
+    launch(surveyor_, "conclude", grid_of(rules_.runs, surveyors()), fitness, rules_.island_size,
+           rules_.islands, parts_, partial_surveys_, generation, rules_.patience, enough,
+           genes_[generation % 2], words, slot, fault_, progress_on_device_, surveys_, records_,
+           champions_, trace_, samples_);
+  };
+  real_ == Type::float64 ? conclude(rules_.enough) : conclude(static_cast<float>(rules_.enough));
+}
+
+std::array<int, 4> Evolution::collect(int slots) {
+  const Index runs = rules_.runs;
+  const Index rows = slots * runs;
+  const NodePtr sorted = sort(stored(samples_, real_, rows * sample_size_), sample_size_);
+  launch(surveyor_, "hinges", grid_of(divide_up(rows, context().group_size())), evaluate(sorted),
+         rows, sample_size_, trace_);
+
+  std::vector<double> trace(rows * kStatistics);
+  std::array<int, 4> fault{};
+  download(*trace_, real_, 0, {trace.data(), Type::float64, rows * kStatistics});
+  download(*progress_on_device_, Type::integer, 0, {progress_.data(), Type::integer, 4 * runs});
+  download(*fault_, Type::integer, 0, {fault.data(), Type::integer, 4});
+
+  const int before = generation_;
+  for (Index run = 0; run < runs; ++run) {
+    for (int slot = 0; before + slot < progress_[run].generations; ++slot) {
+      const auto row = trace.begin() + (slot * runs + run) * kStatistics;
+      traces_[run].insert(traces_[run].end(), row, row + kStatistics);
+    }
+    generation_ = std::max(generation_, progress_[run].generations);
+  }
+  return fault;
+}
+
+void Evolution::advance(int most) {
+  const auto start = std::chrono::steady_clock::now();
+  const int slots = std::min(most, batch_);
+  for (int slot = 0; slot < slots; ++slot) {
+    launch_breed(generation_ + 1 + slot);
+    launch_survey(generation_ + 1 + slot, slot);
+  }
+  const std::array<int, 4> fault = collect(slots);
+  if (fault[fault_number] == 0) {
+    const std::chrono::duration<double> took = std::chrono::steady_clock::now() - start;
+    batch_ =
+        static_cast<int>(std::clamp<double>(slots * kBatchSeconds / took.count(), 1, most_slots_));
+    return;
+  }
+  // The parents are intact and the random numbers will be the same, so the generation can be
+  // redone.
+  try {
+    breeder_.recover(fault[fault_number], fault[fault_detail]);
+  } catch (translate::GaveUp& gave_up) {
+    gave_up.item = fault[fault_item];
+    throw;
+  }
+  fault_ = allocate_zeros(Type::integer, 4);
+  batch_ = 1;
+}
+
+void Evolution::breed() {
+  is_new_ = allocate_zeros(Type::logical, rules_.count());
+  launch_breed(generation_ + 1);
+}
+
+void Evolution::accept(const NodePtr& fitness) {
+  if (fitness->length != rules_.count()) throw Error("shape", "the fitness has the wrong length.");
+  const BufferPtr given = evaluate(convert(fitness, real_));
+  Arguments arguments = populations(generation_ + 1);
+  add_argument(arguments, given);
+  breeder_.accept(arguments);
+  launch_survey(generation_ + 1, 0);
+  collect(1);
+}
+
+void Evolution::improve(int run, const NodePtr& genome, double fitness) {
+  const Progress& state = progress_.at(run);
+  const auto put = [](const NodePtr& values, const BufferPtr& buffer, Index first) {
+    scatter(values, map("+", {positions(values->length), index_constant(first)}), buffer);
+  };
+  const NodePtr genes = convert(genome, real_);
+  put(genes, genes_[state.generations % 2], Index{state.best_at} * rules_.genes);
+  put(genes, champions_, Index{run} * rules_.genes);
+  put(constant(fitness, real_), fitness_[state.generations % 2], state.best_at);
+  put(constant(fitness, real_), records_, Index{2} * run);
+}
+
+NodePtr Evolution::rows_of(const BufferPtr& genes, Index first, Index count) const {
+  const Index width = rules_.genes;
+  const NodePtr rows =
+      view(whole(genes, gene_type(rules_)), {first * width, {{count, width}, {width, 1}}});
+  const NodePtr values = convert(rows, real_);
+  return snapshot(rules_.genome == "permutation"
+                      ? map("+", {values, constant(rules_.bounds[0], real_)})
+                      : values);
+}
+
+NodePtr Evolution::offspring(Index first, Index count) const {
+  return rows_of(genes_[(generation_ + 1) % 2], first, count);
+}
+
+NodePtr Evolution::is_new() const { return whole(is_new_, Type::logical); }
+
+NodePtr Evolution::population(int run) const {
+  const Index size = rules_.run_size();
+  return rows_of(genes_[progress_.at(run).generations % 2], run * size, size);
+}
+
+NodePtr Evolution::fitness(int run) const {
+  const Index size = rules_.run_size();
+  return snapshot(
+      slice(whole(fitness_[progress_.at(run).generations % 2], real_), run * size, size));
+}
+
+NodePtr Evolution::champions() const { return rows_of(champions_, 0, rules_.runs); }
+
+NodePtr Evolution::records() const {
+  return snapshot(view(whole(records_, real_), {0, {{rules_.runs, 2}}}));
+}
+
+}  // namespace gpufuse::evolve

@@ -1,0 +1,85 @@
+// Populations that stay on the device from one generation to the next.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "evolve/breeder.h"
+#include "graph/node.h"
+
+namespace gpufuse::evolve {
+
+// As inst/kernels/evolve/state.cl has it.
+struct Progress {
+  enum Stopped : int { running, finished, all_missing };
+  Stopped stopped;
+  int generations;
+  int stalled;
+  int best_at;
+};
+
+class Evolution {
+ public:
+  // The maximum, mean, upper hinge, median, lower hinge and minimum of the fitness.
+  static constexpr int kStatistics = 6;
+
+  // `suggestions` has one genome after another, and may be null.
+  Evolution(Rules rules, Breeder breeder, const NodePtr& suggestions);
+
+  // With a compiled fitness: up to `most` generations, as many as take a moment, with one wait.
+  // Throws GaveUp with the individual of offspring() that the device could not evaluate.
+  void advance(int most);
+
+  // With any other: breed(), evaluate those of offspring() that are is_new(), and accept().
+  void breed();
+  NodePtr offspring(Index first, Index count) const;
+  NodePtr is_new() const;
+  void accept(const NodePtr& fitness);
+
+  // Puts a fitter genome in place of a run's best individual.
+  void improve(int run, const NodePtr& genome, double fitness);
+
+  const Rules& rules() const { return rules_; }
+  int generation() const { return generation_; }
+  const std::vector<Progress>& progress() const { return progress_; }
+  // kStatistics for each of a run's generations.
+  const std::vector<double>& trace(int run) const { return traces_.at(run); }
+
+  // Copies, with a row for each individual or run.
+  NodePtr population(int run) const;
+  NodePtr fitness(int run) const;
+  NodePtr champions() const;
+  NodePtr records() const;
+
+ private:
+  Arguments populations(int generation) const;
+  void launch_breed(int generation);
+  void launch_survey(int generation, int slot);
+  // Waits for `slots` generations, and returns the words of the kernels' Fault.
+  std::array<int, 4> collect(int slots);
+  void add_real(Arguments& arguments, double value) const;
+  NodePtr rows_of(const BufferPtr& genes, Index first, Index count) const;
+
+  Rules rules_;
+  Breeder breeder_;
+  const Context* home_;
+  Type real_;
+  Program& surveyor_;
+  int suggested_ = 0;
+  int sample_size_;
+  int parts_;
+  int most_slots_;
+  int batch_;
+
+  // Generation g is in place g % 2.
+  std::array<BufferPtr, 2> genes_;
+  std::array<BufferPtr, 2> fitness_;
+  BufferPtr bounds_, is_new_, fault_, progress_on_device_;
+  BufferPtr partial_surveys_, surveys_, records_, champions_, trace_, samples_;
+
+  int generation_ = 0;
+  std::vector<Progress> progress_;
+  std::vector<std::vector<double>> traces_;
+};
+
+}  // namespace gpufuse::evolve

@@ -1,0 +1,43 @@
+// What defines an evolution, apart from its fitness.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "memory/type.h"
+
+namespace gpufuse::evolve {
+
+// The R layer checks every field.
+struct Rules {
+  std::string genome;  // "real", "binary" or "permutation": a file of inst/kernels/evolve
+  int genes = 0;
+  // Each gene's lower and upper bound in turn. A permutation has only its lowest value.
+  std::vector<double> bounds;
+
+  int runs = 1;
+  int islands = 1;  // in each run
+  int island_size = 0;
+
+  // The ends of the names of functions in inst/kernels/evolve.
+  std::string selection;
+  std::string crossover;
+  std::string mutation;
+  bool differential = false;
+  double pcrossover = 0;
+  double pmutation = 0;
+  double stepsize = 0;
+  int elites = 0;    // in each island
+  int migrants = 0;  // into each island
+  int migration_interval = 1;
+
+  int patience = 0;   // generations without gain that end a run
+  double enough = 0;  // the fitness that ends a run
+  std::uint64_t key = 0;
+
+  int run_size() const { return islands * island_size; }
+  int count() const { return runs * run_size(); }
+};
+
+}  // namespace gpufuse::evolve
