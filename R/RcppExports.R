@@ -137,6 +137,46 @@ cpp_stream <- function(name, operands, flags, as_float) {
     .Call(`_gpufuse_cpp_stream`, name, operands, flags, as_float)
 }
 
+cpp_evolution <- function(settings, fitness, arguments, suggestions) {
+    .Call(`_gpufuse_cpp_evolution`, settings, fitness, arguments, suggestions)
+}
+
+cpp_evolution_close <- function(search) {
+    invisible(.Call(`_gpufuse_cpp_evolution_close`, search))
+}
+
+cpp_evolution_advance <- function(search, most) {
+    .Call(`_gpufuse_cpp_evolution_advance`, search, most)
+}
+
+cpp_evolution_breed <- function(search) {
+    .Call(`_gpufuse_cpp_evolution_breed`, search)
+}
+
+cpp_evolution_accept <- function(search, fitness) {
+    .Call(`_gpufuse_cpp_evolution_accept`, search, fitness)
+}
+
+cpp_evolution_improve <- function(search, run, genome, fitness) {
+    invisible(.Call(`_gpufuse_cpp_evolution_improve`, search, run, genome, fitness))
+}
+
+cpp_evolution_best <- function(search) {
+    .Call(`_gpufuse_cpp_evolution_best`, search)
+}
+
+cpp_evolution_trace <- function(search, run, first) {
+    .Call(`_gpufuse_cpp_evolution_trace`, search, run, first)
+}
+
+cpp_evolution_population <- function(search, run) {
+    .Call(`_gpufuse_cpp_evolution_population`, search, run)
+}
+
+cpp_evolution_fitness <- function(search, run) {
+    .Call(`_gpufuse_cpp_evolution_fitness`, search, run)
+}
+
 cpp_fft <- function(z, extents, inverse) {
     .Call(`_gpufuse_cpp_fft`, z, extents, inverse)
 }

@@ -51,34 +51,45 @@ run_search <- function(job, evaluation) {
   job$evaluation <- evaluation
   if (evaluation == "host") job$arguments <- fetch_all(job$arguments)
 
-  state <- list(generation = 0, running = TRUE)
+  reason <- tryCatch(make_generations(search, job), interrupt = function(condition) {
+    done <- max(best_of_runs(search, settings)$iter)
+    if (done == 0) abort("interrupt", "interrupted before the first generation.")
+    warn("interrupted: this is the best of ", done, " generations.")
+    NULL
+  })
+  reason %else% search_result(search, job)
+}
+
+# NULL, or the reason why the device gave up on the fitness.
+make_generations <- function(search, job) {
+  settings <- job$settings
   watch <- watcher(search, job)
   polish_every <- settings$optim$interval %else% Inf
-  interrupted <- tryCatch(interrupt = function(condition) TRUE, {
-    while (state$running && state$generation < settings$maxiter) {
-      most <- min(
-        settings$maxiter - state$generation, polish_every - state$generation %% polish_every
-      )
-      if (is.function(settings$monitor)) most <- 1
-      state <- if (compiled) cpp_evolution_advance(search, most) else evaluate_in_r(search, job)
-      if (!is.null(state$reason)) {
-        # Most likely this is an error of R's own, which the call then raises.
-        suppressWarnings(host_fitness(job, base::matrix(state$genome, 1)))
-        return(state$reason)
-      }
-      if (state$all_missing) abort("fitness", "the fitness is NA or NaN for every individual.")
-      last <- !state$running || state$generation == settings$maxiter
-      due <- state$generation > 0 && (last || state$generation %% polish_every == 0)
-      if (!is.null(settings$optim) && due) polish(search, job)
-      watch(state$generation, last)
+  done <- 0
+  repeat {
+    most <- min(settings$maxiter - done, polish_every - done %% polish_every)
+    state <- if (job$evaluation == "compiled") {
+      cpp_evolution_advance(search, if (is.function(settings$monitor)) 1 else most)
+    } else {
+      evaluate_in_r(search, job)
     }
-    FALSE
-  })
-  if (interrupted) {
-    if (state$generation == 0) abort("interrupt", "interrupted before the first generation.")
-    warn("interrupted: this is the best of ", state$generation, " generations.")
+    if (!is.null(state$reason)) {
+      # Most likely this is an error of R's own, which the call then raises.
+      job$arguments <- fetch_all(job$arguments)
+      suppressWarnings(host_fitness(job, base::matrix(state$genome, 1)))
+      return(state$reason)
+    }
+    if (state$all_missing) abort("fitness", "the fitness is NA or NaN for every individual.")
+    # A batch makes no generation when it only finds that the fitness needs more memory or steps.
+    if (state$generation == done) next
+    done <- state$generation
+    last <- !state$running || done == settings$maxiter
+    if (!is.null(settings$optim) && (last || done %% polish_every == 0)) polish(search, job)
+    watch(done, last)
+    if (last) {
+      return(NULL)
+    }
   }
-  search_result(search, job)
 }
 
 evaluate_in_r <- function(search, job) {
@@ -131,9 +142,6 @@ watcher <- function(search, job) {
   bar <- NULL
   started <- proc.time()[[3]]
   function(generation, last) {
-    if (generation == seen) {
-      return()
-    }
     if (is.function(monitor)) {
       monitor(search_result(search, job))
     } else if (monitor) {

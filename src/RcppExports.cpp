@@ -377,6 +377,116 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_evolution
+SEXP cpp_evolution(const Rcpp::List& settings, SEXP fitness, SEXP arguments, SEXP suggestions);
+RcppExport SEXP _gpufuse_cpp_evolution(SEXP settingsSEXP, SEXP fitnessSEXP, SEXP argumentsSEXP, SEXP suggestionsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type fitness(fitnessSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type arguments(argumentsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type suggestions(suggestionsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_evolution(settings, fitness, arguments, suggestions));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_evolution_close
+void cpp_evolution_close(SEXP search);
+RcppExport SEXP _gpufuse_cpp_evolution_close(SEXP searchSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< SEXP >::type search(searchSEXP);
+    cpp_evolution_close(search);
+    return R_NilValue;
+END_RCPP
+}
+// cpp_evolution_advance
+Rcpp::List cpp_evolution_advance(SEXP search, int most);
+RcppExport SEXP _gpufuse_cpp_evolution_advance(SEXP searchSEXP, SEXP mostSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type search(searchSEXP);
+    Rcpp::traits::input_parameter< int >::type most(mostSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_evolution_advance(search, most));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_evolution_breed
+Rcpp::List cpp_evolution_breed(SEXP search);
+RcppExport SEXP _gpufuse_cpp_evolution_breed(SEXP searchSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type search(searchSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_evolution_breed(search));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_evolution_accept
+Rcpp::List cpp_evolution_accept(SEXP search, SEXP fitness);
+RcppExport SEXP _gpufuse_cpp_evolution_accept(SEXP searchSEXP, SEXP fitnessSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type search(searchSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type fitness(fitnessSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_evolution_accept(search, fitness));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_evolution_improve
+void cpp_evolution_improve(SEXP search, int run, SEXP genome, double fitness);
+RcppExport SEXP _gpufuse_cpp_evolution_improve(SEXP searchSEXP, SEXP runSEXP, SEXP genomeSEXP, SEXP fitnessSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< SEXP >::type search(searchSEXP);
+    Rcpp::traits::input_parameter< int >::type run(runSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type genome(genomeSEXP);
+    Rcpp::traits::input_parameter< double >::type fitness(fitnessSEXP);
+    cpp_evolution_improve(search, run, genome, fitness);
+    return R_NilValue;
+END_RCPP
+}
+// cpp_evolution_best
+Rcpp::List cpp_evolution_best(SEXP search);
+RcppExport SEXP _gpufuse_cpp_evolution_best(SEXP searchSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type search(searchSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_evolution_best(search));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_evolution_trace
+std::vector<double> cpp_evolution_trace(SEXP search, int run, int first);
+RcppExport SEXP _gpufuse_cpp_evolution_trace(SEXP searchSEXP, SEXP runSEXP, SEXP firstSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type search(searchSEXP);
+    Rcpp::traits::input_parameter< int >::type run(runSEXP);
+    Rcpp::traits::input_parameter< int >::type first(firstSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_evolution_trace(search, run, first));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_evolution_population
+NodePtr cpp_evolution_population(SEXP search, int run);
+RcppExport SEXP _gpufuse_cpp_evolution_population(SEXP searchSEXP, SEXP runSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type search(searchSEXP);
+    Rcpp::traits::input_parameter< int >::type run(runSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_evolution_population(search, run));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_evolution_fitness
+NodePtr cpp_evolution_fitness(SEXP search, int run);
+RcppExport SEXP _gpufuse_cpp_evolution_fitness(SEXP searchSEXP, SEXP runSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type search(searchSEXP);
+    Rcpp::traits::input_parameter< int >::type run(runSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_evolution_fitness(search, run));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_fft
 SEXP cpp_fft(SEXP z, const std::vector<double>& extents, bool inverse);
 RcppExport SEXP _gpufuse_cpp_fft(SEXP zSEXP, SEXP extentsSEXP, SEXP inverseSEXP) {
@@ -1105,6 +1215,16 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_round_to_float", (DL_FUNC) &_gpufuse_cpp_round_to_float, 1},
     {"_gpufuse_cpp_map", (DL_FUNC) &_gpufuse_cpp_map, 4},
     {"_gpufuse_cpp_stream", (DL_FUNC) &_gpufuse_cpp_stream, 4},
+    {"_gpufuse_cpp_evolution", (DL_FUNC) &_gpufuse_cpp_evolution, 4},
+    {"_gpufuse_cpp_evolution_close", (DL_FUNC) &_gpufuse_cpp_evolution_close, 1},
+    {"_gpufuse_cpp_evolution_advance", (DL_FUNC) &_gpufuse_cpp_evolution_advance, 2},
+    {"_gpufuse_cpp_evolution_breed", (DL_FUNC) &_gpufuse_cpp_evolution_breed, 1},
+    {"_gpufuse_cpp_evolution_accept", (DL_FUNC) &_gpufuse_cpp_evolution_accept, 2},
+    {"_gpufuse_cpp_evolution_improve", (DL_FUNC) &_gpufuse_cpp_evolution_improve, 4},
+    {"_gpufuse_cpp_evolution_best", (DL_FUNC) &_gpufuse_cpp_evolution_best, 1},
+    {"_gpufuse_cpp_evolution_trace", (DL_FUNC) &_gpufuse_cpp_evolution_trace, 3},
+    {"_gpufuse_cpp_evolution_population", (DL_FUNC) &_gpufuse_cpp_evolution_population, 2},
+    {"_gpufuse_cpp_evolution_fitness", (DL_FUNC) &_gpufuse_cpp_evolution_fitness, 2},
     {"_gpufuse_cpp_fft", (DL_FUNC) &_gpufuse_cpp_fft, 3},
     {"_gpufuse_cpp_kernel", (DL_FUNC) &_gpufuse_cpp_kernel, 2},
     {"_gpufuse_cpp_call_kernel", (DL_FUNC) &_gpufuse_cpp_call_kernel, 4},

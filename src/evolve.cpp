@@ -5,6 +5,7 @@
 #include "evolve/evolution.h"
 #include "gpufuse_types.h"
 #include "kernels/user_kernel.h"
+#include "memory/host.h"
 
 using namespace gpufuse;
 using evolve::Evolution;
@@ -88,6 +89,7 @@ Rcpp::List cpp_evolution_advance(SEXP search, int most) {
     return Rcpp::List::create(Named("reason") = gave_up.what(),
                               Named("genome") = static_cast<SEXP>(genome));
   }
+  host::check_interrupt();
   return describe(evolution);
 }
 

@@ -31,7 +31,9 @@ test_that("permutations stay valid, short or long", {
 
 test_that("binary genomes hold bits, and a single gene works", {
   skip_without_device()
-  result <- gpu_ga("binary", sum, nBits = 70, crossover = "one-point", popSize = 200, maxiter = 300, seed = 1)
+  result <- gpu_ga("binary", sum,
+    nBits = 70, crossover = "one-point", popSize = 200, maxiter = 300, seed = 1
+  )
   expect_identical(result@fitnessValue, 70)
   expect_setequal(result@population[], c(0, 1))
   single <- gpu_ga(
