@@ -27,7 +27,7 @@ watch_calls <- function(run, watched, excused, report) {
       arguments <- lapply(base::which(given), function(i) ...elt(i))
       before <- gpu_stats()
       value <- f(...)
-      fault <- departure(before, gpu_stats(), arguments, value)
+      fault <- departure(name, before, gpu_stats(), arguments, value)
       if (!is.null(fault) && !excused(name, arguments)) report(paste0("`", text, "` ", fault))
       value
     }
@@ -39,7 +39,12 @@ watch_calls <- function(run, watched, excused, report) {
     name <- if (is.name(e[[1]])) as.character(e[[1]]) else ""
     original <- e
     # The target of an assignment must keep its form, so the replacement functions are bound below.
-    parts <- if (name == "<-") 3 else seq_along(e)
+    # apply() compiles its function, which must therefore stay as it is.
+    parts <- switch(name,
+      "<-" = 3,
+      apply = 2,
+      seq_along(e)
+    )
     for (i in parts) if (is.call(e[[i]])) e[[i]] <- rewrite(e[[i]])
     if (is.element(name, watched)) e[[1]] <- watcher(name, deparse(original, 70, nlines = 1))
     e
@@ -49,13 +54,15 @@ watch_calls <- function(run, watched, excused, report) {
   as.function(c(formals(run), rewrite(body(run))), frame)
 }
 
-departure <- function(before, after, arguments, value) {
+departure <- function(name, before, after, arguments, value) {
   downloaded <- after$bytes_downloaded - before$bytes_downloaded
+  # solve() reads a few vectors, such as the pivots, to tell whether its matrix is singular.
+  check_bytes <- if (name == "solve") 32 * NROW(arguments[[1]]) else 0
   # A download that an earlier reader paid for shows only in the result.
   plain <- is.numeric(value) && !is_gpu(value) && 8 * length(value) > summary_bytes
   if (after$host_fallbacks > before$host_fallbacks) {
     "takes the host route"
-  } else if (downloaded > summary_bytes + label_bytes(value)) {
+  } else if (downloaded > summary_bytes + label_bytes(value) + check_bytes) {
     "downloads an array"
   } else if (plain && any(vapply(arguments, is_gpu, NA))) {
     "returns a host array"
