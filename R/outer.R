@@ -6,6 +6,7 @@ outer <- mask("outer", on = c("X", "Y"), function(X, Y, FUN = "*", ...) {
   work <- as.double(length(X)) * length(Y)
   route(list(X, Y), work = work, host = base::outer(fetch(X), fetch(Y), FUN, ...), device = {
     if (product && ...length() > 0) abort("argument", "using `...` with `FUN = \"*\"` is an error.")
+    if (!product && is_vectorized_loop(FUN)) decline("`FUN` is a loop made by Vectorize()")
     sizes <- c(length(X), length(Y))
     x <- repeated_view(X, Y, sizes, c(1, 0))
     y <- repeated_view(Y, X, sizes, c(0, 1))
@@ -14,6 +15,10 @@ outer <- mask("outer", on = c("X", "Y"), function(X, Y, FUN = "*", ...) {
 })
 
 `%o%` <- mask("%o%", on = c("X", "Y"), function(X, Y) outer(X, Y))
+
+# Such a function would wait for the device once for each element.
+is_vectorized_loop <- function(f) identical(body(f), vectorized_body)
+vectorized_body <- body(Vectorize(function(x) NULL))
 
 # Host doubles become floats beside a float array, as they do in operators.
 repeated_view <- function(x, other, extents, strides) {

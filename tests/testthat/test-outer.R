@@ -21,6 +21,13 @@ test_that("outer calls any function, by value or by a local name, with further a
   expect_identical(gpu_type(outer(c(0.5, 2), gpuVector(1:3, type = "float"), "-")), "float")
 })
 
+test_that("a Vectorize()d function takes the host route, not a wait for each element", {
+  allow_host_route()
+  larger <- Vectorize(function(a, b) max(a, b))
+  expect_identical(count("launches", got <- outer(gpuVector(1:30), 1:40, larger)), 0)
+  expect_identical(got[], outer(1:30, 1:40, pmax))
+})
+
 test_that("a reduced outer product is never stored", {
   skip_without_device()
   withr::local_seed(1)
