@@ -64,7 +64,7 @@ test_that("gpu_explain shows the plan and the source without running anything", 
   y <- exp(gpuVector(c(1, 2))) + 1
   expect_identical(count("launches", explanation <- gpu_explain(y)), 0)
   expect_match(explanation$plan[2], "`exp`(#1)  double[2]", fixed = TRUE)
-  expect_output(print(explanation), "= exp(", fixed = TRUE)
+  expect_output(print(explanation), "= gf_exp(", fixed = TRUE)
   expect_output(print(gpu_explain(gpu_eval(y))), "Nothing is pending")
   expect_error(gpu_explain(1), "device array", class = "gpufuse_error_type")
 })
