@@ -2,7 +2,7 @@
 
 #' @export
 t.gpuArray <- function(x) {
-  route(list(x), takes_complex = TRUE, host = t(fetch(x)), device = {
+  cpp_quick_transpose(x) %else% route(list(x), takes_complex = TRUE, host = t(fetch(x)), device = {
     if (length(dim(x)) > 2) {
       abort("shape", "argument is not a matrix.\n{1} is ", format_shape(x), ".")
     }
@@ -20,11 +20,23 @@ t.gpuArray <- function(x) {
 
 # `transposed` says which of x and y the base function `f` transposes.
 multiply <- function(f, x, y, transposed) {
+  result <- cpp_quick_product(x, y, transposed)
+  if (is.null(result)) {
+    return(multiply_any(f, x, y, transposed))
+  }
+  if (is.logical(result)) {
+    return(rewrap(f(fetch(x), fetch(y)), list(x, y)))
+  }
+  labels <- product_dimnames(x, y, transposed)
+  if (is.null(labels)) result else dress(result, dim = dim(result), dimnames = labels)
+}
+
+multiply_any <- function(f, x, y, transposed) {
   if (is_foreign(x) || is_foreign(y) || !is.atomic(x) || !is.atomic(y)) {
     return(route(list(x, y), decline("an operand is not a plain matrix"), f(fetch(x), fetch(y))))
   }
   sizes <- product_sizes(f, x, y, transposed)
-  # Base R does about ten multiply-adds in the time that it takes to add two elements.
+  # The divisor is kMultiplyAddsPerElement of src/product.cpp.
   route(list(x, y), work = prod(sizes) / 10, host = f(fetch(x), fetch(y)), device = {
     result <- cpp_product(x, y, sizes[1], sizes[2], sizes[3], transposed)
     dress(result, dim = sizes[-2], dimnames = product_dimnames(x, y, transposed))
@@ -38,7 +50,7 @@ product_sizes <- function(f, x, y, transposed) {
     right <- if (transposed[2]) rev(dim(y)) else dim(y)
     if (left[2] == right[1]) c(left, right[2])
   } else {
-    inner_product_sizes(x, y, transposed) %else% vector_product_sizes(f, x, y)
+    vector_product_sizes(f, x, y)
   }
   if (is.null(sizes)) {
     abort(
@@ -47,13 +59,6 @@ product_sizes <- function(f, x, y, transposed) {
     )
   }
   as.double(sizes)
-}
-
-# The usual case, in which a vector's length is the shared extent.
-inner_product_sizes <- function(x, y, transposed) {
-  left <- if (!is.matrix(x)) c(1, length(x)) else if (transposed[1]) dim(x)[2:1] else dim(x)
-  right <- if (is.matrix(y)) dim(y) else c(length(y), 1)
-  if (!transposed[2] && left[2] == right[1] && left[2] > 1) c(left, right[2])
 }
 
 # Whether a vector is a row or a column depends on the function and on R's version. So base R is

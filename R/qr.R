@@ -97,7 +97,7 @@ qr.Q <- mask_qr("qr.Q", function(qr, complete = FALSE, Dvec) {
     cols <- if (check_flag(complete, "complete")) rows else min(dim(qr$qr))
     start <- cpp_extend_identity(NULL, 0, rows, cols, cpp_type(qr$qr))
     if (!is.null(scales)) {
-      scales <- c(scales[seq_len(min(dim(qr$qr)))], rep(1, cols - min(dim(qr$qr))))
+      if (!is.numeric(scales) || length(scales) != cols) decline("`Dvec` does not fit Q")
       start <- start * cpp_view(as_operand(as.double(scales), qr$qr), 0, c(rows, cols), c(0, 1))
     }
     dress(apply_qr("Q", qr, dress(start, dim = c(rows, cols))), dim = c(rows, cols))

@@ -1,9 +1,54 @@
-// Exports: matrix products.
+// Exports: transposes and matrix products.
 #include "linalg/product.h"
 
+#include <algorithm>
+#include <optional>
+
+#include "bridge/settings.h"
 #include "gpufuse_types.h"
 
 using namespace gpufuse;
+
+namespace {
+
+// Base R does about ten multiply-adds in the time that it takes to add two elements.
+constexpr double kMultiplyAddsPerElement = 10;
+
+struct Shape {
+  Index rows;
+  Index cols;
+};
+
+std::optional<Shape> matrix_shape(SEXP x, bool transposed) {
+  SEXP dim = Rf_getAttrib(x, R_DimSymbol);
+  if (Rf_xlength(dim) != 2) return std::nullopt;
+  return Shape{INTEGER_ELT(dim, transposed ? 1 : 0), INTEGER_ELT(dim, transposed ? 0 : 1)};
+}
+
+SEXP finish_matrix(SEXP result, Type type, Shape shape) {
+  const Rcpp::Shield<SEXP> dim(Rf_allocVector(INTSXP, 2));
+  INTEGER(dim)[0] = static_cast<int>(shape.rows);
+  INTEGER(dim)[1] = static_cast<int>(shape.cols);
+  Rf_setAttrib(result, R_DimSymbol, dim);
+  set_class(result, type);
+  return result;
+}
+
+}  // namespace
+
+// The transpose of a device matrix that has no dimnames, or else NULL.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_quick_transpose(SEXP x) {
+  const std::optional<Shape> shape = matrix_shape(x, true);
+  SEXP altrep = find_altrep(x);
+  const bool quick = shape && altrep != nullptr && node_slot(altrep) && chosen_device() >= 0 &&
+                     Rf_getAttrib(x, R_DimNamesSymbol) == R_NilValue;
+  if (!quick) return R_NilValue;
+  const NodePtr node = transpose(node_slot(altrep), shape->cols, shape->rows);
+  const Rcpp::Shield<SEXP> result(make_altrep(node));
+  Rf_copyMostAttrib(x, result);
+  return finish_matrix(result, node->type, *shape);
+}
 
 // The factors are m x k and k x n once `transposed` has been applied to each.
 // [[Rcpp::export(rng = false)]]
@@ -11,4 +56,34 @@ NodePtr cpp_product(SEXP x, SEXP y, Index m, Index k, Index n, const std::vector
   const std::vector<NodePtr> factors = x == y ? std::vector(2, node_of(x)) : nodes_of({x, y});
   return matrix_product(transposed.at(0) != 0 ? transpose(factors[0], k, m) : factors[0],
                         transposed.at(1) != 0 ? transpose(factors[1], n, k) : factors[1], m, k, n);
+}
+
+// The usual products in one call, since loops make many: of matrices, or with a vector as long as
+// the shared extent. Gives the result without dimnames, FALSE if the work is too small for the
+// device, or NULL for any other case.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_quick_product(SEXP x, SEXP y, const std::vector<int>& transposed) {
+  if (obstacle(x) != nullptr || obstacle(y) != nullptr) return R_NilValue;
+  std::optional<Shape> left = matrix_shape(x, transposed.at(0) != 0);
+  std::optional<Shape> right = matrix_shape(y, transposed.at(1) != 0);
+  const auto is_vector = [&](SEXP a) {
+    return transposed[1] == 0 && XLENGTH(a) > 1 && Rf_getAttrib(a, R_DimSymbol) == R_NilValue;
+  };
+  if (is_vector(x)) left = Shape{1, XLENGTH(x)};
+  if (is_vector(y)) right = Shape{XLENGTH(y), 1};
+  if (!left || !right || left->cols != right->rows) return R_NilValue;
+
+  const auto longest = static_cast<double>(std::max(XLENGTH(x), XLENGTH(y)));
+  const double multiply_adds = static_cast<double>(XLENGTH(x)) * static_cast<double>(right->cols);
+  if (std::max(longest, multiply_adds / kMultiplyAddsPerElement) < min_length()) {
+    return Rf_ScalarLogical(FALSE);
+  }
+  if (chosen_device() < 0) return R_NilValue;
+  try {
+    const NodePtr node = cpp_product(x, y, left->rows, left->cols, right->cols, transposed);
+    const Rcpp::Shield<SEXP> result(make_altrep(node));
+    return finish_matrix(result, node->type, {left->rows, right->cols});
+  } catch (const Declined&) {
+    return R_NilValue;
+  }
 }

@@ -76,6 +76,7 @@ Matrix copy_of(const NodePtr& node, Index rows, Index cols) {
 }
 
 void copy(const Matrix& from, const Matrix& to, bool only_above_diagonal) {
+  if (to.rows == 0 || to.cols == 0) return;
   if (to.transposed) return copy(from.t(), to.t());
   const auto gapless = [](const Matrix& a) { return !a.transposed && a.stride == a.rows; };
   if (gapless(from) && gapless(to) && !only_above_diagonal) {

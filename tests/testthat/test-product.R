@@ -43,6 +43,7 @@ test_that("vectors become rows or columns exactly when base R makes them so", {
 test_that("products keep dimnames, spread NA, and take host, integer and empty operands", {
   M <- matrix(c(1, 2, 3, 4, 5, 6), 2, dimnames = list(r = c("a", "b"), c = c("x", "y", "z")))
   expect_like_base(list(x %*% t(M), crossprod(x), tcrossprod(x), x %*% 1:3, 1:2 %*% x), x = M)
+  expect_like_base(list(x %*% 1:3, tcrossprod(x)), x = `rownames<-`(M, NULL))
   expect_like_base(x %*% y, x = matrix(c(1, NA, Inf, 0), 2), y = diag(2), nan = FALSE)
   expect_like_base(crossprod(x), x = matrix(c(TRUE, FALSE, TRUE, TRUE), 2))
   expect_like_base(
@@ -139,4 +140,11 @@ test_that("a tall matrix times a few columns agrees with base R", {
 test_that("a product has no dimnames when only the shared extent is named", {
   X <- matrix(c(1, 2, 3, 4, 5, 6), 3, dimnames = list(NULL, c("a", "b")))
   expect_like_base(list(X %*% c(1, 2), tcrossprod(X)), X = X)
+})
+
+test_that("small products run in base R", {
+  withr::local_options(gpufuse.min_length = 1e4)
+  x <- matrix(1:6, 2, dimnames = list(c("a", "b"), NULL))
+  launched <- count("launches", result <- gpuMatrix(x) %*% c(1, 2, 3))
+  expect_identical(list(launched, is_gpu(result), result[]), list(0, TRUE, x %*% c(1, 2, 3)))
 })

@@ -21,6 +21,7 @@ test_that("the helpers agree with base R, names included", {
     ),
     x = x, y = y, both = cbind(a = y, b = rev(y)), tolerance = 1e-9
   )
+  expect_like_lapack(list(qr.coef(qr(x), z), qr.resid(qr(x), z)), x = x, z = matrix(0, 16, 0))
   expect_like_lapack(qr.coef(qr(x), z), z = y, tolerance = 1e-9)
   expect_like_lapack(list(qr.solve(a), qr.solve(a[1:2, ], 1:2)), a = diag(3)[c(2, 3, 1), ] + 1)
 })
