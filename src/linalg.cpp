@@ -122,7 +122,7 @@ NodePtr cpp_upper_triangle(const NodePtr& x, Index rows, Index height) {
 // [[Rcpp::export(rng = false)]]
 NodePtr cpp_extend_identity(SEXP corner, Index rows, Index height, Index width,
                             const std::string& type) {
-  const NodePtr ones = identity(working_type(type_named(type)), height, width);
+  NodePtr ones = identity(working_type(type_named(type)), height, width);
   if (Rf_isNull(corner) != FALSE) return ones;
   const Matrix result = linalg::copy_of(ones, height, width);
   const Matrix part = matrix_of(convert(node_of(corner), result.type), rows, rows);
