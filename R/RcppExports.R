@@ -261,8 +261,16 @@ cpp_weighted_mean <- function(x, weights, na_rm) {
     .Call(`_gpufuse_cpp_weighted_mean`, x, weights, na_rm)
 }
 
+cpp_quick_transpose <- function(x) {
+    .Call(`_gpufuse_cpp_quick_transpose`, x)
+}
+
 cpp_product <- function(x, y, m, k, n, transposed) {
     .Call(`_gpufuse_cpp_product`, x, y, m, k, n, transposed)
+}
+
+cpp_quick_product <- function(x, y, transposed) {
+    .Call(`_gpufuse_cpp_quick_product`, x, y, transposed)
 }
 
 cpp_generate <- function(name, length, seed, parameters, type) {

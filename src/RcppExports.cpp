@@ -747,6 +747,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_quick_transpose
+SEXP cpp_quick_transpose(SEXP x);
+RcppExport SEXP _gpufuse_cpp_quick_transpose(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_quick_transpose(x));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_product
 NodePtr cpp_product(SEXP x, SEXP y, Index m, Index k, Index n, const std::vector<int>& transposed);
 RcppExport SEXP _gpufuse_cpp_product(SEXP xSEXP, SEXP ySEXP, SEXP mSEXP, SEXP kSEXP, SEXP nSEXP, SEXP transposedSEXP) {
@@ -759,6 +769,18 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< Index >::type n(nSEXP);
     Rcpp::traits::input_parameter< const std::vector<int>& >::type transposed(transposedSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_product(x, y, m, k, n, transposed));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_quick_product
+SEXP cpp_quick_product(SEXP x, SEXP y, const std::vector<int>& transposed);
+RcppExport SEXP _gpufuse_cpp_quick_product(SEXP xSEXP, SEXP ySEXP, SEXP transposedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type y(ySEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type transposed(transposedSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_quick_product(x, y, transposed));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -1246,7 +1268,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_extreme_position", (DL_FUNC) &_gpufuse_cpp_extreme_position, 6},
     {"_gpufuse_cpp_scaling", (DL_FUNC) &_gpufuse_cpp_scaling, 3},
     {"_gpufuse_cpp_weighted_mean", (DL_FUNC) &_gpufuse_cpp_weighted_mean, 3},
+    {"_gpufuse_cpp_quick_transpose", (DL_FUNC) &_gpufuse_cpp_quick_transpose, 1},
     {"_gpufuse_cpp_product", (DL_FUNC) &_gpufuse_cpp_product, 6},
+    {"_gpufuse_cpp_quick_product", (DL_FUNC) &_gpufuse_cpp_quick_product, 3},
     {"_gpufuse_cpp_generate", (DL_FUNC) &_gpufuse_cpp_generate, 5},
     {"_gpufuse_cpp_generate_on_host", (DL_FUNC) &_gpufuse_cpp_generate_on_host, 5},
     {"_gpufuse_cpp_sample", (DL_FUNC) &_gpufuse_cpp_sample, 5},
