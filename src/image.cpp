@@ -1,0 +1,24 @@
+// Exports: convolution and edge detection.
+#include <cmath>
+
+#include "algorithms/canny.h"
+#include "algorithms/convolve.h"
+#include "gpufuse_types.h"
+#include "kernels/user_kernel.h"
+
+using namespace gpufuse;
+
+// `boundary` counts from 0.
+// [[Rcpp::export(rng = false)]]
+NodePtr cpp_convolve(const NodePtr& image, Index rows, Index cols,
+                     const std::vector<double>& weights, int height, int width, int boundary) {
+  return convolve(image, rows, cols, {weights, height, width}, static_cast<Boundary>(boundary));
+}
+
+// A threshold that is NA is chosen from the image.
+// [[Rcpp::export(rng = false)]]
+NodePtr cpp_canny(SEXP image, int rows, int cols, double sigma, double low, double high) {
+  kernels::require_device();
+  const auto given = [](double x) { return std::isnan(x) ? std::nullopt : std::optional(x); };
+  return canny(node_of(image), rows, cols, sigma, {given(low), given(high)});
+}

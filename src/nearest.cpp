@@ -1,0 +1,61 @@
+// Exports: the nearest segment.
+#include "algorithms/nearest.h"
+
+#include "gpufuse_types.h"
+#include "graph/evaluate.h"
+#include "memory/host.h"
+
+using namespace gpufuse;
+
+namespace {
+
+constexpr Index kShortestChunk = 1024;
+// About 20 ms on a large GPU, so that an interrupt is seen soon on any.
+constexpr Index kLongestChunk = Index{1} << 24;
+
+bool is_resident(SEXP x) {
+  SEXP altrep = find_altrep(x);
+  return altrep != nullptr && node_slot(altrep);
+}
+
+// Only these elements of a host vector are uploaded.
+NodePtr part_of(SEXP x, Index first, Index count) {
+  if (is_resident(x)) return slice(node_of(x), first, count);
+  const HostArray part = host_array(x).part(first, count);
+  return stored(upload(part, part.type), part.type, count);
+}
+
+// Half of the free memory, since the pool rounds sizes up.
+Index chunk_length() {
+  const Pool& pool = context().pool();
+  const auto room = static_cast<Index>(pool.limit() - std::min(pool.limit(), pool.usage().used));
+  return std::clamp(room / 2 / SegmentIndex::kBytesPerPoint, kShortestChunk, kLongestChunk);
+}
+
+}  // namespace
+
+// The n points' coordinates start x and end y, so both may be one matrix. `report` is told how many
+// are done, if they take several chunks. Device points that take one leave the result there.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_nearest_segment(SEXP x, SEXP y, Index n, const NodePtr& segments,
+                               double max_distance, double largest, const Rcpp::Function& report) {
+  const SegmentIndex index(segments, largest);
+  const Index chunk = chunk_length();
+  Rcpp::List columns(4);
+  for (Index first = 0; first < n; first += chunk) {
+    const Index count = std::min(chunk, n - first);
+    const auto found = index.nearest(part_of(x, first, count),
+                                     part_of(y, Rf_xlength(y) - n + first, count), max_distance);
+    for (int j = 0; j < 4; ++j) {
+      if (count == n && is_resident(x)) {
+        columns[j] = make_altrep(found.at(j));
+        continue;
+      }
+      if (first == 0) columns[j] = allocate_vector(found.at(j)->type, n);
+      fetch(found.at(j), host_array(columns[j]).part(first, count));
+    }
+    if (count < n) report(static_cast<double>(first + count));
+    host::check_interrupt();
+  }
+  return columns;
+}
