@@ -29,7 +29,7 @@
 #' @export
 gpu_convolve <- function(image, kernel, boundary = "replicate") {
   image <- check_image(image)
-  kernel <- check_weights(kernel)
+  kernel <- check_filter(kernel)
   check_choice(boundary, boundaries, "boundary")
   values <- route(list(image),
     cpp_convolve(
@@ -116,7 +116,7 @@ check_image <- function(image) {
   image
 }
 
-check_weights <- function(kernel) {
+check_filter <- function(kernel) {
   kernel <- fetch(check_data(kernel, "kernel"))
   check_numbers(kernel, "kernel")
   if (length(dim(kernel)) > 2 || length(kernel) == 0) {
