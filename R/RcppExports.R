@@ -181,6 +181,14 @@ cpp_fft <- function(z, extents, inverse) {
     .Call(`_gpufuse_cpp_fft`, z, extents, inverse)
 }
 
+cpp_convolve <- function(image, rows, cols, weights, height, width, boundary) {
+    .Call(`_gpufuse_cpp_convolve`, image, rows, cols, weights, height, width, boundary)
+}
+
+cpp_canny <- function(image, rows, cols, sigma, low, high) {
+    .Call(`_gpufuse_cpp_canny`, image, rows, cols, sigma, low, high)
+}
+
 cpp_kernel <- function(source, name) {
     .Call(`_gpufuse_cpp_kernel`, source, name)
 }
@@ -259,6 +267,10 @@ cpp_scaling <- function(x, rows, centred) {
 
 cpp_weighted_mean <- function(x, weights, na_rm) {
     .Call(`_gpufuse_cpp_weighted_mean`, x, weights, na_rm)
+}
+
+cpp_nearest_segment <- function(x, y, n, segments, max_distance, largest, report) {
+    .Call(`_gpufuse_cpp_nearest_segment`, x, y, n, segments, max_distance, largest, report)
 }
 
 cpp_quick_transpose <- function(x) {

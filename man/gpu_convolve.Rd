@@ -35,9 +35,9 @@ blurred <- gpu_convolve(volcano, outer(bell, bell) / sum(bell)^2)
 relief <- gpu_convolve(volcano, outer(c(1, 2, 1), c(1, 0, -1)))
 
 previous <- par(mfrow = c(1, 3), mar = c(1, 1, 2, 1))
-image(volcano, col = terrain.colors(24), axes = FALSE, main = "Heights")
-image(blurred, col = terrain.colors(24), axes = FALSE, main = "Blurred")
-image(relief, col = grey.colors(64), axes = FALSE, main = "Slope")
+image(volcano, col = terrain.colors(24), asp = 0.7, axes = FALSE, main = "Heights")
+image(blurred, col = terrain.colors(24), asp = 0.7, axes = FALSE, main = "Blurred")
+image(relief, col = grey.colors(64), asp = 0.7, axes = FALSE, main = "Slope")
 par(previous)
 }
 \seealso{

@@ -17,7 +17,8 @@ bits.
 n <- 200
 x <- row(diag(n)) / n
 y <- col(diag(n)) / n
-start <- 100 * ((x - 0.3)^2 + (y - 0.65)^2 < 0.01) + 60 * (abs(x - 0.65) < 0.02 & y < 0.6)
+start <- 100 * ((x - 0.3)^2 + (y - 0.65)^2 < 0.01) +
+  60 * (abs(x - 0.65) < 0.02 & abs(y - 0.4) < 0.25)
 plate <- gpuMatrix(start)
 sources <- plate > 0
 rate <- 0.2

@@ -499,6 +499,37 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_convolve
+NodePtr cpp_convolve(const NodePtr& image, Index rows, Index cols, const std::vector<double>& weights, int height, int width, int boundary);
+RcppExport SEXP _gpufuse_cpp_convolve(SEXP imageSEXP, SEXP rowsSEXP, SEXP colsSEXP, SEXP weightsSEXP, SEXP heightSEXP, SEXP widthSEXP, SEXP boundarySEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const NodePtr& >::type image(imageSEXP);
+    Rcpp::traits::input_parameter< Index >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< Index >::type cols(colsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< int >::type height(heightSEXP);
+    Rcpp::traits::input_parameter< int >::type width(widthSEXP);
+    Rcpp::traits::input_parameter< int >::type boundary(boundarySEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_convolve(image, rows, cols, weights, height, width, boundary));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_canny
+NodePtr cpp_canny(SEXP image, int rows, int cols, double sigma, double low, double high);
+RcppExport SEXP _gpufuse_cpp_canny(SEXP imageSEXP, SEXP rowsSEXP, SEXP colsSEXP, SEXP sigmaSEXP, SEXP lowSEXP, SEXP highSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type image(imageSEXP);
+    Rcpp::traits::input_parameter< int >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< int >::type cols(colsSEXP);
+    Rcpp::traits::input_parameter< double >::type sigma(sigmaSEXP);
+    Rcpp::traits::input_parameter< double >::type low(lowSEXP);
+    Rcpp::traits::input_parameter< double >::type high(highSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_canny(image, rows, cols, sigma, low, high));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_kernel
 Rcpp::List cpp_kernel(const std::string& source, const std::string& name);
 RcppExport SEXP _gpufuse_cpp_kernel(SEXP sourceSEXP, SEXP nameSEXP) {
@@ -744,6 +775,22 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
     Rcpp::traits::input_parameter< bool >::type na_rm(na_rmSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_weighted_mean(x, weights, na_rm));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_nearest_segment
+Rcpp::List cpp_nearest_segment(SEXP x, SEXP y, Index n, const NodePtr& segments, double max_distance, double largest, const Rcpp::Function& report);
+RcppExport SEXP _gpufuse_cpp_nearest_segment(SEXP xSEXP, SEXP ySEXP, SEXP nSEXP, SEXP segmentsSEXP, SEXP max_distanceSEXP, SEXP largestSEXP, SEXP reportSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type y(ySEXP);
+    Rcpp::traits::input_parameter< Index >::type n(nSEXP);
+    Rcpp::traits::input_parameter< const NodePtr& >::type segments(segmentsSEXP);
+    Rcpp::traits::input_parameter< double >::type max_distance(max_distanceSEXP);
+    Rcpp::traits::input_parameter< double >::type largest(largestSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::Function& >::type report(reportSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_nearest_segment(x, y, n, segments, max_distance, largest, report));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -1248,6 +1295,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_evolution_population", (DL_FUNC) &_gpufuse_cpp_evolution_population, 2},
     {"_gpufuse_cpp_evolution_fitness", (DL_FUNC) &_gpufuse_cpp_evolution_fitness, 2},
     {"_gpufuse_cpp_fft", (DL_FUNC) &_gpufuse_cpp_fft, 3},
+    {"_gpufuse_cpp_convolve", (DL_FUNC) &_gpufuse_cpp_convolve, 7},
+    {"_gpufuse_cpp_canny", (DL_FUNC) &_gpufuse_cpp_canny, 6},
     {"_gpufuse_cpp_kernel", (DL_FUNC) &_gpufuse_cpp_kernel, 2},
     {"_gpufuse_cpp_call_kernel", (DL_FUNC) &_gpufuse_cpp_call_kernel, 4},
     {"_gpufuse_cpp_check_kernel_for_cuda", (DL_FUNC) &_gpufuse_cpp_check_kernel_for_cuda, 2},
@@ -1268,6 +1317,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_extreme_position", (DL_FUNC) &_gpufuse_cpp_extreme_position, 6},
     {"_gpufuse_cpp_scaling", (DL_FUNC) &_gpufuse_cpp_scaling, 3},
     {"_gpufuse_cpp_weighted_mean", (DL_FUNC) &_gpufuse_cpp_weighted_mean, 3},
+    {"_gpufuse_cpp_nearest_segment", (DL_FUNC) &_gpufuse_cpp_nearest_segment, 7},
     {"_gpufuse_cpp_quick_transpose", (DL_FUNC) &_gpufuse_cpp_quick_transpose, 1},
     {"_gpufuse_cpp_product", (DL_FUNC) &_gpufuse_cpp_product, 6},
     {"_gpufuse_cpp_quick_product", (DL_FUNC) &_gpufuse_cpp_quick_product, 3},
