@@ -32,8 +32,8 @@ evaluate_population <- function(population, on_host, on_device, vectorized) {
     values <- vectorized_fitness(on_device, as.gpuMatrix(population))
     return(if (resident) as.gpuVector(values, "double") else as.double(values))
   }
-  # An evaluation costs R far more than an addition does.
-  work <- 100 * length(population)
+  # The population's size says nothing of the cost: a few genomes may each read a million numbers.
+  work <- if (length(population) > 0) Inf else 0
   in_r <- function() host_fitness(on_host, fetch(population))
   route(list(population), host = in_r(), work = work, wrap = resident, device = {
     result <- cpp_apply_function(

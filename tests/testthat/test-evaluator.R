@@ -21,6 +21,17 @@ test_that("an evaluator keeps its kernel and data, and answers where the populat
   expect_same(values[], want, 1e-13)
 })
 
+test_that("a small population is evaluated on the device with default options", {
+  skip_without_device()
+  withr::local_options(gpufuse.min_length = NULL)
+  y <- sin(1:5000)
+  evaluate <- gpu_evaluator(function(p, y) -sum((y - p[1])^2) / p[2], y = y)
+  gpu_stats(reset = TRUE)
+  expect_equal(evaluate(cbind(0, 1:2)), -sum(y^2) / 1:2)
+  expect_gt(gpu_stats()$launches, 0)
+  expect_identical(evaluate(matrix(0, 0, 2)), numeric())
+})
+
 test_that("an evaluator takes data frames, vectorized functions and ones that do not compile", {
   allow_host_route()
   population <- data.frame(a = c(1, 2), b = c(3L, 5L))
