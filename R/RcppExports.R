@@ -141,6 +141,10 @@ cpp_evolution <- function(settings, fitness, arguments, suggestions) {
     .Call(`_gpufuse_cpp_evolution`, settings, fitness, arguments, suggestions)
 }
 
+cpp_evolution_reread <- function(search, fitness, arguments) {
+    .Call(`_gpufuse_cpp_evolution_reread`, search, fitness, arguments)
+}
+
 cpp_evolution_close <- function(search) {
     invisible(.Call(`_gpufuse_cpp_evolution_close`, search))
 }

@@ -35,6 +35,18 @@ check_fitness <- function(fitness) {
   if (missing(fitness) || !is.function(fitness)) abort("argument", "`fitness` must be a function.")
 }
 
+# A fitness with `...` would swallow these arguments of GA::ga().
+check_unsupported <- function(given, fitness) {
+  unsupported <- c("population", "updatePop", "postFitness")
+  given <- setdiff(intersect(given, unsupported), names(formals(fitness)))
+  if (length(given) > 0) {
+    abort(
+      "argument", "GA's argument `", given[1], "` is not supported.\n",
+      "`suggestions` sets the first generation, and `monitor` sees each one."
+    )
+  }
+}
+
 search_space <- function(type, lower, upper, nBits = NULL) {
   space <- list(type = type, genome = genomes[[type]]$file)
   if (type == "binary") {
@@ -56,7 +68,11 @@ search_space <- function(type, lower, upper, nBits = NULL) {
   if (type == "real-valued") {
     return(c(space, list(genes = length(lower), bounds = c(rbind(lower, upper)), labels = labels)))
   }
-  if (length(lower) != 1 || lower != round(lower) || upper != round(upper)) {
+  # Scripts for GA often repeat the bounds for each gene.
+  lower <- unique(lower)
+  upper <- unique(upper)
+  space[c("lower", "upper")] <- list(lower, upper)
+  if (length(c(lower, upper)) != 2 || lower != round(lower) || upper != round(upper)) {
     abort("argument", "for a permutation, `lower` and `upper` must be one whole number each.")
   }
   if (upper - lower >= longest_permutation) {
@@ -111,6 +127,7 @@ check_search <- function(settings, frame) {
     maxFitness = enough, migrants = if (islands > 1) min(migrants, room) else 0,
     migrationInterval = check_at_least(frame$migrationInterval, 1, "migrationInterval"),
     suggestions = check_suggestions(frame$suggestions, settings, size),
+    keepBest = check_flag(frame$keepBest, "keepBest"),
     vectorized = check_flag(frame$vectorized, "vectorized"),
     monitor = if (is.function(frame$monitor)) frame$monitor else check_flag(
       frame$monitor %else% FALSE, "monitor"

@@ -9,6 +9,7 @@
 #'   and `min` of the fitness, without missing values. Above 1,024 individuals the quartiles come
 #'   from that many, evenly spaced.
 #' @slot population,fitness The last generation and its fitness, as device arrays.
+#' @slot bestSol With `keepBest`, a list of the `solution` after each generation.
 #' @slot iter The number of generations.
 #' @slot runs A list of every run's `fitnessValue`, `solution` (a row each) and `iter`.
 #' @slot evaluation `"compiled"`, `"vectorized"` or `"host"`.
@@ -24,7 +25,7 @@ NULL
 result_slots <- c(
   "call", "type", "lower", "upper", "nBits", "names", "popSize", "iter", "run", "maxiter",
   "suggestions", "population", "elitism", "pcrossover", "pmutation", "stepsize", "optim", "fitness",
-  "summary", "fitnessValue", "solution", "runs", "islands", "evaluation"
+  "summary", "fitnessValue", "solution", "bestSol", "runs", "islands", "evaluation"
 )
 
 # The class is defined on first use, since an S4 class in the namespace would slow every library().
@@ -64,6 +65,7 @@ search_result <- function(search, job) {
   runs <- best_of_runs(search, settings)
   run <- base::which.max(runs$fitnessValue)
   population <- cpp_evolution_population(search, run)
+  row_of_run <- function(solutions) solutions[run, , drop = FALSE]
   result <- result_class()
   attributes(result) <- list(
     call = job$call, type = settings$type, lower = settings[["lower"]] %else% NA,
@@ -76,7 +78,8 @@ search_result <- function(search, job) {
     elitism = settings$elites, pcrossover = settings$pcrossover, pmutation = settings$pmutation,
     stepsize = settings$stepsize, optim = !is.null(settings$optim),
     fitness = cpp_evolution_fitness(search, run), summary = trace_of(search, run),
-    fitnessValue = runs$fitnessValue[run], solution = runs$solution[run, , drop = FALSE],
+    fitnessValue = runs$fitnessValue[run], solution = row_of_run(runs$solution),
+    bestSol = lapply(utils::head(job$kept$solutions, runs$iter[run]), row_of_run),
     runs = runs, islands = settings$islands, evaluation = job$evaluation, class = class(result)
   )
   methods::`slot<-`(asS4(result), "names", FALSE, settings$names)
@@ -133,16 +136,15 @@ print.summary.gpu_ga <- function(x, ...) {
 #' @rdname gpu_ga-class
 #' @export
 plot.gpu_ga <- function(x, ...) {
+  shown <- x@summary[, c("max", "mean"), drop = FALSE]
   style <- utils::modifyList(
     list(
       type = "l", lty = 1:2, lwd = 2, col = c("#1b7837", "#2166ac"), xlab = "Generation",
-      ylab = "Fitness"
+      ylab = "Fitness", ylim = if (!any(is.finite(shown))) c(0, 1)
     ),
     list(...)
   )
-  do.call(
-    graphics::matplot, c(list(seq_len(x@iter), x@summary[, c("max", "mean"), drop = FALSE]), style)
-  )
+  do.call(graphics::matplot, c(list(seq_len(x@iter), shown), style))
   graphics::legend(
     "bottomright", c("Best", "Mean"), lty = style$lty, lwd = style$lwd, col = style$col, bty = "n"
   )

@@ -2,6 +2,7 @@
 
 evolve <- function(settings, fitness, arguments, frame, call) {
   check_fitness(fitness)
+  check_unsupported(names(arguments), fitness)
   settings <- check_search(settings, frame)
   if (!is.null(frame$seed)) local_seed(frame$seed)
   job <- list(settings = c(settings, list(seed = draw_seed())), call = call)
@@ -49,6 +50,7 @@ run_search <- function(job, evaluation) {
   }
   on.exit(cpp_evolution_close(search))
   job$evaluation <- evaluation
+  job$kept <- new.env()
   if (evaluation == "host") job$arguments <- fetch_all(job$arguments)
 
   reason <- tryCatch(make_generations(search, job), interrupt = function(condition) {
@@ -69,14 +71,11 @@ make_generations <- function(search, job) {
   repeat {
     most <- min(settings$maxiter - done, polish_every - done %% polish_every)
     state <- if (job$evaluation == "compiled") {
-      cpp_evolution_advance(search, if (is.function(settings$monitor)) 1 else most)
+      evaluate_on_device(search, job, most)
     } else {
       evaluate_in_r(search, job)
     }
     if (!is.null(state$reason)) {
-      # Most likely this is an error of R's own, which the call then raises.
-      job$arguments <- fetch_all(job$arguments)
-      suppressWarnings(host_fitness(job, base::matrix(state$genome, 1)))
       return(state$reason)
     }
     if (state$all_missing) abort("fitness", "the fitness is NA or NaN for every individual.")
@@ -90,6 +89,22 @@ make_generations <- function(search, job) {
       return(NULL)
     }
   }
+}
+
+evaluate_on_device <- function(search, job, most) {
+  monitored <- is.function(job$settings$monitor)
+  # A monitor may change what the fitness captures, such as the weight of a penalty.
+  reason <- if (monitored) cpp_evolution_reread(search, job$fitness, job$arguments)
+  if (!is.null(reason)) {
+    return(list(reason = reason))
+  }
+  state <- cpp_evolution_advance(search, if (monitored || job$settings$keepBest) 1 else most)
+  if (!is.null(state$reason)) {
+    # Most likely this is an error of R's own, which the call then raises.
+    job$arguments <- fetch_all(job$arguments)
+    suppressWarnings(host_fitness(job, base::matrix(state$genome, 1)))
+  }
+  state
 }
 
 evaluate_in_r <- function(search, job) {
@@ -142,6 +157,9 @@ watcher <- function(search, job) {
   bar <- NULL
   started <- proc.time()[[3]]
   function(generation, last) {
+    if (job$settings$keepBest) {
+      job$kept$solutions[[generation]] <- best_of_runs(search, job$settings)$solution
+    }
     if (is.function(monitor)) {
       monitor(search_result(search, job))
     } else if (monitor) {

@@ -62,6 +62,9 @@
 #'   generations between migrations.
 #' @param vectorized If `TRUE`, `fitness` gets a [gpuMatrix()] with a row for each individual, and
 #'   returns a value for each.
+#' @param keepBest Whether to keep the best genome after each generation, in `@bestSol`. It costs a
+#'   wait for the device in each.
+#' @param parallel Ignored; accepted so that scripts for GA run unchanged.
 #' @returns A [gpu_ga-class] object.
 #' @examplesIf gpu_device()$backend != "none"
 #' rastrigin <- function(x) -(10 * length(x) + sum(x^2 - 10 * cos(2 * pi * x)))
@@ -75,7 +78,8 @@ gpu_ga <- function(type = c("binary", "real-valued", "permutation"), fitness, ..
                    popSize = 50, pcrossover = 0.8, pmutation = 0.1, elitism = 1, maxiter = 100,
                    run = maxiter, maxFitness = Inf, names = NULL, suggestions = NULL,
                    optim = FALSE, optimArgs = list(), monitor = FALSE, seed = NULL, runs = 1,
-                   islands = 1, migrationRate = 0.1, migrationInterval = 10, vectorized = FALSE) {
+                   islands = 1, migrationRate = 0.1, migrationInterval = 10, vectorized = FALSE,
+                   keepBest = FALSE, parallel = FALSE) {
   type <- if (missing(type)) type[1] else check_genome_type(type)
   genome <- genomes[[type]]
   rules <- list(
@@ -98,7 +102,7 @@ gpu_de <- function(fitness, lower, upper, ..., popSize = 10 * length(lower), ste
                    pcrossover = NA, maxiter = 100, run = maxiter, maxFitness = Inf, names = NULL,
                    suggestions = NULL, optim = FALSE, optimArgs = list(), monitor = FALSE,
                    seed = NULL, runs = 1, islands = 1, migrationRate = 0.1, migrationInterval = 10,
-                   vectorized = FALSE) {
+                   vectorized = FALSE, keepBest = FALSE, parallel = FALSE) {
   drawn_or <- function(x, ...) if (is_missing_number(x)) NA_real_ else check_share(x, ...)
   # Only migrants meet these operators.
   rules <- list(

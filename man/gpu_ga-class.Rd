@@ -35,6 +35,8 @@ from that many, evenly spaced.}
 
 \item{\code{population,fitness}}{The last generation and its fitness, as device arrays.}
 
+\item{\code{bestSol}}{With \code{keepBest}, a list of the \code{solution} after each generation.}
+
 \item{\code{iter}}{The number of generations.}
 
 \item{\code{runs}}{A list of every run's \code{fitnessValue}, \code{solution} (a row each) and \code{iter}.}

@@ -32,7 +32,9 @@ gpu_ga(
   islands = 1,
   migrationRate = 0.1,
   migrationInterval = 10,
-  vectorized = FALSE
+  vectorized = FALSE,
+  keepBest = FALSE,
+  parallel = FALSE
 )
 
 gpu_de(
@@ -56,7 +58,9 @@ gpu_de(
   islands = 1,
   migrationRate = 0.1,
   migrationInterval = 10,
-  vectorized = FALSE
+  vectorized = FALSE,
+  keepBest = FALSE,
+  parallel = FALSE
 )
 }
 \arguments{
@@ -114,6 +118,11 @@ generations between migrations.}
 
 \item{vectorized}{If \code{TRUE}, \code{fitness} gets a \code{\link[=gpuMatrix]{gpuMatrix()}} with a row for each individual, and
 returns a value for each.}
+
+\item{keepBest}{Whether to keep the best genome after each generation, in \verb{@bestSol}. It costs a
+wait for the device in each.}
+
+\item{parallel}{Ignored; accepted so that scripts for GA run unchanged.}
 
 \item{stepsize}{The weight of the difference, from 0 to 2; \code{NA} draws it for each trial.}
 }

@@ -390,6 +390,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_evolution_reread
+SEXP cpp_evolution_reread(SEXP search, SEXP fitness, SEXP arguments);
+RcppExport SEXP _gpufuse_cpp_evolution_reread(SEXP searchSEXP, SEXP fitnessSEXP, SEXP argumentsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type search(searchSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type fitness(fitnessSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type arguments(argumentsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_evolution_reread(search, fitness, arguments));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_evolution_close
 void cpp_evolution_close(SEXP search);
 RcppExport SEXP _gpufuse_cpp_evolution_close(SEXP searchSEXP) {
@@ -1285,6 +1297,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_map", (DL_FUNC) &_gpufuse_cpp_map, 4},
     {"_gpufuse_cpp_stream", (DL_FUNC) &_gpufuse_cpp_stream, 4},
     {"_gpufuse_cpp_evolution", (DL_FUNC) &_gpufuse_cpp_evolution, 4},
+    {"_gpufuse_cpp_evolution_reread", (DL_FUNC) &_gpufuse_cpp_evolution_reread, 3},
     {"_gpufuse_cpp_evolution_close", (DL_FUNC) &_gpufuse_cpp_evolution_close, 1},
     {"_gpufuse_cpp_evolution_advance", (DL_FUNC) &_gpufuse_cpp_evolution_advance, 2},
     {"_gpufuse_cpp_evolution_breed", (DL_FUNC) &_gpufuse_cpp_evolution_breed, 1},

@@ -42,6 +42,14 @@ evolve::Rules rules_of(const Rcpp::List& settings) {
   return rules;
 }
 
+evolve::Breeder breeder_of(const evolve::Rules& rules, SEXP fitness, SEXP arguments) {
+  return {rules,
+          Rf_isNull(fitness) ? nullptr : object_of(fitness),
+          extras_of(arguments),
+          {},
+          max_steps()};
+}
+
 // Where the search stands.
 Rcpp::List describe(const Evolution& evolution) {
   const std::vector<evolve::Progress>& progress = evolution.progress();
@@ -62,8 +70,7 @@ SEXP cpp_evolution(const Rcpp::List& settings, SEXP fitness, SEXP arguments, SEX
   kernels::require_device();
   evolve::Rules rules = rules_of(settings);
   try {
-    evolve::Breeder breeder(rules, Rf_isNull(fitness) ? nullptr : object_of(fitness),
-                            extras_of(arguments), {}, max_steps());
+    evolve::Breeder breeder = breeder_of(rules, fitness, arguments);
     const NodePtr start =
         Rf_isNull(suggestions) ? nullptr : node_of(suggestions, !context().info().fp64);
     return Handle(
@@ -72,6 +79,18 @@ SEXP cpp_evolution(const Rcpp::List& settings, SEXP fitness, SEXP arguments, SEX
     if (Rf_isNull(fitness)) throw Error("device", declined.what());
     return Rf_mkString(declined.what());
   }
+}
+
+// Reads the fitness's captured data again. NULL, or the reason why it no longer compiles.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_evolution_reread(SEXP search, SEXP fitness, SEXP arguments) {
+  Evolution& evolution = *Handle(search);
+  try {
+    evolution.use(breeder_of(evolution.rules(), fitness, arguments));
+  } catch (const Declined& declined) {
+    return Rf_mkString(declined.what());
+  }
+  return R_NilValue;
 }
 
 // Frees the populations now, not at R's next collection.

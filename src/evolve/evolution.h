@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <utility>
 #include <vector>
 
 #include "evolve/breeder.h"
@@ -29,6 +30,8 @@ class Evolution {
   // With a compiled fitness: up to `most` generations, as many as take a moment, with one wait.
   // Throws GaveUp with the individual of offspring() that the device could not evaluate.
   void advance(int most);
+  // For a fitness whose captured data have changed.
+  void use(Breeder breeder) { breeder_ = std::move(breeder); }
 
   // With any other: breed(), evaluate those of offspring() that are is_new(), and accept().
   void breed();

@@ -93,6 +93,12 @@ void breed(GF_POPULATIONS, GF_RULES, GF_GLOBAL Fault* fault, i64 callers, GF_GLO
   if (caller >= callers) return;
   for (i64 next = caller; next < count; next += callers) {
     const int item = (int)next;
+#if !GF_COMPILED
+    // A vectorized fitness also sees the runs that have stopped, so both buffers need genomes.
+    if (generation == 2) {
+      for (i64 at = next * GF_GENES; at < (next + 1) * GF_GENES; ++at) children[at] = parents[at];
+    }
+#endif
     if (fault->halted | progress[(u32)item / (u32)(island_size * islands)].stopped) continue;
 #endif
     GF_GLOBAL Gene* stored = children + (i64)item * GF_GENES;

@@ -3,13 +3,15 @@
 
 // As R's @summary has them: max, mean, q3, median, q1, min.
 #define GF_STATISTICS 6
+// Totals are scaled by this, so that 2^31 penalties of -.Machine$double.xmax do not overflow.
+#define GF_TOTAL_SCALE 0x1p-32f
 
 GF_FN Survey survey_of(real fitness, int item) {
   const int present = fitness == fitness;
   const Survey one = {fitness,
                       present ? fitness : GF_INF,
                       fabs(fitness) < GF_INF ? fitness : GF_INF,
-                      present ? fitness : 0,
+                      present ? fitness * GF_TOTAL_SCALE : 0,
                       item,
                       present};
   return one;
@@ -131,7 +133,9 @@ void conclude(const GF_GLOBAL real* restrict fitness, int island_size, int islan
   if (all.count == 0) now.stopped = GF_ALL_MISSING;
   progress[run] = now;
   trace[row * GF_STATISTICS] = all.best;
-  trace[row * GF_STATISTICS + 1] = all.total / all.count;
+  // Rounding must not put the mean of equal values outside their range.
+  const real mean = all.total / all.count / GF_TOTAL_SCALE;
+  trace[row * GF_STATISTICS + 1] = mean > all.best ? all.best : mean < all.worst ? all.worst : mean;
   trace[row * GF_STATISTICS + 5] = all.worst;
 }
 
