@@ -51,7 +51,7 @@ dist <- mask("dist",
   function(x, method = "euclidean", diag = FALSE, upper = FALSE, p = 2) {
     method <- check_metric(method, setdiff(metrics, "sqEuclidean"))
     power <- check_power(p, method)
-    if (!is.matrix(x)) x <- points_of_vector(x)
+    x <- as_matrix(x)
     values <- route(list(x), device_distances(list(x), method, power),
       as.vector(stats::dist(fetch(x), method, p = power)),
       work = as.double(length(x)) * nrow(x) / 2
@@ -88,18 +88,10 @@ check_power <- function(p, method) {
   as.double(p)
 }
 
-points_of_vector <- function(x) {
-  if (is_dist(x)) {
-    return(dist_matrix(x))
-  }
-  if (length(x) > .Machine$integer.max) abort("size", "there are too many points for a matrix.")
-  dress(x, dim = c(length(x), 1), dimnames = if (!is.null(names(x))) list(names(x), NULL))
-}
-
 as_points <- function(x, name) {
   x <- check_data(x, name)
   check_numbers(x, name)
-  if (is.matrix(x)) x else if (is_gpu(x)) points_of_vector(x) else as.matrix(x)
+  as_matrix(x)
 }
 
 device_distances <- function(matrices, method, p) {

@@ -39,13 +39,9 @@ weighted.mean.gpuArray <- function(x, w, ..., na.rm = FALSE) {
 #' @export
 scale.gpuArray <- function(x, center = TRUE, scale = TRUE) {
   route(list(x), host = base::scale(fetch(x), fetch(center), fetch(scale)), device = {
-    if (!is.matrix(x)) x <- as_column(x)
+    x <- as_matrix(x)
     scale_columns(x, check_scaling(center, "center", x), check_scaling(scale, "scale", x))
   })
-}
-
-as_column <- function(x) {
-  dress(x, dim = c(length(x), 1), dimnames = if (!is.null(names(x))) list(names(x), NULL))
 }
 
 # TRUE, FALSE, or plain numbers, one for each column.

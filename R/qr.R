@@ -50,6 +50,7 @@ route_qr <- function(name, qr, y, device, ...) {
 }
 
 apply_qr <- function(job, qr, y, rank = qr$rank) {
+  if (is_dist(y)) decline("`y` is a set of distances")
   if (dim(as_matrix(y))[1] != nrow(qr$qr)) {
     abort("shape", "'qr' and 'y' must have the same number of rows")
   }

@@ -5,8 +5,11 @@ as_matrix <- function(x) {
   if (is.matrix(x)) {
     return(x)
   }
-  labels <- if (!is.null(names(x))) list(names(x), NULL)
-  if (is_gpu(x)) dress(x, dim = c(length(x), 1), dimnames = labels) else base::as.matrix(x)
+  if (!is_gpu(x) || is_dist(x)) {
+    return(base::as.matrix(x))
+  }
+  if (length(x) > .Machine$integer.max) abort("size", "the vector is too long for a column.")
+  dress(x, dim = c(length(x), 1), dimnames = if (!is.null(names(x))) list(names(x), NULL))
 }
 
 # Two sets of labels as dimnames, or NULL if there are neither.
@@ -93,6 +96,7 @@ chol2inv <- mask("chol2inv", on = "x", function(x, size = NCOL(x), ...) {
 
 solve_triangle <- function(r, x, k, upper.tri, transpose) {
   route(list(r, x), host = base::backsolve(fetch(r), fetch(x), k, upper.tri, transpose), device = {
+    if (is_dist(r) || is_dist(x)) decline("an operand is a set of distances")
     rows <- dim(as_matrix(r))[1]
     sizes <- dim(as_matrix(x))
     if (!is.numeric(k) || !isTRUE(k >= 1 && k <= min(dim(as_matrix(r)), sizes[1]))) {

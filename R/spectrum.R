@@ -15,7 +15,8 @@ eigen <- mask("eigen", on = "x", function(x, symmetric, only.values = FALSE, ...
     rewrap_parts(result, "vectors", x)
   }
   route(list(x), wrap = FALSE, host = on_host(), device = {
-    square <- dress(x, dim = dim(as_matrix(x)))
+    square <- as_matrix(x)
+    square <- dress(square, dim = dim(square))
     n <- nrow(square)
     if (n != ncol(square)) abort("shape", "non-square matrix in 'eigen'")
     check_finite(square)

@@ -95,3 +95,14 @@ test_that("bad arguments are named", {
   expect_error(distance(x, t(x)), "3 x 2 and `t\\(x\\)` is 2 x 3", class = "gpufuse_error_shape")
   expect_error(distance(x, iris), "y\\$Species", class = "gpufuse_error_type")
 })
+
+test_that("matrix functions read distances as their square matrix", {
+  withr::local_seed(9)
+  expect_like_lapack(
+    list(
+      svd(d <- dist(x))$d, eigen(d)$values, prcomp(d)$sdev, qr(d)$rank, solve(d),
+      scale(d)[, 1:8], norm(d, "2")
+    ),
+    x = random_matrix(8, 3), tolerance = 1e-9
+  )
+})
