@@ -34,7 +34,8 @@ check_number <- function(x, name) {
 solve.gpuArray <- function(a, b, tol = NULL, ...) {
   inverts <- missing(b)
   operands <- if (inverts) list(a) else list(a, b)
-  route(operands, device_solve(as_matrix(a), if (!inverts) b, tol, operands), host = {
+  if (is.null(tol) && cpp_prefers_float(operands)) tol <- 2^-23
+  route(operands, device_solve(as_matrix(a), if (!inverts) b, tol), host = {
     options <- c(if (!is.null(tol)) list(tol = tol), list(...))
     do.call(masked_function("solve"), c(fetch_all(operands), options))
   })
@@ -52,7 +53,7 @@ solve <- mask(
   }
 )
 
-device_solve <- function(a, b, tol, operands) {
+device_solve <- function(a, b, tol) {
   n <- dim(a)[1]
   if (n != dim(a)[2]) abort("shape", "'a' (", format_shape(a), ") must be square")
   if (!is.null(b)) {
@@ -64,8 +65,7 @@ device_solve <- function(a, b, tol, operands) {
     }
     if (sizes[2] == 0) abort("shape", "no right-hand side in 'b'")
   }
-  if (is.null(tol)) tol <- if (cpp_prefers_float(operands)) 2^-23 else .Machine$double.eps
-  x <- cpp_solve(a, b, n, check_number(tol, "tol"))
+  x <- cpp_solve(a, b, n, check_number(tol %else% .Machine$double.eps, "tol"))
   if (is.null(b)) {
     return(dress_solution(x, a, n, dimnames(a)[[2]], dimnames(a)[[1]]))
   }

@@ -11,6 +11,10 @@ check_finite <- function(x) {
 eigen <- mask("eigen", on = "x", function(x, symmetric, only.values = FALSE, ...) {
   given <- if (!missing(symmetric)) list(symmetric = symmetric)
   on_host <- function() {
+    # Base R would ask floats for the symmetry of doubles.
+    if (is.null(given) && cpp_type(x) == "float" && is.matrix(x)) {
+      given <- list(symmetric = isSymmetric(dress(x, dim = dim(x))))
+    }
     result <- do.call(base::eigen, c(list(fetch(x), only.values = only.values), given))
     rewrap_parts(result, "vectors", x)
   }

@@ -78,3 +78,13 @@ test_that("float decompositions stay float", {
   expect_like_lapack(list(svd(x)$d, eigen(x)$values), x = x, type = "float", tolerance = 1e-4)
   expect_identical(gpu_type(svd(to_device(x[, 1:5], "float"))$u), "float")
 })
+
+test_that("small float matrices have the tolerances of large ones", {
+  skip_without_device()
+  for (least in c(0, 1e6)) {
+    withr::local_options(gpufuse.min_length = least)
+    rounded <- to_device(matrix(c(1, 2, 2 + 2^-22, -5), 2), "float")
+    expect_equal(eigen(rounded)$values, eigen(matrix(c(1, 2, 2, -5), 2))$values, tolerance = 1e-6)
+    expect_error(solve(to_device(matrix(1:9 / 10, 3), "float")), "singular")
+  }
+})
