@@ -57,6 +57,13 @@ apply_qr <- function(job, qr, y, rank = qr$rank) {
   cpp_qr_apply(job, qr$qr, nrow(qr$qr), qr$qraux, rank, qr$pivot, y)
 }
 
+# Base R refuses a `y` that is not finite everywhere but in qr.coef().
+apply_qr_to_finite <- function(job, qr, y, rank = qr$rank) {
+  finite <- if (is_gpu(y)) length(y) == 0 || is.finite(cpp_norm(y, 0, "M")) else all(is.finite(y))
+  if (!finite && !(job == "resid" && rank == 0)) abort("value", "NA/NaN/Inf in 'y'")
+  cpp_dress(apply_qr(job, qr, y, rank), attributes(y))
+}
+
 # A mask for a function of `qr` and perhaps `y`.
 mask_qr <- function(name, device) {
   when <- quote(is_device_qr(qr))
@@ -68,7 +75,7 @@ mask_qr <- function(name, device) {
 mask_qr_like_y <- function(job) {
   name <- paste0("qr.", job)
   mask_qr(name, function(qr, y) {
-    route_qr(name, qr, list(y), cpp_dress(apply_qr(job, qr, y), attributes(y)))
+    route_qr(name, qr, list(y), apply_qr_to_finite(job, qr, y))
   })
 }
 
@@ -80,7 +87,7 @@ qr.fitted <- mask_qr("qr.fitted", function(qr, y, k = qr$rank) {
   route_qr("qr.fitted", qr, list(y), k = k, device = {
     if (check_sizes(k, "k") > qr$rank) abort("size", "'k' is too large")
     # Base R gives y itself when there is nothing to fit with.
-    cpp_dress(apply_qr(if (k < 1) "qy" else "fitted", qr, y, k), attributes(y))
+    apply_qr_to_finite(if (k < 1) "qy" else "fitted", qr, y, k)
   })
 })
 

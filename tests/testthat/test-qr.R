@@ -72,6 +72,10 @@ test_that("bad input gets base R's errors", {
   expect_base_error(qr.solve(x, 1:2), "singular matrix 'a'", x = matrix(1, 2, 2))
   expect_base_error(qr.solve(x), "only square", x = matrix(c(1, 2, 4), 3))
   expect_base_error(qr.qy(x, x), "not a QR decomposition", x = diag(2))
+  for (f in list(qr.qy, qr.qty, qr.fitted, qr.resid)) {
+    expect_base_error(f(qr(x), y), "NA/NaN/Inf", x = cbind(1, 1:3), y = c(1, NA, 2))
+    expect_base_error(f(qr(x), c(1, Inf, 2)), "NA/NaN/Inf", x = cbind(1, 1:3))
+  }
 })
 
 test_that("a float decomposition stays float and finds dependent columns", {
