@@ -15,9 +15,8 @@ written_stand_ins <- function() {
 # stats' function `name`, with its own parameters, as a row of the operation table.
 distribution_stand_in <- function(name) {
   parameters <- formals(getExportedValue("stats", name))
-  parameters$ncp <- NULL
   flags <- lapply(intersect(names(parameters), distribution_flags), as.name)
-  operands <- setdiff(names(parameters), distribution_flags)
+  operands <- setdiff(names(parameters), c(distribution_flags, "ncp"))
   row <- function(name, operands) {
     listed <- as.call(c(quote(list), flags))
     as.call(c(quote(.operation), name, lapply(operands, as.name), flags = listed))
@@ -31,6 +30,7 @@ distribution_stand_in <- function(name) {
     given <- lapply(pair, function(argument) bquote(!missing(.(as.name(argument)))))
     bquote(if (!.(given[[2]])) .(first) else if (.(given[[1]])) stop() else .(second))
   }
+  if ("ncp" %in% names(parameters)) body <- bquote(if (missing(ncp)) .(body) else stop())
   as.function(c(parameters, body))
 }
 

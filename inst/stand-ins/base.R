@@ -116,7 +116,7 @@ diag <- function(x) {
     if (!is.null(names(x[, 1])) && !is.null(names(x[1, ]))) stop()
     return(unname(x)[along + (along - 1L) * nrow(x)])
   }
-  if (!is.null(names(x)) || !is.double(x)) stop()
+  if (length(x) != 1 && (!is.null(names(x)) || !is.double(x))) stop()
   n <- if (length(x) == 1) x else length(x)
   square <- matrix(0, n, n)
   square[cbind(seq_len(n), seq_len(n))] <- if (length(x) == 1) 1 else x
@@ -142,6 +142,7 @@ rowMeans <- function(x, na.rm = FALSE) apply(x + 0, 1, mean, na.rm = na.rm)
 colMeans <- function(x, na.rm = FALSE) apply(x + 0, 2, mean, na.rm = na.rm)
 
 Reduce <- function(f, x, init) {
+  f <- match.fun(f)
   if (missing(init)) {
     result <- x[[1]]
     for (element in x[-1]) result <- f(result, element)

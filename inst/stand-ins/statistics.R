@@ -1,12 +1,18 @@
 # Summaries, order and sets; see base.R.
 
-range <- function(..., na.rm = FALSE) c(min(..., na.rm = na.rm), max(..., na.rm = na.rm))
+range <- function(..., na.rm = FALSE, finite = FALSE) {
+  if (finite) stop()
+  c(min(..., na.rm = na.rm), max(..., na.rm = na.rm))
+}
 
 which.min <- function(x) which(x == min(x, na.rm = TRUE))[1]
 
 which.max <- function(x) which(x == max(x, na.rm = TRUE))[1]
 
-var <- function(x, na.rm = FALSE) {
+var <- function(x, y = NULL, na.rm = FALSE) {
+  if (!is.null(y)) {
+    return(cov(x, y))
+  }
   if (is.matrix(x)) stop()
   n <- sum(!is.na(x))
   if (length(x) == 0 || any(is.infinite(x))) stop()

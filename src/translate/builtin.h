@@ -11,6 +11,7 @@ class Call {
   Call(Translator& translator, Frame& caller, Text name, std::vector<Text> parameters,
        const ArgumentList& arguments);
 
+  PromisePtr promise(const char* parameter) const;
   bool has(const char* parameter) const { return promise(parameter) != nullptr; }
   Value value(const char* parameter);
   Value numbers(const char* parameter) { return translate::numbers(code, value(parameter)); }
@@ -28,8 +29,6 @@ class Call {
   const Text name;
 
  private:
-  PromisePtr promise(const char* parameter) const;
-
   std::vector<Text> parameters_;
   Matched matched_;
 };
@@ -58,6 +57,14 @@ using Form = Value (*)(Translator& translator, const Syntax& call, Frame& frame,
 Form find_form(const Text& name);
 Value assignment(Translator& translator, const Syntax& call, Frame& frame, bool wanted);
 Value dollar(Translator& translator, const Syntax& call, Frame& frame, bool wanted);
+
+struct Branch {
+  Text header;
+  std::function<Value()> body;
+};
+// Writes an if-else chain, of which one branch always runs. `pieces` is the branches' syntax.
+Value choose(Translator& translator, Frame& frame, const std::vector<const Syntax*>& pieces,
+             const std::vector<Branch>& branches, bool wanted);
 
 // Whose attributes the result of an element-wise operation takes.
 enum class Attributes { of_operator, of_longest, of_first };

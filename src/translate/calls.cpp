@@ -74,13 +74,9 @@ Value Translator::evaluate(const Syntax& syntax, Frame& frame, bool wanted) {
       return string_value({syntax.name});
     case Syntax::Kind::null:
       return {};
-    case Syntax::Kind::function: {
-      Value value;
-      value.kind = Value::Kind::function;
-      value.length = Extent::of(1);
-      value.function = {"", &syntax, &frame, frame.function.object, frame.function.from_library};
-      return value;
-    }
+    case Syntax::Kind::function:
+      return function_value(
+          {"", &syntax, &frame, frame.function.object, frame.function.from_library});
     case Syntax::Kind::call:
       break;
     default:
@@ -101,11 +97,13 @@ Value Translator::evaluate(const Syntax& syntax, Frame& frame, bool wanted) {
 
 PromisePtr Translator::promise(const Syntax& syntax, Frame& frame) {
   if (syntax.kind == Syntax::Kind::empty) return nullptr;
-  if (syntax.kind == Syntax::Kind::number) return ready(number(syntax.number, syntax.type));
+
   auto result = std::make_shared<Promise>();
+  if (syntax.kind == Syntax::Kind::number) result->value = number(syntax.number, syntax.type);
   result->syntax = &syntax;
   result->frame = &frame;
   result->construct = code.construct;
+  if (result->value) return result;
   result->place = code.hints.place(frame.place, &syntax, "promise");
   result->depth = depth();
   promises_[result->place] = result;
@@ -136,6 +134,13 @@ Value Translator::force(const PromisePtr& promise) {
   if (promise->is_default || (promise->is_kept && reads_shared(value))) value = stable(code, value);
   const bool is_keeper = promise->is_kept && promise->syntax->kind == Syntax::Kind::call;
   return promise->value.emplace(is_keeper ? worth_keeping(code, value) : std::move(value));
+}
+
+Value Translator::force_harmlessly(const PromisePtr& promise) {
+  Early early = early_ != nullptr ? *early_ : Early{};
+  early.frames = frames_.size();
+  const Setting<const Early*> guard(early_, &early);
+  return force(promise);
 }
 
 ArgumentList Translator::dots_of(Frame& frame) {
@@ -174,12 +179,12 @@ Frame& Translator::top_frame() {
 
 Value Translator::call(const Function& function, const ArgumentList& arguments, Frame& caller,
                        bool wanted) {
-  if (function.syntax != nullptr) return call_closure(function, arguments, wanted);
+  if (function.syntax != nullptr) return call_closure(function, arguments, caller, wanted);
   return call_builtin(*this, function.builtin, arguments, caller);
 }
 
 Value Translator::call_closure(const Function& function, const ArgumentList& arguments,
-                               bool wanted) {
+                               Frame& caller, bool wanted) {
   const std::vector<Syntax>& parts = function.syntax->parts;
   std::vector<Text> parameters;
   for (std::size_t i = 0; i + 1 < parts.size(); ++i) parameters.push_back(parts[i].tag);
@@ -193,6 +198,7 @@ Value Translator::call_closure(const Function& function, const ArgumentList& arg
 
   Frame& frame = frames_.emplace_back();
   frame.function = function;
+  frame.caller = &caller;
   frame.place = code.hints.place(code.place("call"), function.syntax);
   frame.serial = frames_.size() - 1;
   frame.wanted = wanted;
@@ -221,7 +227,8 @@ Value Translator::call_closure(const Function& function, const ArgumentList& arg
     parameter.promise = matched.by_parameter[i];
     parameter.is_missing = !parameter.promise;
     if (parameter.is_missing) parameter.promise = promise(parts[i], frame);
-    if (parameter.is_missing && parameter.promise) parameter.promise->is_default = true;
+    parameter.has_default = parameter.is_missing && parameter.promise;
+    if (parameter.has_default) parameter.promise->is_default = true;
   }
   for (const Text& name : parameters) {
     if (!is_shared(frame, name)) continue;

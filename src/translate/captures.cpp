@@ -11,7 +11,7 @@ namespace {
 
 // OpenCL guarantees 1,024 bytes of arguments. This leaves a third to the kernel round the function.
 constexpr std::size_t kMaxParameters = 80;
-constexpr std::size_t kMaxRememberedBytes = 1 << 20;
+constexpr std::size_t kMaxRememberedBytes = 1 << 18;
 
 void describe(Text& out, const std::vector<Text>& strings) {
   for (const Text& string : strings) (out += string) += '\0';
@@ -105,10 +105,7 @@ Value Captures::value(Code& code, int i) {
       break;
     case Object::Kind::closure:
     case Object::Kind::builtin:
-      value.kind = Value::Kind::function;
-      value.length = Extent::of(1);
-      value.function = {from.name, from.syntax.get(), nullptr, i, from.from_library};
-      return value;
+      return function_value({from.name, from.syntax.get(), nullptr, i, from.from_library});
     default:
       code.refuse(text("it uses ", from.name));
   }
@@ -183,21 +180,21 @@ BufferPtr Captures::buffer_for(const Object& object, Parameter& parameter) {
   return parameter.buffer;
 }
 
-void Captures::add_arguments(const Reached& reached, Arguments& arguments,
-                             std::vector<BufferPtr>& held) {
+std::vector<KernelArgument> Captures::arguments(const Reached& reached) {
+  std::vector<KernelArgument> values;
   for (auto& [i, parameter] : parameters_) {
     const Object& object = *reached.objects[i];
     if (!is_single(object)) {
-      held.push_back(buffer_for(object, parameter));
-      add_argument(arguments, held.back());
+      values.emplace_back(buffer_for(object, parameter));
     } else if (is_floating(object.type)) {
-      arguments.add(object.number());
+      values.emplace_back(object.number());
     } else {
       const double value = object.number();
-      arguments.add(std::isnan(value) ? kNaInteger : static_cast<int>(value));
+      values.emplace_back(std::isnan(value) ? kNaInteger : static_cast<int>(value));
     }
   }
-  for (const Index length : reached.lengths) arguments.add(static_cast<int>(length));
+  for (const Index length : reached.lengths) values.emplace_back(static_cast<int>(length));
+  return values;
 }
 
 }  // namespace gpufuse::translate

@@ -1,9 +1,13 @@
 // The R values that a function uses besides its inputs. They become kernel arguments.
 #pragma once
 
+#include <variant>
+
 #include "translate/vector.h"
 
 namespace gpufuse::translate {
+
+using KernelArgument = std::variant<int, double, BufferPtr>;
 
 // The objects that one call reaches, with the distinct long lengths among them. A translation
 // depends only on which long lengths are equal, so data of another size need no new one.
@@ -38,8 +42,8 @@ class Captures {
 
   // Takes the recorded steps from new roots. False if anything that matters differs.
   bool replay(const std::vector<ObjectPtr>& roots, Reached& reached) const;
-  // `held` keeps the buffers alive.
-  void add_arguments(const Reached& reached, Arguments& arguments, std::vector<BufferPtr>& held);
+  // The values of the parameters, uploaded where need be.
+  std::vector<KernelArgument> arguments(const Reached& reached);
 
  private:
   enum class How { root, variable, function, element };

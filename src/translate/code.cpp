@@ -12,13 +12,16 @@ constexpr int kElementsInAStep = 16;
 
 }  // namespace
 
-Code::Block::Block(Code& code, const Text& header) : code_(code) {
+Code::Block::Block(Code& code, const Text& header)
+    : code_(code), is_loop_(header.rfind("for", 0) == 0 || header.rfind("GF_SHARED_LOOP", 0) == 0) {
   code.line(header, header.empty() ? "{" : " {");
   code.memory_.emplace_back();
+  code.loops_ += static_cast<int>(is_loop_);
 }
 
 Code::Block::~Block() {
   code_.memory_.pop_back();
+  code_.loops_ -= static_cast<int>(is_loop_);
   code_.body_.append(2 * code_.memory_.size(), ' ') += "}\n";
 }
 
@@ -58,7 +61,8 @@ void Code::charge(const Text& steps) {
 }
 
 void Code::charge_elements(const Extent& count) {
-  if (count.most > kShort) charge(text(count.code, " / ", kElementsInAStep));
+  if (count.most > kShort && (in_loop() || !count.invariant))
+    charge(text(count.code, " / ", kElementsInAStep));
 }
 
 void Code::require(const Text& condition, const Text& what, Fault::Kind kind) {

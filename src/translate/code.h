@@ -48,6 +48,7 @@ class Code {
 
    private:
     Code& code_;
+    bool is_loop_;
   };
 
   Text name(const char* prefix) { return text(prefix, ++names_); }
@@ -63,7 +64,9 @@ class Code {
   void loop(const Extent& count, const std::function<void(const Text& i)>& body);
   // Counts towards the limit that stops endless loops.
   void charge(const Text& steps);
+  // For a loop over a vector. One that is in no other loop, over data that exist, is not counted.
   void charge_elements(const Extent& count);
+  bool in_loop() const { return loops_ > 0; }
 
   // Gives up on the device unless the condition holds. `what` says what went wrong.
   void require(const Text& condition, const Text& what, Fault::Kind kind = Fault::Kind::check);
@@ -94,6 +97,7 @@ class Code {
   void add_line(const Text& statement);
 
   int names_ = 0;
+  int loops_ = 0;
   Index statements_ = 0;
   std::set<Text> files_;
   Text tables_;

@@ -165,7 +165,7 @@ Translation::Translation(const ObjectPtr& function, const std::vector<Input>& in
   if (!context().info().fp64) throw Declined("the device has no double precision");
   Reached reached;
   compiled_ = find_or_translate(function, inputs, extras, reached);
-  compiled_->captures.add_arguments(reached, arguments_, buffers_);
+  arguments_ = compiled_->captures.arguments(reached);
   lengths_ = std::move(reached.lengths);
   Budget& current = compiled_->budget;
   if (current.steps == 0 || compiled_->budget_lengths != lengths_) {
@@ -185,14 +185,8 @@ bool Translation::has_long_loops() const { return compiled_->has_long_loops; }
 Budget& Translation::budget() { return compiled_->budget; }
 
 void Translation::add_arguments(Arguments& arguments) const {
-  for (const Arguments::Value& value : arguments_.values()) {
-    if (value.is_memory) {
-      arguments.add(static_cast<Memory>(value.bits));
-    } else if (value.size == sizeof(int)) {
-      arguments.add(static_cast<std::uint32_t>(value.bits));
-    } else {
-      arguments.add(value.bits);
-    }
+  for (const KernelArgument& argument : arguments_) {
+    std::visit([&](const auto& value) { add_argument(arguments, value); }, argument);
   }
 }
 

@@ -71,7 +71,7 @@ class Translation {
               const std::vector<Extra>& extras);
 
   const std::string& source() const;
-  // The values of GF_USER_PARAMS. They stay valid for the life of this object.
+  // The values of GF_USER_PARAMS.
   void add_arguments(Arguments& arguments) const;
 
   // The widest type of a result. If it varies, `call.type` is each call's own, as a Type.
@@ -96,8 +96,7 @@ class Translation {
 
   std::shared_ptr<Compiled> compiled_;
   std::vector<Index> lengths_;
-  Arguments arguments_;
-  std::vector<BufferPtr> buffers_;
+  std::vector<KernelArgument> arguments_;
 };
 
 // R's closures that the translator knows by name.

@@ -12,7 +12,9 @@ void check_form(Code& code, const Syntax& call, std::size_t least, std::size_t m
 }
 
 void check_own_frame(Translator& translator, const Frame& frame) {
-  if (!translator.is_running(frame)) translator.code.refuse("it jumps out of an argument");
+  if (!translator.is_running(frame) || translator.is_guarded(frame)) {
+    translator.code.refuse("it jumps out of an argument");
+  }
 }
 
 Value braces(Translator& translator, const Syntax& call, Frame& frame, bool wanted) {
@@ -21,34 +23,6 @@ Value braces(Translator& translator, const Syntax& call, Frame& frame, bool want
     last = translator.evaluate(call.parts[i], frame, wanted && i + 1 == call.parts.size());
   }
   return last;
-}
-
-struct Branch {
-  Text header;
-  std::function<Value()> body;
-};
-
-// One of the branches always runs.
-Value choose(Translator& translator, Frame& frame, const std::vector<const Syntax*>& pieces,
-             const std::vector<Branch>& branches, bool wanted) {
-  Code& code = translator.code;
-  Slot result(code, code.place("result"));
-  Region region(translator, frame, pieces);
-  bool goes_on = false;
-  for (const Branch& branch : branches) {
-    region.rewind();
-    const Code::Block block(code, branch.header);
-    try {
-      const Value value = branch.body();
-      if (wanted) result.store(value);
-      goes_on = true;
-    } catch (const Unreachable&) {
-      continue;
-    }
-  }
-  region.merge();
-  if (!goes_on) throw Unreachable();
-  return wanted ? result.load() : Value();
 }
 
 Value if_else(Translator& translator, const Syntax& call, Frame& frame, bool wanted) {
@@ -88,7 +62,6 @@ Value short_circuit(Translator& translator, const Syntax& call, Frame& frame, co
 void run_loop(Translator& translator, const Syntax& call, Frame& frame, const Text& header,
               bool counted, const Text& variable, const std::function<void()>& start) {
   Code& code = translator.code;
-  check_own_frame(translator, frame);
   const Loop loop{code.name("next"), code.name("after")};
   // The sequence of a `for` has been evaluated already, but the test of a `while` is inside.
   Region region(translator, frame, {&call.parts[variable.empty() ? 1 : 3], &call.parts.back()},
@@ -119,9 +92,9 @@ Value for_loop(Translator& translator, const Syntax& call, Frame& frame, bool /*
   const Value values = stable(code, numbers(code, translator.evaluate(call.parts[2], frame)));
   const Text i = code.variable("int");
   const Text header = text("for (", i, " = 0; ", i, " < ", values.length.code, "; ++", i, ")");
-  // Nests of short loops are counted too, at no cost to the innermost.
+  // A short loop is counted as a whole, which costs its turns nothing.
   const bool is_short = values.length.most <= kShort;
-  if (is_short) code.charge(values.length.code);
+  if (is_short && code.in_loop()) code.charge(values.length.code);
   run_loop(translator, call, frame, header, !is_short, name, [&] {
     if (values.length.known == 0) throw Unreachable();
     Value element = single(values.type, values.at(i));
@@ -202,24 +175,27 @@ Value switch_case(Translator& translator, const Syntax& call, Frame& frame, bool
   return choose(translator, frame, pieces, branches, wanted);
 }
 
-bool is_missing_argument(Code& code, Frame& frame, const Text& name) {
+// An argument that is passed on counts as missing only if it has no default.
+bool is_missing_argument(Code& code, Frame& frame, const Text& name, bool passed_on) {
   const auto found = frame.variables.find(name);
   if (found == frame.variables.end()) return false;
   const Variable& variable = found->second;
-  if (variable.merged || variable.at_home) code.refuse("the argument may have been assigned to");
-  if (variable.is_missing) return true;
-  // An argument that is itself a missing argument of the caller is missing.
+  if (variable.is_missing && !(passed_on && variable.has_default)) {
+    if (variable.merged || variable.at_home) code.refuse("the argument may have been assigned to");
+    return true;
+  }
   const Promise* passed = variable.promise.get();
-  if (passed == nullptr || passed->syntax == nullptr) return false;
-  return passed->syntax->kind == Syntax::Kind::symbol &&
-         is_missing_argument(code, *passed->frame, passed->syntax->name);
+  if (passed == nullptr || passed->syntax == nullptr || passed->is_running) return false;
+  if (passed->syntax->kind != Syntax::Kind::symbol) return false;
+  const Setting running(variable.promise->is_running, true);
+  return is_missing_argument(code, *passed->frame, passed->syntax->name, true);
 }
 
 Value missing(Translator& translator, const Syntax& call, Frame& frame, bool /*wanted*/) {
   check_form(translator.code, call, 1, 1);
   const Text& name = call.parts[1].name;
   if (frame.variables.count(name) == 0) translator.code.refuse("it names no argument");
-  return truth(is_missing_argument(translator.code, frame, name));
+  return truth(is_missing_argument(translator.code, frame, name, false));
 }
 
 Value from_package(Translator& translator, const Syntax& call, Frame& frame, bool /*wanted*/) {
@@ -230,6 +206,28 @@ Value from_package(Translator& translator, const Syntax& call, Frame& frame, boo
 }
 
 }  // namespace
+
+Value choose(Translator& translator, Frame& frame, const std::vector<const Syntax*>& pieces,
+             const std::vector<Branch>& branches, bool wanted) {
+  Code& code = translator.code;
+  Slot result(code, code.place("result"));
+  Region region(translator, frame, pieces);
+  bool goes_on = false;
+  for (const Branch& branch : branches) {
+    region.rewind();
+    const Code::Block block(code, branch.header);
+    try {
+      const Value value = branch.body();
+      if (wanted) result.store(value);
+      goes_on = true;
+    } catch (const Unreachable&) {
+      continue;
+    }
+  }
+  region.merge();
+  if (!goes_on) throw Unreachable();
+  return wanted ? result.load() : Value();
+}
 
 Form find_form(const Text& name) {
   static const std::map<Text, Form> forms = {

@@ -138,7 +138,7 @@ void keep_mask(Code& code, Value& result, const RowWriter& write, std::vector<Va
     mask = operand.mask;
     operand = Value(*operand.dense);
   }
-  if (!mask) return;
+  if (!mask || result.is_single()) return;
   result.mask = mask;
   result.dense =
       std::make_shared<Value>(mapped(code, write, operands, result.type, mask->length, cost));
@@ -187,14 +187,40 @@ Value row_call(Call& call) {
                      is_extreme ? Attributes::of_first : Attributes::of_longest, literals);
 }
 
+// With a single test only one branch is evaluated, as in ifelse(i > 1, x[i - 1], 0).
+Value single_ifelse(Call& call, const Value& test, const Syntax& yes, const Syntax& no) {
+  Code& code = call.code;
+  const auto first_of = [&](const Syntax& branch) {
+    const Value taken = numbers(code, call.translator.evaluate(branch, call.caller));
+    if (taken.is_single()) return without_attributes(taken);
+    code.require(taken.length.code + " > 0", "a branch is empty");
+    return rearranged(code, taken, Extent::of(1), [&](const Text& i) { return taken.at(i); });
+  };
+  const Text taken = only_element(code, test, Type::logical);
+  Value result = literal_index(taken)
+                     ? first_of(taken == "0" ? no : yes)
+                     : choose(call.translator, call.caller, {&yes, &no},
+                              {{text("if (", taken, " > 0)"), [&] { return first_of(yes); }},
+                               {text("else if (", taken, " == 0)"), [&] { return first_of(no); }},
+                               {"else", [] { return number(na_real(), Type::logical); }}},
+                              true);
+  result.layout = test.layout;
+  return result;
+}
+
 Value ifelse_call(Call& call) {
   const Value test = call.numbers("test");
-  if (test.is_known_single() && !std::isnan(test.known->front())) {
-    const Value taken = call.numbers(test.known->front() != 0 ? "yes" : "no");
-    return elementwise(call.code, "ifelse", {test, taken, taken}, Attributes::of_first);
+  const PromisePtr yes = call.promise("yes");
+  const PromisePtr no = call.promise("no");
+  const auto is_written_here = [&](const PromisePtr& branch) {
+    return branch && branch->frame == &call.caller && !branch->is_kept;
+  };
+  if (test.is_single() && is_written_here(yes) && is_written_here(no)) {
+    return single_ifelse(call, test, *yes->syntax, *no->syntax);
   }
-  const Value yes = call.numbers("yes");
-  return elementwise(call.code, "ifelse", {test, yes, call.numbers("no")}, Attributes::of_first);
+  const Value first = call.translator.force_harmlessly(yes);
+  return elementwise(call.code, "ifelse", {test, first, call.translator.force_harmlessly(no)},
+                     Attributes::of_first);
 }
 
 }  // namespace
@@ -244,7 +270,8 @@ Value elementwise(Code& code, const Text& name, const std::vector<Value>& given,
 }
 
 Builtins elementwise_builtins() {
-  Builtins rows = {{".operation", ".name ... flags", row_call}, {"ifelse", "test yes no", ifelse_call}};
+  Builtins rows = {{".operation", ".name ... flags", row_call},
+                   {"ifelse", "test yes no", ifelse_call}};
   for (const char* name :
        {"+", "-", "*", "/", "^", "%%", "%/%", "==", "!=", "<", "<=", ">", ">=", "!", "&", "|"}) {
     rows.push_back({name, "...", operator_call});

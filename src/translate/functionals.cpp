@@ -181,6 +181,15 @@ Value apply(Call& call) {
                     });
 }
 
+// A name is looked up where the function that asks was called.
+Value match_function(Call& call) {
+  Value given = call.value("FUN");
+  if (given.kind == Value::Kind::function) return given;
+  if (given.strings.size() != 1 || call.caller.caller == nullptr)
+    call.code.refuse("it needs a function");
+  return function_value(call.translator.find_function(*call.caller.caller, given.strings[0]));
+}
+
 Value do_call(Call& call) {
   const Function function = call.function("what");
   const Value list = call.value("args");
@@ -210,12 +219,7 @@ Builtins functional_builtins() {
        }},
       {"do.call", "what args", do_call},
       {"unlist", "x", [](Call& call) { return unlisted(call.translator, call.value("x")); }},
-      {"match.fun", "FUN",
-       [](Call& call) {
-         if (call.value("FUN").kind != Value::Kind::function)
-           call.code.refuse("it needs a function");
-         return call.value("FUN");
-       }},
+      {"match.fun", "FUN", match_function},
   };
 }
 

@@ -13,7 +13,9 @@ Extent other_side(Code& code, const Extent& length, const Extent& side) {
   if (side.known == 0) code.refuse("the matrix is empty");
   if (length.known >= 0 && side.known > 0) return Extent::of(divide_up(length.known, side.known));
   code.require(side.code + " > 0", "the matrix is empty");
-  return Extent::varying(code.let_int(text(length.code, " / ", side.code)), length.most);
+  return Extent::varying(
+      code.let_int(text("((i64)", length.code, " + ", side.code, " - 1) / ", side.code)),
+      length.most);
 }
 
 Value make_matrix(Call& call) {

@@ -44,6 +44,7 @@ void Tally::add(const Value& values, const Text& na_rm) {
   const Text joined = code_.name("joined");
   const Text i = code_.variable("int");
   Tally share(code_, kind_);
+  const std::size_t checks = code_.faults.size();
   {
     const Setting inside(code_.in_shared_loop, true);
     const Setting exit(code_.exit_label, joined);
@@ -53,6 +54,7 @@ void Tally::add(const Value& values, const Text& na_rm) {
   code_.line(joined, ":;");
   code_.line(name_, " = gf_tally_merge(", macro_of(kind_), ", ", name_, ", GF_JOINED(",
              macro_of(kind_), ", ", share.name_, "));");
+  if (code_.faults.size() == checks) return;
   code_.line("steps = ", steps, ";");
   code_.line("if (fault) goto ", code_.exit_label, ";");
 }

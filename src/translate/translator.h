@@ -38,6 +38,7 @@ struct Variable {
   std::optional<Value> value;
   PromisePtr promise;
   bool is_missing = false;
+  bool has_default = false;
   bool merged = false;
   bool at_home = false;  // the slot is up to date
   int place = 0;
@@ -54,6 +55,7 @@ struct Loop {
 
 struct Frame {
   Function function;
+  Frame* caller = nullptr;
   int place = 0;
   std::size_t serial = 0;
   std::map<Text, Variable> variables;
@@ -106,6 +108,8 @@ class Translator {
   // The arguments of a call, with `...` spliced in.
   ArgumentList arguments_of(const Syntax& call, Frame& frame);
   Value force(const PromisePtr& promise);
+  // For an argument that R might not evaluate. Refuses one that assigns or jumps.
+  Value force_harmlessly(const PromisePtr& promise);
   static PromisePtr ready(Value value);
 
   Value read(Frame& frame, const Text& name);
@@ -121,6 +125,10 @@ class Translator {
   // A number that must be known now. A captured one then counts as part of the function.
   double constant(const Value& value, const char* what);
   bool is_running(const Frame& frame) const { return &frame == running_; }
+  // Whether R might not run the code at hand, which therefore may not affect this frame.
+  bool is_guarded(const Frame& frame) const {
+    return early_ != nullptr && frame.serial < early_->frames;
+  }
   std::size_t depth() const { return regions_.size(); }
 
   Code& code;
@@ -131,11 +139,12 @@ class Translator {
   // An argument is being evaluated before its first use, which must make no difference.
   struct Early {
     const Frame* frame;
-    const std::set<Text>* assigned;
+    const std::set<Text>* assigned;  // null if nothing can change before R would evaluate it
     std::size_t frames;
   };
 
-  Value call_closure(const Function& function, const ArgumentList& arguments, bool wanted);
+  Value call_closure(const Function& function, const ArgumentList& arguments, Frame& caller,
+                     bool wanted);
   Value run_body(Frame& frame);
   PromisePtr promise(const Syntax& syntax, Frame& frame);
   ArgumentList dots_of(Frame& frame);

@@ -102,6 +102,14 @@ Value list_value(std::vector<Value> parts, Labels names) {
   return value;
 }
 
+Value function_value(Function function) {
+  Value value;
+  value.kind = Value::Kind::function;
+  value.length = Extent::of(1);
+  value.function = std::move(function);
+  return value;
+}
+
 Value without_attributes(Value value) {
   value.layout = {};
   value.cell = nullptr;

@@ -119,6 +119,7 @@ Value length_value(const Extent& length);
 Value empty_vector(Type type);
 Value string_value(std::vector<Text> strings);
 Value list_value(std::vector<Value> parts, Labels names);
+Value function_value(Function function);
 Value without_attributes(Value value);
 Value as_matrix(Value value, const Extent& rows, const Extent& cols);
 

@@ -87,7 +87,7 @@ void Translator::make_home(Frame& frame, const Text& name) {
   Variable& found = variable(frame, name);
   if (found.home) return;
   found.home = std::make_shared<Slot>(code, found.place, is_shared(frame, name));
-  found.is_assigned = code.variable("int");
+  found.is_assigned = code.variable("int", " = 0");
   code.line(found.is_assigned, " = 0;");
 }
 
@@ -136,7 +136,7 @@ bool Translator::has_numbers_outside(Frame& frame, const Text& name) {
 }
 
 Value Translator::read_variable(Frame& frame, const Text& name, Variable& variable) {
-  if (early_ != nullptr && frame.serial < early_->frames &&
+  if (is_guarded(frame) && early_->assigned != nullptr &&
       (is_shared(frame, name) || (&frame == early_->frame && early_->assigned->count(name) > 0))) {
     code.refuse(text("an argument depends on `", name, "`, which may change before it is used"));
   }
@@ -178,7 +178,7 @@ Function Translator::find_function(Frame& frame, const Text& name) {
 }
 
 void Translator::assign(Frame& frame, const Text& name, const Value& value) {
-  if (early_ != nullptr && frame.serial < early_->frames) {
+  if (is_guarded(frame)) {
     code.refuse("an argument that may never be evaluated assigns to a variable");
   }
   if (!is_running(frame)) code.hints.need(code.hints.place(frame.place, nullptr, name), "shared");
@@ -219,7 +219,7 @@ Frame& Translator::enclosing_owner(Frame& frame, const Text& name) {
 
 Slot& Translator::open(Frame& frame, const Text& name) {
   if (!variable(frame, name).is_bound()) assign(frame, name, read_outside(frame, name));
-  if (early_ != nullptr && frame.serial < early_->frames) {
+  if (is_guarded(frame)) {
     code.refuse("an argument that may never be evaluated assigns to a variable");
   }
   if (!is_running(frame)) code.hints.need(code.hints.place(frame.place, nullptr, name), "shared");

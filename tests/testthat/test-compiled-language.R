@@ -7,7 +7,8 @@ test_that("branches, loops and jumps run as in R", {
   }
   expect_compiled(
     rows,
-    first_above(x, 3), if (x[1] > 2) x else if (x[1] > 1) 1L else x > 2,
+    ifelse(x[1] > 1, x[x[1] - 1], return(0)), ifelse(c(a = x[3] > 0), x, NA), first_above(x, 3),
+    if (x[1] > 2) x else if (x[1] > 1) 1L else x > 2,
     {
       total <- 0L
       i <- 0
@@ -75,7 +76,8 @@ test_that("names are looked up as R looks them up", {
   expect_compiled(
     rows,
     sum(x), base::sum(x), mean(x), scaled(x), forward(fac = 2, x), add_two(x), adder(x[1])(x),
-    optional(x), optional(x, by = 1), sapply(1:2, function(offset) scaled(offset)),
+    (function(base = 2) log(8 * x[1], base))(), optional(x), optional(x, by = 1),
+    sapply(1:2, function(offset) scaled(offset)),
     {
       c <- 2
       offset <- offset + 1

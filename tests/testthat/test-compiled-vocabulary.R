@@ -44,14 +44,16 @@ test_that("vectors and matrices are built as R builds them", {
     matrix(x, 3)[seq_len(x[1]), ], matrix(x, 2)[cbind(2:1, x[1])], matrix(x, 2) %*% weights,
     x[1:3] %*% weights, x %*% x, crossprod(matrix(x, 3), weights), cbind(1, x[1:2], diag(2)),
     rbind(x[1:3], 1:3), embed(x, 3), outer(x[1:2], 1:3, "-"), rowSums(matrix(x, 2)),
-    colMeans(matrix(x, 2) * 1:2), diag(matrix(x, 2)), drop(matrix(x, 1))
+    colMeans(matrix(x, 2) * 1:2), diag(matrix(x, 2)), matrix(0, ncol = x[1]),
+    drop(matrix(x, 1))
   )
 })
 
 test_that("statistics and distributions match R's", {
   expect_compiled(
     clean,
-    var(x), sd(x), cor(x, 1:6), weighted.mean(x, 6:1), rank(x), duplicated(x), unique(x),
+    var(x), var(x, x^2), sd(x),
+    cor(x, 1:6), weighted.mean(x, 6:1), rank(x), duplicated(x), unique(x),
     match(x, 1:3), tabulate(abs(x)), dnorm(x, 1:2, x[1], TRUE), plogis(x, lower.tail = FALSE),
     stats::dexp(x, 2), qunif(0.3, max = x[1]), dgamma(x[1], 2, scale = 3), atan2(x, 2),
     tolerance = 1e-12
@@ -101,7 +103,7 @@ test_that("functions that call functions simplify as R does", {
     vapply(x, function(v, k) v > k, NA, k = 2), apply(matrix(x, 2), 1, max),
     apply(matrix(x, 2), 2, function(v) v / sum(v)), mapply(function(a, b) a - b, x, 1:2),
     unlist(lapply(1:3, seq_len)), sapply(list(x, 1:2), sum), do.call(rbind, list(x, x)),
-    Reduce(`+`, x), Reduce(function(a, b) 2 * a + b, x, 0), switch(x[1], 10, x, 30L),
+    Reduce("+", x), Reduce(function(a, b) 2 * a + b, x, 0), switch(x[1], 10, x, 30L),
     switch("b", a = 1, b = , c = x[2], 4)
   )
 })
