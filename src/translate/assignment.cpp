@@ -143,12 +143,12 @@ class Assigner {
   Frame& owner_;
 };
 
+}  // namespace
+
 bool has_assignment(const Syntax& syntax) {
   return syntax.is_call_to("<-") || syntax.is_call_to("<<-") || syntax.is_call_to("=") ||
          std::any_of(syntax.parts.begin(), syntax.parts.end(), has_assignment);
 }
-
-}  // namespace
 
 Value assignment(Translator& translator, const Syntax& call, Frame& frame, bool wanted) {
   Code& code = translator.code;

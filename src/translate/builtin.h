@@ -56,7 +56,16 @@ using Form = Value (*)(Translator& translator, const Syntax& call, Frame& frame,
 // Null for other names.
 Form find_form(const Text& name);
 Value assignment(Translator& translator, const Syntax& call, Frame& frame, bool wanted);
+Value for_loop(Translator& translator, const Syntax& call, Frame& frame, bool wanted);
+Value while_loop(Translator& translator, const Syntax& call, Frame& frame, bool wanted);
+
 Value dollar(Translator& translator, const Syntax& call, Frame& frame, bool wanted);
+
+// Refuses a form with too few or too many arguments.
+void check_form(Code& code, const Syntax& call, std::size_t least, std::size_t most);
+// A condition as one logical, which may be NA. It is "0" or "1" where that is known.
+Text test_of(Translator& translator, const Syntax& syntax, Frame& frame);
+bool has_assignment(const Syntax& syntax);
 
 struct Branch {
   Text header;

@@ -1,15 +1,10 @@
-// Branches, loops and the other constructs that take their arguments as syntax.
+// Branches, jumps and the other constructs that take their arguments as syntax.
 #include <cmath>
 
 #include "translate/builtin.h"
 
 namespace gpufuse::translate {
 namespace {
-
-void check_form(Code& code, const Syntax& call, std::size_t least, std::size_t most) {
-  const std::size_t given = call.parts.size() - 1;
-  if (given < least || given > most) code.refuse("it has the wrong number of arguments");
-}
 
 void check_own_frame(Translator& translator, const Frame& frame) {
   if (!translator.is_running(frame) || translator.is_guarded(frame)) {
@@ -25,10 +20,18 @@ Value braces(Translator& translator, const Syntax& call, Frame& frame, bool want
   return last;
 }
 
+// Left to the branch that it belongs with, the test for NA costs the other branch nothing.
+void require_not_na(Code& code, const Text& test) {
+  code.require(test + " != GF_NA_INT", "a condition is NA");
+}
+
 Value if_else(Translator& translator, const Syntax& call, Frame& frame, bool wanted) {
   check_form(translator.code, call, 2, 3);
-  const Text test = condition(translator.code, translator.evaluate(call.parts[1], frame));
-  const auto yes = [&] { return translator.evaluate(call.parts[2], frame, wanted); };
+  const Text test = test_of(translator, call.parts[1], frame);
+  const auto yes = [&] {
+    if (!literal_index(test)) require_not_na(translator.code, test);
+    return translator.evaluate(call.parts[2], frame, wanted);
+  };
   const auto no = [&] {
     return call.parts.size() > 3 ? translator.evaluate(call.parts[3], frame, wanted) : Value();
   };
@@ -56,64 +59,6 @@ Value short_circuit(Translator& translator, const Syntax& call, Frame& frame, co
                 {{text("if (", first.at("0"), " != ", decisive, ")"), both},
                  {"else", [&] { return truth(decisive == "1"); }}},
                 true);
-}
-
-// `start` writes the top of each turn. The last part of the call is the body.
-void run_loop(Translator& translator, const Syntax& call, Frame& frame, const Text& header,
-              bool counted, const Text& variable, const std::function<void()>& start) {
-  Code& code = translator.code;
-  const Loop loop{code.name("next"), code.name("after")};
-  // The sequence of a `for` has been evaluated already, but the test of a `while` is inside.
-  Region region(translator, frame, {&call.parts[variable.empty() ? 1 : 3], &call.parts.back()},
-                variable);
-  if (!variable.empty()) translator.unbind(frame, variable);
-  region.merge();
-  const Setting inside(frame.loop, &loop);
-  {
-    const Code::Block block(code, header);
-    if (counted) code.charge("1");
-    try {
-      start();
-      translator.evaluate(call.parts.back(), frame, false);
-    } catch (const Unreachable&) {
-      // Each path through the body has jumped.
-    }
-    code.line(loop.next_label, ":;");
-  }
-  code.line(loop.end_label, ":;");
-  region.merge();
-}
-
-Value for_loop(Translator& translator, const Syntax& call, Frame& frame, bool /*wanted*/) {
-  Code& code = translator.code;
-  check_form(code, call, 3, 3);
-  const Text& name = call.parts[1].name;
-  if (call.parts[1].kind != Syntax::Kind::symbol) code.refuse("the loop has no variable");
-  const Value values = stable(code, numbers(code, translator.evaluate(call.parts[2], frame)));
-  const Text i = code.variable("int");
-  const Text header = text("for (", i, " = 0; ", i, " < ", values.length.code, "; ++", i, ")");
-  // A short loop is counted as a whole, which costs its turns nothing.
-  const bool is_short = values.length.most <= kShort;
-  if (is_short && code.in_loop()) code.charge(values.length.code);
-  run_loop(translator, call, frame, header, !is_short, name, [&] {
-    if (values.length.known == 0) throw Unreachable();
-    Value element = single(values.type, values.at(i));
-    element.mode = values.mode;
-    element.positive = values.positive;
-    translator.assign(frame, name, element);
-  });
-  return {};
-}
-
-Value while_loop(Translator& translator, const Syntax& call, Frame& frame, bool /*wanted*/) {
-  Code& code = translator.code;
-  const bool tests = call.parts.size() == 3;
-  check_form(code, call, 1, 2);
-  run_loop(translator, call, frame, "for (;;)", true, "", [&] {
-    if (!tests) return;
-    code.line("if (!", condition(code, translator.evaluate(call.parts[1], frame)), ") break;");
-  });
-  return {};
 }
 
 template <Text Loop::*label>
@@ -206,6 +151,18 @@ Value from_package(Translator& translator, const Syntax& call, Frame& frame, boo
 }
 
 }  // namespace
+
+void check_form(Code& code, const Syntax& call, std::size_t least, std::size_t most) {
+  const std::size_t given = call.parts.size() - 1;
+  if (given < least || given > most) code.refuse("it has the wrong number of arguments");
+}
+
+Text test_of(Translator& translator, const Syntax& syntax, Frame& frame) {
+  const Value value = translator.evaluate(syntax, frame);
+  if (value.is_known_single() && !std::isnan(value.known->front()))
+    return condition(translator.code, value);
+  return only_element(translator.code, value, Type::logical);
+}
 
 Value choose(Translator& translator, Frame& frame, const std::vector<const Syntax*>& pieces,
              const std::vector<Branch>& branches, bool wanted) {

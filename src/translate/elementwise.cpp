@@ -157,6 +157,24 @@ Text chosen_mode(Code& code, const std::vector<Value>& operands) {
   return mode;
 }
 
+// `i + 1L` gives up where it would overflow. The counter is then never NA, and the compiler drops
+// the tests for that from the loop.
+std::optional<Value> counted(Code& code, const Text& name, const std::vector<Value>& operands) {
+  if (operands.size() != 2 || (name != "+" && name != "-")) return {};
+  const Value& counter = operands[0];
+  const Value& step = operands[1];
+  if (!counter.is_counter || counter.known || !step.is_counter || !step.known) return {};
+  if (std::abs(step.known->front()) > kShort) return {};
+  const auto by = static_cast<int>(step.known->front()) * (name == "+" ? 1 : -1);
+  const Text now = counter.at("0");
+  code.require(by >= 0 ? text(now, " <= ", INT_MAX - by) : text(now, " >= ", -INT_MAX - by),
+               "an integer overflows");
+  Value result = single(Type::integer, code.let_int(text(now, " + ", literal(by, Type::integer))));
+  result.layout = combined_layout(code, operands, result.length, Attributes::of_operator, true);
+  result.is_counter = true;
+  return result;
+}
+
 Value operator_call(Call& call) {
   std::vector<Value> operands = call.dot_values();
   if (operands.size() == 2 && operands[0].strings.size() == 1 && operands[1].strings.size() == 1 &&
@@ -166,6 +184,7 @@ Value operator_call(Call& call) {
   if (find_operation(call.name, operands.size()) == nullptr) {
     call.code.refuse("it has the wrong number of arguments");
   }
+  if (std::optional<Value> counter = counted(call.code, call.name, operands)) return *counter;
   Value result = elementwise(call.code, call.name, operands);
   if (call.name == "-" && operands.size() == 1) {
     result.negated = std::make_shared<Value>(numbers(call.code, operands[0]));

@@ -21,6 +21,7 @@ struct Shape {
   Type type = Type::logical;
   bool mixed = false;
   bool maybe_null = false;
+  bool is_counter = false;
   Extent length;
   Layout layout;
   std::vector<Text> strings;

@@ -18,6 +18,7 @@ Shape shape_of(const Value& value) {
   shape.kind = value.kind;
   shape.type = value.type;
   shape.mixed = !value.mode.empty();
+  shape.is_counter = value.is_counter;
   shape.maybe_null = value.maybe_null || value.kind == Value::Kind::null;
   shape.length = abstracted(value.length);
   shape.layout = value.layout;
@@ -89,6 +90,7 @@ void Slot::admit(const Value& value) {
   widening.set(shape_.mixed, shape_.mixed || other.mixed || shape_.type != other.type);
   widening.set(shape_.type, std::max(shape_.type, other.type));
   widening.set(shape_.maybe_null, shape_.maybe_null || other.maybe_null);
+  widening.set(shape_.is_counter, shape_.is_counter && other.is_counter);
   widening.cover(shape_.length, other.length);
   widening.cover(shape_.layout, other.layout);
   if (widening.changed) throw Restart();
@@ -154,6 +156,7 @@ Value Slot::load() {
   create();
   Value value = store_->view(current(shape_.length, length_));
   value.maybe_null = shape_.maybe_null;
+  value.is_counter = shape_.is_counter;
   value.layout = shape_.layout;
   value.layout.rows = current(shape_.layout.rows, rows_);
   value.layout.cols = current(shape_.layout.cols, cols_);
@@ -168,7 +171,8 @@ void Slot::change() {
 }
 
 Store& Slot::open_for(const Value& value) {
-  if (shape_.kind == Value::Kind::null || value.type > shape_.type) {
+  if (shape_.kind == Value::Kind::null || value.type > shape_.type || shape_.is_counter) {
+    shape_.is_counter = false;
     shape_.kind = Value::Kind::numbers;
     shape_.mixed |= value.type > shape_.type;
     shape_.type = std::max(shape_.type, value.type);

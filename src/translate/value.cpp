@@ -63,6 +63,7 @@ Value number(double value, Type type) {
   Value result = single(type, literal(value, type));
   result.known = std::make_shared<std::vector<double>>(1, value);
   result.positive = value >= 1;
+  result.is_counter = type == Type::integer && !std::isnan(value);
   return result;
 }
 

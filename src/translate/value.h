@@ -81,6 +81,7 @@ struct Value {
   std::shared_ptr<const std::vector<double>> known;
   std::optional<Extent> extent;  // the number is this length
   Text step;                     // "1", "-1" or either: whole numbers without NA, this far apart
+  bool is_counter = false;       // a single integer that is certainly not NA
   bool positive = false;         // all at least 1
   ValuePtr negated;
   // The value is dense[mask], so that a reduction needs no positions.

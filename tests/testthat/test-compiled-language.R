@@ -41,6 +41,11 @@ test_that("variables may change their length and type in a loop", {
   expect_compiled(
     rows,
     {
+      i <- 1L
+      while (x[i] < 5 && i <= 3L && i > 0) i <- i + 1L
+      i
+    },
+    {
       steps <- 0
       for (i in 1:3) {
         if (i > 1) steps <- steps + previous

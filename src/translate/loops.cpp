@@ -1,0 +1,93 @@
+// for, while and repeat.
+#include "translate/builtin.h"
+
+namespace gpufuse::translate {
+namespace {
+
+// `start` writes the top of each turn. The last part of the call is the body.
+void run_loop(Translator& translator, const Syntax& call, Frame& frame, const Text& header,
+              bool counted, const Text& variable, const std::function<void()>& start) {
+  Code& code = translator.code;
+  const Loop loop{code.name("next"), code.name("after")};
+  // The sequence of a `for` has been evaluated already, but the test of a `while` is inside.
+  Region region(translator, frame, {&call.parts[variable.empty() ? 1 : 3], &call.parts.back()},
+                variable);
+  if (!variable.empty()) translator.unbind(frame, variable);
+  region.merge();
+  const Setting inside(frame.loop, &loop);
+  {
+    const Code::Block block(code, header);
+    if (counted) code.charge("1");
+    try {
+      start();
+      translator.evaluate(call.parts.back(), frame, false);
+    } catch (const Unreachable&) {
+      // Each path through the body has jumped.
+    }
+    code.line(loop.next_label, ":;");
+  }
+  code.line(loop.end_label, ":;");
+  region.merge();
+}
+
+// The parts of `a && b && c`.
+std::vector<const Syntax*> conjuncts(Translator& translator, const Syntax& test, Frame& frame) {
+  std::vector<const Syntax*> parts;
+  const Syntax* first = &test;
+  const bool splits = test.is_call_to("&&") && !has_assignment(test) &&
+                      translator.find_function(frame, "&&").builtin == "&&";
+  for (; splits && first->is_call_to("&&") && first->parts.size() == 3; first = &first->parts[1]) {
+    parts.insert(parts.begin(), &first->parts[2]);
+  }
+  parts.insert(parts.begin(), first);
+  return parts;
+}
+
+}  // namespace
+
+Value for_loop(Translator& translator, const Syntax& call, Frame& frame, bool /*wanted*/) {
+  Code& code = translator.code;
+  check_form(code, call, 3, 3);
+  const Text& name = call.parts[1].name;
+  if (call.parts[1].kind != Syntax::Kind::symbol) code.refuse("the loop has no variable");
+  const Value values = stable(code, numbers(code, translator.evaluate(call.parts[2], frame)));
+  const Text i = code.variable("int");
+  const Text header = text("for (", i, " = 0; ", i, " < ", values.length.code, "; ++", i, ")");
+  // A short loop is counted as a whole, which costs its turns nothing.
+  const bool is_short = values.length.most <= kShort;
+  if (is_short && code.in_loop()) code.charge(values.length.code);
+  run_loop(translator, call, frame, header, !is_short, name, [&] {
+    if (values.length.known == 0) throw Unreachable();
+    Value element = single(values.type, values.at(i));
+    element.mode = values.mode;
+    element.positive = values.positive;
+    translator.assign(frame, name, element);
+  });
+  return {};
+}
+
+// Each part of the test leaves the loop by itself, so a turn that goes on meets no test for NA.
+Value while_loop(Translator& translator, const Syntax& call, Frame& frame, bool /*wanted*/) {
+  Code& code = translator.code;
+  check_form(code, call, 1, 2);
+  run_loop(translator, call, frame, "for (;;)", true, "", [&] {
+    if (call.parts.size() < 3) return;
+    const std::vector<const Syntax*> parts = conjuncts(translator, call.parts[1], frame);
+    for (auto part = parts.begin(); part != parts.end(); ++part) {
+      const Text test = test_of(translator, **part, frame);
+      if (test == "1") continue;
+      {
+        const Code::Block leaving(code, text("if (", test, " <= 0)"));
+        code.line("if (", test, " == 0) break;");
+        for (auto later = part + 1; later != parts.end() && test != "0"; ++later) {
+          code.line("if (", test_of(translator, **later, frame), " == 0) break;");
+        }
+        code.require("0", "a condition is NA");
+      }
+      if (test == "0") throw Unreachable();
+    }
+  });
+  return {};
+}
+
+}  // namespace gpufuse::translate
