@@ -29,6 +29,10 @@ apply_builtin <- function(slices, FUN, arguments) {
 builtin_name <- function(FUN) {
   # Packages such as Matrix hide some of these behind S4 generics, which change nothing for numbers.
   if (inherits(FUN, "standardGeneric") && isS4(FUN@default)) FUN <- FUN@default@.Data
+  # The search takes 50 microseconds, which a user's own function is spared.
+  if (!is.primitive(FUN) && !isNamespace(environment(FUN))) {
+    return(NULL)
+  }
   stats <- asNamespace("stats")
   is_named <- function(name) identical(FUN, get(name, stats)) || identical(FUN, masks[[name]]$mask)
   Find(is_named, names(slice_functions))

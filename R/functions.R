@@ -25,6 +25,7 @@
 #' | `apply` of | `sum`, `mean`, `min`, `max`, `range`, `prod`, `sd`, `var`, `any`, `all`, `anyNA` |
 #' | | `which.min`, `which.max`, `cumsum`, `cumprod`, `cummin`, `cummax`, `rev`, `diff` |
 #' | | `sort`, `order`, `rank`, `median`, `quantile`, `IQR`, `mad` |
+#' | | Functions of your own: see [gpufuse-compiled] |
 #' | Groups | `tabulate`, `findInterval`, `rowsum` |
 #' | Fourier transforms | `fft`, `mvfft`: see [gpufuse-fft] |
 #' | Distances | `dist`: see [distance()] |

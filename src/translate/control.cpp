@@ -36,8 +36,9 @@ Value if_else(Translator& translator, const Syntax& call, Frame& frame, bool wan
     return call.parts.size() > 3 ? translator.evaluate(call.parts[3], frame, wanted) : Value();
   };
   if (literal_index(test)) return test == "0" ? no() : yes();
+  const Text fails = translator.code.remembered(test + " == 0", [&] { return test + " == 0"; });
   return choose(translator, frame, {&call.parts[2], &call.parts.back()},
-                {{text("if (", test, ")"), yes}, {"else", no}}, wanted);
+                {{text("if (!(", fails, "))"), yes}, {"else", no}}, wanted);
 }
 
 Value short_circuit(Translator& translator, const Syntax& call, Frame& frame, const char* name) {

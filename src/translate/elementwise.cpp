@@ -90,6 +90,7 @@ class RowWriter {
     }
     Text result = code_.variable(about(types_.result).c_name);
     code_.line(result, " = ", substitute(row_.code_for(types_.operands), names, prepared), ";");
+    if (types_.operands == Type::float64) note_shortcuts(result, names);
     names.resize(from_.size());
     if (row_.checks_nan) {
       code_.line("if (", result, " != ", result, ") ", result, " = ", nan_result_code(names), ";");
@@ -102,6 +103,18 @@ class RowWriter {
   }
 
  private:
+  // Comparisons of NaN are false on the device, so one instruction tells whether an inequality is
+  // TRUE, or whether it is FALSE. Conditions look for these notes.
+  void note_shortcuts(const Text& result, const std::vector<Text>& names) const {
+    static const std::map<Text, Text> opposites = {
+        {"<", ">="}, {"<=", ">"}, {">", "<="}, {">=", "<"}};
+    const auto opposite = opposites.find(row_.name);
+    if (opposite == opposites.end()) return;
+    code_.remembered(result + " == 1", [&] { return substitute(row_.index_code, names); });
+    code_.remembered(result + " == 0",
+                     [&] { return substitute(operation(opposite->second, 2).index_code, names); });
+  }
+
   Text convert(std::size_t i, const Text& element) const {
     const Type to = row_.rule == Rule::choice && i == 0 ? Type::logical : types_.operands;
     const Text conversion = conversion_code(element, from_[i], to);

@@ -77,7 +77,8 @@ Value while_loop(Translator& translator, const Syntax& call, Frame& frame, bool 
       const Text test = test_of(translator, **part, frame);
       if (test == "1") continue;
       {
-        const Code::Block leaving(code, text("if (", test, " <= 0)"));
+        const Text holds = code.remembered(test + " == 1", [&] { return test + " > 0"; });
+        const Code::Block leaving(code, text("if (!(", holds, "))"));
         code.line("if (", test, " == 0) break;");
         for (auto later = part + 1; later != parts.end() && test != "0"; ++later) {
           code.line("if (", test_of(translator, **later, frame), " == 0) break;");
