@@ -15,11 +15,11 @@
 #' | Vectors | `c`, `:`, `seq`, `seq_len`, `seq_along`, `rep`, `numeric`, `rev`, `head`, `tail` |
 #' | Series | `diff`, `embed`, `cumsum`, `cumprod`, `cummin`, `cummax` |
 #' | Summaries | `sum`, `prod`, `min`, `max`, `range`, `any`, `all`, `mean`, `weighted.mean` |
-#' | Statistics | `var`, `sd`, `cov`, `cor`, `median`, `mad`, `tabulate` |
+#' | Statistics | `var`, `sd`, `cov`, `cor`, `median`, `quantile`, `mad`, `tabulate` |
 #' | Order | `which`, `which.min`, `which.max`, `order`, `sort`, `rank` |
-#' | Sets | `unique`, `duplicated`, `anyDuplicated`, `match`, `%in%` |
+#' | Sets | `unique`, `duplicated`, `anyDuplicated`, `match`, `%in%`, `union`, `setdiff` |
 #' | Matrices | `matrix`, `t`, `%*%`, `crossprod`, `cbind`, `rbind`, `outer`, `diag`, `rowSums` |
-#' | Applying | `sapply`, `vapply`, `lapply`, `mapply`, `apply`, `Reduce`, `do.call` |
+#' | Applying | `sapply`, `vapply`, `lapply`, `mapply`, `apply`, `sweep`, `Reduce`, `do.call` |
 #'
 #' @section When the function runs in R:
 #' Anything else takes the host route, and a message of class `gpufuse_not_compiled` shows the
@@ -40,7 +40,8 @@
 #' * A function may capture 80 values, nest calls 300 deep, and come to 20,000 statements with its
 #'   helpers written out.
 #' * Names are followed for up to 256 elements.
-#' * An element that nothing uses is not computed, and so raises no warning.
+#' * Warnings can differ: an element that nothing uses is not computed, and [ifelse()] of a vector
+#'   computes both branches.
 #'
 #' @name gpufuse-compiled
 #' @examples

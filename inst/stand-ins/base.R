@@ -152,3 +152,16 @@ Reduce <- function(f, x, init) {
   }
   result
 }
+
+`diag<-` <- function(x, value) {
+  along <- seq_len(min(nrow(x), ncol(x)))
+  stopifnot(length(value) == 1 | length(value) == length(along))
+  x[along + (along - 1L) * nrow(x)] <- value
+  x
+}
+
+sweep <- function(x, MARGIN, STATS, FUN = `-`) {
+  FUN <- match.fun(FUN)
+  if (length(STATS) != dim(x)[MARGIN] || (MARGIN != 1 && MARGIN != 2)) stop()
+  FUN(x, matrix(STATS, nrow(x), ncol(x), byrow = MARGIN == 2))
+}

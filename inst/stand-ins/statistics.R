@@ -106,3 +106,23 @@ tabulate <- function(bin, nbins = max(1L, bin)) {
   }
   counts
 }
+
+setdiff <- function(x, y) unique(c(x)[!x %in% y])
+
+union <- function(x, y) unique(c(x, y))
+
+# The translator supplies this.
+.with_some_names <- function(x) x
+
+# Definition 7 of Hyndman and Fan (1996), The American Statistician 50.
+quantile <- function(x, probs = c(0, 0.25, 0.5, 0.75, 1), na.rm = FALSE, names = TRUE) {
+  stopifnot(na.rm | !anyNA(x), probs >= 0, probs <= 1)
+  sorted <- sort(as.double(x))
+  stopifnot(length(sorted) > 0)
+  place <- 1 + (length(sorted) - 1) * as.double(probs)
+  below <- sorted[floor(place)]
+  above <- sorted[ceiling(place)]
+  share <- place - floor(place)
+  values <- ifelse(above == below, below, (1 - share) * below + share * above)
+  if (names) .with_some_names(values) else values
+}

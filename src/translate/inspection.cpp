@@ -156,6 +156,13 @@ Builtins inspection_builtins() {
       {"names", "x", names},
       {"names<-", "x value", set_names},
       {"unname", "obj", unname},
+      // For stand-ins whose result has names that they cannot spell.
+      {".with_some_names", "x",
+       [](Call& call) {
+         Value x = call.numbers("x");
+         x.layout.names = Labels::uncertain();
+         return x;
+       }},
       {"drop", "x", drop},
       {"as.numeric", "x", as_type<Type::float64>},
       {"as.double", "x", as_type<Type::float64>},

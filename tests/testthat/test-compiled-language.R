@@ -117,7 +117,7 @@ test_that("captured data are read at each call, and new values need no compilati
   skip_without_device()
   crates <- data.frame(kg = c(1L, 5L, 2L), label = c("a", "b", "c"))
   settings <- list(power = 2, inner = list(shift = c(a = 1, b = 2)), mode = "up")
-  series <- as.double(1:100)
+  series <- as.double(1:1000)
   on_device <- gpuVector(c(1, 2, 3))
   f <- function(x, k) {
     sign <- if (settings$mode == "up") 1 else -1

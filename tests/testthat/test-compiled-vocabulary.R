@@ -56,6 +56,8 @@ test_that("statistics and distributions match R's", {
     cor(x, 1:6), weighted.mean(x, 6:1), rank(x), duplicated(x), unique(x),
     match(x, 1:3), tabulate(abs(x)), dnorm(x, 1:2, x[1], TRUE), plogis(x, lower.tail = FALSE),
     stats::dexp(x, 2), qunif(0.3, max = x[1]), dgamma(x[1], 2, scale = 3), atan2(x, 2),
+    quantile(x, c(0.1, 0.5)), setdiff(x, 1:2), union(x, 7), sweep(matrix(x, 2), 2, 1:3, "/"),
+    `diag<-`(matrix(x, 2), 0),
     tolerance = 1e-12
   )
 })
