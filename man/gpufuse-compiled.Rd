@@ -20,11 +20,11 @@ new values need no new compilation.
    Vectors \tab \code{c}, \code{:}, \code{seq}, \code{seq_len}, \code{seq_along}, \code{rep}, \code{numeric}, \code{rev}, \code{head}, \code{tail} \cr
    Series \tab \code{diff}, \code{embed}, \code{cumsum}, \code{cumprod}, \code{cummin}, \code{cummax} \cr
    Summaries \tab \code{sum}, \code{prod}, \code{min}, \code{max}, \code{range}, \code{any}, \code{all}, \code{mean}, \code{weighted.mean} \cr
-   Statistics \tab \code{var}, \code{sd}, \code{cov}, \code{cor}, \code{median}, \code{mad}, \code{tabulate} \cr
+   Statistics \tab \code{var}, \code{sd}, \code{cov}, \code{cor}, \code{median}, \code{quantile}, \code{mad}, \code{tabulate} \cr
    Order \tab \code{which}, \code{which.min}, \code{which.max}, \code{order}, \code{sort}, \code{rank} \cr
-   Sets \tab \code{unique}, \code{duplicated}, \code{anyDuplicated}, \code{match}, \code{\%in\%} \cr
+   Sets \tab \code{unique}, \code{duplicated}, \code{anyDuplicated}, \code{match}, \code{\%in\%}, \code{union}, \code{setdiff} \cr
    Matrices \tab \code{matrix}, \code{t}, \code{\%*\%}, \code{crossprod}, \code{cbind}, \code{rbind}, \code{outer}, \code{diag}, \code{rowSums} \cr
-   Applying \tab \code{sapply}, \code{vapply}, \code{lapply}, \code{mapply}, \code{apply}, \code{Reduce}, \code{do.call} \cr
+   Applying \tab \code{sapply}, \code{vapply}, \code{lapply}, \code{mapply}, \code{apply}, \code{sweep}, \code{Reduce}, \code{do.call} \cr
 }
 }
 \section{When the function runs in R}{
@@ -50,7 +50,8 @@ to 2e9.
 \item A function may capture 80 values, nest calls 300 deep, and come to 20,000 statements with its
 helpers written out.
 \item Names are followed for up to 256 elements.
-\item An element that nothing uses is not computed, and so raises no warning.
+\item Warnings can differ: an element that nothing uses is not computed, and \code{\link[=ifelse]{ifelse()}} of a vector
+computes both branches.
 }
 }
 

@@ -30,6 +30,7 @@ Arrays come back as device arrays, and single numbers as plain values.
    \code{apply} of \tab \code{sum}, \code{mean}, \code{min}, \code{max}, \code{range}, \code{prod}, \code{sd}, \code{var}, \code{any}, \code{all}, \code{anyNA} \cr
     \tab \code{which.min}, \code{which.max}, \code{cumsum}, \code{cumprod}, \code{cummin}, \code{cummax}, \code{rev}, \code{diff} \cr
     \tab \code{sort}, \code{order}, \code{rank}, \code{median}, \code{quantile}, \code{IQR}, \code{mad} \cr
+    \tab Functions of your own: see \link{gpufuse-compiled} \cr
    Groups \tab \code{tabulate}, \code{findInterval}, \code{rowsum} \cr
    Fourier transforms \tab \code{fft}, \code{mvfft}: see \link{gpufuse-fft} \cr
    Distances \tab \code{dist}: see \code{\link[=distance]{distance()}} \cr

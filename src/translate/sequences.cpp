@@ -176,8 +176,8 @@ Value repeated(Call& call) {
 }
 
 Value zeros(Code& code, Type type, const Value& size) {
-  const Text zero = literal(0, type);
-  return lazy(code, type, as_extent(code, size), {}, 0, [zero](const Text&) { return zero; });
+  return lazy(code, type, as_extent(code, size), {}, 0,
+              [type](const Text&) { return literal(0, type); });
 }
 
 template <Type type>

@@ -103,7 +103,7 @@ Value frame_part(Call& call, const Value& frame, const std::vector<ValuePtr>& su
 Value bracket(Call& call) {
   ArgumentList arguments = call.dots();
   if (arguments.empty()) call.code.refuse("it has no arguments");
-  const Value x = call.translator.force(arguments[0].promise);
+  Value x = call.translator.force(arguments[0].promise);
   arguments.erase(arguments.begin());
   const std::vector<ValuePtr> subscripts = subscripts_of(call.translator, arguments);
   if (x.kind == Value::Kind::null) return x;
