@@ -1,17 +1,21 @@
 #include "linalg/covariance.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "algorithms/pairs.h"
 #include "algorithms/rank.h"
 #include "algorithms/summary.h"
 #include "graph/evaluate.h"
+#include "linalg/matrix.h"
 #include "linalg/product.h"
 
 namespace gpufuse {
 namespace {
 
 constexpr int kComomentFields = 8;
+// A smaller sum of squared floats may have lost terms to underflow.
+constexpr double kLeastFloatSquares = 1e-25;
 
 NodePtr is_missing(const NodePtr& x) { return map("is.na", {x}); }
 
@@ -24,6 +28,12 @@ Index count_true(const NodePtr& condition) {
   double count = 0;
   fetch(sum(condition, false), {&count, Type::float64, 1});
   return static_cast<Index>(count);
+}
+
+bool beyond_floats(const NodePtr& sums_of_squares) {
+  const std::vector<double> sums = linalg::to_host(sums_of_squares);
+  return std::any_of(sums.begin(), sums.end(),
+                     [](double sum) { return std::isinf(sum) || sum < kLeastFloatSquares; });
 }
 
 // The ways of filling the result, in inst/kernels/covariance.cl.
@@ -40,7 +50,8 @@ class Estimator {
         constant_seen_(allocate_zeros(Type::integer, 1)) {}
 
   // One product of the centred matrices. Rows marked in `dropped`, if given, are missing in both.
-  void by_product(const NodePtr& x, const NodePtr& y, const NodePtr& dropped, Index observations,
+  // Returns false, with no result, for correlations whose squares need the range of doubles.
+  bool by_product(const NodePtr& x, const NodePtr& y, const NodePtr& dropped, Index observations,
                   bool unit_diagonal) {
     const Centred left = centre(x, dropped);
     const Centred right = symmetric_ ? left : centre(y, dropped);
@@ -48,11 +59,20 @@ class Estimator {
                                             x_cols_, rows_, y_cols_);
     const auto squares = [&](const Centred& side) {
       if (symmetric_ || !correlation_) return side.means;
-      return sum(map("square", {side.values}), false, each_column())->buffer;
+      return sum(map("square", {side.values}), false, each_column());
     };
-    finish("from_products", 2, evaluate(products), left.means, right.means, squares(left),
-           squares(right), Real{static_cast<double>(observations)},
+    const NodePtr x_squares = squares(left);
+    const NodePtr y_squares = squares(right);
+    const BufferPtr sums = evaluate(products);
+    if (correlation_ != 0 && type_ != context().real_type() &&
+        (symmetric_ != 0 ? beyond_floats(view(products, {0, {{x_cols_, x_cols_ + 1}}}))
+                         : beyond_floats(x_squares) || beyond_floats(y_squares))) {
+      return false;
+    }
+    finish("from_products", 2, sums, left.means->buffer, right.means->buffer, x_squares->buffer,
+           y_squares->buffer, Real{static_cast<double>(observations)},
            static_cast<int>(unit_diagonal));
+    return true;
   }
 
   // One pass over `a` and `b`, whose columns are the pairs in the result's order.
@@ -104,7 +124,7 @@ class Estimator {
  private:
   struct Centred {
     NodePtr values;
-    BufferPtr means;
+    NodePtr means;
   };
 
   Margin each_column() const { return {Margin::each_column, rows_}; }
@@ -117,7 +137,7 @@ class Estimator {
                 : mean(replace(wide, is_missing(wide), na_real()), false, each_column());
     const NodePtr spread = view(means, {0, {{rows_, 0}, {means->length, 1}}});
     const NodePtr values = convert(map("-", {x, spread}), type_);
-    return {dropped ? replace(values, dropped, 0) : values, means->buffer};
+    return {dropped ? replace(values, dropped, 0) : values, means};
   }
 
   BufferPtr comoments(const NodePtr& a, const NodePtr& b) const {
@@ -193,8 +213,12 @@ Covariance covariance(NodePtr x, NodePtr y, Index rows, CovarianceOptions option
                          pairwise ? 2 : std::max<Index>(observations, 2));
   } else if (has_gaps) {
     estimator.by_tiles(x, y);
-  } else {
-    estimator.by_product(x, y, dropped, observations, !pairwise);
+  } else if (!estimator.by_product(x, y, dropped, observations, !pairwise)) {
+    const Type real = context().real_type();
+    Covariance wide =
+        covariance(convert(x, real), symmetric ? nullptr : convert(y, real), rows, options);
+    wide.values = convert(wide.values, type);
+    return wide;
   }
   return estimator.result(observations);
 }

@@ -119,3 +119,18 @@ test_that("Kendall's tau and empty data go to base R", {
   expect_identical(cov(gpuMatrix(x[0, ]))[], cov(x[0, ]))
   expect_identical(cor(gpuVector(numeric()), numeric()), NA_real_)
 })
+
+test_that("correlations of floats do not depend on the columns' units", {
+  withr::local_seed(11)
+  for (unit in c(1e20, 1e-22, 1e-25)) {
+    x <- random_matrix(30, 3) * rep(c(1, unit, 1), each = 30)
+    expect_like_base(
+      list(
+        cor(x), cor(x, x[, 2:3]), cor(x, x[, 2]), cor(gaps, use = "complete"),
+        cor(gaps, use = "pairwise")
+      ),
+      x = x, gaps = replace(x, 2, NA), type = "float", tolerance = 1e-5, scaled = TRUE
+    )
+    expect_identical(gpu_type(cor(to_device(x, "float"))), "float")
+  }
+})
