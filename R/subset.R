@@ -53,7 +53,7 @@ labelled_subset <- function(x, subscripts, drop) {
   subscripts <- numbered_subscripts(x, subscripts)
   values <- cpp_subset(x, subscripts, FALSE)
   pick <- function(labels, k) {
-    if (is.null(labels) || is_gap(subscripts, k)) labels else labels[as.vector(subscripts[[k]])]
+    if (is.null(labels) || is_gap(subscripts, k)) labels else labels[fetch(subscripts[[k]])]
   }
   if (length(subscripts) > 1) {
     labels <- dimnames(x)
@@ -65,7 +65,10 @@ labelled_subset <- function(x, subscripts, drop) {
     values <- drop_extents(values)
     return(if (length(values) == 1) fetch(values) else values)
   }
-  labels <- pick(names(x), 1)
+  # In x's shape, so that a matrix of coordinates finds them.
+  labels <- names(x)
+  if (!is.null(labels) && length(dim(x)) > 1) dim(labels) <- dim(x)
+  labels <- pick(labels, 1)
   if (length(dim(x)) == 1 && (length(values) > 1 || !drop)) {
     labels <- if (!is.null(labels)) stats::setNames(list(labels), names(dimnames(x)))
     return(dress(values, dim = stats::setNames(length(values), names(dim(x))), dimnames = labels))
@@ -117,7 +120,7 @@ match_dimnames <- function(wanted, x, k) {
 
 #' @export
 `[[.gpuArray` <- function(x, ..., exact = TRUE) {
-  if (cpp_location(x) == "host" || is_small(x)) {
+  if (cpp_location(x) == "host" || is_small(x) || cpp_reads_element_on_host(x)) {
     return(as_users_call(.subset2(x, ..., exact = exact)))
   }
   cpp_subset(x, element_position(x, subscript_list(...), exact), TRUE)

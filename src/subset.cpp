@@ -1,6 +1,8 @@
 // Exports: subscripts and assignment. `subscripts` is a list, with the empty symbol for a gap.
 #include <algorithm>
 #include <climits>
+#include <map>
+#include <memory>
 
 #include "algorithms/assign.h"
 #include "bridge/settings.h"
@@ -104,6 +106,25 @@ double work_of(SEXP x, SEXP subscripts, SEXP value) {
                   static_cast<double>(std::max(Rf_xlength(x), Rf_xlength(value))));
 }
 
+// Whether to read one element of x from a host copy. A loop over the elements would wait for the
+// device each time, so x is downloaded once the waits have cost as much as that does.
+bool reads_element_on_host(SEXP x) {
+  constexpr Index elements_per_wait = 20000;
+  constexpr Index free_reads = 16;
+  constexpr Index longest_copy = Index{1} << 27;
+  constexpr std::size_t most_watched = 64;
+  static std::map<NodePtr::weak_type, Index, std::owner_less<>> reads;
+
+  if (min_length() == 0) return false;
+  if (!is_only_on_device(x)) return true;
+  if (XLENGTH(x) > longest_copy) return false;
+  if (reads.size() > most_watched) reads.clear();
+  SEXP altrep = find_altrep(x);
+  if (++reads[node_slot(altrep)] <= free_reads + XLENGTH(x) / elements_per_wait) return false;
+  ensure_host_copy(altrep);
+  return true;
+}
+
 enum class Plan { host, device, route };
 
 // `value` is NULL for `[`.
@@ -123,9 +144,11 @@ Plan plan_for(SEXP x, SEXP subscripts, SEXP value) {
   const double least = min_length();
   if (work_of(x, subscripts, value) < least) return Plan::host;
   if (chosen_device() < 0) return Plan::route;
-  if (reads && !is_only_on_device(x) && numbers_chosen(x, subscripts) < least && !spreads) {
+  if (reads && !spreads) {
     // A few elements that the host can read are not worth an upload, or a wait.
-    return Plan::host;
+    const double chosen = numbers_chosen(x, subscripts);
+    if (chosen < least && !is_only_on_device(x)) return Plan::host;
+    if (chosen == 1 && reads_element_on_host(x)) return Plan::host;
   }
   const bool one_dimensional = Rf_length(Rf_getAttrib(x, R_DimSymbol)) == 1;
   return named || one_dimensional || !context().info().fp64 ? Plan::route : Plan::device;
@@ -176,6 +199,9 @@ SEXP cpp_quick_replace(SEXP x, SEXP subscripts, SEXP value) {
   if (Rf_isNull(value) || plan_for(x, subscripts, value) != Plan::device) return R_NilValue;
   return with_attributes_of(x, replace(x, subscripts, value));
 }
+
+// [[Rcpp::export(rng = false)]]
+bool cpp_reads_element_on_host(SEXP x) { return reads_element_on_host(x); }
 
 // The values and dim of x[...]. `drop` removes extents of 1.
 // [[Rcpp::export(rng = false)]]

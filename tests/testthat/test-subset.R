@@ -174,3 +174,21 @@ test_that("errors name the user's call and the numbers", {
   error <- expect_error(d[9, 1], "out of bounds.*9 of 4", class = "gpufuse_error_subscript")
   expect_identical(conditionCall(error), quote(d[9, 1]))
 })
+
+test_that("a loop over the elements downloads the array once, and a few reads do not", {
+  skip_without_device()
+  withr::local_options(gpufuse.min_length = 1e4)
+  values <- seq_len(2e4) + 0.5
+  for (read in list(`[`, `[[`)) {
+    x <- gpuVector(values)
+    y <- gpuVector(-values)
+    expect_lt(count("bytes_downloaded", for (i in 1:5) read(x, i)), 100)
+    downloaded <- count("bytes_downloaded", {
+      got <- vapply(1:500, function(i) read(x, i) - read(y, i), 0)
+    })
+    expect_identical(got, 2 * values[1:500])
+    expect_gte(downloaded, 2 * 8 * 2e4)
+    expect_lt(downloaded, 2 * 8 * 2e4 + 1000)
+    expect_equal(count("bytes_uploaded", sum(x)), 0)
+  }
+})
