@@ -54,8 +54,10 @@ mask <- function(name, on, device, home = "base", when = any_on_device(on), by_n
 }
 
 rename_call <- function(result, call) {
-  attr(result, "call")[[1]] <- call[[1]]
-  result
+  recorded <- attr(result, "call")
+  recorded[[1]] <- call[[1]]
+  # An assignment would copy the values.
+  `attr<-`(result, "call", recorded)
 }
 
 forwarding_call <- function(arguments, if_given) {

@@ -25,6 +25,8 @@ cbind.gpuArray <- function(..., deparse.level = 1) {
   if (any(vapply(list(...), is.data.frame, NA))) {
     return(cbind.data.frame(...))
   }
+  # The method for time series names every column after its expression.
+  if (any(vapply(list(...), inherits, NA, "ts"))) deparse.level <- 2
   bind(base::cbind, 2, label_vectors(list(...), substitute(list(...)), deparse.level))
 }
 

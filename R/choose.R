@@ -1,11 +1,16 @@
 # Element-wise functions that base R does not dispatch: ifelse(), pmin(), pmax() and atan2().
 
+utils::globalVariables("_gpufuse_cpp_deciding_branches")
+
 # With a host test, base R forces only the branches that it takes. So does this.
 chooses_on_device <- quote(
-  (is.object(test) && is_gpu(test)) || (is.logical(test) && length(test) > 1 && (
-    (any(test, na.rm = TRUE) && is.object(yes) && is_gpu(yes)) ||
-      (!all(test, na.rm = TRUE) && is.object(no) && is_gpu(no))
-  ))
+  switch(.Call(`_gpufuse_cpp_deciding_branches`, test),
+    neither = FALSE,
+    both = (is.object(yes) && is_gpu(yes)) || (is.object(no) && is_gpu(no)),
+    yes = is.object(yes) && is_gpu(yes),
+    no = is.object(no) && is_gpu(no),
+    device = TRUE
+  )
 )
 
 ifelse <- mask(
@@ -16,7 +21,8 @@ ifelse <- mask(
     # A branch that no element takes may fail, and has no say in the type.
     branch <- function(value, side) {
       tryCatch(
-        value %else% logical(), error = function(error) if (takes(test, side)) stop(error) else NA
+        value %else% abort("shape", "replacement has length zero.\nA branch is NULL."),
+        error = function(error) if (takes(test, side)) stop(error) else NA
       )
     }
     branches <- list(branch(yes, TRUE), branch(no, FALSE))

@@ -42,7 +42,8 @@
 #'
 #' @section Differences from a plain vector:
 #' * A device array has a class, which `class()`, `inherits()` and `identical()` see.
-#' * Inside other packages `is.vector()` is `FALSE` for it. If a function refuses it, pass `x[]`.
+#' * Inside other packages `is.vector()` is `FALSE` for it and `is.object()` is `TRUE`. If a
+#'   function refuses it, as `Matrix::Diagonal()` does, pass `x[]`.
 #' * Inside a package that does not import gpufuse, `as.integer()` and `as.logical()` give plain
 #'   vectors.
 #' * `ifelse()` evaluates both branches. If they have one type, so has the result, even where the
@@ -52,8 +53,8 @@
 #' * Mathematical functions may differ from R's in the last bits. `+ - * /` and `sqrt` do not.
 #' * `max.col()` breaks random ties with other random numbers than base R's.
 #' * A float array keeps `is.na()` but may not keep `NA` apart from `NaN`.
-#' * On R 4.2, an operator between a device array and a date, factor or data frame warns of
-#'   incompatible methods. Use `x[]` there.
+#' * On R 4.2, an operator between a device array and a date, factor, time series or data frame
+#'   warns of incompatible methods. Use `x[]` there.
 #'
 #' @name gpufuse-functions
 #' @evalNamespace mask_exports()

@@ -8,10 +8,6 @@ is.vector <- mask("is.vector", on = "x", function(x, mode = "any") {
 # Whether x has a class besides ours, as the result of dist() does.
 has_own_class <- function(x) is.object(fetch(structure(numeric(), class = oldClass(x))))
 
-holds_device_array <- function(x) {
-  (is.object(x) && is_gpu(x)) || (is.list(x) && any(vapply(unclass(x), holds_device_array, NA)))
-}
-
 fetch_within <- function(x) {
   if (typeof(x) != "list" || !holds_device_array(x)) {
     return(fetch(x))
@@ -55,7 +51,7 @@ summary.gpuArray <- function(object, ...) {
   if (is_misclassed(object)) summary(reclassed(object), ...) else NextMethod()
 }
 
-# These functions refuse or misread what fails is.vector(), so they get plain values.
+# These functions refuse or misread a vector that has a class, so they get plain values.
 
 fetching <- function(name) {
   function(...) do.call(masked_function(name), lapply(list(...), fetch_within), quote = TRUE)
@@ -66,6 +62,14 @@ writeBin <- mask("writeBin", on = "object", fetching("writeBin"))
 embed <- mask("embed", on = "x", fetching("embed"), home = "stats")
 toeplitz <- mask("toeplitz", on = "x", fetching("toeplitz"), home = "stats")
 mahalanobis <- mask("mahalanobis", on = "x", fetching("mahalanobis"), home = "stats")
+poly <- mask("poly", on = c("x", "..."), fetching("poly"), home = "stats")
+abline <- mask("abline", on = "a", fetching("abline"), home = "graphics")
+dotchart <- mask("dotchart", on = "x", fetching("dotchart"), home = "graphics")
+PP.test <- mask("PP.test", on = "x", home = "stats", function(x, ...) {
+  result <- masked_function("PP.test")(fetch(x), ...)
+  result$data.name <- deparse1(substitute(x))
+  result
+})
 stack <- mask(
   "stack", when = quote(holds_device_array(x)), device = fetching("stack"), home = "utils"
 )

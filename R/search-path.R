@@ -5,10 +5,10 @@
 attached <- new.env()
 front_name <- "gpufuse:masks"
 
+utils::globalVariables("_gpufuse_cpp_function_behind")
+
 masked_function <- function(name) {
-  front <- attached$front
-  if (is.null(front[[name]])) front <- attached$package
-  found <- if (!is.null(front)) get0(name, parent.env(front), mode = "function")
+  found <- .Call(`_gpufuse_cpp_function_behind`, name, attached$front, attached$package)
   if (is.null(found)) getExportedValue(masks[[name]]$home, name) else found
 }
 

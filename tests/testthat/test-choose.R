@@ -12,6 +12,8 @@ test_that("ifelse() has the test's shape and the type of the branches taken", {
     ifelse(TRUE, y, stop())
     ifelse(is.na(x) | TRUE, 1, stop())
     ifelse(x > 0, 1, stop())
+    ifelse(x > 0, NULL, 1)
+    ifelse(is.na(x) | TRUE, 1, NULL)
     ifelse(x[0] > 0, 1, 2)
   })
   expect_identical(ifelse(c(TRUE, TRUE), 1, stop()), c(1, 1))

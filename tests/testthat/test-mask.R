@@ -53,3 +53,18 @@ test_that("a user's function with a dotted name does not capture a mask", {
   expect_identical(match(2, 1:3), 2L)
   expect_identical(which(gpuVector(c(FALSE, TRUE)))[], 2L)
 })
+
+test_that("a mask finds the function behind it as the search path changes", {
+  results <- in_new_process(function() {
+    get("attach")(list(which = function(...) "theirs", rank = 1), pos = 3, name = "other")
+    before <- list(which(TRUE), rank(2:1))
+    detach("other")
+    detach("package:stats")
+    c(before, which(TRUE), sd(1:3))
+  })
+  expect_equal(results, list("theirs", c(2, 1), 1, 1))
+})
+
+test_that("all.equal() sees a device array at any depth of a list", {
+  expect_true(all.equal(list(1, list(list(1:3))), list(1, list(list(gpuVector(1:3))))))
+})
