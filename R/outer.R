@@ -4,7 +4,8 @@ outer <- mask("outer", on = c("X", "Y"), function(X, Y, FUN = "*", ...) {
   product <- identical(FUN, "*")
   if (!product) FUN <- match.fun(FUN)
   work <- as.double(length(X)) * length(Y)
-  route(list(X, Y), work = work, host = base::outer(fetch(X), fetch(Y), FUN, ...), device = {
+  in_base_r <- function(X, Y) base::outer(X, Y, FUN, ...)
+  route(list(X, Y), work = work, host = with_operands(in_base_r, X, Y), device = {
     if (product && ...length() > 0) abort("argument", "using `...` with `FUN = \"*\"` is an error.")
     if (!product && is_vectorized_loop(FUN)) decline("`FUN` is a loop made by Vectorize()")
     sizes <- c(length(X), length(Y))
@@ -47,7 +48,9 @@ sweep <- mask("sweep", on = c("x", "STATS"), function(x, MARGIN, STATS, FUN = "-
   FUN <- match.fun(FUN)
   route(
     list(x, STATS),
-    host = base::sweep(fetch(x), MARGIN, fetch(STATS), FUN, check.margin, ...),
+    host = with_operands(
+      function(x, STATS) base::sweep(x, MARGIN, STATS, FUN, check.margin, ...), x, STATS
+    ),
     device = {
       margin <- check_margin(MARGIN, x, "x")
       if (check_flag(check.margin, "check.margin")) warn_of_misfit(STATS, dim(x)[margin])

@@ -79,7 +79,9 @@ rank <- mask("rank", on = "x", function(x, na.last = TRUE,
                                         ties.method = c(
                                           "average", "first", "last", "random", "max", "min"
                                         ), ...) {
-  route(list(x), host = base::rank(fetch(x), na.last, ties.method), device = {
+  # The ranks of floats are not floats.
+  in_base_r <- function() rewrap(base::rank(fetch(x), na.last, ties.method))
+  route(list(x), host = in_base_r(), wrap = FALSE, device = {
     ties <- as_users_call(match.arg(ties.method))
     flag <- (is.logical(na.last) || is.numeric(na.last)) && length(na.last) == 1
     if (!flag && !identical(na.last, "keep")) {

@@ -40,3 +40,17 @@ test_that("matrices are compared by row or by column", {
   expect_like_base(repeats(x), x = x[, 1, drop = FALSE], downloads = Inf)
   expect_like_base(repeats(x), x = array(c(1, 2, 1), 3, list(letters[1:3])))
 })
+
+test_that("floats compare and rank alike on either side of gpufuse.min_length", {
+  skip_without_device()
+  x <- gpuVector(c(0.1, 0.7, 0.7), type = "float")
+  for (least in c(0, 1e4)) {
+    withr::local_options(gpufuse.min_length = least)
+    expect_identical((x %in% 0.1)[], c(TRUE, FALSE, FALSE))
+    expect_identical(match(c(0.7, 0.1), x)[], 2:1)
+    expect_identical(findInterval(x, c(0.1, 0.7))[], c(1L, 2L, 2L))
+    expect_identical(c(outer(x, 0.7, "==")[]), c(FALSE, TRUE, TRUE))
+    expect_identical(c(sweep(t(x), 1, 0.7, "==")[]), c(FALSE, TRUE, TRUE))
+    expect_identical(gpu_type(rank(x)), "double")
+  }
+})
