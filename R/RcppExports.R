@@ -273,6 +273,18 @@ cpp_weighted_mean <- function(x, weights, na_rm) {
     .Call(`_gpufuse_cpp_weighted_mean`, x, weights, na_rm)
 }
 
+cpp_function_behind <- function(name, front, package) {
+    .Call(`_gpufuse_cpp_function_behind`, name, front, package)
+}
+
+holds_device_array <- function(x) {
+    .Call(`_gpufuse_holds_device_array`, x)
+}
+
+cpp_deciding_branches <- function(test) {
+    .Call(`_gpufuse_cpp_deciding_branches`, test)
+}
+
 cpp_nearest_segment <- function(x, y, n, segments, max_distance, largest, report) {
     .Call(`_gpufuse_cpp_nearest_segment`, x, y, n, segments, max_distance, largest, report)
 }
@@ -383,6 +395,10 @@ cpp_quick_subset <- function(x, subscripts, drop) {
 
 cpp_quick_replace <- function(x, subscripts, value) {
     .Call(`_gpufuse_cpp_quick_replace`, x, subscripts, value)
+}
+
+cpp_reads_element_on_host <- function(x) {
+    .Call(`_gpufuse_cpp_reads_element_on_host`, x)
 }
 
 cpp_subset <- function(x, subscripts, drop) {

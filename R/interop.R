@@ -85,6 +85,12 @@ diffinv.gpuArray <- function(x, ...) diffinv(fetch(x), ...)
 #' @export
 kernapply.gpuArray <- function(x, ...) kernapply(fetch(x), ...)
 
-# Base R's method adds x to a date, for which R 4.2 would use neither operand's method.
+# Base R's methods add x to a date, for which R 4.2 would use neither operand's method.
 #' @export
 as.Date.gpuArray <- function(x, ...) as.Date(fetch(x), ...)
+
+#' @export
+as.POSIXct.gpuArray <- function(x, tz = "", ...) as.POSIXct(fetch(x), tz, ...)
+
+#' @export
+as.POSIXlt.gpuArray <- function(x, tz = "", ...) as.POSIXlt(fetch(x), tz, ...)

@@ -53,7 +53,7 @@ labelled_subset <- function(x, subscripts, drop) {
   subscripts <- numbered_subscripts(x, subscripts)
   values <- cpp_subset(x, subscripts, FALSE)
   pick <- function(labels, k) {
-    if (is.null(labels) || is_gap(subscripts, k)) labels else labels[fetch(subscripts[[k]])]
+    unname(if (is.null(labels) || is_gap(subscripts, k)) labels else labels[fetch(subscripts[[k]])])
   }
   if (length(subscripts) > 1) {
     labels <- dimnames(x)

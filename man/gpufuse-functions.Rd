@@ -51,7 +51,8 @@ calls the function that R would have found without gpufuse.
 
 \itemize{
 \item A device array has a class, which \code{class()}, \code{inherits()} and \code{identical()} see.
-\item Inside other packages \code{is.vector()} is \code{FALSE} for it. If a function refuses it, pass \code{x[]}.
+\item Inside other packages \code{is.vector()} is \code{FALSE} for it and \code{is.object()} is \code{TRUE}. If a
+function refuses it, as \code{Matrix::Diagonal()} does, pass \code{x[]}.
 \item Inside a package that does not import gpufuse, \code{as.integer()} and \code{as.logical()} give plain
 vectors.
 \item \code{ifelse()} evaluates both branches. If they have one type, so has the result, even where the
@@ -61,8 +62,8 @@ test is all \code{NA}.
 \item Mathematical functions may differ from R's in the last bits. \verb{+ - * /} and \code{sqrt} do not.
 \item \code{max.col()} breaks random ties with other random numbers than base R's.
 \item A float array keeps \code{is.na()} but may not keep \code{NA} apart from \code{NaN}.
-\item On R 4.2, an operator between a device array and a date, factor or data frame warns of
-incompatible methods. Use \code{x[]} there.
+\item On R 4.2, an operator between a device array and a date, factor, time series or data frame
+warns of incompatible methods. Use \code{x[]} there.
 }
 }
 
@@ -76,6 +77,8 @@ mean(x, na.rm = TRUE)
 \alias{\%o\%}
 \alias{\%x\%}
 \alias{IQR}
+\alias{PP.test}
+\alias{abline}
 \alias{all.equal}
 \alias{apply}
 \alias{array}
@@ -105,6 +108,7 @@ mean(x, na.rm = TRUE)
 \alias{dlogis}
 \alias{dnbinom}
 \alias{dnorm}
+\alias{dotchart}
 \alias{dpois}
 \alias{drop}
 \alias{dt}
@@ -143,6 +147,7 @@ mean(x, na.rm = TRUE)
 \alias{pmin}
 \alias{pnbinom}
 \alias{pnorm}
+\alias{poly}
 \alias{ppois}
 \alias{pt}
 \alias{punif}

@@ -790,6 +790,38 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_function_behind
+SEXP cpp_function_behind(SEXP name, SEXP front, SEXP package);
+RcppExport SEXP _gpufuse_cpp_function_behind(SEXP nameSEXP, SEXP frontSEXP, SEXP packageSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type name(nameSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type front(frontSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type package(packageSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_function_behind(name, front, package));
+    return rcpp_result_gen;
+END_RCPP
+}
+// holds_device_array
+bool holds_device_array(SEXP x);
+RcppExport SEXP _gpufuse_holds_device_array(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(holds_device_array(x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_deciding_branches
+SEXP cpp_deciding_branches(SEXP test);
+RcppExport SEXP _gpufuse_cpp_deciding_branches(SEXP testSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type test(testSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_deciding_branches(test));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_nearest_segment
 Rcpp::List cpp_nearest_segment(SEXP x, SEXP y, Index n, const NodePtr& segments, double max_distance, double largest, const Rcpp::Function& report);
 RcppExport SEXP _gpufuse_cpp_nearest_segment(SEXP xSEXP, SEXP ySEXP, SEXP nSEXP, SEXP segmentsSEXP, SEXP max_distanceSEXP, SEXP largestSEXP, SEXP reportSEXP) {
@@ -1133,6 +1165,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_reads_element_on_host
+bool cpp_reads_element_on_host(SEXP x);
+RcppExport SEXP _gpufuse_cpp_reads_element_on_host(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_reads_element_on_host(x));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_subset
 SEXP cpp_subset(SEXP x, SEXP subscripts, bool drop);
 RcppExport SEXP _gpufuse_cpp_subset(SEXP xSEXP, SEXP subscriptsSEXP, SEXP dropSEXP) {
@@ -1330,6 +1372,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_extreme_position", (DL_FUNC) &_gpufuse_cpp_extreme_position, 6},
     {"_gpufuse_cpp_scaling", (DL_FUNC) &_gpufuse_cpp_scaling, 3},
     {"_gpufuse_cpp_weighted_mean", (DL_FUNC) &_gpufuse_cpp_weighted_mean, 3},
+    {"_gpufuse_cpp_function_behind", (DL_FUNC) &_gpufuse_cpp_function_behind, 3},
+    {"_gpufuse_holds_device_array", (DL_FUNC) &_gpufuse_holds_device_array, 1},
+    {"_gpufuse_cpp_deciding_branches", (DL_FUNC) &_gpufuse_cpp_deciding_branches, 1},
     {"_gpufuse_cpp_nearest_segment", (DL_FUNC) &_gpufuse_cpp_nearest_segment, 7},
     {"_gpufuse_cpp_quick_transpose", (DL_FUNC) &_gpufuse_cpp_quick_transpose, 1},
     {"_gpufuse_cpp_product", (DL_FUNC) &_gpufuse_cpp_product, 6},
@@ -1358,6 +1403,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_duplicated", (DL_FUNC) &_gpufuse_cpp_duplicated, 3},
     {"_gpufuse_cpp_quick_subset", (DL_FUNC) &_gpufuse_cpp_quick_subset, 3},
     {"_gpufuse_cpp_quick_replace", (DL_FUNC) &_gpufuse_cpp_quick_replace, 3},
+    {"_gpufuse_cpp_reads_element_on_host", (DL_FUNC) &_gpufuse_cpp_reads_element_on_host, 1},
     {"_gpufuse_cpp_subset", (DL_FUNC) &_gpufuse_cpp_subset, 3},
     {"_gpufuse_cpp_replace", (DL_FUNC) &_gpufuse_cpp_replace, 3},
     {"_gpufuse_cpp_subscript_work", (DL_FUNC) &_gpufuse_cpp_subscript_work, 3},

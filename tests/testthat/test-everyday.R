@@ -35,3 +35,10 @@ test_that("beside Matrix, shapes stay on the device and Matrix's own methods sti
     expect_equal(result, list(TRUE, c(4, 5), c(4, 0), TRUE, base::diag(2)))
   }
 })
+
+test_that("numbers become times without a warning", {
+  for (convert in list(as.POSIXct, as.POSIXlt)) {
+    expect_no_warning(got <- convert(gpuVector(1:2), "UTC", origin = "2020-01-01"))
+    expect_identical(got, convert(1:2, "UTC", origin = "2020-01-01"))
+  }
+})
