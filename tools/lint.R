@@ -9,16 +9,24 @@ register_sources <- function() {
   .Internal(registerNamespace("gpufuse", sources))
 }
 
+top_level_names <- function(files) {
+  statements <- unlist(lapply(files, function(file) as.list(parse(file))))
+  assigns <- function(x) is.call(x) && identical(x[[1]], quote(`<-`)) && is.name(x[[2]])
+  vapply(Filter(assigns, statements), function(x) as.character(x[[2]]), "")
+}
+
 # Tests and scripts also see testthat and whatever their shared files assign at the top level.
 declare_script_names <- function() {
   library(testthat, warn.conflicts = FALSE)
   shared <- Sys.glob(c("tests/testthat/helper*.R", "tests/testthat/setup*.R", "bench/*.R"))
   declared <- attach(NULL, name = "scripts")
-  for (statement in unlist(lapply(shared, function(file) as.list(parse(file))))) {
-    if (is.call(statement) && identical(statement[[1]], quote(`<-`)) && is.name(statement[[2]])) {
-      declared[[as.character(statement[[2]])]] <- function(...) NULL
-    }
-  }
+  for (name in top_level_names(shared)) declared[[name]] <- function(...) NULL
+}
+
+# Of two definitions in R/ with one name, the later file's silently wins.
+defined_twice <- function() {
+  names <- top_level_names(Sys.glob("R/*.R"))
+  sprintf("R/: `%s` is defined more than once", unique(names[duplicated(names)]))
 }
 
 lint_file <- function(file) {
@@ -40,6 +48,7 @@ local({
   problems <- parallel::mclapply(files[in_package], lint_file)
   if (!all(in_package)) declare_script_names()
   problems <- as.character(unlist(c(problems, parallel::mclapply(files[!in_package], lint_file))))
+  problems <- c(problems, defined_twice())
   writeLines(problems)
   quit(status = length(problems) > 0)
 })
