@@ -22,10 +22,11 @@
 #' folder may be deleted at any time.
 #'
 #' @section Conditions:
-#' Errors inherit from `gpufuse_error`, and from one of `gpufuse_error_argument`, `_type`, `_shape`,
-#' `_size`, `_subscript`, `_memory`, `_device`, `_compile`, `_fallback`, `_loop`, `_fitness`, or
-#' `_base` for an error that base R raised on the host route. A warning that depends on lazy values, such as "NaNs
-#' produced", is raised when the values are computed.
+#' Errors inherit from `gpufuse_error`, and from a class for their cause: `gpufuse_error_argument`,
+#' `_type`, `_shape`, `_size`, `_subscript`, `_value`, `_singular`, `_memory`, `_device`,
+#' `_compile`, `_fallback`, `_loop`, `_fitness`, `_interrupt`, or `_base` for an error that base R
+#' raised on the host route. A warning that depends on lazy values, such as "NaNs produced", is
+#' raised when the values are computed.
 #'
 #' @useDynLib gpufuse, .registration = TRUE
 #' @importFrom Rcpp sourceCpp

@@ -32,10 +32,11 @@ folder may be deleted at any time.
 
 \section{Conditions}{
 
-Errors inherit from \code{gpufuse_error}, and from one of \code{gpufuse_error_argument}, \verb{_type}, \verb{_shape},
-\verb{_size}, \verb{_subscript}, \verb{_memory}, \verb{_device}, \verb{_compile}, \verb{_fallback}, or \verb{_base} for an error
-that base R raised on the host route. A warning that depends on lazy values, such as "NaNs
-produced", is raised when the values are computed.
+Errors inherit from \code{gpufuse_error}, and from a class for their cause: \code{gpufuse_error_argument},
+\verb{_type}, \verb{_shape}, \verb{_size}, \verb{_subscript}, \verb{_value}, \verb{_singular}, \verb{_memory}, \verb{_device},
+\verb{_compile}, \verb{_fallback}, \verb{_loop}, \verb{_fitness}, \verb{_interrupt}, or \verb{_base} for an error that base R
+raised on the host route. A warning that depends on lazy values, such as "NaNs produced", is
+raised when the values are computed.
 }
 
 \author{
