@@ -15,7 +15,7 @@ describe_value <- function(x) {
 }
 
 check_choice <- function(x, choices, name) {
-  if (!is.character(x) || length(x) != 1 || !x %in% choices) {
+  if (!is.character(x) || length(x) != 1 || !isTRUE(any(x == choices))) {
     quoted <- toString(dQuote(choices, FALSE))
     abort("argument", "`", name, "` must be one of ", quoted, ", not ", describe_value(x), ".")
   }

@@ -1,8 +1,8 @@
 # Singular values, symmetric eigenvalues and principal components.
 
-# Up to the first order R's LAPACK is faster than cuSOLVER. OpenCL has no such library, and beyond
-# the second order the core is no small part of the work, so it counts as the host route.
-core_is_small <- function(order) order <= if (cpp_has_solver()) 128 else 1024
+# OpenCL has no library for these, so R's LAPACK takes the square core. Beyond this order the core
+# is no small part of the work, and counts as the host route.
+core_is_small <- function(order) order <= 1024 && !cpp_has_solver()
 
 check_finite <- function(x) {
   if (!is.finite(cpp_norm(x, 0, "M"))) abort("value", "infinite or missing values in 'x'")

@@ -5,7 +5,7 @@
 
 new_job <- function(engine, backend, sizes, python) {
   label <- if (engine == "gpufuse") backend else engine
-  folder <- file.path(Sys.getenv("BENCH_FOLDER"), label)
+  folder <- tempfile(label, Sys.getenv("BENCH_FOLDER"))
   dir.create(folder)
   in_r <- engine %in% c("gpufuse", "base")
   rscript <- file.path(R.home("bin"), "Rscript")
@@ -54,13 +54,15 @@ tend_job <- function(job, timeout) {
 }
 
 # Runs the jobs side by side, and passes on the workers' lines that start with "bench: ".
-run_jobs <- function(jobs, timeout) {
+# Rows that are not done `deadline` seconds after this process started are left out.
+run_jobs <- function(jobs, timeout, deadline) {
   for (job in jobs) start_job(job)
   running <- jobs
-  while (length(running) > 0) {
+  while (length(running) > 0 && proc.time()[["elapsed"]] < deadline) {
     Sys.sleep(0.1)
     running <- Filter(function(job) tend_job(job, timeout), running)
   }
+  for (job in running) job$process$kill_tree()
   output <- unlist(lapply(jobs, function(job) readLines(job$log, warn = FALSE)))
   writeLines(unique(grep("^bench: ", output, value = TRUE)))
 }

@@ -44,11 +44,15 @@ verdict <- function(line, row) {
   if (isTRUE(line$ms <= row$goal)) "Goal" else if (line$ms <= row$must) "Must" else "MISSED"
 }
 
+# The backend leaves the row to base R, which is no fault and has no figure of its own.
+takes_host_route <- function(results) startsWith(results$error, "this needs the host")
+
 # A character matrix with a line for each row and a column for each engine that has a figure.
 results_table <- function(results, rows) {
   rows <- rows[names(rows) %in% results$row]
   results$column <- ifelse(results$engine == "gpufuse", results$backend, results$engine)
   results$cell <- ifelse(nzchar(results$error), "failed", format_ms(results$ms))
+  results$cell[takes_host_route(results)] <- "host"
   columns <- intersect(c("cuda", "opencl", "base", peer_engines), results$column)
   table <- do.call(rbind, lapply(rows, function(row) {
     lines <- results[results$row == row$name, ]

@@ -10,6 +10,7 @@ A ROW is a row's name, a wildcard such as 'dnorm*', or a file of bench/rows/ suc
   --out FILE        the CSV to merge the results into
                     (default: bench/results.csv at full scale, else .build/results.csv)
   --timeout S       seconds that one engine may spend on one row (default: 60)
+  --deadline S      seconds after which to stop, keeping the rows that are done (default: none)
   --python PROGRAM  the Python that has the peers (default: python3)
 "
 
@@ -17,7 +18,8 @@ for (file in c("rows", "inputs", "answers", "jobs", "results")) source(sprintf("
 
 parse_arguments <- function(arguments) {
   settings <- list(
-    engines = "", backends = "", scale = 1, out = "", timeout = 60, python = "python3"
+    engines = "", backends = "", scale = 1, out = "", timeout = 60, deadline = Inf,
+    python = "python3"
   )
   arguments <- unlist(strsplit(sub("^(--[a-z]+)=", "\\1\n", arguments), "\n"))
   flags <- which(startsWith(as.character(arguments), "--"))
@@ -28,7 +30,7 @@ parse_arguments <- function(arguments) {
   }
   settings[names] <- arguments[flags + 1]
   settings$rows <- arguments[setdiff(seq_along(arguments), c(flags, flags + 1))]
-  for (name in c("scale", "timeout")) {
+  for (name in c("scale", "timeout", "deadline")) {
     settings[[name]] <- suppressWarnings(as.numeric(settings[[name]]))
     if (!isTRUE(settings[[name]] > 0)) stop("--", name, " takes a positive number.", call. = FALSE)
   }
@@ -65,7 +67,12 @@ plan_jobs <- function(rows, settings) {
   )
   sizes <- vapply(rows, scaled_size, 0, settings$scale)
   job <- function(engine, backend, sizes) new_job(engine, backend, sizes, settings$python)
-  jobs <- lapply(intersect(engines, peer_engines), job, "cuda", sizes)
+  # Compiling takes most of a peer's time, so those that compile share out their rows.
+  shares <- function(engine) {
+    count <- if (engine %in% c("torch.compile", "jax")) max(parallel::detectCores() %/% 4, 1) else 1
+    lapply(split(sizes, seq_along(sizes) %% count), job, engine = engine, backend = "cuda")
+  }
+  jobs <- unname(unlist(lapply(intersect(engines, peer_engines), shares)))
   if ("gpufuse" %in% engines) {
     backends <- choices(settings$backends, c("cuda", "opencl"), present_backends())
     if (length(backends) == 0) stop("gpufuse found no device.", call. = FALSE)
@@ -96,13 +103,13 @@ local({
   stages <- Filter(length, c(lapply(jobs[alone], list), list(jobs[!alone])))
   results <- NULL
   for (stage in stages) {
-    run_jobs(stage, settings$timeout)
+    run_jobs(stage, settings$timeout, settings$deadline)
     results <- gather_results(jobs, rows, settings$scale)
     if (!is.null(results)) merge_results(results, settings$out)
-    labels <- toString(vapply(stage, `[[`, "", "label"))
+    labels <- toString(unique(vapply(stage, `[[`, "", "label")))
     cat(sprintf("%s: done at %.0f s\n", labels, proc.time()[["elapsed"]]))
   }
   if (is.null(results)) stop("None of these engines runs these rows.", call. = FALSE)
   print_results(results, rows)
-  quit(status = any(nzchar(results$error)))
+  quit(status = any(nzchar(results$error) & !takes_host_route(results)))
 })

@@ -39,13 +39,16 @@ def download(engine: Engine, value: Any) -> Any:
     return engine.download(value)
 
 
-def sample_answer(value: Any) -> list[float]:
-    """The values that sample_answer() in answers.R takes."""
+def sample_answer(engine: Engine, value: Any) -> list[float]:
+    """The values that sample_answer() in answers.R takes. Only those are downloaded."""
     if isinstance(value, (tuple, list)):
-        return [number for part in value for number in sample_answer(part)]
-    array = np.asarray(value)
-    count = min(1000, array.size)
-    taken = array.T.flat[np.arange(count) * (array.size - 1) // max(count - 1, 1)]
+        return [number for part in value for number in sample_answer(engine, part)]
+    shape = tuple(getattr(value, "shape", ()))
+    size = int(np.prod(shape))
+    if size > 1000:
+        value = value[np.unravel_index(np.arange(1000) * (size - 1) // 999, shape, order="F")]
+    on_host = isinstance(value, (np.ndarray, np.generic, int, float))
+    taken = np.asarray(value if on_host else engine.download(value)).flatten("F")
     if np.iscomplexobj(taken):
         taken = np.concatenate([taken.real, taken.imag])
     return [float(number) for number in taken]
@@ -77,9 +80,9 @@ def time_calls(engine: Engine, row: Row, call: Callable[[], Any]) -> dict[str, A
         start = time.perf_counter()
         value = call()
         seconds.append(time.perf_counter() - start)
-    if not row.host:
-        value = download(engine, value)
-    answer = sample_answer(row.answer(value) if row.answer else value)
+    if row.answer:
+        value = row.answer(value if row.host else download(engine, value))
+    answer = sample_answer(engine, value)
     return {
         "ms": 1000 * statistics.median_low(seconds),
         "runs": len(seconds),

@@ -141,10 +141,8 @@ Rcpp::List cpp_evolution_best(SEXP search) {
   const Evolution& evolution = *Handle(search);
   std::vector<int> generations;
   for (const evolve::Progress& run : evolution.progress()) generations.push_back(run.generations);
-  const NodePtr champions = evolution.champions();
-  const Rcpp::Shield<SEXP> fitness(download_vector(evolution.records()));
-  const Rcpp::Shield<SEXP> solution(download_vector(champions));
-  return Rcpp::List::create(Named("fitnessValue") = static_cast<SEXP>(fitness),
+  const Rcpp::Shield<SEXP> solution(download_vector(evolution.champions()));
+  return Rcpp::List::create(Named("fitnessValue") = evolution.records(),
                             Named("solution") = static_cast<SEXP>(solution),
                             Named("iter") = generations);
 }

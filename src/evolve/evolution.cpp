@@ -211,7 +211,7 @@ void Evolution::improve(int run, const NodePtr& genome, double fitness) {
   put(genes, genes_[state.generations % 2], Index{state.best_at} * rules_.genes);
   put(genes, champions_, Index{run} * rules_.genes);
   put(constant(fitness, real_), fitness_[state.generations % 2], state.best_at);
-  put(constant(fitness, real_), records_, Index{2} * run);
+  put(constant(fitness, real_), records_, run);
 }
 
 NodePtr Evolution::rows_of(const BufferPtr& genes, Index first, Index count) const {
@@ -243,8 +243,10 @@ NodePtr Evolution::fitness(int run) const {
 
 NodePtr Evolution::champions() const { return rows_of(champions_, 0, rules_.runs); }
 
-NodePtr Evolution::records() const {
-  return snapshot(view(whole(records_, real_), {0, {{rules_.runs, 2}}}));
+std::vector<double> Evolution::records() const {
+  std::vector<double> values(rules_.runs);
+  download(*records_, real_, 0, {values.data(), Type::float64, rules_.runs});
+  return values;
 }
 
 }  // namespace gpufuse::evolve

@@ -52,7 +52,8 @@ class Evolution {
   NodePtr population(int run) const;
   NodePtr fitness(int run) const;
   NodePtr champions() const;
-  NodePtr records() const;
+  // Each run's best fitness.
+  std::vector<double> records() const;
 
  private:
   Arguments populations(int generation) const;

@@ -60,11 +60,14 @@ GF_FN int make_child(int item, GF_CHILD Gene* child, int generation, int island_
     return -1;
   }
 #endif
-  const int parent = place < elites && elites > 1 ? (int)ranking[item]
-                     : !breeds && place <= elites ? island.survey->best_at
-                     : breeds && GF_CROWDS        ? item
-                                                  : GF_SELECT(&r, island);
-  const int mate = breeds && draw_unit(&r) < pcrossover ? GF_SELECT(&r, island) : parent;
+  // Both are drawn even if unused, so that their reads of the fitness overlap.
+  const int chosen = GF_SELECT(&r, island);
+  const int partner = GF_SELECT(&r, island);
+  int parent = breeds && GF_CROWDS ? item : chosen;
+  if (!breeds && place <= elites) {
+    parent = place < elites && elites > 1 ? (int)ranking[item] : island.survey->best_at;
+  }
+  const int mate = breeds && draw_unit(&r) < pcrossover ? partner : parent;
   const int fitter = fitter_of(island, parent, mate);
   GF_CROSS(&r, child, parents + (i64)fitter * GF_GENES,
            parents + (i64)(fitter == parent ? mate : parent) * GF_GENES, bounds);

@@ -24,7 +24,9 @@ GF_FN int select_tournament(Random* r, Island island) {
   const int a = island.first + draw_below(r, island.size);
   const int b = island.first + draw_below(r, island.size);
   const int c = island.first + draw_below(r, island.size);
-  return fitter_of(island, fitter_of(island, a, b), c);
+  const real of_a = island.fitness[a], of_b = island.fitness[b], of_c = island.fitness[c];
+  const int b_leads = is_fitter(of_b, of_a);
+  return is_fitter(of_c, b_leads ? of_b : of_a) ? c : b_leads ? b : a;
 }
 
 // The better of two different individuals has exactly the chances of linear ranking, with no sort

@@ -74,7 +74,7 @@ void survey_parts(const GF_GLOBAL real* restrict fitness, int island_size, int p
 }
 
 // A work-group for each run. With `parts` 0 the run is one small island, and is surveyed here.
-// `records` has each run's best fitness, and the fitness at which it last counted as rising.
+// `records` has each run's best fitness, and then the fitness at which each last counted as rising.
 GF_KERNEL_OF(GF_SURVEYORS)
 void conclude(const GF_GLOBAL real* restrict fitness, int island_size, int islands, int parts,
               const GF_GLOBAL Survey* restrict partial, int generation, int patience, real enough,
@@ -86,8 +86,8 @@ void conclude(const GF_GLOBAL real* restrict fitness, int island_size, int islan
   const int item = get_local_id(0);
   const int size = island_size * islands;
   const Progress before = progress[run];
-  const real record = generation > 1 ? records[2 * run] : GF_NAN;
-  const real plateau = generation > 1 ? records[2 * run + 1] : GF_NAN;
+  const real record = generation > 1 ? records[run] : GF_NAN;
+  const real plateau = generation > 1 ? records[get_num_groups(0) + run] : GF_NAN;
   const int faulted = fault->fault;
   const int idle = before.stopped | faulted;
 
@@ -124,9 +124,9 @@ void conclude(const GF_GLOBAL real* restrict fitness, int island_size, int islan
   }
   if (item != 0) return;
   if (islands == 1) surveys[run] = all;
-  if (improves || generation == 1) records[2 * run] = all.best;
+  if (improves || generation == 1) records[run] = all.best;
   const int rises = generation == 1 || all.best > plateau + sqrt(GF_EPSILON);
-  if (rises) records[2 * run + 1] = all.best;
+  if (rises) records[get_num_groups(0) + run] = all.best;
 
   Progress now = {GF_RUNNING, generation, rises ? 1 : before.stalled + 1, all.best_at};
   if (now.stalled >= patience || all.best >= enough) now.stopped = GF_FINISHED;
