@@ -15,7 +15,7 @@ namespace gpufuse::linalg {
 namespace {
 
 constexpr Index kPanel = 64;
-// Up to this order the host factors a matrix in less time than a GPU takes for its many steps.
+// Without a solver library, a matrix up to this order is one panel.
 constexpr Index kSmallOrder = 128;
 // A random vector misses the inverse's largest direction by this factor once in as many matrices.
 constexpr double kProbeMargin = 1e6;
@@ -55,7 +55,7 @@ class Factors {
   Factors(const Matrix& a, double size) : lower_(a), upper_(a), order_(a.rows) {
     std::iota(order_.begin(), order_.end(), 0);
     std::vector<Index> swaps;
-    if (a.rows <= kSmallOrder) {
+    if (a.rows <= kSmallOrder && context().device().solver() == nullptr) {
       small_ = to_host(a);
       swaps = factor_lu(*small_);
       lower_ = upper_ = to_device(*small_, a.type);
