@@ -135,7 +135,7 @@ test_that("captured data are read at each call, and new values need no compilati
 
   crates$kg[2] <- 7L
   settings$power <- 3
-  series <- as.double(1:50)
+  series <- as.double(1:5000)
   on_device <- gpu_eval(gpuVector(c(0, 0, 4)))
   expect_equal(count("compiles", got <- apply(x, 1, f, 2)[]), 0)
   expect_equal(got, expected(2))
