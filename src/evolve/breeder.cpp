@@ -11,10 +11,11 @@ namespace {
 // A genome this short is built in registers, and written once.
 constexpr int kMostPrivateGenes = 64;
 
-// Small work-groups spread a few thousand individuals, with their scattered reads, over all the
-// compute units.
-int group_size(bool team) {
-  return team ? context().group_size() : std::min(context().group_size(), 64);
+// A GPU spends about as long between the launches of a small search as in them. Concluding one
+// generation while breeding the next halves the launches, where breeding needs no survey.
+bool can_overlap(const Rules& rules) {
+  return !context().is_cpu() && rules.islands == 1 && rules.selection != "roulette" &&
+         rules.island_size <= kSurveyPart && rules.count() <= 8 * kSurveyPart;
 }
 
 std::string operator_source(const Rules& rules, bool team) {
@@ -22,7 +23,7 @@ std::string operator_source(const Rules& rules, bool team) {
   return text("typedef ", about(gene_type(rules)).c_name, " Gene;\n") +
          define("GF_GENES", rules.genes) + define("GF_PRIVATE", in_private) +
          define("GF_CHILD", in_private ? "" : "GF_GLOBAL") + define("GF_TEAM", team) +
-         define("GF_BREEDERS", group_size(team)) + define("GF_DIFFERENTIAL", rules.differential) +
+         define("GF_SAMPLE", kSampleSize) + define("GF_DIFFERENTIAL", rules.differential) +
          define("GF_CROWDS", rules.differential || rules.selection == "crowding") +
          define("GF_SELECT", "select_" + rules.selection) +
          define("GF_CROSS", "cross_" + rules.crossover) +
@@ -50,7 +51,7 @@ Type gene_type(const Rules& rules) {
 Breeder::Breeder(const Rules& rules, const translate::ObjectPtr& fitness,
                  const std::vector<translate::Extra>& extras, const translate::Labels& names,
                  int most_steps)
-    : count_(rules.count()), most_steps_(most_steps) {
+    : count_(rules.count()), runs_(rules.runs), most_steps_(most_steps) {
   if (fitness) {
     translation_.emplace(fitness,
                          std::vector<translate::Input>{{"", Type::float64, rules.genes, {}, names}},
@@ -58,9 +59,14 @@ Breeder::Breeder(const Rules& rules, const translate::ObjectPtr& fitness,
     if (translation_->result_length_varies()) translation_->budget().width = 1;
     if (translation_->budget().width != 1) throw Declined("its result is not a single number");
     team_ = translate::team_is_faster(*translation_, count_, false);
+    overlaps_ = !team_ && can_overlap(rules);
   }
+  // Small work-groups spread a few thousand individuals, with their scattered reads, over all the
+  // compute units. One that concludes a run needs more hands.
+  group_size_ = std::min(context().group_size(), team_ ? INT_MAX : overlaps_ ? 128 : 64);
   program_ =
-      &program(operator_source(rules, team_) + define("GF_COMPILED", translation_.has_value()) +
+      &program(operator_source(rules, team_) + define("GF_CREW", group_size_) +
+               define("GF_OVERLAPS", overlaps_) + define("GF_COMPILED", translation_.has_value()) +
                (translation_ ? fitness_source(*translation_) : define("GF_USER_PARAMS", "")) +
                include("evolve/breed.cl"));
 }
@@ -80,7 +86,8 @@ void Breeder::breed(Arguments arguments) {
   if (translation_) translation_->add_arguments(arguments);
   current.expect_warnings();
   launch(current.queue(), program_->kernel("breed"),
-         grid_of(divide_up(callers_, group_size(team_)), group_size(team_)), arguments);
+         grid_of(divide_up(callers_, group_size_) + (overlaps_ ? runs_ : 0), group_size_),
+         arguments);
 }
 
 void Breeder::accept(const Arguments& arguments) {

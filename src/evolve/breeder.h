@@ -18,21 +18,26 @@ class Breeder {
           const std::vector<translate::Extra>& extras, const translate::Labels& names,
           int most_steps);
 
-  // `arguments` holds the kernel's GF_POPULATIONS, GF_RULES and fault.
+  // `arguments` holds the kernel's GF_POPULATIONS, GF_RULES, fault and GF_LEDGER.
   void breed(Arguments arguments);
   // `arguments` holds GF_POPULATIONS and the fitness.
   void accept(const Arguments& arguments);
   // See Translation::recover().
   void recover(int fault, int detail);
 
+  // Whether breed() can conclude the parents' generation too.
+  bool overlaps() const { return overlaps_; }
   // About the steps that one evaluation takes, where that is known.
   Index work() const { return translation_ ? translation_->shared_work() : 0; }
 
  private:
   std::optional<translate::Translation> translation_;
   int count_;
+  int runs_;
   int most_steps_;
   bool team_ = false;
+  bool overlaps_ = false;
+  int group_size_;
   Program* program_;
   Index callers_ = 0;
   BufferPtr scratch_;

@@ -10,10 +10,6 @@
 namespace gpufuse::evolve {
 namespace {
 
-// The quartiles come from this many evenly spaced individuals.
-constexpr int kSampleSize = 1024;
-// One work-group surveys this many individuals in less time than a second launch takes.
-constexpr int kSurveyPart = 8192;
 constexpr Index kSurveyWords = 5;
 // Bounds on the generations between waits: their number, their samples, the steps of the first
 // batch, and the time of later ones. Only a wait lets R see an interrupt.
@@ -48,7 +44,7 @@ Evolution::Evolution(Rules rules, Breeder breeder, const NodePtr& suggestions)
       breeder_(std::move(breeder)),
       home_(&context()),
       real_(context().real_type()),
-      surveyor_(program(define("GF_SAMPLE", kSampleSize) + define("GF_SURVEYORS", surveyors()) +
+      surveyor_(program(define("GF_SAMPLE", kSampleSize) + define("GF_CREW", surveyors()) +
                         include("evolve/survey.cl"))),
       sample_size_(std::min(rules_.run_size(), kSampleSize)),
       parts_(static_cast<int>(divide_up(rules_.island_size, kSurveyPart))),
@@ -85,6 +81,16 @@ void Evolution::add_real(Arguments& arguments, double value) const {
   real_ == Type::float64 ? arguments.add(value) : arguments.add(static_cast<float>(value));
 }
 
+void Evolution::add_ledger(Arguments& arguments, int slot) const {
+  arguments.add(rules_.runs);
+  arguments.add(rules_.patience);
+  add_real(arguments, rules_.enough);
+  arguments.add(slot);
+  for (const BufferPtr& buffer : {records_, champions_, trace_, samples_}) {
+    add_argument(arguments, buffer);
+  }
+}
+
 Arguments Evolution::populations(int generation) const {
   if (&context() != home_) throw Error("device", "the device was changed during the search.");
   Arguments arguments;
@@ -99,7 +105,7 @@ Arguments Evolution::populations(int generation) const {
   return arguments;
 }
 
-void Evolution::launch_breed(int generation) {
+void Evolution::launch_breed(int generation, int parents_slot) {
   // The survey knows the best individual, so only more elites than one need a sort.
   BufferPtr ranking;
   if (rules_.elites > 1 && generation > 1) {
@@ -117,6 +123,7 @@ void Evolution::launch_breed(int generation) {
   }
   for (const BufferPtr& buffer : {bounds_, ranking, surveys_, fault_})
     add_argument(arguments, buffer);
+  add_ledger(arguments, parents_slot);
   breeder_.breed(std::move(arguments));
 }
 
@@ -128,13 +135,13 @@ void Evolution::launch_survey(int generation, int slot) {
            rules_.island_size, parts_, partial_surveys_);
   }
   const int words = rules_.genes * static_cast<int>(size_of(gene_type(rules_)) / sizeof(int));
-  const auto conclude = [&](auto enough) {
-    launch(surveyor_, "conclude", grid_of(rules_.runs, surveyors()), fitness, rules_.island_size,
-           rules_.islands, parts_, partial_surveys_, generation, rules_.patience, enough,
-           genes_[generation % 2], words, slot, fault_, progress_on_device_, surveys_, records_,
-           champions_, trace_, samples_);
-  };
-  real_ == Type::float64 ? conclude(rules_.enough) : conclude(static_cast<float>(rules_.enough));
+  Arguments arguments;
+  const auto add = [&arguments](const auto&... values) { (add_argument(arguments, values), ...); };
+  add(fitness, rules_.island_size, rules_.islands, parts_, partial_surveys_, generation,
+      genes_[generation % 2], words, fault_, progress_on_device_, surveys_);
+  add_ledger(arguments, slot);
+  launch(context().queue(), surveyor_.kernel("conclude"), grid_of(rules_.runs, surveyors()),
+         arguments);
 }
 
 std::array<int, 4> Evolution::collect(int slots) {
@@ -165,11 +172,12 @@ void Evolution::advance(int most) {
   const auto start = std::chrono::steady_clock::now();
   const int slots = std::min(most, batch_);
   for (int slot = 0; slot < slots; ++slot) {
-    launch_breed(generation_ + 1 + slot);
-    launch_survey(generation_ + 1 + slot, slot);
+    launch_breed(generation_ + 1 + slot, breeder_.overlaps() ? slot - 1 : -1);
+    if (!breeder_.overlaps() || slot == slots - 1) launch_survey(generation_ + 1 + slot, slot);
   }
   const std::array<int, 4> fault = collect(slots);
-  if (fault[fault_number] == 0) {
+  const auto running = [](const Progress& run) { return run.stopped == Progress::running; };
+  if (fault[fault_number] == 0 || std::none_of(progress_.begin(), progress_.end(), running)) {
     const std::chrono::duration<double> took = std::chrono::steady_clock::now() - start;
     batch_ =
         static_cast<int>(std::clamp<double>(slots * kBatchSeconds / took.count(), 1, most_slots_));

@@ -57,10 +57,12 @@ class Evolution {
 
  private:
   Arguments populations(int generation) const;
-  void launch_breed(int generation);
+  // `parents_slot` is where to conclude the parents' generation, or -1 if that is done.
+  void launch_breed(int generation, int parents_slot = -1);
   void launch_survey(int generation, int slot);
   // Waits for `slots` generations, and returns the words of the kernels' Fault.
   std::array<int, 4> collect(int slots);
+  void add_ledger(Arguments& arguments, int slot) const;
   void add_real(Arguments& arguments, double value) const;
   NodePtr rows_of(const BufferPtr& genes, Index first, Index count) const;
 

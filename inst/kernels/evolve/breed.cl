@@ -1,11 +1,16 @@
 // One generation. An individual's genes lie together, and so do an island's individuals and a run's
 // islands. With GF_COMPILED the kernel evaluates each child; otherwise accept() takes the fitness.
+//
+// With GF_OVERLAPS, the first `runs` work-groups conclude the parents' generation meanwhile, unless
+// `slot` is negative, and copy a single elite themselves. The others do not wait to hear whether
+// the run has stopped: if it has, their children are never read.
+#include "evolve/conclusion.cl"
 #include "evolve/selection.cl"
 
 #define GF_POPULATIONS                                                                             \
   int generation, int count, int island_size, int islands, const GF_GLOBAL Gene *restrict parents, \
       const GF_GLOBAL real *restrict parent_fitness, GF_GLOBAL Gene *children,                     \
-      GF_GLOBAL real *fitness, GF_GLOBAL int *is_new, const GF_GLOBAL Progress *progress
+      GF_GLOBAL real *fitness, GF_GLOBAL int *is_new, GF_GLOBAL Progress *progress
 
 // With GF_CROWDS, a child that is worse gives way to the individual in whose place it stands.
 #define GF_SETTLE(item, value)                                                 \
@@ -21,7 +26,7 @@
 #define GF_RULES                                                                                \
   u64 key, int suggested, int elites, int migrants, real pcrossover, real pmutation, real step, \
       const GF_GLOBAL real *restrict bounds, const GF_GLOBAL i64 *ranking,                      \
-      const GF_GLOBAL Survey *surveys
+      GF_GLOBAL Survey *surveys
 
 GF_FN int is_copy(const GF_CHILD Gene* child, const GF_GLOBAL Gene* parent) {
   for (int g = 0; g < GF_GENES; ++g) {
@@ -81,15 +86,33 @@ GF_FN int make_child(int item, GF_CHILD Gene* child, int generation, int island_
   return mutates || mate != parent ? -1 : parent;
 }
 
-GF_KERNEL_OF(GF_BREEDERS)
-void breed(GF_POPULATIONS, GF_RULES, GF_GLOBAL Fault* fault, i64 callers, GF_GLOBAL i64* scratch,
-           volatile GF_GLOBAL int* warnings, int capacity, int steps GF_USER_PARAMS) {
-  const i64 caller = get_global_id(0);
+GF_KERNEL_OF(GF_CREW)
+void breed(GF_POPULATIONS, GF_RULES, GF_GLOBAL Fault* fault, GF_LEDGER, i64 callers,
+           GF_GLOBAL i64* scratch, volatile GF_GLOBAL int* warnings, int capacity,
+           int steps GF_USER_PARAMS) {
+#if GF_OVERLAPS
+  GF_SHARED Survey shared[GF_CREW];
+  if (get_group_id(0) < runs) {
+    if (slot < 0) return;
+    const int best = conclude_run(parent_fitness, island_size, 1, 0, surveys, generation - 1,
+                                  (const GF_GLOBAL u32*)parents, GF_GENES * (int)sizeof(Gene) / 4,
+                                  fault, progress, surveys, shared, GF_LEDGER_ARGS);
+    if (best < 0 || elites != 1) return;
+    const i64 elite = (i64)get_group_id(0) * island_size;
+    for (int g = get_local_id(0); g < GF_GENES; g += GF_CREW) {
+      children[elite * GF_GENES + g] = parents[(i64)best * GF_GENES + g];
+    }
+    if (get_local_id(0) == 0) fitness[elite] = parent_fitness[best];
+    return;
+  }
+#endif
+  const i64 caller = get_global_id(0) - (GF_OVERLAPS ? runs * GF_CREW : 0);
 #if GF_TEAM
   GF_TEAM_MEMORY;
   const int item = get_group_id(0);
   const int leads = get_local_id(0) == 0;
-  if (fault->halted || progress[item / (island_size * islands)].stopped) return;
+  if (has_faulted_by(fault, generation - 1) || progress[item / (island_size * islands)].stopped)
+    return;
   {
 #else
   const int leads = 1;
@@ -102,7 +125,9 @@ void breed(GF_POPULATIONS, GF_RULES, GF_GLOBAL Fault* fault, i64 callers, GF_GLO
       for (i64 at = next * GF_GENES; at < (next + 1) * GF_GENES; ++at) children[at] = parents[at];
     }
 #endif
-    if (fault->halted | progress[(u32)item / (u32)(island_size * islands)].stopped) continue;
+    const int run = (u32)item / (u32)(island_size * islands);
+    if (has_faulted_by(fault, generation - 1) | progress[run].stopped) continue;
+    if (GF_OVERLAPS && slot >= 0 && elites == 1 && item == run * island_size) continue;
 #endif
     GF_GLOBAL Gene* stored = children + (i64)item * GF_GENES;
 #if GF_PRIVATE
@@ -131,7 +156,8 @@ void breed(GF_POPULATIONS, GF_RULES, GF_GLOBAL Fault* fault, i64 callers, GF_GLO
       Call call = gf_call(scratch, caller, callers, capacity, steps, 1);
       gf_user(&call GF_TEAM_ARGS, child, bounds, &result GF_USER_ARGS);
       if (call.fault != 0) {
-        if (atomic_cmpxchg(&fault->fault, 0, call.fault) == 0) {
+        if (atomic_cmpxchg(&fault->generation, 0, generation) == 0) {
+          fault->fault = call.fault;
           fault->detail = call.detail;
           fault->item = item;
         }

@@ -22,13 +22,18 @@ typedef struct {
   int best_at;
 } Progress;
 
-// The first call of the fitness that gave up. Later kernels do nothing once `halted` is set.
+// The first call of the fitness that gave up. No later generation is made.
 typedef struct {
   int fault;
   int detail;
   int item;
-  int halted;
+  int generation;  // 0 if there is none
 } Fault;
+
+GF_FN int has_faulted_by(const GF_GLOBAL Fault* fault, int generation) {
+  const int when = fault->generation;
+  return when != 0 && when <= generation;
+}
 
 // A missing fitness ranks last.
 GF_FN int is_fitter(real a, real b) { return a > b || (b != b && a == a); }

@@ -1,70 +1,11 @@
-// The statistics of a generation, the best individual so far, and the stopping test.
-#include "evolve/state.cl"
-
-// As R's @summary has them: max, mean, q3, median, q1, min.
-#define GF_STATISTICS 6
-// Totals are scaled by this, so that 2^31 penalties of -.Machine$double.xmax do not overflow.
-#define GF_TOTAL_SCALE 0x1p-32f
-
-GF_FN Survey survey_of(real fitness, int item) {
-  const int present = fitness == fitness;
-  const Survey one = {fitness,
-                      present ? fitness : GF_INF,
-                      fabs(fitness) < GF_INF ? fitness : GF_INF,
-                      present ? fitness * GF_TOTAL_SCALE : 0,
-                      item,
-                      present};
-  return one;
-}
-
-GF_FN Survey merge_surveys(Survey a, Survey b) {
-  const int tied = !is_fitter(a.best, b.best) && b.best_at < a.best_at;
-  if (is_fitter(b.best, a.best) || tied) {
-    a.best = b.best;
-    a.best_at = b.best_at;
-  }
-  a.worst = b.worst < a.worst ? b.worst : a.worst;
-  a.worst_finite = b.worst_finite < a.worst_finite ? b.worst_finite : a.worst_finite;
-  a.total += b.total;
-  a.count += b.count;
-  return a;
-}
-
-#define GF_NO_SURVEY survey_of(GF_NAN, GF_INT_MAX)
-
-// Every work-item gets the whole group's survey.
-GF_FN Survey merge_group(Survey mine, GF_LOCAL Survey* shared) {
-  const int item = get_local_id(0);
-  shared[item] = mine;
-  gf_barrier();
-#pragma unroll
-  for (int width = GF_SURVEYORS; width > 1; width = max(width / 4, 1)) {
-    const int left = max(width / 4, 1);
-    if (item < left) {
-      for (int other = item + left; other < width; other += left) {
-        mine = merge_surveys(mine, shared[other]);
-      }
-      shared[item] = mine;
-    }
-    gf_barrier();
-  }
-  return shared[0];
-}
-
-GF_FN Survey survey_range(const GF_GLOBAL real* restrict fitness, int first, int end) {
-  Survey mine = GF_NO_SURVEY;
-#pragma unroll 10
-  for (i64 at = first + (i64)get_local_id(0); at < end; at += GF_SURVEYORS) {
-    mine = merge_surveys(mine, survey_of(fitness[at], (int)at));
-  }
-  return mine;
-}
+// The kernels that follow a generation, or a batch of them.
+#include "evolve/conclusion.cl"
 
 // A work-group for each of an island's `parts`.
-GF_KERNEL_OF(GF_SURVEYORS)
+GF_KERNEL_OF(GF_CREW)
 void survey_parts(const GF_GLOBAL real* restrict fitness, int island_size, int parts,
                   GF_GLOBAL Survey* out) {
-  GF_SHARED Survey shared[GF_SURVEYORS];
+  GF_SHARED Survey shared[GF_CREW];
   const int first = get_group_id(0) / parts * island_size;
   const i64 part = get_group_id(0) % parts;
   const Survey mine = survey_range(fitness, first + (int)(part * island_size / parts),
@@ -73,70 +14,14 @@ void survey_parts(const GF_GLOBAL real* restrict fitness, int island_size, int p
   if (get_local_id(0) == 0) out[get_group_id(0)] = all;
 }
 
-// A work-group for each run. With `parts` 0 the run is one small island, and is surveyed here.
-// `records` has each run's best fitness, and then the fitness at which each last counted as rising.
-GF_KERNEL_OF(GF_SURVEYORS)
+GF_KERNEL_OF(GF_CREW)
 void conclude(const GF_GLOBAL real* restrict fitness, int island_size, int islands, int parts,
-              const GF_GLOBAL Survey* restrict partial, int generation, int patience, real enough,
-              const GF_GLOBAL u32* restrict genes, int words, int slot, GF_GLOBAL Fault* fault,
-              GF_GLOBAL Progress* progress, GF_GLOBAL Survey* surveys, GF_GLOBAL real* records,
-              GF_GLOBAL u32* champions, GF_GLOBAL real* trace, GF_GLOBAL real* restrict samples) {
-  GF_SHARED Survey shared[GF_SURVEYORS];
-  const int run = get_group_id(0);
-  const int item = get_local_id(0);
-  const int size = island_size * islands;
-  const Progress before = progress[run];
-  const real record = generation > 1 ? records[run] : GF_NAN;
-  const real plateau = generation > 1 ? records[get_num_groups(0) + run] : GF_NAN;
-  const int faulted = fault->fault;
-  const int idle = before.stopped | faulted;
-
-  const i64 row = (i64)slot * get_num_groups(0) + run;
-#pragma unroll
-  for (int turn = 0; turn < GF_SAMPLE / GF_SURVEYORS; ++turn) {
-    const int j = turn * GF_SURVEYORS + item;
-    const i64 at = size <= GF_SAMPLE ? j : (u64)(2 * j + 1) * size / (2 * GF_SAMPLE);
-    if (j < size) samples[row * min(size, GF_SAMPLE) + j] = fitness[run * size + at];
-  }
-  Survey mine = GF_NO_SURVEY;
-  if (parts == 0) {
-    mine = survey_range(fitness, run * size, (run + 1) * size);
-  } else if (islands == 1) {
-    for (int k = item; k < parts; k += GF_SURVEYORS)
-      mine = merge_surveys(mine, partial[run * parts + k]);
-  } else {
-    for (int island = run * islands + item; island < (run + 1) * islands; island += GF_SURVEYORS) {
-      Survey one = GF_NO_SURVEY;
-      for (int k = 0; k < parts; ++k) one = merge_surveys(one, partial[island * parts + k]);
-      if (!idle) surveys[island] = one;
-      mine = merge_surveys(mine, one);
-    }
-  }
-  // The barriers also put the reads above ahead of the writes below.
-  gf_global_barrier();
-  const Survey all = merge_group(mine, shared);
-  if (faulted) fault->halted = 1;
-  if (idle) return;
-
-  const int improves = is_fitter(all.best, record);
-  for (int w = item; w < words && improves; w += GF_SURVEYORS) {
-    champions[(i64)run * words + w] = genes[(i64)all.best_at * words + w];
-  }
-  if (item != 0) return;
-  if (islands == 1) surveys[run] = all;
-  if (improves || generation == 1) records[run] = all.best;
-  const int rises = generation == 1 || all.best > plateau + sqrt(GF_EPSILON);
-  if (rises) records[get_num_groups(0) + run] = all.best;
-
-  Progress now = {GF_RUNNING, generation, rises ? 1 : before.stalled + 1, all.best_at};
-  if (now.stalled >= patience || all.best >= enough) now.stopped = GF_FINISHED;
-  if (all.count == 0) now.stopped = GF_ALL_MISSING;
-  progress[run] = now;
-  trace[row * GF_STATISTICS] = all.best;
-  // Rounding must not put the mean of equal values outside their range.
-  const real mean = all.total / all.count / GF_TOTAL_SCALE;
-  trace[row * GF_STATISTICS + 1] = mean > all.best ? all.best : mean < all.worst ? all.worst : mean;
-  trace[row * GF_STATISTICS + 5] = all.worst;
+              const GF_GLOBAL Survey* restrict partial, int generation,
+              const GF_GLOBAL u32* restrict genes, int words, const GF_GLOBAL Fault* fault,
+              GF_GLOBAL Progress* progress, GF_GLOBAL Survey* surveys, GF_LEDGER) {
+  GF_SHARED Survey shared[GF_CREW];
+  conclude_run(fitness, island_size, islands, parts, partial, generation, genes, words, fault,
+               progress, surveys, shared, GF_LEDGER_ARGS);
 }
 
 // Tukey's hinges and the median of each sorted sample, whose missing values come last.
