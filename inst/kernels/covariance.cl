@@ -2,12 +2,13 @@
 // rows and the type GF_ELEMENT. A `symmetric` one is computed from its lower half.
 #include "comoments.cl"
 
-// Pairs with fewer than `least` observations give NA. `constant_seen` is set where a correlation is
-// NA because a standard deviation is zero.
+// Pairs with fewer than `least` observations give NA. `seen[0]` is set where a correlation is NA
+// because a standard deviation is zero, and `seen[1]` where a sum may have left the range of
+// `real`.
 #define GF_RESULT_PARAMS                                          \
   i64 rows, i64 cols, int symmetric, int correlation, real least, \
-      GF_GLOBAL GF_ELEMENT *restrict out, GF_GLOBAL int *constant_seen
-#define GF_RESULT_ARGS rows, cols, symmetric, correlation, least, out, constant_seen
+      GF_GLOBAL GF_ELEMENT *restrict out, GF_GLOBAL int *seen
+#define GF_RESULT_ARGS rows, cols, symmetric, correlation, least, out, seen
 
 GF_FN void put(real value, i64 i, i64 j, GF_RESULT_PARAMS) {
   out[i + j * rows] = value;
@@ -16,9 +17,11 @@ GF_FN void put(real value, i64 i, i64 j, GF_RESULT_PARAMS) {
 
 GF_FN real conclude(real count, real xx, real yy, real xy, GF_RESULT_PARAMS) {
   if (count < least) return GF_NA;
+  if (!(fabs(xy) < GF_INF)) seen[1] = 1;
   if (!correlation) return xy / (count - 1);
+  if (!(xx < GF_INF && yy < GF_INF) || fmin(xx, yy) < GF_REAL_MIN * 100000000) seen[1] = 1;
   if (xx <= 0 || yy <= 0) {
-    *constant_seen = 1;
+    seen[0] = 1;
     return GF_NA;
   }
   // One root makes a variable's correlation with itself exactly 1.

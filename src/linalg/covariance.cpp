@@ -1,6 +1,7 @@
 #include "linalg/covariance.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "algorithms/pairs.h"
@@ -36,6 +37,21 @@ bool beyond_floats(const NodePtr& sums_of_squares) {
                      [](double sum) { return std::isinf(sum) || sum < kLeastFloatSquares; });
 }
 
+// Whether a sum of squared deviations could overflow or underflow, which tells such a sum from
+// that of a constant or an infinity. The bounds allow for 1e12 rows, and for deviations of one ulp.
+bool has_extreme_values(const NodePtr& x) {
+  const NodePtr size = map("abs", {x});
+  const auto between = [&](double low, double high) {
+    return map(
+        "&", {map(">", {size, constant(low, x->type)}), map("<", {size, constant(high, x->type)})});
+  };
+  NodePtr extreme = between(x->type == Type::float32 ? 1e12 : 1e145, INFINITY);
+  if (x->type == context().real_type()) {
+    extreme = map("|", {extreme, between(0, x->type == Type::float32 ? 1e-7 : 1e-130)});
+  }
+  return count_true(map("&", {extreme, map("!", {is_missing(x)})})) > 0;
+}
+
 // The ways of filling the result, in inst/kernels/covariance.cl.
 class Estimator {
  public:
@@ -47,7 +63,7 @@ class Estimator {
         symmetric_(symmetric),
         correlation_(correlation),
         out_(allocate(type, x_cols * y_cols)),
-        constant_seen_(allocate_zeros(Type::integer, 1)) {}
+        seen_(allocate_zeros(Type::integer, 2)) {}
 
   // One product of the centred matrices. Rows marked in `dropped`, if given, are missing in both.
   // Returns false, with no result, for correlations whose squares need the range of doubles.
@@ -87,7 +103,7 @@ class Estimator {
         context().real_type(), partial ? kernel.splits() * kComomentFields * x_cols_ * y_cols_ : 1);
     kernel.launch(define("GF_PAIRWISE", 1) + include("covariance.cl"), evaluate(x), evaluate(y),
                   static_cast<int>(partial), partials, x_cols_, y_cols_, symmetric_, correlation_,
-                  Real{2}, out_, constant_seen_);
+                  Real{2}, out_, seen_);
     if (partial) finish("from_comoments", 2, partials, kernel.splits());
   }
 
@@ -113,10 +129,12 @@ class Estimator {
 
   NodePtr ranks(const NodePtr& x) const { return rank(x, rows_, Ties::average, true); }
 
-  Covariance result(Index observations) const {
-    int constant_seen = 0;
-    if (correlation_ != 0) {
-      download(*constant_seen_, Type::integer, 0, {&constant_seen, Type::integer, 1});
+  Covariance result(const NodePtr& x, const NodePtr& y, Index observations) const {
+    std::array<int, 2> seen{};
+    download(*seen_, Type::integer, 0, {seen.data(), Type::integer, 2});
+    const auto [constant_seen, doubtful] = seen;
+    if (doubtful != 0 && (has_extreme_values(x) || (symmetric_ == 0 && has_extreme_values(y)))) {
+      throw Declined("the squares of the values are too large or too small for the device");
     }
     return {stored(out_, type_, x_cols_ * y_cols_), observations, constant_seen != 0};
   }
@@ -151,7 +169,7 @@ class Estimator {
                                 define("GF_PAIRWISE", 0) + include("covariance.cl"));
     launch(compiled, name, grid_of(divide_up(x_cols_ * y_cols_, context().group_size())), values...,
            x_cols_, y_cols_, symmetric_, correlation_, Real{static_cast<double>(least)}, out_,
-           constant_seen_);
+           seen_);
   }
 
   Type type_;
@@ -161,7 +179,7 @@ class Estimator {
   int symmetric_;
   int correlation_;
   BufferPtr out_;
-  BufferPtr constant_seen_;
+  BufferPtr seen_;
 };
 
 NodePtr incomplete_rows(const NodePtr& x, Index rows) {
@@ -203,7 +221,7 @@ Covariance covariance(NodePtr x, NodePtr y, Index rows, CovarianceOptions option
 
   if (options.ranks && has_gaps) {
     estimator.by_pairwise_ranks(x, y);
-    return estimator.result(observations);
+    return estimator.result(x, y, observations);
   }
   if (options.ranks)
     change_both([&](const NodePtr& z) { return convert(estimator.ranks(z), type); });
@@ -220,7 +238,7 @@ Covariance covariance(NodePtr x, NodePtr y, Index rows, CovarianceOptions option
     wide.values = convert(wide.values, type);
     return wide;
   }
-  return estimator.result(observations);
+  return estimator.result(x, y, observations);
 }
 
 }  // namespace gpufuse

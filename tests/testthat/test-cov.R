@@ -134,3 +134,16 @@ test_that("correlations of floats do not depend on the columns' units", {
     expect_identical(gpu_type(cor(to_device(x, "float"))), "float")
   }
 })
+
+test_that("values whose squares leave the range of doubles get base R's results", {
+  skip_without_device()
+  allow_host_route()
+  x <- cbind(c(1, 2, 4, 8, 3), c(2, 1, 7, 3, NA))
+  for (size in c(1e200, 1e-160, 1e-200)) {
+    expect_like_base(cor(x, 1:3), x = c(1, 2, 4) * size, tolerance = 1e-14)
+    expect_like_base(cor(y, x), x = x * size, y = x, tolerance = 1e-14)
+    expect_like_base(cor(x, use = "pairwise"), x = x * size, tolerance = 1e-14)
+  }
+  x <- cbind(rep(c(-1, 1), 20), 1:40 / 40) * 1e154
+  expect_like_base(list(var(x), cov(x[, 1], x[, 1])), x = x, tolerance = 1e-14, downloads = Inf)
+})

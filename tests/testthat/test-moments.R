@@ -87,3 +87,9 @@ test_that("scale reads its input twice, keeps floats, and checks lengths", {
   expect_identical(gpu_type(scale(gpuMatrix(x, type = "float"), 1:30 / 2)), "float")
   expect_error(scale(x, 1:2), "2 and 30", class = "gpufuse_error")
 })
+
+test_that("a variance is finite although the sum of squares overflows", {
+  x <- rep(c(-1, 1, 0.5), 100) * 1e154
+  expect_like_base(c(var(x), sd(x), var(x * 10)), x = x, tolerance = 1e-14)
+  expect_like_base(sd(x, na.rm = TRUE), x = c(NA, x), tolerance = 1e-14)
+})
