@@ -19,6 +19,20 @@ bool surely_finite(const NodePtr& x) {
   return std::isfinite(total);
 }
 
+// Infinite for a float that is not 0 and lies outside 2^-39 to 2^57, and otherwise finite or
+// missing. Within those bounds, kMostFloatTerms squared differences add up to a normal float or 0.
+NodePtr flag_extreme_floats(const NodePtr& x) {
+  const auto number = [&](double value) { return constant(value, x->type); };
+  const NodePtr size = map("abs", {x});
+  const NodePtr tiny = map("&", {map(">", {size, number(0)}), map("<", {size, number(0x1p-39)})});
+  return map("ifelse", {map("|", {tiny, map(">", {size, number(0x1p57)})}), number(INFINITY), x});
+}
+
+bool has_extreme_floats(const NodePtr& x) {
+  const NodePtr finite = map("ifelse", {map("is.finite", {x}), x, constant(0, x->type)});
+  return !surely_finite(flag_extreme_floats(finite));
+}
+
 }  // namespace
 
 NodePtr distances(const NodePtr& x, const NodePtr& y, Index cols, Distance distance) {
@@ -40,10 +54,19 @@ NodePtr distances(const NodePtr& x, const NodePtr& y, Index cols, Distance dista
   if (metric == Metric::minkowski && distance.power == 1) metric = Metric::manhattan;
   if (metric == Metric::minkowski && distance.power == 2) metric = Metric::euclidean;
   const bool omits = metric == Metric::canberra || metric == Metric::binary;
-  const bool counted = omits || !surely_finite(left) || (!lower && !surely_finite(right));
+  const bool squares_floats = type == Type::float32 && metric == Metric::euclidean;
+  const auto ordinary = [&](const NodePtr& z) {
+    return surely_finite(squares_floats ? flag_extreme_floats(z) : z);
+  };
+  const bool counted = omits || !ordinary(left) || (!lower && !ordinary(right));
+  const bool extreme = counted && squares_floats &&
+                       (has_extreme_floats(left) || (!lower && has_extreme_floats(right)));
+  if (extreme && context().real_type() == type) {
+    throw Declined("the squares of the values are too large or too small for the device");
+  }
   const bool costly = omits || metric == Metric::minkowski;
   // High powers overflow a float, and ratios of counts deserve an exact division.
-  const Type sum_type = costly || cols > kMostFloatTerms ? context().real_type() : type;
+  const Type sum_type = costly || extreme || cols > kMostFloatTerms ? context().real_type() : type;
 
   const PairsKernel kernel({type, rows, others, cols, false, lower, costly ? 2 : 4, false});
   kernel.launch(define("GF_METHOD", static_cast<int>(metric)) + define("GF_COUNTED", counted) +

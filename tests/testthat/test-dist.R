@@ -106,3 +106,14 @@ test_that("matrix functions read distances as their square matrix", {
     x = random_matrix(8, 3), tolerance = 1e-9
   )
 })
+
+test_that("distances of floats survive squares that a float cannot hold", {
+  skip_without_device()
+  for (size in c(1e20, 1e-25)) {
+    expect_like_base(dist(x), x = diag(2) * size, type = "float", tolerance = 1e-6)
+    mixed <- rbind(diag(2) * size, 1, c(NA, 0))
+    expect_like_base(dist(x), x = mixed, type = "float", tolerance = 1e-6)
+    found <- distance(matrix(0, 1, 2), to_device(diag(2) * size, "float"))
+    expect_same(found[], matrix(size, 1, 2), tolerance = 1e-6)
+  }
+})
