@@ -46,7 +46,11 @@ mask <- function(name, on, device, home = "base", when = any_on_device(on), by_n
       })
     }
   }
-  masking <- if (generic) original else as.function(c(parameters, body), environment(mask))
+  # R keeps a generic's methods in the namespace that encloses it, so the mask of an S3 generic must
+  # stand inside the original's. See furnish().
+  dispatches <- !is.primitive(original) && any(all.names(base::body(original)) == "UseMethod")
+  enclosure <- if (dispatches) new.env(parent = asNamespace(home)) else environment(mask)
+  masking <- if (generic) original else as.function(c(parameters, body), enclosure)
   masks[[name]] <- list(
     mask = masking, device = device, home = home, generic = generic, generic_from = generic_from
   )

@@ -20,7 +20,7 @@ compare_plainly <- function(target, current, ...) {
 }
 
 # The method serves other packages' code, and the mask a device array in second place.
-#' @rawNamespace S3method(all.equal, gpuArray, compare_plainly)
+#' @rawNamespace S3method(base::all.equal, gpuArray, compare_plainly)
 all.equal <- mask(
   "all.equal",
   when = quote(holds_device_array(target) || (!missing(current) && holds_device_array(current))),

@@ -14,14 +14,27 @@ masked_function <- function(name) {
 
 register_masks <- function(namespace) {
   lapply(names(masks), function(name) {
-    methods <- namespace[[".__S3MethodsTable__."]]
     row <- masks[[name]]
     if (row$generic) {
       return(registerS3method(name, "gpuArray", row$device, baseenv()))
     }
+    enclosure <- environment(row$mask)
+    if (!isNamespace(enclosure)) furnish(enclosure, row, namespace)
+    methods <- topenv(enclosure)[[".__S3MethodsTable__."]]
     assign(paste0(name, ".on_gpufuse"), row$device, methods)
     makeActiveBinding(paste0(name, ".unmasked"), function() masked_function(name), methods)
   })
+}
+
+# Gives the mask of an S3 generic what its body needs, and the original's table of methods, which
+# registerS3method() seeks in the enclosure itself. An active binding keeps that table out of a
+# serialised mask.
+furnish <- function(enclosure, row, namespace) {
+  needed <- intersect(all.names(body(row$mask)), names(namespace))
+  list2env(mget(needed, namespace), enclosure)
+  table <- ".__S3MethodsTable__."
+  lookup <- bquote(asNamespace(.(row$home))[[.(table)]])
+  makeActiveBinding(table, as.function(list(lookup), baseenv()), enclosure)
 }
 
 # Matrix's generics would send device arrays to the host without a word.

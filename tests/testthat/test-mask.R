@@ -68,3 +68,18 @@ test_that("a mask finds the function behind it as the search path changes", {
 test_that("all.equal() sees a device array at any depth of a list", {
   expect_true(all.equal(list(1, list(list(1:3))), list(1, list(list(gpuVector(1:3))))))
 })
+
+test_that("S3 methods are registered and found through the mask of a generic", {
+  results <- in_new_process(function() {
+    x <- structure(1, class = "foo")
+    generics <- c("solve", "all.equal", "stack", "rowsum")
+    for (name in generics) .S3method(name, "foo", function(...) "mine")
+    list(
+      c(solve(x), base::solve(x), all.equal(x, 1), stack(x), rowsum(x, 1)),
+      vapply(generics, function(name) is.function(getS3method(name, "default")), NA),
+      c(all.equal(1:2, gpuVector(1:2)), base::all.equal(gpuVector(1:2), 1:2))
+    )
+  })
+  expect_identical(results[[1]], rep("mine", 5))
+  expect_true(all(results[[2]], results[[3]]))
+})
