@@ -52,7 +52,7 @@ std::vector<Index> factor_in_panels(const Matrix& a) {
 class Factors {
  public:
   // May overwrite `a`, which is finite. No element's magnitude exceeds `size`.
-  Factors(const Matrix& a, double size) : lower_(a), upper_(a), order_(a.rows) {
+  Factors(const Matrix& a, double size) : lower_(a), upper_(a), order_(a.rows), size_(size) {
     std::iota(order_.begin(), order_.end(), 0);
     std::vector<Index> swaps;
     if (a.rows <= kSmallOrder && context().device().solver() == nullptr) {
@@ -86,24 +86,24 @@ class Factors {
     return x.node();
   }
 
-  // Above the 1-norm of the inverse, but for one matrix in kProbeMargin.
-  double inverse_norm_bound() const {
+  // Above `size` times the 1-norm of the inverse, but for one matrix in kProbeMargin.
+  double condition_bound() const {
     // NOLINTNEXTLINE(cert-msc32-c,cert-msc51-cpp): a call must give the same answer each time.
     std::minstd_rand generator;
     std::vector<double> probe(upper_.rows);
     for (double& value : probe) value = static_cast<double>(generator()) / 0x1p30 - 1;
-    return kProbeMargin * sum_of_magnitudes(solve_vector(probe, false));
+    return kProbeMargin * condition_from(solve_vector(probe, false));
   }
 
-  // Just below the 1-norm of the inverse (Hager 1984, "Condition estimates"). Swapping rows does
-  // not change that norm.
-  double inverse_norm_estimate() const {
+  // Just below `size` times the 1-norm of the inverse (Hager 1984, "Condition estimates").
+  // Swapping rows does not change that norm.
+  double condition_estimate() const {
     std::vector<double> x(upper_.rows, 1.0 / static_cast<double>(upper_.rows));
-    double best = inverse_norm_bound() / kProbeMargin / static_cast<double>(upper_.rows);
+    double best = condition_bound() / kProbeMargin / static_cast<double>(upper_.rows);
     double last = 0;
     for (int step = 0; step < kMaxEstimateSteps; ++step) {
       x = solve_vector(x, false);
-      const double norm = sum_of_magnitudes(x);
+      const double norm = condition_from(x);
       if (!std::isfinite(norm)) return INFINITY;
       if (norm <= last) break;
       best = std::max(best, last = norm);
@@ -139,9 +139,19 @@ class Factors {
     solve_triangular(upper_, Triangle::upper, x);
   }
 
-  // With the rows in their swapped order.
+  // A power of two near the root of `size`. Right-hand sides of this size have solutions far from
+  // overflow and underflow, whatever the matrix's units.
+  double probe_scale() const { return std::ldexp(1.0, std::ilogb(size_) / 2); }
+
+  double condition_from(const std::vector<double>& solution) const {
+    return size_ / probe_scale() * sum_of_magnitudes(solution);
+  }
+
+  // The solution for `b` times probe_scale(), with the rows in their swapped order.
   std::vector<double> solve_vector(const std::vector<double>& b, bool transposed) const {
     HostMatrix x{upper_.rows, 1, b};
+    const double scale = probe_scale();
+    for (double& value : x.values) value *= scale;
     if (small_ && !transposed) {
       solve_triangular(*small_, Triangle::unit_lower, x);
       solve_triangular(*small_, Triangle::upper, x);
@@ -163,6 +173,7 @@ class Factors {
   std::optional<HostMatrix> small_;
   std::vector<Index> order_;
   std::vector<double> pivots_;
+  double size_;
   int sign_ = 1;
 };
 
@@ -191,9 +202,9 @@ NodePtr solve(const NodePtr& a, const NodePtr& b, Index n, double tolerance) {
   }
   NodePtr x = b ? factors.solve(convert(b, type)) : factors.inverse();
   // One more right-hand side clears most matrices, which spares them the estimate's several.
-  if (tolerance > 0 && !(norm * factors.inverse_norm_bound() * tolerance < 1)) {
+  if (tolerance > 0 && !(factors.condition_bound() * tolerance < 1)) {
     const double reciprocal =
-        1 / norm / (b ? factors.inverse_norm_estimate() : largest_sum(x, columns));
+        b ? 1 / factors.condition_estimate() : 1 / (norm * largest_sum(x, columns));
     if (!(reciprocal >= tolerance)) throw ill_conditioned(reciprocal);
   }
   return x;

@@ -111,3 +111,12 @@ test_that("symmetric systems agree with base R, whether definite, indefinite or 
   expect_base_error(solve(x), "singular", x = a[c(1:149, 7), c(1:149, 7)])
   expect_base_error(solve(x, 1:150), "singular", x = crossprod(random_matrix(149, 150)))
 })
+
+test_that("the units of a matrix do not make it singular", {
+  expect_like_base(solve(a, 1:150), a = diag(150) * 1e-305, tolerance = 1e-14, downloads = Inf)
+  a <- (diag(150) + upper.tri(diag(150)) / 300) * 1e-305
+  expect_like_base(solve(a, b), a = a, b = a[, 150], tolerance = 1e-12, scaled = TRUE,
+    downloads = Inf
+  )
+  expect_error(solve(to_device(diag(c(1e-280, 1e-300))), 1:2), "computationally singular")
+})
