@@ -2,7 +2,12 @@
 
 apply <- mask("apply", on = "X", function(X, MARGIN, FUN, ..., simplify = TRUE) {
   FUN <- match.fun(FUN)
-  route(list(X), host = base::apply(fetch(X), MARGIN, FUN, ..., simplify = simplify), device = {
+  in_base_r <- function() {
+    result <- base::apply(fetch(X), MARGIN, FUN, ..., simplify = simplify)
+    # The ranks of floats are not floats.
+    if (identical(FUN, rank) || identical(FUN, base::rank)) rewrap(result) else result
+  }
+  route(list(X), host = in_base_r(), device = {
     margin <- check_margin(MARGIN, X, "X")
     if (length(margin) != length(MARGIN)) decline("`MARGIN` is negative")
     if (!isTRUE(simplify)) decline("`simplify` is not TRUE")

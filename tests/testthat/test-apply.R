@@ -122,3 +122,15 @@ test_that("other functions and ragged results take the host route", {
     expect_error(apply(to_device(x), margin, sum), "MARGIN", class = "gpufuse_error")
   }
 })
+
+test_that("the ranks of floats are doubles, whatever the size", {
+  x <- matrix(c(3, 1, 1, 5, 4, 6), 3)
+  for (least in c(0, 1e6)) {
+    withr::local_options(gpufuse.min_length = least)
+    for (FUN in c(rank, base::rank)) {
+      ranks <- apply(to_device(x, "float"), 2, FUN)
+      expect_identical(gpu_type(ranks), "double")
+      expect_identical(ranks[], apply(x, 2, rank))
+    }
+  }
+})
