@@ -14,6 +14,15 @@ describe_value <- function(x) {
   sprintf("%s %s of length %.0f", if (grepl("^[aeiou]", kind)) "an" else "a", kind, length(x))
 }
 
+# `...` names the calling function's arguments that have no default.
+check_given <- function(...) {
+  for (name in c(...)) {
+    if (eval(call("missing", as.name(name)), parent.frame())) {
+      abort("argument", "argument `", name, "` is missing, with no default.")
+    }
+  }
+}
+
 check_choice <- function(x, choices, name) {
   if (!is.character(x) || length(x) != 1 || !isTRUE(any(x == choices))) {
     quoted <- toString(dQuote(choices, FALSE))

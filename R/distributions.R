@@ -28,7 +28,9 @@ distribution_function <- function(name) {
   for (argument in optional) {
     operands <- bquote(c(.(operands), if (!missing(.(as.name(argument)))) .(listed(argument))))
   }
+  required <- setdiff(names(parameters)[!nzchar(as.character(parameters))], optional)
   body <- bquote({
+    check_given(.(required))
     operands <- .(operands)
     distribution(.(name), operands, .(listed(flags)), type)
   })

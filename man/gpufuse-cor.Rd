@@ -9,9 +9,10 @@ the methods \code{"pearson"} and \code{"spearman"}. \code{"kendall"} runs on the
 gpuMatrix, or a plain number for two vectors.
 }
 \details{
-Values are centred before they are multiplied, so a large mean costs no digits. Spearman's
-correlation with \code{use = "pairwise.complete.obs"} ranks each pair of columns anew if any value is
-missing, which is much more work than the other choices.
+Values are centred before they are multiplied, so a large mean costs no digits. Values whose
+squares overflow or underflow, such as \code{1e200}, go to the host. Spearman's correlation with
+\code{use = "pairwise.complete.obs"} ranks each pair of columns anew if any value is missing, which is
+much more work than the other choices.
 }
 \examples{
 X <- gpuMatrix(airquality[1:4])

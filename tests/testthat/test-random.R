@@ -142,3 +142,14 @@ test_that("a non-central t with infinite degrees of freedom is normal", {
     withr::with_seed(1, gpu_rt(5, Inf, ncp = 2)[]), withr::with_seed(1, gpu_rnorm(5, 2)[])
   )
 })
+
+test_that("a missing argument gives a classed error that names it", {
+  expect_error(gpu_rgamma(1), "`shape` is missing", class = "gpufuse_error_argument")
+  expect_error(gpu_sample(), "`x` is missing", class = "gpufuse_error_argument")
+  generators <- c("runif", "rnorm", "rexp", "rlnorm", "rchisq", "rbeta", "rt", "rbinom", "rpois")
+  for (name in paste0("gpu_", c(generators, distribution_names))) {
+    expect_error(get(name)(), "is missing", class = "gpufuse_error_argument")
+  }
+  with_default <- function(n = 3) gpu_runif(n)
+  expect_length(with_default(), 3)
+})
