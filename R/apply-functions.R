@@ -26,12 +26,27 @@ slice_sum <- function(slices, ..., na.rm = FALSE) {
   slice_result(sums)
 }
 
+slice_variances <- function(slices, na.rm) {
+  na.rm <- check_flag(na.rm, "na.rm")
+  variances <- function(x) cpp_reduce("var", x, slices$rows, slices$by_row, na.rm)
+  found <- variances(slices$x)
+  if (cpp_type(slices$x) == "double") {
+    overflowed <- map_operation("is.infinite", found)
+    if (any_true(overflowed)) {
+      found <- map_operation("ifelse", overflowed, rescaled_variance(variances, slices$x), found)
+    }
+  }
+  found
+}
+
 slice_var <- function(slices, y = NULL, na.rm = FALSE, ...) {
-  if (is.null(y) && length(slices$dim) != 2) slice_reduction("var")(slices, na.rm = na.rm)
+  if (is.null(y) && length(slices$dim) != 2) {
+    slice_result(with_precision_of(slices$x, slice_variances(slices, na.rm)))
+  }
 }
 
 slice_sd <- function(slices, na.rm = FALSE, ...) {
-  slice_result(map_operation("sqrt", reduce_slices("var", slices, check_flag(na.rm, "na.rm"))))
+  slice_result(with_precision_of(slices$x, map_operation("sqrt", slice_variances(slices, na.rm))))
 }
 
 # `ends` picks from the least and the greatest value.

@@ -28,6 +28,7 @@
 #' par(previous)
 #' @export
 gpu_convolve <- function(image, kernel, boundary = "replicate") {
+  check_given("image", "kernel")
   image <- check_image(image)
   kernel <- check_filter(kernel)
   check_choice(boundary, boundaries, "boundary")
@@ -82,6 +83,7 @@ gpu_convolve <- function(image, kernel, boundary = "replicate") {
 #' }
 #' @export
 gpu_canny <- function(image, sigma = 1.4, low = NULL, high = NULL) {
+  check_given("image")
   image <- check_image(image)
   sigma <- check_amount(sigma, "sigma", most = 1000)
   low <- if (is.null(low)) NA_real_ else check_amount(low, "low")

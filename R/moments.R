@@ -1,14 +1,17 @@
 # Variances, weighted means and scale().
 
 variance_of <- function(x, na.rm) {
-  found <- fetch(cpp_reduce("var", x, 0, FALSE, na.rm))
+  variance <- function(x) fetch(cpp_reduce("var", x, 0, FALSE, na.rm))
+  found <- variance(x)
   if (!is.infinite(found)) {
     return(found)
   }
   if (cpp_type(x) != "double") decline("the squares of the values are too large for the device")
-  # The sum of squares can overflow where their mean does not. Scaling by a power of two is exact.
-  fetch(cpp_reduce("var", map_operation("*", x, 2^-600), 0, FALSE, na.rm)) * 2^600 * 2^600
+  rescaled_variance(variance, x)
 }
+
+# The sum of squares can overflow where their mean does not. Scaling by a power of two is exact.
+rescaled_variance <- function(variance, x) variance(map_operation("*", x, 2^-600)) * 2^600 * 2^600
 
 sd <- mask("sd", on = "x", home = "stats", function(x, na.rm = FALSE) {
   route(

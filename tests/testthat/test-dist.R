@@ -117,3 +117,9 @@ test_that("distances of floats survive squares that a float cannot hold", {
     expect_same(found[], matrix(size, 1, 2), tolerance = 1e-6)
   }
 })
+
+test_that("functions of points and images name a missing argument", {
+  for (f in c(distance, gpu_nearest_segment, gpu_convolve, gpu_canny)) {
+    expect_error(f(), "is missing", class = "gpufuse_error_argument")
+  }
+})

@@ -93,3 +93,9 @@ test_that("a variance is finite although the sum of squares overflows", {
   expect_like_base(c(var(x), sd(x), var(x * 10)), x = x, tolerance = 1e-14)
   expect_like_base(sd(x, na.rm = TRUE), x = c(NA, x), tolerance = 1e-14)
 })
+
+test_that("the spread of each slice survives squares that overflow", {
+  x <- cbind(rep(c(-1, 1), 50) * 1e154, 1:100)
+  expect_like_base(list(apply(x, 2, sd), apply(t(x), 1, var)), x = x, tolerance = 1e-14)
+  expect_like_base(apply(x, 2, sd), x = diag(3) * 1e25, type = "float", tolerance = 1e-6)
+})
