@@ -7,7 +7,7 @@ apply <- mask("apply", on = "X", function(X, MARGIN, FUN, ..., simplify = TRUE) 
     # The ranks of floats are not floats.
     if (identical(FUN, rank) || identical(FUN, base::rank)) rewrap(result) else result
   }
-  route(list(X), host = in_base_r(), device = {
+  route(list(X), host = in_base_r(), work = length(X) * weight_of(FUN), device = {
     margin <- check_margin(MARGIN, X, "X")
     if (length(margin) != length(MARGIN)) decline("`MARGIN` is negative")
     if (!isTRUE(simplify)) decline("`simplify` is not TRUE")

@@ -43,7 +43,8 @@ gpu_map <- function(f, ..., MoreArgs = NULL) {
     return(as_users_call(host(fetch_all(vectors))))
   }
   resident <- any_gpu(...)
-  route(vectors, wrap = resident, host = host(fetch_all(vectors)), device = {
+  work <- count * weight_of(f)
+  route(vectors, wrap = resident, work = work, host = host(fetch_all(vectors)), device = {
     result <- cpp_map_function(f, vectors, count, MoreArgs)
     if (is.null(result$reason)) result <- shape_as_mapped(result, names(vectors[[1]]), count)
     if (!is.null(result$reason)) {
@@ -53,6 +54,16 @@ gpu_map <- function(f, ..., MoreArgs = NULL) {
     if (any(count %% sizes != 0)) warn("longer argument not a multiple of length of shorter")
     if (resident) result$values else fetch(result$values)
   })
+}
+
+# What an element costs R, in additions. A user's loop may be long, so a few dozen calls are worth
+# the device.
+weight_of <- function(f) {
+  if (is.primitive(f) || isNamespace(environment(f))) {
+    return(1)
+  }
+  loops <- c("for", "while", "repeat", "sapply", "vapply", "mapply", "Reduce")
+  if (any(base::match(loops, all.names(body(f)), 0L) > 0)) 300 else 1
 }
 
 # `labels` are the names of the first vector.

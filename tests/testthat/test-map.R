@@ -45,6 +45,19 @@ test_that("small work and other types run in R", {
   expect_identical(gpu_map(nchar, rep("ab", 200)), mapply(nchar, rep("ab", 200)))
 })
 
+test_that("a few calls of a function that loops are worth the device", {
+  skip_without_device()
+  withr::local_options(gpufuse.min_length = NULL)
+  series <- function(a) {
+    total <- 0
+    for (i in 1:100) total <- total + a / i
+    total
+  }
+  expect_gt(count("launches", got <- gpu_map(series, 1:50)), 0)
+  expect_equal(got, sapply(1:50, series))
+  expect_gt(count("launches", apply(gpuMatrix(1:50), 1, series)), 0)
+})
+
 test_that("bad arguments are errors", {
   expect_error(gpu_map(1, 1:3), "`f` must be a function", class = "gpufuse_error_argument")
   expect_error(gpu_map(sqrt), "at least one vector", class = "gpufuse_error_argument")
