@@ -7,18 +7,21 @@
 #' | Topic | What compiles |
 #' |---|---|
 #' | Control | `if`, `for`, `while`, `repeat`, `break`, `next`, `return`, `switch`, `stop` |
+#' | Errors | `stopifnot`, `tryCatch` with an `error` handler, which runs in R |
 #' | Functions | Helpers, closures, defaults, `...`, `missing`, `<<-` within the function |
-#' | Data | Numeric and logical vectors and matrices, lists, columns of data frames |
+#' | Data | Numeric and logical vectors and matrices, lists, rows and columns of data frames |
+#' | Lists | `list`, `as.list`, `unlist`, `with` |
 #' | Subscripts | Positive, negative, logical, by name and two-column, also in assignments |
 #' | Mathematics | Operators, the Math group, `ifelse`, `pmin`, `pmax`, `choose`, `factorial` |
 #' | Distributions | The `d`, `p` and `q` functions of [gpu_dnorm()]'s families |
 #' | Vectors | `c`, `:`, `seq`, `seq_len`, `seq_along`, `rep`, `numeric`, `rev`, `head`, `tail` |
-#' | Series | `diff`, `embed`, `cumsum`, `cumprod`, `cummin`, `cummax` |
+#' | Series | `diff`, `embed`, `cumsum`, `cumprod`, `cummin`, `cummax`, `rle` |
 #' | Summaries | `sum`, `prod`, `min`, `max`, `range`, `any`, `all`, `mean`, `weighted.mean` |
 #' | Statistics | `var`, `sd`, `cov`, `cor`, `median`, `quantile`, `mad`, `tabulate` |
-#' | Order | `which`, `which.min`, `which.max`, `order`, `sort`, `rank` |
+#' | Order | `which`, `which.min`, `which.max`, `order`, `sort`, `rank`, `findInterval` |
 #' | Sets | `unique`, `duplicated`, `anyDuplicated`, `match`, `%in%`, `union`, `setdiff` |
 #' | Matrices | `matrix`, `t`, `%*%`, `crossprod`, `cbind`, `rbind`, `outer`, `diag`, `rowSums` |
+#' | Algebra | `norm`, and `solve` and `det` of up to 100 rows |
 #' | Applying | `sapply`, `vapply`, `lapply`, `mapply`, `apply`, `sweep`, `Reduce`, `do.call` |
 #'
 #' @section When the function runs in R:

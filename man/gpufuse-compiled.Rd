@@ -12,18 +12,21 @@ new values need no new compilation.
 \tabular{ll}{
    Topic \tab What compiles \cr
    Control \tab \code{if}, \code{for}, \code{while}, \code{repeat}, \code{break}, \code{next}, \code{return}, \code{switch}, \code{stop} \cr
+   Errors \tab \code{stopifnot}, \code{tryCatch} with an \code{error} handler, which runs in R \cr
    Functions \tab Helpers, closures, defaults, \code{...}, \code{missing}, \verb{<<-} within the function \cr
-   Data \tab Numeric and logical vectors and matrices, lists, columns of data frames \cr
+   Data \tab Numeric and logical vectors and matrices, lists, rows and columns of data frames \cr
+   Lists \tab \code{list}, \code{as.list}, \code{unlist}, \code{with} \cr
    Subscripts \tab Positive, negative, logical, by name and two-column, also in assignments \cr
    Mathematics \tab Operators, the Math group, \code{ifelse}, \code{pmin}, \code{pmax}, \code{choose}, \code{factorial} \cr
    Distributions \tab The \code{d}, \code{p} and \code{q} functions of \code{\link[=gpu_dnorm]{gpu_dnorm()}}'s families \cr
    Vectors \tab \code{c}, \code{:}, \code{seq}, \code{seq_len}, \code{seq_along}, \code{rep}, \code{numeric}, \code{rev}, \code{head}, \code{tail} \cr
-   Series \tab \code{diff}, \code{embed}, \code{cumsum}, \code{cumprod}, \code{cummin}, \code{cummax} \cr
+   Series \tab \code{diff}, \code{embed}, \code{cumsum}, \code{cumprod}, \code{cummin}, \code{cummax}, \code{rle} \cr
    Summaries \tab \code{sum}, \code{prod}, \code{min}, \code{max}, \code{range}, \code{any}, \code{all}, \code{mean}, \code{weighted.mean} \cr
    Statistics \tab \code{var}, \code{sd}, \code{cov}, \code{cor}, \code{median}, \code{quantile}, \code{mad}, \code{tabulate} \cr
-   Order \tab \code{which}, \code{which.min}, \code{which.max}, \code{order}, \code{sort}, \code{rank} \cr
+   Order \tab \code{which}, \code{which.min}, \code{which.max}, \code{order}, \code{sort}, \code{rank}, \code{findInterval} \cr
    Sets \tab \code{unique}, \code{duplicated}, \code{anyDuplicated}, \code{match}, \code{\%in\%}, \code{union}, \code{setdiff} \cr
    Matrices \tab \code{matrix}, \code{t}, \code{\%*\%}, \code{crossprod}, \code{cbind}, \code{rbind}, \code{outer}, \code{diag}, \code{rowSums} \cr
+   Algebra \tab \code{norm}, and \code{solve} and \code{det} of up to 100 rows \cr
    Applying \tab \code{sapply}, \code{vapply}, \code{lapply}, \code{mapply}, \code{apply}, \code{sweep}, \code{Reduce}, \code{do.call} \cr
 }
 }

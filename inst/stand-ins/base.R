@@ -165,3 +165,6 @@ sweep <- function(x, MARGIN, STATS, FUN = `-`) {
   if (length(STATS) != dim(x)[MARGIN] || (MARGIN != 1 && MARGIN != 2)) stop()
   FUN(x, matrix(STATS, nrow(x), ncol(x), byrow = MARGIN == 2))
 }
+
+# Where R would raise an error the device gives up, and R then runs the handler.
+tryCatch <- function(expr, error) expr

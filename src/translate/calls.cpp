@@ -187,7 +187,13 @@ Value Translator::call_closure(const Function& function, const ArgumentList& arg
                                Frame& caller, bool wanted) {
   const std::vector<Syntax>& parts = function.syntax->parts;
   std::vector<Text> parameters;
-  for (std::size_t i = 0; i + 1 < parts.size(); ++i) parameters.push_back(parts[i].tag);
+  const bool has_formals = function.syntax->kind == Syntax::Kind::function;
+  if (has_formals) {
+    for (std::size_t i = 0; i + 1 < parts.size(); ++i) parameters.push_back(parts[i].tag);
+  } else {
+    // A call to with(): its last argument is the body, and the list's elements are the parameters.
+    for (const Argument& argument : arguments) parameters.push_back(argument.name);
+  }
   Matched matched = match_arguments(code, parameters, arguments);
   for (const Argument& argument : arguments) {
     if (!argument.promise) continue;
@@ -226,7 +232,7 @@ Value Translator::call_closure(const Function& function, const ArgumentList& arg
     Variable& parameter = variable(frame, parameters[i]);
     parameter.promise = matched.by_parameter[i];
     parameter.is_missing = !parameter.promise;
-    if (parameter.is_missing) parameter.promise = promise(parts[i], frame);
+    if (parameter.is_missing && has_formals) parameter.promise = promise(parts[i], frame);
     parameter.has_default = parameter.is_missing && parameter.promise;
     if (parameter.has_default) parameter.promise->is_default = true;
   }
@@ -265,10 +271,6 @@ Value Translator::run_body(Frame& frame) {
   } catch (Returned& returned) {
     return std::move(returned.value);
   }
-}
-
-Value Translator::part(const Value& list, Index i) {
-  return list.object < 0 ? list.parts[i] : captures.value(code, captures.element(list.object, i));
 }
 
 double Translator::constant(const Value& value, const char* what) {

@@ -69,19 +69,72 @@ Value simplified(Call& call, const Extent& count, const Labels& labels,
   return result;
 }
 
+Index list_length(Code& code, const Value& x) {
+  if (x.length.known < 0 || x.length.known > kShort) {
+    code.refuse(text("a list must have a fixed length of at most ", kShort));
+  }
+  return x.length.known;
+}
+
+Value list_element(Call& call, const Value& x, Index i) {
+  return x.kind == Value::Kind::list ? call.translator.part(x, i)
+         : x.known                   ? number((*x.known)[i], x.type)
+                                     : element_of(numbers(call.code, x), text(i));
+}
+
+Value as_list(Call& call) {
+  Value x = call.value("x");
+  if (x.kind == Value::Kind::list) {
+    x.layout.is_matrix = "0";
+    return x;
+  }
+  x = numbers(call.code, x);
+  std::vector<Value> parts(list_length(call.code, x));
+  for (Index i = 0; i < x.length.known; ++i) parts[i] = list_element(call, x, i);
+  return list_value(std::move(parts), x.layout.names);
+}
+
+// A captured element is left until it is read, since it may be text or a factor. Of some rows of
+// such a column there is no value, and reading it is refused.
+PromisePtr variable_of(Translator& translator, const Value& list, Index i) {
+  if (list.object < 0) return Translator::ready(list.parts[i]);
+  auto promise = std::make_shared<Promise>();
+  promise->object = translator.captures.element(list.object, i);
+  if (list.parts.empty()) return promise;
+  const bool is_numbers = translator.captures.object(promise->object).kind == Object::Kind::numbers;
+  return is_numbers ? Translator::ready(translator.part(list, i)) : nullptr;
+}
+
+Value with(Call& call) {
+  Code& code = call.code;
+  const Syntax* syntax = code.syntax;
+  const PromisePtr body = call.promise("expr");
+  if (!body || syntax->parts.empty() || body->syntax != &syntax->parts.back()) {
+    code.refuse("the expression must come last, written out");
+  }
+  const Value data = stable(code, call.value("data"));
+  const Labels& names = data.layout.names;
+  if (data.kind != Value::Kind::list || !names.known) code.refuse("it needs a list with names");
+  ArgumentList variables;
+  for (Index i = 0; i < data.length.known; ++i) {
+    const Text& name = (*names.known)[i];
+    if (name.empty() || name == "...") continue;
+    variables.push_back({name, variable_of(call.translator, data, i)});
+  }
+  Frame& frame = *body->frame;
+  return call.translator.call(
+      {"", syntax, &frame, frame.function.object, frame.function.from_library}, variables,
+      call.caller);
+}
+
 // Writes out a call for each element.
 Value lapply(Call& call) {
   Code& code = call.code;
   const Function function = call.function("FUN");
   const Value x = stable(code, call.value("X"));
-  if (x.length.known < 0 || x.length.known > kShort) {
-    code.refuse(text("a list must have a fixed length of at most ", kShort));
-  }
   std::vector<Value> results;
-  for (Index i = 0; i < x.length.known; ++i) {
-    const Value element = x.kind == Value::Kind::list ? call.translator.part(x, i)
-                          : x.known                   ? number((*x.known)[i], x.type)
-                                                      : element_of(numbers(code, x), text(i));
+  for (Index i = 0, count = list_length(code, x); i < count; ++i) {
+    const Value element = list_element(call, x, i);
     const Setting place(code.frame_place, code.place(text(i)));
     results.push_back(
         stable(code, invoke(call, function, {{"", Translator::ready(element)}}, call.dots())));
@@ -217,6 +270,8 @@ Builtins functional_builtins() {
          if (!call.flag("simplify", true)) call.code.refuse("`simplify` must be TRUE");
          return apply(call);
        }},
+      {"as.list", "x", as_list},
+      {"with", "data expr", with},
       {"do.call", "what args", do_call},
       {"unlist", "x", [](Call& call) { return unlisted(call.translator, call.value("x")); }},
       {"match.fun", "FUN", match_function},

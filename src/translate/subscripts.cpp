@@ -89,15 +89,29 @@ Value vector_part(Code& code, const Value& x, const std::vector<ValuePtr>& subsc
   return result;
 }
 
-// frame[i, "name"]
-Value frame_part(Call& call, const Value& frame, const std::vector<ValuePtr>& subscripts) {
-  if (!frame.maybe_matrix() || subscripts.size() != 2 || !subscripts[1] || call.has("drop") ||
+Value column_rows(Code& code, const Value& column, const ValuePtr& rows) {
+  const Value values = numbers(code, column);
+  if (values.maybe_matrix()) code.refuse("the column is a matrix");
+  return vector_part(code, values, {rows}, true);
+}
+
+// frame[i, "name"], or frame[i, ]. The latter is the same captured frame, with `i` added to its
+// parts, so that only the columns that are read need be numbers.
+Value frame_part(Call& call, Value frame, const std::vector<ValuePtr>& subscripts) {
+  Code& code = call.code;
+  if (!frame.maybe_matrix() || subscripts.size() != 2 || call.has("drop") ||
       call.translator.captures.object(frame.object).name != "data.frame") {
-    call.code.refuse("a list can be read only with `$` and `[[`, and a data frame by one column");
+    code.refuse("a list can be read only with `$` and `[[`, and a data frame by rows or a column");
   }
-  const Value values = numbers(call.code, list_part(call.translator, frame, *subscripts[1]));
-  if (values.maybe_matrix()) call.code.refuse("the column is a matrix");
-  return vector_part(call.code, values, {subscripts[0]}, true);
+  if (subscripts[1] || frame.length.known == 1) {
+    const Value key = subscripts[1] ? *subscripts[1] : number(1);
+    return column_rows(code, list_part(call.translator, frame, key), subscripts[0]);
+  }
+  if (!subscripts[0]) return frame;
+  const Value rows = worth_keeping(code, stable(code, numbers(code, *subscripts[0])));
+  frame.layout.rows = select(code, &rows, frame.layout.rows, {}, Bounds::loose).length();
+  frame.parts.push_back(rows);
+  return frame;
 }
 
 Value bracket(Call& call) {
@@ -149,6 +163,14 @@ Value which(Call& call) {
 }
 
 }  // namespace
+
+Value Translator::part(const Value& list, Index i) {
+  if (list.object < 0) return list.parts[i];
+  Value value = captures.value(code, captures.element(list.object, i));
+  for (const Value& rows : list.parts)
+    value = column_rows(code, value, std::make_shared<Value>(rows));
+  return value;
+}
 
 std::vector<ValuePtr> subscripts_of(Translator& translator, const ArgumentList& arguments) {
   std::vector<ValuePtr> subscripts;
