@@ -80,7 +80,8 @@ library_entry <- function(f, hint) {
     name <- sub('^\\.Primitive\\("(.*)"\\)$', "\\1", deparse(f))
   } else {
     homes <- lapply(c("base", "stats", "utils"), asNamespace)
-    if (!any(vapply(c(homes, topenv()), identical, NA, environment(f)))) {
+    is_mask <- any(unlist(eapply(masks, function(row) identical(row$mask, f))))
+    if (!is_mask && !any(vapply(c(homes, topenv()), identical, NA, environment(f)))) {
       return(NULL)
     }
     is_named <- function(name) {
