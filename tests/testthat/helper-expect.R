@@ -100,3 +100,17 @@ in_new_process <- function(f, ..., env = character()) {
     f(...)
   }, list(f, ...), env = c(callr::rcmd_safe_env(), env), timeout = 120)
 }
+
+# The results of `f` in two new R processes, which attach Matrix before and after gpufuse.
+beside_matrix <- function(f) {
+  skip_if_not_installed("Matrix")
+  skip_without_device()
+  environment(f) <- globalenv()
+  lapply(list(c("Matrix", "gpufuse"), c("gpufuse", "Matrix")), function(packages) {
+    callr::r(args = list(packages, f), function(packages, f) {
+      for (package in packages) library(package, character.only = TRUE)
+      options(gpufuse.min_length = 0)
+      f()
+    })
+  })
+}

@@ -19,19 +19,15 @@ test_that("everyday calls give the same on the device as on host data", {
 })
 
 test_that("beside Matrix, shapes stay on the device and Matrix's own methods still run", {
-  skip_if_not_installed("Matrix")
-  skip_without_device()
-  for (packages in list(c("Matrix", "gpufuse"), c("gpufuse", "Matrix"))) {
-    result <- callr::r(args = list(packages), function(packages) {
-      for (package in packages) library(package, character.only = TRUE)
-      options(gpufuse.min_length = 0)
-      x <- gpuMatrix(1:4 + 0, 2)
-      S <- Diagonal(2, 3)
-      diag(S) <- 4:5
-      shapes <- list(diag(x), `diag<-`(x, 0), drop(x[, 1, drop = FALSE]), head(x, 1), cbind(x, x))
-      on_device <- all(vapply(shapes, is_gpu, NA)) && gpu_stats()$bytes_downloaded == 0
-      list(on_device, diag(S), drop(S[, 1, drop = FALSE]), all.equal(S, S), diag(2))
-    })
+  results <- beside_matrix(function() {
+    x <- gpuMatrix(1:4 + 0, 2)
+    S <- Diagonal(2, 3)
+    diag(S) <- 4:5
+    shapes <- list(diag(x), `diag<-`(x, 0), drop(x[, 1, drop = FALSE]), head(x, 1), cbind(x, x))
+    on_device <- all(vapply(shapes, is_gpu, NA)) && gpu_stats()$bytes_downloaded == 0
+    list(on_device, diag(S), drop(S[, 1, drop = FALSE]), all.equal(S, S), diag(2))
+  })
+  for (result in results) {
     expect_equal(result, list(TRUE, c(4, 5), c(4, 0), TRUE, base::diag(2)))
   }
 })

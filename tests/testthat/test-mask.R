@@ -22,20 +22,16 @@ test_that("a density still works when a fitting function reorders its arguments"
 })
 
 test_that("Matrix and the masks work together, whichever is attached first", {
-  skip_if_not_installed("Matrix")
-  skip_without_device()
-  for (packages in list(c("Matrix", "gpufuse"), c("gpufuse", "Matrix"))) {
-    result <- callr::r(args = list(packages), function(packages) {
-      for (package in packages) library(package, character.only = TRUE)
-      options(gpufuse.min_length = 0)
-      S <- Diagonal(3, 2)
-      x <- gpuMatrix(1:6, 3)
-      product <- crossprod(x)
-      on_device <- is_gpu(product) && gpu_stats()$bytes_downloaded == 0
-      values <- list(crossprod(S), S %*% gpuVector(1:3), S %*% x, Matrix(x))
-      detach("package:Matrix")
-      list(on_device, lapply(values, as.vector), crossprod(1:2))
-    })
+  results <- beside_matrix(function() {
+    S <- Diagonal(3, 2)
+    x <- gpuMatrix(1:6, 3)
+    product <- crossprod(x)
+    on_device <- is_gpu(product) && gpu_stats()$bytes_downloaded == 0
+    values <- list(crossprod(S), S %*% gpuVector(1:3), S %*% x, Matrix(x))
+    detach("package:Matrix")
+    list(on_device, lapply(values, as.vector), crossprod(1:2))
+  })
+  for (result in results) {
     expect_true(result[[1]])
     expect_equal(result[[2]], list(c(diag(4, 3)), 2 * 1:3, 2 * 1:6, 1:6))
     expect_identical(result[[3]], matrix(5))
