@@ -133,6 +133,10 @@ cpp_map <- function(name, operands, flags, shape_only) {
     .Call(`_gpufuse_cpp_map`, name, operands, flags, shape_only)
 }
 
+cpp_quick_map <- function(name, operands, flags) {
+    .Call(`_gpufuse_cpp_quick_map`, name, operands, flags)
+}
+
 cpp_stream <- function(name, operands, flags, as_float) {
     .Call(`_gpufuse_cpp_stream`, name, operands, flags, as_float)
 }

@@ -25,11 +25,19 @@ distribution_function <- function(name) {
   flags <- intersect(names(parameters), distribution_flags)
   optional <- optional_arguments(name)
   operands <- listed(setdiff(names(parameters), c(flags, optional)))
+  usual <- bquote(cpp_quick_map(.(name), .(operands), .(listed(flags))))
   for (argument in optional) {
     operands <- bquote(c(.(operands), if (!missing(.(as.name(argument)))) .(listed(argument))))
   }
   required <- setdiff(names(parameters)[!nzchar(as.character(parameters))], optional)
+  # Likelihoods make many calls, and the checks below would cost more than their kernels.
+  is_missing <- function(argument) call("missing", as.name(argument))
+  plain <- c(quote(is.null(type)), lapply(required, function(x) call("!", is_missing(x))))
+  plain <- Reduce(function(a, b) call("&&", a, b), c(plain, lapply(optional, is_missing)))
   body <- bquote({
+    if (.(plain) && !is.null(result <- .(usual))) {
+      return(result)
+    }
     check_given(.(required))
     operands <- .(operands)
     distribution(.(name), operands, .(listed(flags)), type)

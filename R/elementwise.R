@@ -41,6 +41,9 @@ prefer_ours <- function(x, y, mx, my, cl, reverse) TRUE
 #' @export
 Math.gpuArray <- function(x, ...) {
   name <- .Generic
+  if (...length() == 0 && is.double(x) && !is.null(result <- cpp_quick_map(name, list(x), NULL))) {
+    return(result)
+  }
   f <- get(name, baseenv())
   extra <- list(...)
   # R 4.2 hands a method the values of `log(base = b, x = x)` under each other's names.

@@ -11,17 +11,19 @@
 # Complex operands reach `device` only with `takes_complex`.
 route <- function(operands, device, host, work = 0, wrap = TRUE, takes_complex = FALSE) {
   reason <- cpp_placement(operands, work, takes_complex)
-  if (is.null(reason)) {
-    result <- tryCatch(device, gpufuse_error_declined = function(declined) {
-      reason <<- conditionMessage(declined)
-    })
-    if (is.null(reason)) {
-      return(result)
-    }
-  }
+  if (is.null(reason)) reason <- why_declined(return((device)))
   if (nzchar(reason)) count_fallback(reason)
   result <- as_users_call(host)
   if (wrap) rewrap(result, operands) else result
+}
+
+# tryCatch() would do, at five times the cost. Forcing `leave` returns from this function.
+why_declined <- function(expr, leave = return(reason)) {
+  reason <- NULL
+  withCallingHandlers(expr, gpufuse_error_declined = function(declined) {
+    reason <<- conditionMessage(declined)
+    leave
+  })
 }
 
 count_fallback <- function(reason) {

@@ -6,14 +6,16 @@ for (file in c("rows", "inputs", "answers")) source(sprintf("bench/%s.R", file))
 
 seconds_since <- function(start) as.numeric(Sys.time()) - as.numeric(start)
 
-# The median of warm calls: at least `fewest`, then more for up to a quarter of a second.
+# The median of warm calls: at least `fewest`, then more for a quarter of a second. There are 15 if
+# those fit in a second, because R makes full collections until its heap has grown to fit a result.
 # With fewest = 0, a first call that alone takes longer is the figure.
 time_calls <- function(call, fewest) {
   start <- Sys.time()
   value <- call()
   first <- seconds_since(start)
   seconds <- if (fewest == 0 && first > 0.25) first else numeric()
-  while (length(seconds) < fewest || (sum(seconds) < 0.25 && length(seconds) < 400)) {
+  allowed <- function() if (fewest > 0 && length(seconds) < 15) 1 else 0.25
+  while (length(seconds) < fewest || (sum(seconds) < allowed() && length(seconds) < 400)) {
     value <- NULL
     start <- Sys.time()
     value <- call()

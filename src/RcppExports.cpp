@@ -364,6 +364,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_quick_map
+SEXP cpp_quick_map(const char* name, SEXP operands, SEXP flags);
+RcppExport SEXP _gpufuse_cpp_quick_map(SEXP nameSEXP, SEXP operandsSEXP, SEXP flagsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const char* >::type name(nameSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type operands(operandsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type flags(flagsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_quick_map(name, operands, flags));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_stream
 SEXP cpp_stream(const std::string& name, SEXP operands, const std::vector<int>& flags, bool as_float);
 RcppExport SEXP _gpufuse_cpp_stream(SEXP nameSEXP, SEXP operandsSEXP, SEXP flagsSEXP, SEXP as_floatSEXP) {
@@ -1337,6 +1349,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_operator", (DL_FUNC) &_gpufuse_cpp_operator, 4},
     {"_gpufuse_cpp_round_to_float", (DL_FUNC) &_gpufuse_cpp_round_to_float, 1},
     {"_gpufuse_cpp_map", (DL_FUNC) &_gpufuse_cpp_map, 4},
+    {"_gpufuse_cpp_quick_map", (DL_FUNC) &_gpufuse_cpp_quick_map, 3},
     {"_gpufuse_cpp_stream", (DL_FUNC) &_gpufuse_cpp_stream, 4},
     {"_gpufuse_cpp_evolution", (DL_FUNC) &_gpufuse_cpp_evolution, 4},
     {"_gpufuse_cpp_evolution_reread", (DL_FUNC) &_gpufuse_cpp_evolution_reread, 3},

@@ -114,7 +114,37 @@ SEXP cpp_map(const std::string& name, SEXP operands, const std::vector<int>& fla
   return result;
 }
 
-// The same for a row of Rule::floating and host operands, none of them empty, with a host result.
+// The same where a device array, plain numbers and a list of TRUE or FALSE need no more checks.
+// NULL leaves the call to route().
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_quick_map(const char* name, SEXP operands, SEXP flags) {
+  R_xlen_t length = 0;
+  bool resident = false;
+  for (SEXP x : elements_of(operands)) {
+    if (obstacle(x, Numbers::real) != nullptr || XLENGTH(x) == 0) return R_NilValue;
+    length = std::max(length, XLENGTH(x));
+    resident = resident || is_gpu(x);
+  }
+  std::vector<int> settings;
+  for (SEXP flag : elements_of(flags)) {
+    if (TYPEOF(flag) != LGLSXP || XLENGTH(flag) != 1 || Rf_isObject(flag) != FALSE ||
+        LOGICAL_ELT(flag, 0) == NA_LOGICAL) {
+      return R_NilValue;
+    }
+    settings.push_back(LOGICAL_ELT(flag, 0));
+  }
+  if (!resident || static_cast<double>(length) < min_length() || chosen_device() < 0) {
+    return R_NilValue;
+  }
+  collect_if_owed();
+  try {
+    return cpp_map(name, operands, settings, false);
+  } catch (const Declined&) {
+    return R_NilValue;
+  }
+}
+
+// cpp_map() for a row of Rule::floating and host operands, none of them empty, with a host result.
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_stream(const std::string& name, SEXP operands, const std::vector<int>& flags,
                 bool as_float) {
