@@ -6,7 +6,8 @@
 #'
 #' @inheritParams gpu_ga
 #' @returns A function of a population: a matrix or data frame with a row for each individual. It
-#'   returns their fitness, on the device if the population is there.
+#'   returns their fitness, on the device if the population is there. It can be saved, or sent to a
+#'   worker of the future package, and copies its data to the device there on first use.
 #' @examples
 #' target <- c(1, 2, 3)
 #' evaluate <- gpu_evaluator(function(x, target) -sum((x - target)^2), target = target)
@@ -14,40 +15,52 @@
 #' @export
 gpu_evaluator <- function(fitness, ..., vectorized = FALSE) {
   check_fitness(fitness)
-  vectorized <- check_flag(vectorized, "vectorized")
-  on_host <- list(fitness = fitness, arguments = fetch_all(list(...)))
-  on_device <- list(fitness = fitness, arguments = lapply(list(...), keep_on_device))
-  function(population) evaluate_population(population, on_host, on_device, vectorized)
+  new_evaluator(fitness, lapply(list(...), keep_on_device), check_flag(vectorized, "vectorized"))
+}
+
+# The closure holds the data once, and names `fitness`, so that the future package finds the
+# globals which that uses.
+new_evaluator <- function(fitness, arguments, vectorized) {
+  list(fitness, arguments, vectorized)
+  function(population) {
+    # In a copy from a file or from another process, the data start on the host.
+    arguments <<- lapply(arguments, keep_on_device)
+    evaluate_population(population, list(fitness = fitness, arguments = arguments), vectorized)
+  }
 }
 
 keep_on_device <- function(x) {
+  if (is_gpu(x)) {
+    return(cpp_array(x, gpu_type(x) == "float"))
+  }
   if (is.numeric(x) && !is.object(x) && length(x) > 1) cpp_array(x, FALSE) else x
 }
 
-evaluate_population <- function(population, on_host, on_device, vectorized) {
+evaluate_population <- function(population, job, vectorized) {
   resident <- is_gpu(population)
   population <- check_data(population, "population")
   if (!is.matrix(population)) population <- t(population)
   if (vectorized) {
-    values <- vectorized_fitness(on_device, as.gpuMatrix(population))
+    values <- vectorized_fitness(job, as.gpuMatrix(population))
     return(if (resident) as.gpuVector(values, "double") else as.double(values))
   }
   # The population's size says nothing of the cost: a few genomes may each read a million numbers.
   work <- if (length(population) > 0) Inf else 0
-  in_r <- function() host_fitness(on_host, fetch(population))
-  route(list(population), host = in_r(), work = work, wrap = resident, device = {
+  in_r <- function(genomes) {
+    job$arguments <- fetch_all(job$arguments)
+    host_fitness(job, fetch(genomes))
+  }
+  route(list(population), host = in_r(population), work = work, wrap = resident, device = {
     result <- cpp_apply_function(
-      on_device$fitness, population, nrow(population), TRUE, colnames(population), integer(),
-      on_device$arguments
+      job$fitness, population, nrow(population), TRUE, colnames(population), integer(),
+      job$arguments
     )
     if (is.null(result$reason) && length(result$values) != nrow(population)) {
       result <- list(reason = "its result is not a single number", item = 1)
     }
     if (!is.null(result$reason)) {
-      if (!is.null(result$item)) {
-        suppressWarnings(host_fitness(on_host, fetch(population[result$item, , drop = FALSE])))
-      }
-      announce_host_route(on_host$fitness, result$reason)
+      if (!is.null(result$item)) suppressWarnings(in_r(population[result$item, , drop = FALSE]))
+      announce_host_route(job$fitness, result$reason)
       decline(result$reason)
     }
     if (resident) cpp_convert(result$values, "double") else as.double(result$values)

@@ -123,6 +123,7 @@ check_search <- function(settings, frame) {
   maxiter <- check_at_least(frame$maxiter, 1, "maxiter")
   run <- if (identical(frame$run, Inf)) maxiter else check_at_least(frame$run, 1, "run")
   c(settings, list(
+    all_runs = runs, first_run = 0,
     popSize = size, runs = runs, islands = islands, names = labels, maxiter = maxiter, run = run,
     maxFitness = enough, migrants = if (islands > 1) min(migrants, room) else 0,
     migrationInterval = check_at_least(frame$migrationInterval, 1, "migrationInterval"),

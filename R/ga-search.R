@@ -7,15 +7,18 @@ evolve <- function(settings, fitness, arguments, frame, call) {
   if (!is.null(frame$seed)) local_seed(frame$seed)
   job <- list(settings = c(settings, list(seed = draw_seed())), call = call)
   job[c("fitness", "arguments")] <- list(fitness, arguments)
+  if (can_spread(settings, frame$parallel)) spread_runs(job) else search_here(job)
+}
 
-  if (settings$vectorized) {
+search_here <- function(job) {
+  if (job$settings$vectorized) {
     return(run_search(job, "vectorized"))
   }
   result <- run_search(job, "compiled")
   if (!is.character(result)) {
     return(result)
   }
-  announce_host_route(fitness, result)
+  announce_host_route(job$fitness, result)
   count_fallback(result)
   run_search(job, "host")
 }
@@ -68,6 +71,7 @@ make_generations <- function(search, job) {
   watch <- watcher(search, job)
   polish_every <- settings$optim$interval %else% Inf
   done <- 0
+  running <- TRUE
   repeat {
     most <- min(settings$maxiter - done, polish_every - done %% polish_every)
     state <- if (job$evaluation == "compiled") {
@@ -82,8 +86,11 @@ make_generations <- function(search, job) {
     # A batch makes no generation when it only finds that the fitness needs more memory or steps.
     if (state$generation == done) next
     done <- state$generation
-    last <- !state$running || done == settings$maxiter
-    if (!is.null(settings$optim) && (last || done %% polish_every == 0)) polish(search, job)
+    # A run is polished once after it stops, however long the others go on.
+    due <- running & (!state$running | done == settings$maxiter | done %% polish_every == 0)
+    if (!is.null(settings$optim) && any(due)) polish(search, job, base::which(due))
+    running <- state$running
+    last <- !any(running) || done == settings$maxiter
     watch(done, last)
     if (last) {
       return(NULL)
@@ -120,8 +127,8 @@ evaluate_in_r <- function(search, job) {
   cpp_evolution_accept(search, values)
 }
 
-# Local search from each run's best, which the result replaces if it is fitter.
-polish <- function(search, job) {
+# Local search from the best of each of `runs`, which the result replaces if it is fitter.
+polish <- function(search, job, runs) {
   settings <- job$settings
   bounded <- is.element(settings$optim$method, c("L-BFGS-B", "Brent"))
   objective <- function(x) {
@@ -137,7 +144,7 @@ polish <- function(search, job) {
   }
   job$arguments <- if (settings$vectorized) job$arguments else fetch_all(job$arguments)
   best <- best_of_runs(search, settings)
-  for (run in seq_len(settings$runs)) {
+  for (run in runs) {
     # optim() stops at a fitness that is not finite, which a genetic algorithm takes in its stride.
     found <- tryCatch(simpleError = function(error) NULL, stats::optim(
       unname(best$solution[run, ]), objective,

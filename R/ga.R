@@ -64,7 +64,9 @@
 #'   returns a value for each.
 #' @param keepBest Whether to keep the best genome after each generation, in `@bestSol`. It costs a
 #'   wait for the device in each.
-#' @param parallel Ignored; accepted so that scripts for GA run unchanged.
+#' @param parallel If `TRUE`, the `runs` are divided among the workers of the current
+#'   [future::plan()], with the same result as in one process. The runs of a worker that dies are
+#'   made again. A search with a `monitor` stays in this process.
 #' @returns A [gpu_ga-class] object.
 #' @examplesIf gpu_device()$backend != "none"
 #' rastrigin <- function(x) -(10 * length(x) + sum(x^2 - 10 * cos(2 * pi * x)))

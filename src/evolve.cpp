@@ -24,6 +24,8 @@ evolve::Rules rules_of(const Rcpp::List& settings) {
   rules.genes = count("genes");
   rules.bounds = Rcpp::as<std::vector<double>>(settings["bounds"]);
   rules.runs = count("runs");
+  rules.all_runs = count("all_runs");
+  rules.first_run = count("first_run");
   rules.islands = count("islands");
   rules.island_size = count("popSize") / rules.islands;
   rules.selection = words("selection");
@@ -52,14 +54,15 @@ evolve::Breeder breeder_of(const evolve::Rules& rules, SEXP fitness, SEXP argume
 
 // Where the search stands.
 Rcpp::List describe(const Evolution& evolution) {
-  const std::vector<evolve::Progress>& progress = evolution.progress();
-  const auto any = [&](evolve::Progress::Stopped state) {
-    return std::any_of(progress.begin(), progress.end(),
-                       [state](const evolve::Progress& run) { return run.stopped == state; });
-  };
+  std::vector<bool> running;
+  bool all_missing = false;
+  for (const evolve::Progress& run : evolution.progress()) {
+    running.push_back(run.stopped == evolve::Progress::running);
+    all_missing |= run.stopped == evolve::Progress::all_missing;
+  }
   return Rcpp::List::create(Named("generation") = evolution.generation(),
-                            Named("running") = any(evolve::Progress::running),
-                            Named("all_missing") = any(evolve::Progress::all_missing));
+                            Named("running") = running,
+                            Named("all_missing") = all_missing);
 }
 
 }  // namespace

@@ -19,7 +19,7 @@ Rcpp::List cpp_kernel(const std::string& source, const std::string& name) {
     declarations.push_back(parameter.declaration);
     if (parameter.role == Parameter::output) outputs.push_back(parameter.name);
   }
-  return Rcpp::List::create(Named("handle") = handle, Named("name") = kernel.name(),
+  return Rcpp::List::create(Named("handle") = R_ExternalPtrProtected(handle), Named("name") = kernel.name(),
                             Named("arguments") = names, Named("declarations") = declarations,
                             Named("outputs") = outputs);
 }

@@ -81,11 +81,15 @@ SEXP make_kernel_handle(const std::string& source, const std::string& name) {
 }
 
 kernels::UserKernel& kernel_of(SEXP handle) {
-  if (R_ExternalPtrAddr(handle) == nullptr) {
-    const auto words = Rcpp::as<std::vector<std::string>>(R_ExternalPtrProtected(handle));
-    R_SetExternalPtrAddr(handle, &kernels::UserKernel::of(words.at(0), words.at(1)));
-  }
-  return *static_cast<kernels::UserKernel*>(R_ExternalPtrAddr(handle));
+  SEXP words = TYPEOF(handle) == EXTPTRSXP ? R_ExternalPtrProtected(handle) : handle;
+  // R keeps one copy of each string, so addresses stand for the text while it is preserved.
+  static std::map<std::pair<SEXP, SEXP>, kernels::UserKernel*> known;
+  const std::pair key{STRING_ELT(words, 0), STRING_ELT(words, 1)};
+  if (const auto entry = known.find(key); entry != known.end()) return *entry->second;
+  kernels::UserKernel& kernel = kernels::UserKernel::of(CHAR(key.first), CHAR(key.second));
+  R_PreserveObject(words);
+  known[key] = &kernel;
+  return kernel;
 }
 
 SEXP call_kernel(const kernels::CompiledKernel& kernel, SEXP arguments, SEXP global, SEXP local,

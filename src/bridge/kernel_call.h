@@ -11,6 +11,7 @@ namespace gpufuse {
 
 // An external pointer that carries the source, so that it still works after readRDS().
 SEXP make_kernel_handle(const std::string& source, const std::string& name);
+// Also takes the strings that the pointer protects, which the future package lets cross to workers.
 kernels::UserKernel& kernel_of(SEXP handle);
 
 // Data frames, raw vectors and classed numbers as plain numbers. `what` names x in the error.

@@ -15,7 +15,7 @@ constexpr int kMostPrivateGenes = 64;
 // generation while breeding the next halves the launches, where breeding needs no survey.
 bool can_overlap(const Rules& rules) {
   return !context().is_cpu() && rules.islands == 1 && rules.selection != "roulette" &&
-         rules.island_size <= kSurveyPart && rules.count() <= 8 * kSurveyPart;
+         rules.island_size <= kSurveyPart && rules.whole_count() <= 8 * kSurveyPart;
 }
 
 std::string operator_source(const Rules& rules, bool team) {
@@ -58,7 +58,7 @@ Breeder::Breeder(const Rules& rules, const translate::ObjectPtr& fitness,
                          extras);
     if (translation_->result_length_varies()) translation_->budget().width = 1;
     if (translation_->budget().width != 1) throw Declined("its result is not a single number");
-    team_ = translate::team_is_faster(*translation_, count_, false);
+    team_ = translate::team_is_faster(*translation_, rules.whole_count(), false);
     overlaps_ = !team_ && can_overlap(rules);
   }
   // Small work-groups spread a few thousand individuals, with their scattered reads, over all the

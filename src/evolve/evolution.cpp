@@ -115,6 +115,7 @@ void Evolution::launch_breed(int generation, int parents_slot) {
   const bool migrates = (generation - 1) % rules_.migration_interval == 0;
   Arguments arguments = populations(generation);
   arguments.add(rules_.key);
+  arguments.add(rules_.first_run * rules_.run_size());
   for (const int number : {suggested_, rules_.elites, migrates ? rules_.migrants : 0}) {
     arguments.add(number);
   }

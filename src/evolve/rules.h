@@ -22,6 +22,9 @@ struct Rules {
   std::vector<double> bounds;
 
   int runs = 1;
+  // A search that is spread over processes has `all_runs`, and these start at `first_run`.
+  int all_runs = 1;
+  int first_run = 0;
   int islands = 1;  // in each run
   int island_size = 0;
 
@@ -43,6 +46,8 @@ struct Rules {
 
   int run_size() const { return islands * island_size; }
   int count() const { return runs * run_size(); }
+  // Choices that affect rounding go by this, so that no run depends on how the search is spread.
+  int whole_count() const { return all_runs * run_size(); }
 };
 
 }  // namespace gpufuse::evolve

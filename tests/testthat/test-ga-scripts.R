@@ -1,6 +1,6 @@
 # What scripts written for the GA package do.
 
-test_that("keepBest keeps each generation's solution, and parallel changes nothing", {
+test_that("keepBest keeps each generation's solution, and parallel needs no plan", {
   result <- real_ga(maxiter = 6, runs = 3, keepBest = TRUE, parallel = TRUE)
   expect_identical(result@summary, real_ga(maxiter = 6, runs = 3)@summary)
   expect_equal(vapply(result@bestSol, sphere, 0), result@summary[, "max"])

@@ -23,10 +23,11 @@
     fitness[item] = value;                                                     \
   }
 
-#define GF_RULES                                                                                \
-  u64 key, int suggested, int elites, int migrants, real pcrossover, real pmutation, real step, \
-      const GF_GLOBAL real *restrict bounds, const GF_GLOBAL i64 *ranking,                      \
-      GF_GLOBAL Survey *surveys
+// `first_item` counts the individuals of earlier runs, which other processes make.
+#define GF_RULES                                                                     \
+  u64 key, int first_item, int suggested, int elites, int migrants, real pcrossover, \
+      real pmutation, real step, const GF_GLOBAL real *restrict bounds,              \
+      const GF_GLOBAL i64 *ranking, GF_GLOBAL Survey *surveys
 
 GF_FN int is_copy(const GF_CHILD Gene* child, const GF_GLOBAL Gene* parent) {
   for (int g = 0; g < GF_GENES; ++g) {
@@ -39,7 +40,7 @@ GF_FN int is_copy(const GF_CHILD Gene* child, const GF_GLOBAL Gene* parent) {
 GF_FN int make_child(int item, GF_CHILD Gene* child, int generation, int island_size, int islands,
                      const GF_GLOBAL Gene* parents, const GF_GLOBAL real* parent_fitness,
                      GF_RULES) {
-  Random r = random_for(key, item, generation);
+  Random r = random_for(key, first_item + item, generation);
   const int number = (u32)item / (u32)island_size;
   const int in_run = (u32)number % (u32)islands;
   const int place = item - number * island_size;
@@ -138,8 +139,8 @@ void breed(GF_POPULATIONS, GF_RULES, GF_GLOBAL Fault* fault, GF_LEDGER, i64 call
     int original = -1;
     if (leads) {
       original = make_child(item, child, generation, island_size, islands, parents, parent_fitness,
-                            key, suggested, elites, migrants, pcrossover, pmutation, step, bounds,
-                            ranking, surveys);
+                            key, first_item, suggested, elites, migrants, pcrossover, pmutation,
+                            step, bounds, ranking, surveys);
     }
 #if GF_PRIVATE
     for (int g = 0; g < GF_GENES; ++g) stored[g] = child[g];
