@@ -122,7 +122,9 @@ returns a value for each.}
 \item{keepBest}{Whether to keep the best genome after each generation, in \verb{@bestSol}. It costs a
 wait for the device in each.}
 
-\item{parallel}{Ignored; accepted so that scripts for GA run unchanged.}
+\item{parallel}{If \code{TRUE}, the \code{runs} are divided among the workers of the current
+\code{\link[future:plan]{future::plan()}}, with the same result as in one process. The runs of a worker that dies are
+made again. A search with a \code{monitor} stays in this process.}
 
 \item{stepsize}{The weight of the difference, from 0 to 2; \code{NA} draws it for each trial.}
 }
