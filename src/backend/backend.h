@@ -20,6 +20,15 @@ using Index = std::int64_t;
 // A CUdeviceptr or a cl_mem.
 enum class Memory : std::uintptr_t { none = 0 };
 
+// An OpenCL platform, or CUDA as a whole.
+struct PlatformInfo {
+  std::string name;
+  std::string vendor;
+  std::string version;
+  std::string extensions;  // separated by spaces
+  int index = 0;           // among its backend's platforms, from 0
+};
+
 struct DeviceInfo {
   std::string backend;  // "cuda" or "opencl"
   std::string name;
@@ -39,6 +48,9 @@ struct DeviceInfo {
   std::array<std::size_t, 3> max_group_shape{};
   std::array<std::size_t, 3> max_grid{};  // in work-groups; 0 where there is no limit
   std::string macros;  // #define lines for what the compiler predefines about this device
+  PlatformInfo platform;
+  int index = 0;           // among its platform's devices, from 0
+  std::string extensions;  // separated by spaces
 };
 
 // A kernel's arguments: device memory, local memory, and scalars of up to 8 bytes.
@@ -85,6 +97,12 @@ struct Grid {
   std::array<std::size_t, 3> groups{1, 1, 1};
   std::array<std::size_t, 3> group_shape{1, 1, 1};
   int rank = 3;  // what get_work_dim() reports
+  // About how many simple operations the whole launch takes, or 0 if that is not known.
+  double work = 0;
+  // A launch may be a slice of a longer row of `all_groups` work-groups, from `first_group` on.
+  // Only kernels with the prelude can be sliced.
+  std::size_t first_group = 0;
+  std::size_t all_groups = 0;
 };
 
 // The base of everything that owns a driver handle.
@@ -96,7 +114,10 @@ class Resource {
   virtual ~Resource() = default;
 };
 
-class Kernel : public Resource {};
+class Kernel : public Resource {
+ public:
+  std::string name;
+};
 
 struct KernelLimits {
   std::size_t max_group_size = 0;  // below the device's where the kernel needs many registers
@@ -112,6 +133,23 @@ class Program : public Resource {
   virtual std::string binary() const = 0;
 };
 
+// Throws if the user has interrupted, unless this is a worker thread. The bridge implements it.
+void poll_interrupt();
+
+// A wait spins for about a millisecond and then sleeps. One that is interrupted leaves the work
+// running, so no copy may be pending to or from host memory that the exception would free.
+enum class Wait { to_the_end, interruptibly };
+
+// A point in a queue's commands.
+class Event : public Resource {
+ public:
+  // Whether all the commands before it have run.
+  virtual bool done() = 0;
+  virtual void wait(Wait how) = 0;
+  // On the device's clock. Both are done, and were made by one queue while its timing was on.
+  virtual double seconds_since(const Event& earlier) const = 0;
+};
+
 // Runs its commands in order. Host memory given to a copy must stay valid until wait() returns.
 // One thread at a time may use a queue.
 class Queue : public Resource {
@@ -123,7 +161,12 @@ class Queue : public Resource {
   // Offset and size are multiples of 4.
   virtual void fill(Memory to, std::size_t offset, std::size_t bytes, std::uint32_t word) = 0;
   virtual void launch(Kernel& kernel, const Grid& grid, const Arguments& arguments) = 0;
-  virtual void wait() = 0;
+  virtual void finish(Wait how) = 0;
+  void wait() { finish(Wait::to_the_end); }
+
+  virtual std::unique_ptr<Event> mark() = 0;
+  // Off at first, since it may slow launches. A change may wait for the queue.
+  virtual void set_timing(bool on) = 0;
 };
 
 class Blas;
@@ -157,12 +200,29 @@ class Device : public Resource {
 
 struct FoundDevice {
   DeviceInfo info;
-  std::function<std::unique_ptr<Device>()> open;
+  std::function<std::unique_ptr<Device>(const DeviceInfo& info)> open;
+};
+
+struct LibraryReport {
+  std::string backend;
+  std::string name;
+  std::string path;     // empty if it was not loaded
+  std::string version;  // empty where it does not say
+  std::string problem;  // empty if it is usable
+};
+
+struct PassedOver {
+  std::string backend;
+  std::string name;
+  std::string reason;
 };
 
 struct Discovery {
-  std::vector<FoundDevice> devices;  // best first: CUDA, OpenCL GPUs, other OpenCL devices
-  std::vector<std::string> notes;    // why a backend has no device
+  std::vector<FoundDevice> devices;     // best first: CUDA, OpenCL GPUs, other OpenCL devices
+  std::vector<std::string> notes;       // why a backend has no device
+  std::vector<PlatformInfo> platforms;  // those without a device too
+  std::vector<LibraryReport> libraries;
+  std::vector<PassedOver> passed_over;  // devices that are present and cannot be used
 };
 
 // Starts the drivers, after which a forked child cannot use them.

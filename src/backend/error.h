@@ -36,13 +36,13 @@ template <typename T>
 inline constexpr bool kIsWordOrInteger =
     std::is_convertible_v<T, std::string_view> || std::is_integral_v<T>;
 
-// Adds words and integers to `out`.
 // Hints for the error of any call that finds a kernel to have faulted.
 inline constexpr const char* kAfterFault =
     "\nA kernel has faulted, most often by an index out of bounds. The device is unusable until R "
     "restarts, and the arrays on it are lost."
     "\nHost data are unharmed. `gpu_use(\"none\")` carries on without the device.";
 
+// Adds words and integers to `out`.
 template <typename... Parts>
 void append(std::string& out, const Parts&... parts) {
   const auto add = [&out](const auto& part) {

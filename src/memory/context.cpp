@@ -58,7 +58,7 @@ Checks& checks() {
 
 Context::Context(const FoundDevice& found)
     : info_(found.info),
-      device_(found.open()),
+      device_(found.open(info_)),
       pool_(*device_, info_),
       staging_(*device_),
       warning_word_(device_->allocate(sizeof(int))) {
@@ -72,10 +72,10 @@ int Context::group_size() const {
 }
 
 void Context::wait() {
-  if (!warnings_expected_) return queue().wait();
+  if (!warnings_expected_) return queue().finish(Wait::interruptibly);
   int* bits = staging_.status_word();
   queue().download(bits, warning_word_, 0, sizeof(int));
-  queue().wait();
+  queue().finish(Wait::interruptibly);
   warnings_expected_ = false;
   if (*bits == 0) return;
   state().warnings |= *bits;
@@ -91,6 +91,12 @@ const Discovery& found_devices() {
     pthread_atfork(nullptr, nullptr, [] { state().forked = true; });
   }
   return *discovery;
+}
+
+int add_device(FoundDevice device) {
+  const int position = static_cast<int>(found_devices().devices.size());
+  state().discovery->devices.push_back(std::move(device));
+  return position;
 }
 
 void choose_device(const std::string& choice) {
@@ -132,5 +138,7 @@ Context& context() {
 }
 
 Context* context_if_open() { return state().forked ? nullptr : state().current; }
+
+bool is_forked() { return state().forked; }
 
 }  // namespace gpufuse

@@ -48,7 +48,7 @@ class Context {
   Memory warning_word() const { return warning_word_; }
   void expect_warnings() { warnings_expected_ = true; }
   bool warnings_expected() const { return warnings_expected_; }
-  // Waits for the main queue.
+  // Waits for the main queue, interruptibly.
   void wait();
 
  private:
@@ -64,6 +64,8 @@ class Context {
 int take_device_warnings();
 
 const Discovery& found_devices();
+// Lists one more device, for tests. Returns its position counted from 0.
+int add_device(FoundDevice device);
 // `choice` is a position in found_devices() counted from 1, "cuda", "opencl", "none", or empty for
 // the best device.
 void choose_device(const std::string& choice);
@@ -74,5 +76,7 @@ int chosen_device();
 Context& context();
 // Null until a device is open, and in a forked child.
 Context* context_if_open();
+// Whether this process was forked from one that had started the drivers.
+bool is_forked();
 
 }  // namespace gpufuse

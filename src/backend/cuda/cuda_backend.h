@@ -31,10 +31,16 @@ struct Driver {
   GPUFUSE_IMPORT(cuMemsetD32Async);
   GPUFUSE_IMPORT(cuStreamCreate);
   GPUFUSE_IMPORT(cuStreamDestroy);
-  GPUFUSE_IMPORT(cuStreamSynchronize);
+  GPUFUSE_IMPORT(cuStreamQuery);
+  GPUFUSE_IMPORT(cuEventCreate);
+  GPUFUSE_IMPORT(cuEventDestroy);
+  GPUFUSE_IMPORT(cuEventRecord);
+  GPUFUSE_IMPORT(cuEventQuery);
+  GPUFUSE_IMPORT(cuEventElapsedTime);
   GPUFUSE_IMPORT(cuModuleLoadData);
   GPUFUSE_IMPORT(cuModuleUnload);
   GPUFUSE_IMPORT(cuModuleGetFunction);
+  GPUFUSE_IMPORT(cuModuleGetGlobal);
   GPUFUSE_IMPORT(cuFuncGetAttribute);
   GPUFUSE_IMPORT(cuLaunchKernel);
 };
@@ -60,15 +66,19 @@ class Stream final : public Queue {
             std::size_t bytes) override;
   void fill(Memory to, std::size_t offset, std::size_t bytes, std::uint32_t word) override;
   void launch(Kernel& kernel, const Grid& grid, const Arguments& arguments) override;
-  void wait() override;
+  void finish(Wait how) override;
+  std::unique_ptr<Event> mark() override;
+  void set_timing(bool on) override { timing_ = on; }
 
  private:
   CUcontext context_;
   CUstream stream_ = nullptr;
+  bool timing_ = false;
 };
 
 struct Function final : Kernel {
   CUfunction handle = nullptr;
+  CUmodule module = nullptr;
 };
 
 inline CUdeviceptr address(Memory memory, std::size_t offset = 0) {

@@ -33,6 +33,8 @@ class Module final : public Program {
     if (function.handle == nullptr) {
       stream_.enter();
       check(driver().cuModuleGetFunction(&function.handle, module_, name.c_str()), "find a kernel");
+      function.name = name;
+      function.module = module_;
     }
     return function;
   }
@@ -125,7 +127,7 @@ class CudaDevice final : public Device {
   std::unique_ptr<Solver> solver_;
 };
 
-DeviceInfo describe(CUdevice device, int driver_version) {
+DeviceInfo describe(CUdevice device, int index, int driver_version) {
   const auto size = [device](CUdevice_attribute which) {
     return static_cast<std::size_t>(attribute(device, which));
   };
@@ -139,6 +141,10 @@ DeviceInfo describe(CUdevice device, int driver_version) {
   info.vendor = "NVIDIA";
   info.driver = text("CUDA ", driver_version / 1000, ".", driver_version % 1000 / 10,
                      ", compute capability ", architecture / 10, ".", architecture % 10);
+  info.platform.name = "NVIDIA CUDA";
+  info.platform.vendor = info.vendor;
+  info.platform.version = text("CUDA ", driver_version / 1000, ".", driver_version % 1000 / 10);
+  info.index = index;
   info.type = "gpu";
   info.fp64 = true;
   info.architecture = architecture;
@@ -178,8 +184,9 @@ std::vector<FoundDevice> find_devices() {
     CUdevice device = 0;
     check(driver().cuDeviceGet(&device, i), "describe a device");
     if (!compiler_supports(architecture_of(device))) continue;
-    found.push_back(
-        {describe(device, version), [device] { return std::make_unique<CudaDevice>(device); }});
+    found.push_back({describe(device, i, version), [device](const DeviceInfo& /*info*/) {
+                       return std::make_unique<CudaDevice>(device);
+                     }});
   }
   if (count > 0 && found.empty()) throw Declined("the toolkit cannot compile for this GPU");
   return found;

@@ -32,11 +32,9 @@ Handle<cl_context> make_context(cl_device_id device) {
   return {context, api().clReleaseContext};
 }
 
-std::string build_options(cl_device_id device) {
+std::string build_options(cl_device_id device, bool fp64) {
   std::string options = "-w";
-  if (query<cl_device_fp_config>(device, CL_DEVICE_DOUBLE_FP_CONFIG) == 0) {
-    options += " -cl-single-precision-constant";
-  }
+  if (!fp64) options += " -cl-single-precision-constant";
   const auto single = query<cl_device_fp_config>(device, CL_DEVICE_SINGLE_FP_CONFIG);
   if ((single & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0) {
     options += " -cl-fp32-correctly-rounded-divide-sqrt";
@@ -46,11 +44,11 @@ std::string build_options(cl_device_id device) {
 
 class OpenClDevice final : public Device {
  public:
-  explicit OpenClDevice(cl_device_id device)
+  OpenClDevice(cl_device_id device, const DeviceInfo& info)
       : device_(device),
         context_(make_context(device)),
         queue_(context_.get(), device),
-        options_(build_options(device)) {}
+        options_(build_options(device, info.fp64)) {}
 
   Memory allocate(std::size_t bytes) override {
     Handle<cl_mem> owner = create_buffer(CL_MEM_READ_WRITE, bytes);
@@ -115,10 +113,22 @@ class OpenClDevice final : public Device {
   std::unique_ptr<Blas> blas_;
 };
 
-DeviceInfo describe(cl_device_id device) {
+PlatformInfo describe(cl_platform_id platform, int index) {
+  const auto ask = [platform](cl_platform_info which) {
+    std::array<char, 16384> value{};
+    api().clGetPlatformInfo(platform, which, value.size(), value.data(), nullptr);
+    return std::string(value.data());
+  };
+  return {ask(CL_PLATFORM_NAME), ask(CL_PLATFORM_VENDOR), ask(CL_PLATFORM_VERSION),
+          ask(CL_PLATFORM_EXTENSIONS), index};
+}
+
+DeviceInfo describe(cl_device_id device, const PlatformInfo& platform, int index) {
   const auto type = query<cl_device_type>(device, CL_DEVICE_TYPE);
   DeviceInfo info;
   info.backend = "opencl";
+  info.platform = platform;
+  info.index = index;
   info.name = query_text(device, CL_DEVICE_NAME);
   info.vendor = query_text(device, CL_DEVICE_VENDOR);
   info.driver =
@@ -139,8 +149,8 @@ DeviceInfo describe(cl_device_id device) {
                                        query<cl_uint>(device, kNvidiaMinor));
   info.max_group_size = query<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE);
   info.max_group_shape = query<std::array<std::size_t, 3>>(device, CL_DEVICE_MAX_WORK_ITEM_SIZES);
-  std::istringstream extensions(
-      query<std::array<char, 16384>>(device, CL_DEVICE_EXTENSIONS).data());
+  info.extensions = query<std::array<char, 16384>>(device, CL_DEVICE_EXTENSIONS).data();
+  std::istringstream extensions(info.extensions);
   for (std::string name; extensions >> name;) info.macros += text("#define ", name, " 1\n");
   return info;
 }
@@ -155,18 +165,22 @@ std::vector<FoundDevice> find_devices() {
   api().clGetPlatformIDs(count, platforms.data(), nullptr);
 
   std::vector<FoundDevice> found;
+  int platform_index = 0;
   for (cl_platform_id platform : platforms) {
+    const PlatformInfo about = describe(platform, platform_index++);
     count = 0;
     api().clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count);
     std::vector<cl_device_id> devices(count);
     api().clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, devices.data(), nullptr);
-    for (cl_device_id device : devices) {
+    for (int index = 0; index < static_cast<int>(devices.size()); ++index) {
+      cl_device_id device = devices[index];
       if (query<cl_bool>(device, CL_DEVICE_AVAILABLE) == CL_FALSE ||
           query<cl_bool>(device, CL_DEVICE_COMPILER_AVAILABLE) == CL_FALSE) {
         continue;
       }
-      found.push_back(
-          {describe(device), [device] { return std::make_unique<OpenClDevice>(device); }});
+      found.push_back({describe(device, about, index), [device](const DeviceInfo& info) {
+                         return std::make_unique<OpenClDevice>(device, info);
+                       }});
     }
   }
   return found;

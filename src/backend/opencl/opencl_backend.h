@@ -19,6 +19,7 @@ struct Loader {
   Library library{"the OpenCL loader",
                   {"libOpenCL.so.1", "/System/Library/Frameworks/OpenCL.framework/OpenCL"}};
   GPUFUSE_IMPORT(clGetPlatformIDs);
+  GPUFUSE_IMPORT(clGetPlatformInfo);
   GPUFUSE_IMPORT(clGetDeviceIDs);
   GPUFUSE_IMPORT(clGetDeviceInfo);
   GPUFUSE_IMPORT(clCreateContext);
@@ -34,6 +35,11 @@ struct Loader {
   GPUFUSE_IMPORT(clEnqueueCopyBuffer);
   GPUFUSE_IMPORT(clEnqueueFillBuffer);
   GPUFUSE_IMPORT(clEnqueueNDRangeKernel);
+  GPUFUSE_IMPORT(clEnqueueMarkerWithWaitList);
+  GPUFUSE_IMPORT(clGetEventInfo);
+  GPUFUSE_IMPORT(clGetEventProfilingInfo);
+  GPUFUSE_IMPORT(clSetEventCallback);
+  GPUFUSE_IMPORT(clReleaseEvent);
   GPUFUSE_IMPORT(clFlush);
   GPUFUSE_IMPORT(clFinish);
   GPUFUSE_IMPORT(clCreateProgramWithSource);
@@ -77,11 +83,22 @@ class CommandQueue final : public Queue {
             std::size_t bytes) override;
   void fill(Memory to, std::size_t offset, std::size_t bytes, std::uint32_t word) override;
   void launch(Kernel& kernel, const Grid& grid, const Arguments& arguments) override;
-  void wait() override;
+  void finish(Wait how) override;
+  std::unique_ptr<Event> mark() override;
+  void set_timing(bool on) override;
 
  private:
+  void create(bool timing);
+
+  cl_context context_;
+  cl_device_id device_;
+  bool on_cpu_ = false;
+  bool timing_ = false;
   Handle<cl_command_queue> handle_{nullptr, api().clReleaseCommandQueue};
 };
+
+// Takes over `event`.
+std::unique_ptr<Event> make_event(cl_event event, bool on_cpu);
 
 std::unique_ptr<Program> program_from_source(cl_context context, cl_device_id device,
                                              const std::string& source, const std::string& options);

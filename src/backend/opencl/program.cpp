@@ -28,6 +28,7 @@ class BuiltProgram final : public Program {
       function.handle = {api().clCreateKernel(handle_.get(), name.c_str(), &status),
                          api().clReleaseKernel};
       check(status, "find a kernel");
+      function.name = name;
     }
     return function;
   }

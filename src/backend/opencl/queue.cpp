@@ -23,10 +23,28 @@ void check(cl_int status, const char* action) {
   throw Error("device", message);
 }
 
-CommandQueue::CommandQueue(cl_context context, cl_device_id device) {
+CommandQueue::CommandQueue(cl_context context, cl_device_id device)
+    : context_(context), device_(device) {
+  cl_device_type type = 0;
+  api().clGetDeviceInfo(device, CL_DEVICE_TYPE, sizeof type, &type, nullptr);
+  on_cpu_ = (type & CL_DEVICE_TYPE_CPU) != 0;
+  create(false);
+}
+
+void CommandQueue::create(bool timing) {
   cl_int status = CL_SUCCESS;
-  handle_.reset(api().clCreateCommandQueue(context, device, 0, &status));
+  cl_command_queue queue = api().clCreateCommandQueue(
+      context_, device_, timing ? CL_QUEUE_PROFILING_ENABLE : 0, &status);
   check(status, "create a queue");
+  handle_.reset(queue);
+  timing_ = timing;
+}
+
+// Timing is fixed when a queue is made, so another takes this one's place.
+void CommandQueue::set_timing(bool on) {
+  if (on == timing_) return;
+  wait();
+  create(on);
 }
 
 void CommandQueue::upload(Memory to, std::size_t offset, const void* from, std::size_t bytes) {
@@ -61,6 +79,9 @@ void CommandQueue::launch(Kernel& kernel, const Grid& grid, const Arguments& arg
   std::array<std::size_t, 3> items{};
   for (int axis = 0; axis < 3; ++axis) items[axis] = grid.groups[axis] * grid.group_shape[axis];
 
+  // The prelude reads the slice from the offsets of the two axes that its kernels do not use.
+  const std::array<std::size_t, 3> slice{0, grid.first_group, grid.all_groups};
+
   const std::lock_guard<std::mutex> lock(function.turn);
   cl_uint position = 0;
   for (const Arguments::Value& value : arguments.values()) {
@@ -68,11 +89,24 @@ void CommandQueue::launch(Kernel& kernel, const Grid& grid, const Arguments& arg
                                value.is_local ? nullptr : &value.bits),
           "set a kernel's argument");
   }
-  check(api().clEnqueueNDRangeKernel(handle(), function.handle.get(), grid.rank, nullptr,
-                                     items.data(), grid.group_shape.data(), 0, nullptr, nullptr),
+  check(api().clEnqueueNDRangeKernel(handle(), function.handle.get(), grid.rank,
+                                     grid.all_groups > 0 ? slice.data() : nullptr, items.data(),
+                                     grid.group_shape.data(), 0, nullptr, nullptr),
         "launch a kernel");
 }
 
-void CommandQueue::wait() { check(api().clFinish(handle()), "finish its work"); }
+void CommandQueue::finish(Wait how) {
+  if (!on_cpu_ || how == Wait::interruptibly) mark()->wait(how);
+  // Some drivers report a fault only here.
+  check(api().clFinish(handle()), "finish its work");
+}
+
+std::unique_ptr<Event> CommandQueue::mark() {
+  cl_event marker = nullptr;
+  check(api().clEnqueueMarkerWithWaitList(handle(), 0, nullptr, &marker), "finish its work");
+  std::unique_ptr<Event> event = make_event(marker, on_cpu_);
+  check(api().clFlush(handle()), "finish its work");
+  return event;
+}
 
 }  // namespace gpufuse::opencl
