@@ -7,7 +7,9 @@ apply <- mask("apply", on = "X", function(X, MARGIN, FUN, ..., simplify = TRUE) 
     # The ranks of floats are not floats.
     if (identical(FUN, rank) || identical(FUN, base::rank)) rewrap(result) else result
   }
-  route(list(X), host = in_base_r(), work = length(X) * weight_of(FUN), device = {
+  # Whether `MARGIN` is valid is for either side to say.
+  calls <- if (is.numeric(MARGIN) && isTRUE(all(MARGIN > 0))) prod(dim(X)[MARGIN], na.rm = TRUE)
+  route_calls(FUN, list(X), length(X), calls %else% 1, host = in_base_r(), device = {
     margin <- check_margin(MARGIN, X, "X")
     if (length(margin) != length(MARGIN)) decline("`MARGIN` is negative")
     if (!isTRUE(simplify)) decline("`simplify` is not TRUE")

@@ -27,7 +27,7 @@ ifelse <- mask(
     }
     branches <- list(branch(yes, TRUE), branch(no, FALSE))
     in_base_r <- function() base::ifelse(fetch(test), fetch(branches[[1]]), fetch(branches[[2]]))
-    if (is_small(test)) {
+    if (is_small(test, weight = 20)) {
       return(rewrap(as_users_call(in_base_r()), branches))
     }
     route_any(c(list(test), branches), select_branches(test, branches), in_base_r())
@@ -59,7 +59,7 @@ parallel_extreme <- function(name, parts, na.rm) {
   if (any(lengths(parts) == 0)) {
     return(rewrap(as_users_call(in_base_r()), parts))
   }
-  route(parts, host = in_base_r(), device = {
+  route(parts, host = in_base_r(), weight = 8, device = {
     size <- max(lengths(parts))
     if (any(size %% lengths(parts) != 0)) warn("an argument will be fractionally recycled")
     kept <- attributes(parts[[1]])

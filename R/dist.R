@@ -37,7 +37,7 @@ distance <- function(x, y, method = "euclidean", p = 2) {
   work <- as.double(length(x)) * nrow(y)
   values <- route(list(x, y), device_distances(list(x, y), method, p),
     host_distances(fetch(x), fetch(y), method, p),
-    work = work
+    work = work, size = as.double(nrow(x)) * nrow(y)
   )
   labels <- list(rownames(x), rownames(y))
   result <- dress(values, dim = c(nrow(x), nrow(y)), dimnames = if (any(lengths(labels))) labels)
@@ -55,7 +55,7 @@ dist <- mask("dist",
     x <- as_matrix(x)
     values <- route(list(x), device_distances(list(x), method, power),
       as.vector(stats::dist(fetch(x), method, p = power)),
-      work = as.double(length(x)) * nrow(x) / 2
+      work = as.double(length(x)) * nrow(x) / 2, size = nrow(x)^2 / 2
     )
     dress(values,
       Size = nrow(x), Labels = rownames(x), Diag = diag, Upper = upper, method = method,

@@ -117,7 +117,7 @@ distribution <- function(name, operands, flags, type) {
   if (any(lengths(operands) == 0)) {
     return(if (any(resident)) rewrap(host(), operands) else host())
   }
-  route(operands, wrap = any(resident), host = host(), device = {
+  route(operands, wrap = any(resident), weight = weight_of_distribution(name), host = host(), {
     if (!is.null(operands$ncp)) decline("the device has no non-central distributions")
     row <- operation_name(name, operands)
     if (any(resident)) {
@@ -126,6 +126,14 @@ distribution <- function(name, operands, flags, type) {
       cpp_stream(row, operands, unlist(flags), identical(type, "float"))
     }
   })
+}
+
+# Base R's nanoseconds for an element. Families without a closed form need series and iterations.
+weight_of_distribution <- function(name) {
+  switch(substring(name, 2),
+    norm = , lnorm = , unif = , exp = , logis = , cauchy = , weibull = 30,
+    switch(substr(name, 1, 1), d = 80, p = 200, q = 1000)
+  )
 }
 
 # Leaves one of each pair of alternative parameters, as stats would choose, and no `ncp` of 0.
@@ -178,5 +186,5 @@ beta_function <- function(name, operands) {
   if (any(lengths(operands) == 0)) {
     return(rewrap(as_users_call(host()), operands))
   }
-  route(operands, cpp_map(name, operands, integer(), FALSE), host())
+  route(operands, cpp_map(name, operands, integer(), FALSE), host(), weight = 100)
 }

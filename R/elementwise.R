@@ -53,7 +53,7 @@ Math.gpuArray <- function(x, ...) {
   operands <- c(list(x), extra)
   route(operands, device_math(name, f, x, extra),
     do.call(f, fetch_operands(operands), quote = TRUE),
-    takes_complex = TRUE
+    takes_complex = TRUE, weight = 10
   )
 }
 

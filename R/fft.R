@@ -34,6 +34,6 @@ fourier_transform <- function(f, z, extents, inverse) {
   inverse <- isTRUE(as.logical(inverse)[1])
   # Base R spends about an addition's time on each element at each level of the transform.
   route(list(z), cpp_fft(z, extents, inverse), f(fetch(z), inverse),
-    work = length(z) * log2(max(prod(extents), 2)), takes_complex = TRUE
+    work = length(z) * log2(max(prod(extents), 2)), size = 0, takes_complex = TRUE
   )
 }

@@ -38,7 +38,7 @@ gpu_convolve <- function(image, kernel, boundary = "replicate") {
       base::match(boundary, boundaries) - 1
     ),
     host_convolve(fetch(image), kernel, boundary),
-    work = as.double(length(image)) * length(kernel)
+    work = as.double(length(image)) * length(kernel), size = 0
   )
   result <- dress(values, dim = dim(image), dimnames = dimnames(image))
   if (is_gpu(image)) result else fetch(result)

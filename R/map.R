@@ -43,8 +43,7 @@ gpu_map <- function(f, ..., MoreArgs = NULL) {
     return(as_users_call(host(fetch_all(vectors))))
   }
   resident <- any_gpu(...)
-  work <- count * weight_of(f)
-  route(vectors, wrap = resident, work = work, host = host(fetch_all(vectors)), device = {
+  route_calls(f, vectors, count, count, wrap = resident, host = host(fetch_all(vectors)), device = {
     result <- cpp_map_function(f, vectors, count, MoreArgs)
     if (is.null(result$reason)) result <- shape_as_mapped(result, names(vectors[[1]]), count)
     if (!is.null(result$reason)) {
@@ -56,14 +55,20 @@ gpu_map <- function(f, ..., MoreArgs = NULL) {
   })
 }
 
-# What an element costs R, in additions. A user's loop may be long, so a few dozen calls are worth
-# the device.
-weight_of <- function(f) {
-  if (is.primitive(f) || isNamespace(environment(f))) {
-    return(1)
-  }
+# route() for `calls` calls of f, which share out `elements` elements.
+route_calls <- function(f, operands, elements, calls, ...) {
+  loops <- has_loop(f)
+  work <- elements * if (loops) 300 else 1
+  # A loop in a function of a few numbers is not over those, and may be of any length.
+  unbounded <- loops && work >= 1e4 && elements <= 16 * calls
+  weight <- if (unbounded) Inf else (if (loops) 1 else 15) + 1500 * calls / max(work, 1)
+  route(operands, ..., work = work, size = 0, weight = weight)
+}
+
+has_loop <- function(f) {
   loops <- c("for", "while", "repeat", "sapply", "vapply", "mapply", "Reduce")
-  if (any(base::match(loops, all.names(body(f)), 0L) > 0)) 300 else 1
+  is_users <- !is.primitive(f) && !isNamespace(environment(f))
+  is_users && any(base::match(loops, all.names(body(f)), 0L) > 0)
 }
 
 # `labels` are the names of the first vector.

@@ -4,7 +4,7 @@ match <- mask("match", on = c("x", "table"), function(x, table, nomatch = NA_int
                                                       incomparables = NULL, ...) {
   in_base_r <- function(x, table) base::match(x, table, fetch(nomatch), fetch(incomparables))
   if (is.null(table)) table <- logical()
-  route(list(x, table), host = with_operands(in_base_r, x, table), device = {
+  route(list(x, table), host = with_operands(in_base_r, x, table), weight = 20, device = {
     nomatch <- as_users_call(base::match(0, 1, fetch(nomatch)))
     places <- cpp_match(x, table, nomatch)
     if (has_incomparables(incomparables)) {
@@ -16,7 +16,7 @@ match <- mask("match", on = c("x", "table"), function(x, table, nomatch = NA_int
 
 `%in%` <- mask("%in%", on = c("x", "table"), function(x, table, ...) {
   if (is.null(table)) table <- logical()
-  route(list(x, table), is_in(x, table), with_operands(base::`%in%`, x, table))
+  route(list(x, table), is_in(x, table), with_operands(base::`%in%`, x, table), weight = 20)
 })
 
 is_in <- function(x, table) map_operation(">", cpp_match(x, table, 0L), 0L)
@@ -25,7 +25,7 @@ has_incomparables <- function(values) length(values) > 0 && !isFALSE(fetch(value
 
 #' @export
 duplicated.gpuArray <- function(x, incomparables = FALSE, ...) {
-  route(list(x), host = duplicated(fetch(x), fetch(incomparables), ...), device = {
+  route(list(x), host = duplicated(fetch(x), fetch(incomparables), ...), weight = 20, device = {
     found <- find_duplicates(x, incomparables, ...)
     if (is.null(dim(x))) {
       found$repeated
@@ -52,7 +52,7 @@ anyDuplicated.gpuArray <- function(x, incomparables = FALSE, ...) {
 
 #' @export
 unique.gpuArray <- function(x, incomparables = FALSE, ...) {
-  route(list(x), host = unique(fetch(x), fetch(incomparables), ...), device = {
+  route(list(x), host = unique(fetch(x), fetch(incomparables), ...), weight = 20, device = {
     found <- find_duplicates(x, incomparables, ...)
     places <- cpp_which(!found$repeated)
     if (is.null(dim(x))) {

@@ -68,7 +68,7 @@ gpu_nearest_segment <- function(points, segments, max_distance = Inf, progress =
     xy <- if (is.data.frame(points)) unname(as.list(points)) else list(points, points)
     route(c(xy, list(segments)), device_nearest(xy, n, segments, max_distance, progress),
       host_nearest(fetch(check_data(points)), fetch(segments), max_distance),
-      work = as.double(n) * nrow(segments), wrap = FALSE
+      work = as.double(n) * nrow(segments), size = n, weight = 50, wrap = FALSE
     )
   }
   structure(columns, names = names(no_segments(0)), class = "data.frame", row.names = c(NA, -n))

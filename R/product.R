@@ -24,10 +24,7 @@ multiply <- function(f, x, y, transposed) {
   if (is.null(result)) {
     return(multiply_any(f, x, y, transposed))
   }
-  if (is.logical(result)) {
-    return(rewrap(f(fetch(x), fetch(y)), list(x, y)))
-  }
-  labels <- product_dimnames(x, y, transposed)
+  labels <- if (is.null(dimnames(result))) product_dimnames(x, y, transposed)
   if (is.null(labels)) result else dress(result, dim = dim(result), dimnames = labels)
 }
 
@@ -37,7 +34,8 @@ multiply_any <- function(f, x, y, transposed) {
   }
   sizes <- product_sizes(f, x, y, transposed)
   # The divisor is kMultiplyAddsPerElement of src/product.cpp.
-  route(list(x, y), work = prod(sizes) / 10, host = f(fetch(x), fetch(y)), device = {
+  work <- prod(sizes) / 10
+  route(list(x, y), work = work, size = prod(sizes[-2]), host = f(fetch(x), fetch(y)), device = {
     result <- cpp_product(x, y, sizes[1], sizes[2], sizes[3], transposed)
     dress(result, dim = sizes[-2], dimnames = product_dimnames(x, y, transposed))
   })

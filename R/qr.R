@@ -12,7 +12,7 @@ qr.gpuArray <- function(x, tol = NULL, LAPACK = FALSE, ...) {
   # Rounding to floats leaves more than base R's 1e-7 of a dependent column.
   if (is.null(tol)) tol <- if (cpp_type(x) == "float") 1e-5 else 1e-7
   route(list(x),
-    wrap = FALSE,
+    wrap = FALSE, weight = weight_of_factoring(x, 0.5),
     device = if (check_flag(LAPACK, "LAPACK")) decline("`LAPACK` is TRUE") else device_qr(x, tol),
     host = rewrap_parts(qr(fetch(x), tol = tol, LAPACK = LAPACK, ...), "qr", x)
   )

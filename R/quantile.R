@@ -16,7 +16,7 @@ select_near <- function(x, probs) {
 #' @importFrom stats median
 #' @export
 median.gpuArray <- function(x, na.rm = FALSE, ...) {
-  route(list(x), host = stats::median(fetch(x), na.rm, ...), wrap = FALSE, device = {
+  route(list(x), host = stats::median(fetch(x), na.rm, ...), wrap = FALSE, weight = 20, device = {
     middle <- middle_values(x, check_flag(na.rm, "na.rm"))
     if (length(middle) == 1) middle else mean(middle)
   })
@@ -34,7 +34,7 @@ quantile.gpuArray <- function(x, probs = seq(0, 1, 0.25), na.rm = FALSE, names =
                               ...) {
   probs <- fetch(probs)
   in_base_r <- function(x) stats::quantile(x, probs, na.rm, names, type, ...)
-  route(list(x), host = in_base_r(fetch(x)), wrap = FALSE, device = {
+  route(list(x), host = in_base_r(fetch(x)), wrap = FALSE, weight = 25, device = {
     if (!is.numeric(type) || length(type) != 1 || !type %in% 1:9) {
       abort("argument", "`type` must be one of 1 to 9, not ", describe_value(type), ".")
     }
@@ -101,7 +101,7 @@ mad <- mask("mad", on = "x", home = "stats", function(x, center, constant = 1.48
   }
   given <- if (!missing(center)) list(center)
   operands <- c(list(x), given)
-  route(operands, host = do.call(in_base_r, fetch_all(operands)), wrap = FALSE, device = {
+  route(operands, host = do.call(in_base_r, fetch_all(operands)), wrap = FALSE, weight = 40, {
     x <- dress(x)
     # Deviations that are missing only because of the centre, as in Inf - Inf, are never removed.
     if (check_flag(na.rm, "na.rm") && anyNA(x)) x <- keep_where(x, !is.na(x))

@@ -130,7 +130,9 @@ generate <- function(name, n, parameters, type, integer_limit = NULL) {
   if (n == 0) {
     return(as_device_vector(numeric(), type))
   }
-  route(parameters, cpp_generate(name, n, seed, parameters, type), on_host(), n, wrap = FALSE)
+  route(parameters, cpp_generate(name, n, seed, parameters, type), on_host(), n,
+    wrap = FALSE, weight = 40
+  )
 }
 
 is_central <- function(ncp) {

@@ -2,15 +2,17 @@
 
 # Evaluates `device` or `host`, two expressions for the same result.
 #
-# `operands` lists the data. Work too small to gain goes to `host` quietly: its size is the longest
-# operand's length, or `work` if that is more. Empty operands are always small. Otherwise `host` is
-# the counted host route, taken when there is no device, when an operand is not plain numbers, or
-# when `device` calls decline() or its C++ throws Declined.
+# `operands` lists the data. Work too small to gain goes to `host` quietly. It is on the longest
+# operand's elements, or on `work` if those are more, and each costs base R about `weight`
+# nanoseconds. Where `work` counts steps, `size` is the result's length. Empty operands are always
+# small. Otherwise `host` is the counted host route, taken when there is no device, when an operand
+# is not plain numbers, or when `device` calls decline() or its C++ throws Declined.
 #
 # `host` must fetch() the operands itself. With `wrap`, its numeric result becomes a device array.
 # Complex operands reach `device` only with `takes_complex`.
-route <- function(operands, device, host, work = 0, wrap = TRUE, takes_complex = FALSE) {
-  reason <- cpp_placement(operands, work, takes_complex)
+route <- function(operands, device, host, work = 0, wrap = TRUE, takes_complex = FALSE,
+                  weight = 3, size = work) {
+  reason <- cpp_placement(operands, work, takes_complex, weight, size)
   if (is.null(reason)) reason <- why_declined(return((device)))
   if (nzchar(reason)) count_fallback(reason)
   result <- as_users_call(host)

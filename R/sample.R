@@ -44,7 +44,7 @@ sample_evenly <- function(population, size, replace) {
   seed <- draw_seed()
   route(list(), cpp_sample(population, size, replace, seed, type),
     as_device_vector(cpp_sample_on_host(population, size, replace, seed), type),
-    work = size, wrap = FALSE
+    work = size, wrap = FALSE, weight = 40
   )
 }
 

@@ -31,11 +31,16 @@ check_number <- function(x, name) {
 }
 
 #' @rawNamespace S3method(base::solve, gpuArray)
+# Base R's nanoseconds for an element of x, in a decomposition that spends `each` on every one for
+# each row or column.
+weight_of_factoring <- function(x, each) 3 + each * min(NROW(x), NCOL(x))
+
 solve.gpuArray <- function(a, b, tol = NULL, ...) {
   inverts <- missing(b)
   operands <- if (inverts) list(a) else list(a, b)
   if (is.null(tol) && cpp_prefers_float(operands)) tol <- 2^-23
-  route(operands, device_solve(as_matrix(a), if (!inverts) b, tol), host = {
+  weight <- weight_of_factoring(a, if (inverts) 0.2 else 0.07)
+  route(operands, device_solve(as_matrix(a), if (!inverts) b, tol), weight = weight, host = {
     options <- c(if (!is.null(tol)) list(tol = tol), list(...))
     do.call(masked_function("solve"), c(fetch_all(operands), options))
   })
@@ -74,7 +79,8 @@ device_solve <- function(a, b, tol) {
 
 #' @export
 chol.gpuArray <- function(x, pivot = FALSE, ...) {
-  route(list(x), host = chol(fetch(x), pivot = pivot, ...), device = {
+  weight <- weight_of_factoring(x, 0.03)
+  route(list(x), host = chol(fetch(x), pivot = pivot, ...), weight = weight, device = {
     if (check_flag(pivot, "pivot")) decline("`pivot` is TRUE")
     square <- as_matrix(x)
     if (nrow(square) != ncol(square)) {

@@ -2,7 +2,7 @@
 
 #' @export
 sort.gpuArray <- function(x, decreasing = FALSE, na.last = NA, ...) {
-  route(list(x), host = sort(fetch(x), decreasing, na.last = na.last, ...), device = {
+  route(list(x), host = sort(fetch(x), decreasing, na.last = na.last, ...), weight = 60, {
     # Base R checks the arguments, and shows by its result what they ask for.
     usual <- ...length() == 0 && missing(na.last) && (isFALSE(decreasing) || isTRUE(decreasing))
     model <- if (usual) c(a = 1) else as_users_call(sort_model(decreasing, na.last, length(x), ...))
@@ -52,7 +52,7 @@ order <- mask("order", on = "...", function(..., na.last = TRUE, decreasing = FA
   }
   # Factors and dates sort by their numbers.
   numbers <- lapply(keys, function(key) if (is_foreign(key)) as.vector(xtfrm(key)) else key)
-  route(numbers, host = in_base_r(fetch_all(keys)), device = {
+  route(numbers, host = in_base_r(fetch_all(keys)), weight = 50, device = {
     as_users_call(in_base_r(rep(list(2:1), length(keys))))
     if (any(lengths(numbers) != length(numbers[[1]]))) {
       abort("shape", "argument lengths differ.\nThey are ", toString(lengths(numbers)), ".")
@@ -81,7 +81,7 @@ rank <- mask("rank", on = "x", function(x, na.last = TRUE,
                                         ), ...) {
   # The ranks of floats are not floats.
   in_base_r <- function() rewrap(base::rank(fetch(x), na.last, ties.method))
-  route(list(x), host = in_base_r(), wrap = FALSE, device = {
+  route(list(x), host = in_base_r(), wrap = FALSE, weight = 150, device = {
     ties <- as_users_call(match.arg(ties.method))
     flag <- (is.logical(na.last) || is.numeric(na.last)) && length(na.last) == 1
     if (!flag && !identical(na.last, "keep")) {

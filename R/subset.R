@@ -140,7 +140,7 @@ element_position <- function(x, subscripts, exact = TRUE) {
   })
 }
 
-is_small <- function(x) identical(cpp_placement(list(x), 0, TRUE), "")
+is_small <- function(x, weight = 0) identical(cpp_placement(list(x), 0, TRUE, weight, 0), "")
 
 `%else%` <- function(value, otherwise) if (is.null(value)) otherwise else value
 

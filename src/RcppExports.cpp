@@ -14,14 +14,16 @@ Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
 // cpp_placement
-SEXP cpp_placement(SEXP operands, double work, bool takes_complex);
-RcppExport SEXP _gpufuse_cpp_placement(SEXP operandsSEXP, SEXP workSEXP, SEXP takes_complexSEXP) {
+SEXP cpp_placement(SEXP operands, double work, bool takes_complex, double weight, double size);
+RcppExport SEXP _gpufuse_cpp_placement(SEXP operandsSEXP, SEXP workSEXP, SEXP takes_complexSEXP, SEXP weightSEXP, SEXP sizeSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type operands(operandsSEXP);
     Rcpp::traits::input_parameter< double >::type work(workSEXP);
     Rcpp::traits::input_parameter< bool >::type takes_complex(takes_complexSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_placement(operands, work, takes_complex));
+    Rcpp::traits::input_parameter< double >::type weight(weightSEXP);
+    Rcpp::traits::input_parameter< double >::type size(sizeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_placement(operands, work, takes_complex, weight, size));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -1316,7 +1318,7 @@ END_RCPP
 }
 
 static const R_CallMethodDef CallEntries[] = {
-    {"_gpufuse_cpp_placement", (DL_FUNC) &_gpufuse_cpp_placement, 3},
+    {"_gpufuse_cpp_placement", (DL_FUNC) &_gpufuse_cpp_placement, 5},
     {"_gpufuse_cpp_device_can_hold", (DL_FUNC) &_gpufuse_cpp_device_can_hold, 2},
     {"_gpufuse_cpp_array", (DL_FUNC) &_gpufuse_cpp_array, 2},
     {"_gpufuse_cpp_dress", (DL_FUNC) &_gpufuse_cpp_dress, 2},

@@ -1,6 +1,7 @@
 // Exports: making device arrays, reshaping them, and getting their values back.
 #include "bridge/collector.h"
-#include "bridge/settings.h"
+#include "bridge/host_work.h"
+#include "bridge/placement.h"
 #include "gpufuse_types.h"
 #include "graph/evaluate.h"
 #include "graph/explain.h"
@@ -16,7 +17,7 @@ NodePtr resident_node(SEXP x) {
 }
 
 bool device_can_hold(Type type, double length) {
-  return length >= min_length() && chosen_device() >= 0 &&
+  return worth_the_device(work_on({}, 0, length)) && chosen_device() >= 0 &&
          (part_type(type) != Type::float64 || context().info().fp64);
 }
 
@@ -26,15 +27,17 @@ bool device_can_hold(Type type, double length) {
 void register_classes(DllInfo* dll) { register_altrep_classes(dll); }
 
 // NULL if work on these operands belongs on the device, "" if it is too small to gain, and
-// otherwise the reason for the host route. `work` counts elements.
+// otherwise the reason for the host route. See route() for the arguments.
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_placement(SEXP operands, double work, bool takes_complex = false) {
+SEXP cpp_placement(SEXP operands, double work, bool takes_complex, double weight, double size) {
+  const std::vector<SEXP> arguments = elements_of(operands);
+  Work wanted = work_on(arguments, weight, work);
+  if (size != work) wanted.size = work_on(arguments, 0, size).size;
+  if (!worth_the_device(wanted)) return Rf_mkString("");
   const char* reason = nullptr;
-  for (SEXP x : elements_of(operands)) {
-    work = std::max(work, static_cast<double>(Rf_xlength(x)));
+  for (SEXP x : arguments) {
     if (reason == nullptr) reason = obstacle(x, takes_complex ? Numbers::any : Numbers::real);
   }
-  if (work < min_length()) return Rf_mkString("");
   collect_if_owed();
   if (reason == nullptr && chosen_device() < 0) reason = "there is no device";
   return reason != nullptr ? Rf_mkString(reason) : R_NilValue;
@@ -54,7 +57,7 @@ SEXP cpp_array(SEXP value, bool as_float) {
   const Rcpp::Shield<SEXP> result(uploads ? make_altrep(node_of(value, as_float, Numbers::any))
                                           : copy_of(value));
   SHALLOW_DUPLICATE_ATTRIB(result, value);
-  if (!uploads) return adopt(result, as_float);
+  if (!uploads) return held_on_host(Rcpp::Shield<SEXP>(adopt(result, as_float)));
   set_class(result, type);
   return result;
 }
@@ -73,7 +76,7 @@ SEXP cpp_dress(SEXP x, SEXP attributes) {
     return R_NilValue;
   });
   set_class(result, type);
-  return result;
+  return node ? SEXP(result) : held_on_host(result);
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -6,7 +6,8 @@
 
 #include "bridge/attributes.h"
 #include "bridge/collector.h"
-#include "bridge/settings.h"
+#include "bridge/host_work.h"
+#include "bridge/placement.h"
 #include "gpufuse_types.h"
 #include "graph/stream.h"
 
@@ -14,30 +15,8 @@ using namespace gpufuse;
 
 namespace {
 
-// A plain vector as the device would read it beside a float array.
-SEXP rounded_to_float(SEXP x) {
-  if (TYPEOF(x) != REALSXP && TYPEOF(x) != CPLXSXP) return x;
-  const Rcpp::Shield<SEXP> copy(copy_of(x));
-  SHALLOW_DUPLICATE_ATTRIB(copy, x);
-  return plain_value(Rcpp::Shield<SEXP>(adopt(copy, true)));
-}
-
-// The operands have been checked, so this can warn but not fail.
-SEXP operate_in_base_r(const char* name, const std::vector<SEXP>& operands) {
-  static SEXP symbols[] = {Rf_install("e1"), Rf_install("e2")};
-  const Rcpp::Shield<SEXP> frame(R_NewEnv(R_BaseEnv, FALSE, 0));
-  const bool as_float = prefers_float(operands);
-  for (std::size_t i = 0; i < operands.size(); ++i) {
-    SEXP x = operands[i];
-    const Rcpp::Shield<SEXP> plain(as_float && !is_gpu(x) ? rounded_to_float(x) : plain_value(x));
-    Rf_defineVar(symbols[i], plain, frame);
-  }
-  const Rcpp::Shield<SEXP> call(operands.size() == 1
-                                    ? Rf_lang2(Rf_install(name), symbols[0])
-                                    : Rf_lang3(Rf_install(name), symbols[0], symbols[1]));
-  const Rcpp::Shield<SEXP> result(unwinding([&] { return Rf_eval(call, frame); }));
-  return adopt(result, as_float);
-}
+// Base R's nanoseconds for an element, with its share of allocating and collecting.
+constexpr double kOperatorWeight = 2;
 
 bool is_whole_number(SEXP x) {
   if (TYPEOF(x) != REALSXP || XLENGTH(x) != 1 || Rf_isObject(x) != FALSE) return false;
@@ -67,17 +46,15 @@ NodePtr map_with_flags(const std::string& name, std::vector<NodePtr> nodes,
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_operator(const char* name, SEXP e1, SEXP e2, bool unary) {
   const std::vector<SEXP> operands = unary ? std::vector{e1} : std::vector{e1, e2};
-  R_xlen_t length = 0;
   for (SEXP x : operands) {
     if (obstacle(x, Numbers::any) != nullptr || XLENGTH(x) == 0) return R_NilValue;
-    length = std::max(length, XLENGTH(x));
   }
   const bool arithmetic = std::strchr("+-*/^%", name[0]) != nullptr;
   const OperatorShape shape(e1, unary ? nullptr : e2, arithmetic);
-  if (static_cast<double>(length) < min_length()) {
+  if (!worth_the_device(work_on(operands, kOperatorWeight))) {
     // Some operators fail on complex numbers.
     const bool complex = TYPEOF(e1) == CPLXSXP || TYPEOF(e2) == CPLXSXP;
-    return complex ? R_NilValue : operate_in_base_r(name, operands);
+    return complex ? R_NilValue : operate_on_host(name, operands, shape);
   }
   if (chosen_device() < 0) return R_NilValue;
   collect_if_owed();
@@ -118,11 +95,10 @@ SEXP cpp_map(const std::string& name, SEXP operands, const std::vector<int>& fla
 // NULL leaves the call to route().
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_quick_map(const char* name, SEXP operands, SEXP flags) {
-  R_xlen_t length = 0;
+  const std::vector<SEXP> arguments = elements_of(operands);
   bool resident = false;
-  for (SEXP x : elements_of(operands)) {
+  for (SEXP x : arguments) {
     if (obstacle(x, Numbers::real) != nullptr || XLENGTH(x) == 0) return R_NilValue;
-    length = std::max(length, XLENGTH(x));
     resident = resident || is_gpu(x);
   }
   std::vector<int> settings;
@@ -133,7 +109,7 @@ SEXP cpp_quick_map(const char* name, SEXP operands, SEXP flags) {
     }
     settings.push_back(LOGICAL_ELT(flag, 0));
   }
-  if (!resident || static_cast<double>(length) < min_length() || chosen_device() < 0) {
+  if (!resident || !worth_the_device(work_on(arguments, 0)) || chosen_device() < 0) {
     return R_NilValue;
   }
   collect_if_owed();

@@ -4,7 +4,8 @@
 #include <algorithm>
 #include <optional>
 
-#include "bridge/settings.h"
+#include "bridge/host_work.h"
+#include "bridge/placement.h"
 #include "gpufuse_types.h"
 
 using namespace gpufuse;
@@ -59,8 +60,8 @@ NodePtr cpp_product(SEXP x, SEXP y, Index m, Index k, Index n, const std::vector
 }
 
 // The usual products in one call, since loops make many: of matrices, or with a vector as long as
-// the shared extent. Gives the result without dimnames, FALSE if the work is too small for the
-// device, or NULL for any other case.
+// the shared extent. Gives the result, which lacks its dimnames if the device made it, or NULL
+// for any other case.
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_quick_product(SEXP x, SEXP y, const std::vector<int>& transposed) {
   if (obstacle(x) != nullptr || obstacle(y) != nullptr) return R_NilValue;
@@ -73,10 +74,13 @@ SEXP cpp_quick_product(SEXP x, SEXP y, const std::vector<int>& transposed) {
   if (is_vector(y)) right = Shape{XLENGTH(y), 1};
   if (!left || !right || left->cols != right->rows) return R_NilValue;
 
-  const auto longest = static_cast<double>(std::max(XLENGTH(x), XLENGTH(y)));
   const double multiply_adds = static_cast<double>(XLENGTH(x)) * static_cast<double>(right->cols);
-  if (std::max(longest, multiply_adds / kMultiplyAddsPerElement) < min_length()) {
-    return Rf_ScalarLogical(FALSE);
+  Work work = work_on({x, y}, 1, multiply_adds / kMultiplyAddsPerElement);
+  const double size = static_cast<double>(left->rows) * static_cast<double>(right->cols);
+  work.size = work_on({x, y}, 0, size).size;
+  if (!worth_the_device(work)) {
+    const char* name = transposed[0] != 0 ? "crossprod" : transposed[1] != 0 ? "tcrossprod" : "%*%";
+    return multiply_on_host(name, x, y);
   }
   if (chosen_device() < 0) return R_NilValue;
   try {

@@ -5,6 +5,8 @@
 #include <memory>
 
 #include "algorithms/assign.h"
+#include "bridge/host_work.h"
+#include "bridge/placement.h"
 #include "bridge/settings.h"
 #include "bridge/subscript.h"
 #include "gpufuse_types.h"
@@ -125,6 +127,9 @@ bool reads_element_on_host(SEXP x) {
   return true;
 }
 
+// Base R's nanoseconds for an element.
+constexpr double kSubscriptWeight = 3;
+
 enum class Plan { host, device, route };
 
 // `value` is NULL for `[`.
@@ -141,42 +146,25 @@ Plan plan_for(SEXP x, SEXP subscripts, SEXP value) {
   }
   if (!plain) return Plan::route;
 
-  const double least = min_length();
-  if (work_of(x, subscripts, value) < least) return Plan::host;
+  const double chosen = numbers_chosen(x, subscripts);
+  std::vector<SEXP> operands = elements_of(subscripts);
+  operands.insert(operands.end(), {x, value});
+  Work work = work_on(operands, kSubscriptWeight, chosen);
+  if (reads && !spreads) work.nanoseconds = chosen * kSubscriptWeight;
+  if (!worth_the_device(work)) {
+    // Only route() gives base R's warning about recycling the user's call.
+    const bool fits = reads || XLENGTH(value) == 1 ||
+                      (!spreads && static_cast<double>(XLENGTH(value)) == chosen);
+    return fits ? Plan::host : Plan::route;
+  }
   if (chosen_device() < 0) return Plan::route;
   if (reads && !spreads) {
     // A few elements that the host can read are not worth an upload, or a wait.
-    const double chosen = numbers_chosen(x, subscripts);
-    if (chosen < least && !is_only_on_device(x)) return Plan::host;
+    if (chosen < min_length() && !is_only_on_device(x)) return Plan::host;
     if (chosen == 1 && reads_element_on_host(x)) return Plan::host;
   }
   const bool one_dimensional = Rf_length(Rf_getAttrib(x, R_DimSymbol)) == 1;
   return named || one_dimensional || !context().info().fp64 ? Plan::route : Plan::device;
-}
-
-// .subset() reads x's values where they are, without a copy of them all, but takes no gaps.
-SEXP subset_in_base_r(SEXP x, SEXP subscripts, SEXP drop) {
-  SEXP dim = Rf_getAttrib(x, R_DimSymbol);
-  const Rcpp::Shield<SEXP> call(Rf_lang3(Rf_install(".subset"), x, drop));
-  SET_TAG(CDDR(call), R_DropSymbol);
-  for (R_xlen_t k = Rf_xlength(subscripts) - 1; k >= 0; --k) {
-    SEXP subscript = VECTOR_ELT(subscripts, k);
-    if (subscript == R_MissingArg) {
-      const bool empty = k < Rf_xlength(dim) && INTEGER_ELT(dim, k) == 0;
-      subscript = empty ? R_NilValue : Rf_ScalarLogical(TRUE);
-    }
-    SETCDR(CDR(call), Rf_cons(subscript, CDDR(call)));
-  }
-  const auto run = [](void* data) { return Rf_eval(static_cast<SEXP>(data), R_BaseEnv); };
-  const auto as_users_error = [](SEXP error, void* /*unused*/) {
-    const Rcpp::Shield<SEXP> renamed(Rf_lang2(Rf_install("abort_from_base"), error));
-    const Rcpp::Shield<SEXP> package(Rf_mkString("gpufuse"));
-    return Rf_eval(renamed, R_FindNamespace(package));
-  };
-  const Rcpp::Shield<SEXP> result(
-      unwinding([&] { return R_withCallingErrorHandler(run, call, as_users_error, nullptr); }));
-  const bool single = XLENGTH(result) == 1 && Rf_isArray(result) == FALSE;
-  return single ? SEXP(result) : adopt(result, prefers_float({x}));
 }
 
 }  // namespace
@@ -189,15 +177,16 @@ SEXP cpp_quick_subset(SEXP x, SEXP subscripts, SEXP drop) {
   }
   if (TYPEOF(drop) != LGLSXP) return R_NilValue;
   const Plan plan = plan_for(x, subscripts, R_NilValue);
-  if (plan == Plan::host) return subset_in_base_r(x, subscripts, drop);
+  if (plan == Plan::host) return subset_on_host(x, subscripts, drop);
   return plan == Plan::device ? subset(x, subscripts, Rf_asLogical(drop) != FALSE) : R_NilValue;
 }
 
 // The same for `[<-`.
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_quick_replace(SEXP x, SEXP subscripts, SEXP value) {
-  if (Rf_isNull(value) || plan_for(x, subscripts, value) != Plan::device) return R_NilValue;
-  return with_attributes_of(x, replace(x, subscripts, value));
+  const Plan plan = Rf_isNull(value) ? Plan::route : plan_for(x, subscripts, value);
+  if (plan == Plan::host) return replace_on_host(x, subscripts, value);
+  return plan == Plan::device ? with_attributes_of(x, replace(x, subscripts, value)) : R_NilValue;
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <limits>
+#include <string_view>
 #include <thread>
 
 #include "bridge/edge.h"
@@ -11,8 +12,6 @@
 namespace gpufuse {
 namespace {
 
-// About where a launch and a wait cost as much as base R's loop.
-constexpr double kDefaultMinLength = 1e4;
 // More threads than this no longer speed up a transfer.
 constexpr unsigned kDefaultThreads = 16;
 constexpr double kMostThreads = 64;
@@ -40,9 +39,19 @@ int max_steps() {
   return static_cast<int>(std::min(number_option(name, 1, 1e8), 2e9));
 }
 
-double min_length() {
+std::optional<double> given_min_length() {
   static SEXP name = Rf_install("gpufuse.min_length");
-  return std::max(1.0, number_option(name, 0, kDefaultMinLength));
+  const double given = number_option(name, 0, -1);
+  return given < 0 ? std::nullopt : std::optional(std::max(1.0, given));
+}
+
+double min_length() { return given_min_length().value_or(kSmallLength); }
+
+bool host_route_is_watched() {
+  static SEXP name = Rf_install("gpufuse.fallback");
+  SEXP policy = Rf_GetOption1(name);
+  return Rf_isValidString(policy) != FALSE &&
+         std::string_view(CHAR(STRING_ELT(policy, 0))) != "allow";
 }
 
 void host::collect_garbage(bool full) {

@@ -1,10 +1,19 @@
 // R's options, and the rest of what memory/host.h asks of R.
 #pragma once
 
+#include <optional>
+
 namespace gpufuse {
 
-// Work on fewer elements runs in base R. At least 1.
+// About where a launch and a wait on a GPU cost as much as base R's loop.
+constexpr double kSmallLength = 1e4;
+
+// The option gpufuse.min_length, if it is set. At least 1.
+std::optional<double> given_min_length();
+// That, or kSmallLength. To place work, see placement.h.
 double min_length();
+// Whether the option gpufuse.fallback asks for a warning or an error.
+bool host_route_is_watched();
 // The turns of loops after which a call of a compiled function is stopped.
 int max_steps();
 

@@ -1,0 +1,100 @@
+// Small work stays on the host and large work goes to the device. Work in between gains only when
+// it is repeated, since opening the device and compiling take as long as thousands of such calls.
+// So it stays on the host until the time spent there would have paid for them (the rent-or-buy
+// rule of Karlin, Manasse, Rudolph and Sleator, 1988).
+//
+// Times are estimated and never measured, so that a script gives the same bits on every run.
+// bench/break-even.R measures the figures behind the constants.
+#include "bridge/placement.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <optional>
+
+#include "bridge/altrep.h"
+#include "bridge/settings.h"
+#include "memory/context.h"
+
+namespace gpufuse {
+namespace {
+
+struct Costs {
+  // The size at which a launch and a wait take as long as base R's simplest loops.
+  double least_size;
+  // Of nanoseconds: opening the device, and compiling a loop's few kernels.
+  double opening;
+  double compiling;
+};
+constexpr Costs kGpu{kSmallLength, 250e6, 150e6};
+constexpr Costs kCpu{1e5, 100e6, 900e6};
+
+constexpr double kLargeSize = 1e6;
+// Nanoseconds of base R from which one call gains, however short its arrays.
+constexpr double kHeavyCall = 1e6;
+
+// The arrays of one data set have a few sizes, so an account for each size keeps a long
+// computation from sending an unrelated short one to the compiler.
+struct Account {
+  double nanoseconds = 0;
+  bool moved = false;
+};
+constexpr int kAccountsPerDoubling = 32;
+
+// Never the first or the last, so that each has two neighbours.
+Account* account_for(double size) {
+  static std::array<Account, 20 * kAccountsPerDoubling + 2> accounts;
+  static_assert(kLargeSize < 1 << 20);
+  return &accounts.at(1 + static_cast<int>(kAccountsPerDoubling * std::log2(std::max(size, 1.0))));
+}
+
+bool is_small(const Work& work, const Costs& costs) {
+  return work.size < costs.least_size && work.nanoseconds < kHeavyCall;
+}
+
+bool has_paid(const Account& account, const Costs& costs) {
+  return account.nanoseconds >=
+         costs.compiling + (context_if_open() == nullptr ? costs.opening : 0);
+}
+
+bool middling_work_moves(const Work& work) {
+  Account* account = account_for(work.size);
+  account->nanoseconds += work.nanoseconds;
+  // Whoever watches the host route wants to know whether the code can run on the device.
+  const bool due = work.resident || account[-1].moved || account->moved || account[1].moved ||
+                   host_route_is_watched();
+  // Learning the kind of device starts its driver, so until then it is taken for a GPU.
+  if (!due && !has_paid(*account, kGpu)) return false;
+  const int position = chosen_device();
+  if (position < 0) return host_route_is_watched();
+  const Costs& costs = found_devices().devices[position].info.type == "cpu" ? kCpu : kGpu;
+  if (host_route_is_watched()) return true;
+  if (is_small(work, costs) || (!due && !has_paid(*account, costs))) return false;
+  if (work.nanoseconds > 0) account->moved = true;
+  return true;
+}
+
+}  // namespace
+
+Work work_on(const std::vector<SEXP>& operands, double weight, double count) {
+  Work work;
+  work.size = count;
+  for (SEXP x : operands) {
+    work.size = std::max(work.size, static_cast<double>(Rf_xlength(x)));
+    SEXP altrep = find_altrep(x);
+    work.resident = work.resident || (altrep != nullptr && node_slot(altrep));
+  }
+  work.elements = work.size;
+  work.nanoseconds = work.size > 0 ? work.size * weight : 0;
+  return work;
+}
+
+bool worth_the_device(const Work& work) {
+  if (const std::optional<double> least = given_min_length()) return work.elements >= *least;
+  if (is_small(work, kGpu)) return false;
+  return work.size >= kLargeSize || middling_work_moves(work);
+}
+
+bool may_move_later(double length) { return length >= kSmallLength && !given_min_length(); }
+
+}  // namespace gpufuse

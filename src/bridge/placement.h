@@ -1,0 +1,30 @@
+// Whether work is worth the device, or better left to base R.
+#pragma once
+
+#include <vector>
+
+#include "bridge/edge.h"
+
+namespace gpufuse {
+
+struct Work {
+  // The elements of the longest operand, or of the result if that is longer.
+  double size = 0;
+  // What `gpufuse.min_length` is compared with, where the user has set it.
+  double elements = 0;
+  // About what base R would take. Asking with 0 leaves no trace.
+  double nanoseconds = 0;
+  // Whether the device holds an operand.
+  bool resident = false;
+};
+
+// Work on the operands' elements, or on `count` of them if that is more, at `weight` ns each.
+Work work_on(const std::vector<SEXP>& operands, double weight, double count = 0);
+
+// For large work this is true even where there is no device, so that the host route is counted.
+bool worth_the_device(const Work& work);
+
+// Whether an array of this length, made on the host, may be wanted on the device later.
+bool may_move_later(double length);
+
+}  // namespace gpufuse
