@@ -13,6 +13,10 @@ cpp_array <- function(value, as_float) {
     .Call(`_gpufuse_cpp_array`, value, as_float)
 }
 
+cpp_rewrap <- function(value, operands) {
+    .Call(`_gpufuse_cpp_rewrap`, value, operands)
+}
+
 cpp_dress <- function(x, attributes) {
     .Call(`_gpufuse_cpp_dress`, x, attributes)
 }
@@ -125,16 +129,16 @@ cpp_operator <- function(name, e1, e2, unary) {
     .Call(`_gpufuse_cpp_operator`, name, e1, e2, unary)
 }
 
-cpp_round_to_float <- function(x) {
-    .Call(`_gpufuse_cpp_round_to_float`, x)
+cpp_fetch_operands <- function(operands, as_float) {
+    .Call(`_gpufuse_cpp_fetch_operands`, operands, as_float)
 }
 
 cpp_map <- function(name, operands, flags, shape_only) {
     .Call(`_gpufuse_cpp_map`, name, operands, flags, shape_only)
 }
 
-cpp_quick_map <- function(name, operands, flags) {
-    .Call(`_gpufuse_cpp_quick_map`, name, operands, flags)
+cpp_quick_map <- function(name, operands, flags, weight) {
+    .Call(`_gpufuse_cpp_quick_map`, name, operands, flags, weight)
 }
 
 cpp_stream <- function(name, operands, flags, as_float) {

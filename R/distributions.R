@@ -18,6 +18,14 @@ optional_arguments <- function(name) {
   )
 }
 
+# Base R's nanoseconds for an element. Families without a closed form need series and iterations.
+weight_of_distribution <- function(name) {
+  switch(substring(name, 2),
+    norm = , lnorm = , unif = , exp = , logis = , cauchy = , weibull = 30,
+    switch(substr(name, 1, 1), d = 80, p = 200, q = 1000)
+  )
+}
+
 # stats' function `name` with a `type` argument, as a call of distribution().
 distribution_function <- function(name) {
   parameters <- as.list(formals(getExportedValue("stats", name)))
@@ -25,7 +33,9 @@ distribution_function <- function(name) {
   flags <- intersect(names(parameters), distribution_flags)
   optional <- optional_arguments(name)
   operands <- listed(setdiff(names(parameters), c(flags, optional)))
-  usual <- bquote(cpp_quick_map(.(name), .(operands), .(listed(flags))))
+  weight <- weight_of_distribution(name)
+  usual <- bquote(cpp_quick_map(.(name), .(operands), .(listed(flags)), .(weight)))
+  original <- call("::", quote(stats), as.name(name))
   for (argument in optional) {
     operands <- bquote(c(.(operands), if (!missing(.(as.name(argument)))) .(listed(argument))))
   }
@@ -36,7 +46,7 @@ distribution_function <- function(name) {
   plain <- Reduce(function(a, b) call("&&", a, b), c(plain, lapply(optional, is_missing)))
   body <- bquote({
     if (.(plain) && !is.null(result <- .(usual))) {
-      return(result)
+      return(if (is.list(result)) map_on_host(.(original), c(result, .(listed(flags)))) else result)
     }
     check_given(.(required))
     operands <- .(operands)
@@ -126,14 +136,6 @@ distribution <- function(name, operands, flags, type) {
       cpp_stream(row, operands, unlist(flags), identical(type, "float"))
     }
   })
-}
-
-# Base R's nanoseconds for an element. Families without a closed form need series and iterations.
-weight_of_distribution <- function(name) {
-  switch(substring(name, 2),
-    norm = , lnorm = , unif = , exp = , logis = , cauchy = , weibull = 30,
-    switch(substr(name, 1, 1), d = 80, p = 200, q = 1000)
-  )
 }
 
 # Leaves one of each pair of alternative parameters, as stats would choose, and no `ncp` of 0.

@@ -38,13 +38,16 @@ is_foreign <- function(x) is.object(x) && !is_gpu(x)
 #' @rawNamespace if (getRversion() >= "4.3.0") S3method(chooseOpsMethod, gpuArray, prefer_ours)
 prefer_ours <- function(x, y, mx, my, cl, reverse) TRUE
 
+math_weight <- 10
+
 #' @export
 Math.gpuArray <- function(x, ...) {
   name <- .Generic
-  if (...length() == 0 && is.double(x) && !is.null(result <- cpp_quick_map(name, list(x), NULL))) {
-    return(result)
+  f <- baseenv()[[name]]
+  result <- if (...length() == 0 && is.double(x)) cpp_quick_map(name, list(x), NULL, math_weight)
+  if (!is.null(result)) {
+    return(if (is.list(result)) map_on_host(f, result) else result)
   }
-  f <- get(name, baseenv())
   extra <- list(...)
   # R 4.2 hands a method the values of `log(base = b, x = x)` under each other's names.
   if (name == "log" && length(extra) == 1 && !is_gpu(x)) {
@@ -53,7 +56,7 @@ Math.gpuArray <- function(x, ...) {
   operands <- c(list(x), extra)
   route(operands, device_math(name, f, x, extra),
     do.call(f, fetch_operands(operands), quote = TRUE),
-    takes_complex = TRUE, weight = 10
+    takes_complex = TRUE, weight = math_weight
   )
 }
 

@@ -9,7 +9,7 @@
 #' @returns `gpu_eval()` returns `x`. `gpu_explain()` returns a list of the `plan`, a line for each
 #'   step, and the generated kernel `source`.
 #' @examples
-#' x <- gpuVector(runif(1e5))
+#' x <- gpuVector(runif(1e6))
 #' y <- exp(-x) + 1
 #' gpu_explain(y)
 #' system.time({
@@ -31,7 +31,8 @@ gpu_sync <- function() cpp_sync()
 gpu_explain <- function(x) {
   if (!is_gpu(x)) abort("type", "`x` must be a device array, not ", describe_value(x), ".")
   explanation <- if (cpp_location(x) == "host") {
-    list(plan = "The values are on the host.", source = "")
+    hint <- "With options(gpufuse.min_length = 0), work of any size goes to the device."
+    list(plan = c("The values are on the host.", hint), source = "")
   } else {
     cpp_explain(x)
   }

@@ -9,10 +9,17 @@
 #' |---|---|---|
 #' | `GPUFUSE_DEVICE` | the best device | An environment variable: what [gpu_use()] takes |
 #' | `gpufuse.fallback` | `"allow"` | `"warn"` or `"error"` when work takes the host route |
-#' | `gpufuse.min_length` | 10000 | Work on fewer elements runs in base R; 0 turns that off |
+#' | `gpufuse.min_length` | by cost | Work on fewer elements runs in base R; 0 turns that off |
 #' | `gpufuse.memory_limit` | all; half on a CPU | The most device memory to use, in bytes |
 #' | `gpufuse.max_steps` | 1e8 | Turns of loops after which a compiled function is stopped |
 #' | `gpufuse.threads` | the cores, up to 16 | Host threads for transfers |
+#'
+#' Unless `gpufuse.min_length` is set, work is placed by its cost. On under 10,000 elements it runs
+#' in base R, unless one call is slow there. On a million or more it runs on the device. In between,
+#' it starts in base R, and moves once the time spent on arrays of that size would have paid for
+#' opening the device and compiling: about 0.4 s, or 1 s for a CPU device. It moves at once if an
+#' operand is on the device, or if `gpufuse.fallback` is not `"allow"`. A script is placed in the
+#' same way on every run, but results may change in their last bits when its work moves.
 #'
 #' The *host route* fetches the operands, calls base R and wraps the result again. It serves
 #' machines with no device, doubles on a device without double precision, and operands such as

@@ -24,7 +24,9 @@ multiply <- function(f, x, y, transposed) {
   if (is.null(result)) {
     return(multiply_any(f, x, y, transposed))
   }
-  labels <- if (is.null(dimnames(result))) product_dimnames(x, y, transposed)
+  # dimnames() would search for a method, which takes as long as a small product.
+  labelled <- !is.null(attr(x, "dimnames")) || !is.null(attr(y, "dimnames"))
+  labels <- if (labelled && is.null(attr(result, "dimnames"))) product_dimnames(x, y, transposed)
   if (is.null(labels)) result else dress(result, dim = dim(result), dimnames = labels)
 }
 

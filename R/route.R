@@ -16,7 +16,7 @@ route <- function(operands, device, host, work = 0, wrap = TRUE, takes_complex =
   if (is.null(reason)) reason <- why_declined(return((device)))
   if (nzchar(reason)) count_fallback(reason)
   result <- as_users_call(host)
-  if (wrap) rewrap(result, operands) else result
+  if (wrap) cpp_rewrap(result, operands) else result
 }
 
 # tryCatch() would do, at five times the cost. Forcing `leave` returns from this function.
@@ -64,20 +64,18 @@ as_users_call <- function(expr) {
 }
 
 # Plain numbers become a device array, of floats if the operands call for that.
-rewrap <- function(value, operands = list()) {
-  if (is.object(value) || !(is.numeric(value) || is.logical(value) || is.complex(value))) {
-    return(value)
-  }
-  cpp_array(value, cpp_prefers_float(operands))
-}
+rewrap <- function(value, operands = list()) cpp_rewrap(value, operands)
 
 fetch_all <- function(values) lapply(values, fetch)
 
 # Beside float arrays the device takes host numbers as floats. Base R must get the same numbers, or
 # `x == 0.1` would depend on the length of x.
 fetch_operands <- function(operands, as_float = cpp_prefers_float(operands)) {
-  lapply(operands, function(x) if (as_float && !is.object(x)) cpp_round_to_float(x) else fetch(x))
+  cpp_fetch_operands(operands, as_float)
 }
+
+# Finishes a call of base R's `f` for which cpp_quick_map() gave the plain arguments.
+map_on_host <- function(f, arguments) cpp_rewrap(as_users_call(do.call(f, arguments)), NULL)
 
 with_operands <- function(f, ...) do.call(f, fetch_operands(list(...)), quote = TRUE)
 

@@ -9,6 +9,9 @@ Summary.gpuArray <- function(..., na.rm = FALSE) {
   if (name == "sum" && length(parts) == 1 && is.double(..1) && isFALSE(na.rm)) {
     return(route(parts, cpp_sum(..1, FALSE), sum(fetch(..1)), wrap = FALSE))
   }
+  if (length(parts) == 1 && is_small(..1, weight = 2)) {
+    return(as_users_call(baseenv()[[name]](fetch(..1), na.rm = na.rm)))
+  }
   finite <- name == "range" && isTRUE(as.logical(parts[["finite"]]))
   # Base R removes missing values unless `na.rm` reads as FALSE.
   removes <- !isFALSE(as.logical(na.rm)[1])

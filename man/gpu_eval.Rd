@@ -26,7 +26,7 @@ the device has finished; time code with both. \code{gpu_explain()} shows what is
 running it.
 }
 \examples{
-x <- gpuVector(runif(1e5))
+x <- gpuVector(runif(1e6))
 y <- exp(-x) + 1
 gpu_explain(y)
 system.time({

@@ -15,12 +15,19 @@ the device; everything else reads the values through a download.
    Setting \tab Default \tab Meaning \cr
    \code{GPUFUSE_DEVICE} \tab the best device \tab An environment variable: what \code{\link[=gpu_use]{gpu_use()}} takes \cr
    \code{gpufuse.fallback} \tab \code{"allow"} \tab \code{"warn"} or \code{"error"} when work takes the host route \cr
-   \code{gpufuse.min_length} \tab 10000 \tab Work on fewer elements runs in base R; 0 turns that off \cr
+   \code{gpufuse.min_length} \tab by cost \tab Work on fewer elements runs in base R; 0 turns that off \cr
    \code{gpufuse.memory_limit} \tab all; half on a CPU \tab The most device memory to use, in bytes \cr
    \code{gpufuse.max_steps} \tab 1e8 \tab Turns of loops after which a compiled function is stopped \cr
    \code{gpufuse.threads} \tab the cores, up to 16 \tab Host threads for transfers \cr
 }
 
+
+Unless \code{gpufuse.min_length} is set, work is placed by its cost. On under 10,000 elements it runs
+in base R, unless one call is slow there. On a million or more it runs on the device. In between,
+it starts in base R, and moves once the time spent on arrays of that size would have paid for
+opening the device and compiling: about 0.4 s, or 1 s for a CPU device. It moves at once if an
+operand is on the device, or if \code{gpufuse.fallback} is not \code{"allow"}. A script is placed in the
+same way on every run, but results may change in their last bits when its work moves.
 
 The \emph{host route} fetches the operands, calls base R and wraps the result again. It serves
 machines with no device, doubles on a device without double precision, and operands such as

@@ -49,6 +49,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_rewrap
+SEXP cpp_rewrap(SEXP value, SEXP operands);
+RcppExport SEXP _gpufuse_cpp_rewrap(SEXP valueSEXP, SEXP operandsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type value(valueSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type operands(operandsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_rewrap(value, operands));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_dress
 SEXP cpp_dress(SEXP x, SEXP attributes);
 RcppExport SEXP _gpufuse_cpp_dress(SEXP xSEXP, SEXP attributesSEXP) {
@@ -343,13 +354,14 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_round_to_float
-SEXP cpp_round_to_float(SEXP x);
-RcppExport SEXP _gpufuse_cpp_round_to_float(SEXP xSEXP) {
+// cpp_fetch_operands
+SEXP cpp_fetch_operands(SEXP operands, bool as_float);
+RcppExport SEXP _gpufuse_cpp_fetch_operands(SEXP operandsSEXP, SEXP as_floatSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_round_to_float(x));
+    Rcpp::traits::input_parameter< SEXP >::type operands(operandsSEXP);
+    Rcpp::traits::input_parameter< bool >::type as_float(as_floatSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fetch_operands(operands, as_float));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -367,14 +379,15 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_quick_map
-SEXP cpp_quick_map(const char* name, SEXP operands, SEXP flags);
-RcppExport SEXP _gpufuse_cpp_quick_map(SEXP nameSEXP, SEXP operandsSEXP, SEXP flagsSEXP) {
+SEXP cpp_quick_map(const char* name, SEXP operands, SEXP flags, double weight);
+RcppExport SEXP _gpufuse_cpp_quick_map(SEXP nameSEXP, SEXP operandsSEXP, SEXP flagsSEXP, SEXP weightSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const char* >::type name(nameSEXP);
     Rcpp::traits::input_parameter< SEXP >::type operands(operandsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type flags(flagsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_quick_map(name, operands, flags));
+    Rcpp::traits::input_parameter< double >::type weight(weightSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_quick_map(name, operands, flags, weight));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -1321,6 +1334,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_placement", (DL_FUNC) &_gpufuse_cpp_placement, 5},
     {"_gpufuse_cpp_device_can_hold", (DL_FUNC) &_gpufuse_cpp_device_can_hold, 2},
     {"_gpufuse_cpp_array", (DL_FUNC) &_gpufuse_cpp_array, 2},
+    {"_gpufuse_cpp_rewrap", (DL_FUNC) &_gpufuse_cpp_rewrap, 2},
     {"_gpufuse_cpp_dress", (DL_FUNC) &_gpufuse_cpp_dress, 2},
     {"_gpufuse_fetch", (DL_FUNC) &_gpufuse_fetch, 1},
     {"_gpufuse_cpp_type", (DL_FUNC) &_gpufuse_cpp_type, 1},
@@ -1349,9 +1363,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_distances", (DL_FUNC) &_gpufuse_cpp_distances, 4},
     {"_gpufuse_cpp_unpack_triangle", (DL_FUNC) &_gpufuse_cpp_unpack_triangle, 2},
     {"_gpufuse_cpp_operator", (DL_FUNC) &_gpufuse_cpp_operator, 4},
-    {"_gpufuse_cpp_round_to_float", (DL_FUNC) &_gpufuse_cpp_round_to_float, 1},
+    {"_gpufuse_cpp_fetch_operands", (DL_FUNC) &_gpufuse_cpp_fetch_operands, 2},
     {"_gpufuse_cpp_map", (DL_FUNC) &_gpufuse_cpp_map, 4},
-    {"_gpufuse_cpp_quick_map", (DL_FUNC) &_gpufuse_cpp_quick_map, 3},
+    {"_gpufuse_cpp_quick_map", (DL_FUNC) &_gpufuse_cpp_quick_map, 4},
     {"_gpufuse_cpp_stream", (DL_FUNC) &_gpufuse_cpp_stream, 4},
     {"_gpufuse_cpp_evolution", (DL_FUNC) &_gpufuse_cpp_evolution, 4},
     {"_gpufuse_cpp_evolution_reread", (DL_FUNC) &_gpufuse_cpp_evolution_reread, 3},

@@ -62,6 +62,12 @@ SEXP cpp_array(SEXP value, bool as_float) {
   return result;
 }
 
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_rewrap(SEXP value, SEXP operands) {
+  if (Rf_isObject(value) != FALSE || obstacle(value, Numbers::any) != nullptr) return value;
+  return cpp_array(value, prefers_float(elements_of(operands)));
+}
+
 // A device array with x's values and only these attributes, of which dim comes first.
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_dress(SEXP x, SEXP attributes) {

@@ -72,7 +72,15 @@ SEXP cpp_operator(const char* name, SEXP e1, SEXP e2, bool unary) {
 }
 
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_round_to_float(SEXP x) { return rounded_to_float(x); }
+SEXP cpp_fetch_operands(SEXP operands, bool as_float) {
+  const Rcpp::Shield<SEXP> plain(Rf_shallow_duplicate(operands));
+  for (R_xlen_t k = 0; k < Rf_xlength(operands); ++k) {
+    SEXP x = VECTOR_ELT(operands, k);
+    const bool rounds = as_float && Rf_isObject(x) == FALSE;
+    SET_VECTOR_ELT(plain, k, rounds ? rounded_to_float(x) : plain_value(x));
+  }
+  return plain;
+}
 
 // A row of the operation table. `flags` are its last operands, written into the kernel's source.
 // The result has the attributes of the longest operand, or with `shape_only` the first one's shape.
@@ -92,9 +100,10 @@ SEXP cpp_map(const std::string& name, SEXP operands, const std::vector<int>& fla
 }
 
 // The same where a device array, plain numbers and a list of TRUE or FALSE need no more checks.
-// NULL leaves the call to route().
+// Work too small for the device gives a list of the plain operands. NULL leaves the call to
+// route(), which describes `weight`.
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_quick_map(const char* name, SEXP operands, SEXP flags) {
+SEXP cpp_quick_map(const char* name, SEXP operands, SEXP flags, double weight) {
   const std::vector<SEXP> arguments = elements_of(operands);
   bool resident = false;
   for (SEXP x : arguments) {
@@ -109,9 +118,11 @@ SEXP cpp_quick_map(const char* name, SEXP operands, SEXP flags) {
     }
     settings.push_back(LOGICAL_ELT(flag, 0));
   }
-  if (!resident || !worth_the_device(work_on(arguments, 0)) || chosen_device() < 0) {
-    return R_NilValue;
+  if (!resident) return R_NilValue;
+  if (!worth_the_device(work_on(arguments, weight))) {
+    return prefers_float(arguments) ? R_NilValue : cpp_fetch_operands(operands, false);
   }
+  if (chosen_device() < 0) return R_NilValue;
   collect_if_owed();
   try {
     return cpp_map(name, operands, settings, false);

@@ -4,11 +4,6 @@ cases <- load_workloads()
 # Each kernel takes a CPU device about 0.3 s to compile, and these programs have hundreds.
 thorough <- has_device && (gpu_device()$type != "cpu" || nzchar(Sys.getenv("GPUFUSE_TEST_SLOW")))
 quick_on_a_cpu <- c("gmm_em", "kde_outer", "kmeans_lloyd")
-# With default options, these are large enough at scale 1 to compile many.
-slow_by_default <- c(
-  "pca", "black_scholes", "quantile_normalise", "conjugate_gradient", "classical_mds",
-  "fft_convolution", "least_squares_qr"
-)
 
 vocabulary <- c(
   getGroupMembers("Ops", recursive = TRUE), getGroupMembers("Math"), getGroupMembers("Summary"),
@@ -56,8 +51,7 @@ for (name in names(cases$workloads)) {
 
   for (scale in c(1, 20)) {
     test_that(sprintf("%s at scale %d matches base R with default options", name, scale), {
-      quick <- scale == 1 && !is.element(name, slow_by_default)
-      skip_if(!quick && !thorough, "slow on a CPU; set GPUFUSE_TEST_SLOW=1")
+      skip_if(scale > 1 && !thorough, "slow on a CPU; set GPUFUSE_TEST_SLOW=1")
       withr::local_options(gpufuse.min_length = NULL, gpufuse.fallback = NULL)
       expect_like_base_program(workload, scale)
     })
@@ -76,6 +70,18 @@ for (name in names(cases$workloads)) {
     })
   }
 }
+
+test_that("no program at scale 1 starts a driver with default options", {
+  errors <- in_new_process(cases, env = c(GPUFUSE_DEVICE = "no such device"), f = function(cases) {
+    vapply(cases$workloads, function(workload) {
+      inputs <- workload$data(1)
+      wrap <- function(x) if (is.matrix(x)) gpuMatrix(x) else gpuVector(x)
+      inputs[workload$device] <- lapply(inputs[workload$device], wrap)
+      tryCatch(toString(do.call(workload$run, inputs)[0]), error = conditionMessage)
+    }, "")
+  })
+  expect_identical(errors[nzchar(errors)], errors[0])
+})
 
 test_that("the watcher sees each way of leaving the device", {
   skip_without_device()
