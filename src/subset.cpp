@@ -153,8 +153,8 @@ Plan plan_for(SEXP x, SEXP subscripts, SEXP value) {
   if (reads && !spreads) work.nanoseconds = chosen * kSubscriptWeight;
   if (!worth_the_device(work)) {
     // Only route() gives base R's warning about recycling the user's call.
-    const bool fits = reads || XLENGTH(value) == 1 ||
-                      (!spreads && static_cast<double>(XLENGTH(value)) == chosen);
+    const bool fits =
+        reads || XLENGTH(value) == 1 || (!spreads && static_cast<double>(XLENGTH(value)) == chosen);
     return fits ? Plan::host : Plan::route;
   }
   if (chosen_device() < 0) return Plan::route;
