@@ -108,7 +108,7 @@ std::string cpp_location(SEXP x) {
 void cpp_evaluate(SEXP x) {
   const NodePtr node = resident_node(x);
   if (!node || node->kind == Kind::stored) return;
-  evaluate(node);
+  evaluate_anywhere(node);
   if (context().warnings_expected()) context().wait();
 }
 

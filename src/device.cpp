@@ -1,5 +1,6 @@
 // Exports: devices, their memory, and the counters.
 #include "gpufuse_types.h"
+#include "memory/spill.h"
 
 using namespace gpufuse;
 using Rcpp::Named;
@@ -79,13 +80,16 @@ Rcpp::List cpp_memory() {
   const int device = chosen_device();
   return Rcpp::List::create(
       Named("used") = number(usage.used), Named("cached") = number(usage.cached),
-      Named("peak") = number(usage.peak), Named("spilled") = 0.0,
+      Named("peak") = number(usage.peak), Named("spilled") = number(spilled_bytes()),
       Named("total") = device < 0 ? 0 : number(found_devices().devices[device].info.memory));
 }
 
 // [[Rcpp::export(rng = false)]]
 void cpp_trim() {
-  if (Context* open = context_if_open()) open->pool().trim();
+  Context* open = context_if_open();
+  if (open == nullptr) return;
+  open->pool().release_all();
+  open->device().release_libraries();
 }
 
 // Turns on the test suite's checks. Returns whether OpenCL kernels will be compiled for CUDA too.

@@ -4,6 +4,7 @@
 #include <climits>
 
 #include "algorithms/scan.h"
+#include "graph/chunks.h"
 #include "graph/evaluate.h"
 
 namespace gpufuse {
@@ -13,9 +14,9 @@ namespace {
 void write(const NodePtr& values, const View& region, const BufferPtr& out, Index length) {
   const View simple = region.simplified();
   const bool in_order = simple.axes.size() == 1 && simple.axes[0].stride == 1;
-  if (in_order && values->kind == Kind::stored && values->length == region.length()) {
-    const std::size_t offset = simple.offset * size_of(values->type);
-    context().queue().copy(out->memory(), offset, values->buffer->memory(), 0, values->bytes());
+  const bool copies = values->kind == Kind::stored && values->length == region.length();
+  if (in_order && (copies || out->spilled())) {
+    write_stretch(recycle(values, region.length()), *out, simple.offset);
   } else {
     scatter(values, view(positions(length), region), out);
   }
@@ -30,6 +31,7 @@ bool copy_outside(const NodePtr& x, View region, const BufferPtr& out) {
   std::vector<Axis> axes = region.simplified().axes;
   if (axes.empty() || axes[0].stride != 1) axes.insert(axes.begin(), {1, 1});
   if (axes.size() > 2 || x->kind != Kind::stored) return false;
+  if (x->buffer->spilled() || out->spilled()) return false;
   const Index run = axes[0].extent;
   const Axis runs = axes.size() == 2 ? axes[1] : Axis{1, run + 1};
   const Index count = x->length - region.length();
@@ -44,7 +46,7 @@ NodePtr assign_region(const NodePtr& x, const View& region, const NodePtr& value
   const NodePtr everywhere = positions(length);
   if (view(everywhere, region) == everywhere) return recycle(values, length);
 
-  const BufferPtr out = allocate(x->type, length);
+  const BufferPtr out = allocate_result(x->type, length);
   // Around a small region, one plain copy is cheaper than picking out the rest.
   if (2 * region.length() <= length || !copy_outside(x, region, out)) {
     write(x, {0, {{length, 1}}}, out, length);
@@ -96,7 +98,7 @@ NodePtr assign(const NodePtr& x, std::vector<Subscript> subscripts, const NodePt
   if (const std::optional<View> region = chosen_view(subscripts)) {
     return assign_region(old, *region, fresh);
   }
-  const BufferPtr out = allocate(type, old->length);
+  const BufferPtr out = allocate_result(type, old->length);
   write(old, {0, {{old->length, 1}}}, out, old->length);
   scatter(fresh, chosen_positions(subscripts), out);
   return stored(out, type, old->length);
@@ -116,7 +118,7 @@ NodePtr stack_rows(const std::vector<NodePtr>& parts, Index cols) {
   for (const NodePtr& part : parts) {
     if (part->length == length) return convert(part, type);
   }
-  const BufferPtr out = allocate(type, length);
+  const BufferPtr out = allocate_result(type, length);
   Index row = 0;
   for (const NodePtr& part : parts) {
     const Index rows = part->length / cols;

@@ -4,6 +4,7 @@
 #include <climits>
 
 #include "algorithms/summary.h"
+#include "graph/chunks.h"
 #include "graph/evaluate.h"
 
 namespace gpufuse {
@@ -15,12 +16,7 @@ constexpr int kSharedBins = 4096;
 constexpr int kMaxCopyBits = 5;
 constexpr Index kGroupsPerUnit = 8;
 
-}  // namespace
-
-NodePtr tabulate(const NodePtr& x, int bins) {
-  if (x->length > INT_MAX) throw Declined("the counts may not fit in integers");
-  if (bins == 0) return constant(0, Type::integer, 0);
-  const BufferPtr counts = allocate_zeros(Type::integer, bins);
+void add_counts(const NodePtr& x, int bins, const BufferPtr& counts) {
   Fusion fusion({x}, x->length);
   const int unroll = unroll_for(fusion.expression());
   const bool shared = bins <= kSharedBins;
@@ -32,6 +28,19 @@ NodePtr tabulate(const NodePtr& x, int bins) {
   Program& compiled = fusion.compile(define("GF_SHARED_BINS", shared ? kSharedBins : 0) +
                                      define("GF_UNROLL", unroll) + include("tabulate.cl"));
   fusion.launch(compiled, "tabulate", grid_of(groups), x->length, bins, copy_bits, counts);
+}
+
+}  // namespace
+
+NodePtr tabulate(const NodePtr& x, int bins) {
+  if (x->length > INT_MAX) throw Declined("the counts may not fit in integers");
+  if (bins == 0) return constant(0, Type::integer, 0);
+  const BufferPtr counts = allocate_zeros(Type::integer, bins);
+  const auto add = [&](const std::vector<NodePtr>& part, Index) {
+    add_counts(part[0], bins, counts);
+  };
+  whole_or_chunked(
+      {x}, counts->bytes(), [&] { add({x}, 0); }, [&] { for_each_chunk({x}, 0, add); });
   return stored(counts, Type::integer, bins);
 }
 

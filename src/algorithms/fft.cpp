@@ -4,6 +4,7 @@
 #include <functional>
 #include <list>
 #include <numeric>
+#include <set>
 
 #include "backend/fft.h"
 #include "graph/evaluate.h"
@@ -17,7 +18,8 @@ constexpr std::ptrdiff_t kMaxAxes = 3;
 // Making a plan takes from a millisecond to seconds, so the most recently used are kept.
 class Plans {
  public:
-  FftPlan& find(const FftShape& shape) {
+  std::shared_ptr<FftPlan> find(const FftShape& shape) {
+    if (served_.insert(&context()).second) context().pool().on_shortage([this] { keep(0); });
     if (owner_ != &context()) keep(0);
     owner_ = &context();
     const auto known = std::find_if(entries_.begin(), entries_.end(),
@@ -28,21 +30,20 @@ class Plans {
       entries_.push_front({shape, make(shape)});
       keep(affordable());
     }
-    return *entries_.front().plan;
+    return entries_.front().plan;
   }
 
  private:
   struct Entry {
     FftShape shape;
-    std::unique_ptr<FftPlan> plan;
+    std::shared_ptr<FftPlan> plan;
   };
 
   std::unique_ptr<FftPlan> make(const FftShape& shape) {
     try {
       return owner_->device().plan_fft(shape);
     } catch (const OutOfMemory&) {
-      keep(0);
-      owner_->pool().trim();
+      owner_->pool().release_all();
       return owner_->device().plan_fft(shape);
     }
   }
@@ -66,6 +67,7 @@ class Plans {
   }
 
   Context* owner_ = nullptr;
+  std::set<const Context*> served_;
   std::list<Entry> entries_;
 };
 
@@ -81,10 +83,12 @@ BufferPtr transform(const NodePtr& x, const FftShape& shape) {
   const bool in_place = x->kind != Kind::stored;
   const BufferPtr from = evaluate(in_place ? map("+", {x}) : x);
   BufferPtr to = in_place ? from : allocate(x->type, x->length);
-  FftPlan& plan = plans().find(shape);
-  const auto work_bytes = static_cast<Index>(plan.work_bytes());
+  const std::shared_ptr<FftPlan> plan = plans().find(shape);
+  const auto work_bytes = static_cast<Index>(plan->work_bytes());
   const BufferPtr work = allocate(Type::index, divide_up(work_bytes, sizeof(Index)));
-  plan.run(from->memory(), to->memory(), work->memory());
+  plan->run(from->memory(), to->memory(), work->memory());
+  // Making room may have dropped the plan from the cache, and it must outlive its kernels.
+  if (plan.use_count() == 1) context().queue().wait();
   ++stats().launches;
   return to;
 }

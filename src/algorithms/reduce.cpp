@@ -11,7 +11,6 @@ namespace {
 constexpr Index kMaxGroups = 4096;
 // The fewest elements that are worth a work-item of their own.
 constexpr Index kMinPerItem = 16;
-constexpr Index kMaxAccumulatorWords = 8;
 // With this many results for each compute unit, a work-item apiece fills the device several times.
 constexpr Index kPlentyPerUnit = 4096;
 // A tile 8 rows high reads whole memory sectors whichever way its input runs.
@@ -58,7 +57,7 @@ std::string kernel_source(const Reducer& reducer, bool merges, bool down, int un
 
 }  // namespace
 
-NodePtr reduce(const Reducer& reducer, const std::vector<NodePtr>& inputs, Margin margin) {
+NodePtr reduce_at_once(const Reducer& reducer, const std::vector<NodePtr>& inputs, Margin margin) {
   const bool all = margin.over == Margin::all;
   Fusion fusion(inputs, all ? 0 : margin.rows);
   const Index rows = fusion.rows();

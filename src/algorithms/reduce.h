@@ -23,7 +23,13 @@ struct Margin {
 };
 
 // A stored node with a column for each of the reducer's outputs, and a row for each result. The
-// inputs have one positive length. The order of accumulation depends only on shape and device.
+// inputs have one positive length. The order of accumulation depends only on shape and device,
+// and for inputs that must go through the device in chunks, on its memory.
 NodePtr reduce(const Reducer& reducer, const std::vector<NodePtr>& inputs, Margin margin = {});
+// The same for inputs that fit.
+NodePtr reduce_at_once(const Reducer& reducer, const std::vector<NodePtr>& inputs, Margin margin);
+
+// The most that an Accumulator takes, in words of 8 bytes.
+constexpr int kMaxAccumulatorWords = 8;
 
 }  // namespace gpufuse

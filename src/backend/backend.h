@@ -196,6 +196,8 @@ class Device : public Resource {
   virtual std::unique_ptr<FftPlan> plan_fft(const FftShape& shape) = 0;
   // Null for a backend that has no such library. Throws Declined where it is missing.
   virtual Solver* solver() { return nullptr; }
+  // Frees the memory that blas() and solver() hold. References to them end here.
+  virtual void release_libraries() {}
 };
 
 struct FoundDevice {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "memory/context.h"
 #include "memory/host.h"
+#include "memory/spill.h"
 
 namespace gpufuse {
 namespace {
@@ -19,6 +19,7 @@ void owe_collection() { collection_owed = true; }
 
 void collect_if_owed() {
   if (!std::exchange(collection_owed, false) || context_if_open() == nullptr) return;
+  collect_spilled_garbage(0);
   const Pool& pool = context().pool();
   live = std::min(live, pool.usage().used);
   // Collections are slow, so they wait until half of what was free has gone.

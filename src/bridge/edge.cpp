@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "codegen/warnings.h"
-#include "memory/context.h"
+#include "memory/spill.h"
 
 namespace gpufuse {
 namespace {
@@ -46,6 +46,7 @@ SEXP run_at_edge(SEXP (*body)(void*), void* data) {
   SEXP jump = nullptr;
   bool interrupted = false;
   try {
+    const HandleScope scope;
     result = body(data);
   } catch (const Rcpp::LongjumpException& exception) {
     jump = exception.token;

@@ -2,6 +2,8 @@
 
 #include <unordered_map>
 
+#include "graph/chunks.h"
+#include "graph/evaluate.h"
 #include "graph/policy.h"
 
 namespace gpufuse {
@@ -15,6 +17,10 @@ Emitter emit(const std::vector<NodePtr>& roots, Index rows) {
 }
 
 Fusion::Fusion(const std::vector<NodePtr>& roots, Index rows, bool keep_roots) {
+  // A column of a matrix that is larger than the device may well fit.
+  if (!keep_roots && spilled_bytes() > 0 && !Window::is_open() && !fits_on_device(roots, 0)) {
+    for (const NodePtr& root : roots) evaluate(root);
+  }
   store_repeated_work(roots, keep_roots);
   while (!emitter_.emplace(emit(roots, rows)).fits()) store_largest_part(roots);
   arguments_ = emitter_->arguments();

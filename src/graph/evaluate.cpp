@@ -1,6 +1,10 @@
 #include "graph/evaluate.h"
 
 #include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "graph/chunks.h"
 
 namespace gpufuse {
 namespace {
@@ -15,6 +19,55 @@ void store(Fusion& fusion, bool scatters, const BufferPtr& out) {
   const Grid grid = kernel.prepare(arguments, fusion.rows(), out->memory());
   if (fusion.expression().may_warn()) context().expect_warnings();
   launch(context().queue(), compiled.kernel("store"), grid, arguments);
+}
+
+BufferPtr compute(const NodePtr& node) {
+  // Allocate first: a result that cannot fit is refused before any work.
+  BufferPtr out = allocate(node->type, node->length);
+  if (node->length > 0) {
+    Fusion fusion({node}, 0, true);
+    store(fusion, false, out);
+  }
+  return out;
+}
+
+const BufferPtr& settle(Node& node, BufferPtr values) {
+  node.kind = Kind::stored;
+  node.buffer = std::move(values);
+  node.inputs.clear();
+  node.nodes_held = 1;
+  node.bytes_held = node.bytes();
+  return node.buffer;
+}
+
+const BufferPtr& evaluate_into(const NodePtr& node, BufferPtr (*allocator)(Type, Index)) {
+  if (node->kind == Kind::stored) return node->buffer;
+  const auto in_chunks = [&] {
+    BufferPtr out = allocator(node->type, node->length);
+    write_stretch(node, *out, 0);
+    return out;
+  };
+  const auto at_once = [&] { return compute(node); };
+  return settle(*node, whole_or_chunked({node}, node->bytes(), at_once, in_chunks));
+}
+
+void scatter_on_host(const NodePtr& values, const NodePtr& where, const Buffer& out) {
+  const std::shared_ptr<char> contents = out.spilled();
+  std::vector<char> given(values->bytes());
+  std::vector<Index> places(where->length);
+  fetch(values, {given.data(), values->type, values->length});
+  fetch(where, {places.data(), Type::index, where->length});
+  with_element_size(values->type, [&](auto size) {
+    for (Index i = 0; i < where->length; ++i) {
+      if (places[i] >= 0) std::memcpy(contents.get() + places[i] * size, &given[i * size], size);
+    }
+  });
+}
+
+void scatter_at_once(const std::vector<NodePtr>& roots, const BufferPtr& out) {
+  if (out->spilled()) return scatter_on_host(roots[0], roots[1], *out);
+  Fusion fusion(roots);
+  store(fusion, true, out);
 }
 
 }  // namespace
@@ -48,38 +101,35 @@ Grid StoreKernel::prepare(Arguments& arguments, Index rows, Memory out) const {
   return grid_of(row_tiles * divide_up(cols_, tile_cols_));
 }
 
-const BufferPtr& evaluate(const NodePtr& node) {
-  if (node->kind == Kind::stored) return node->buffer;
-  // Allocate first: a result that cannot fit is refused before any work.
-  BufferPtr out = allocate(node->type, node->length);
-  if (node->length > 0) {
-    Fusion fusion({node}, 0, true);
-    store(fusion, false, out);
-  }
-  node->kind = Kind::stored;
-  node->buffer = std::move(out);
-  node->inputs.clear();
-  node->nodes_held = 1;
-  node->bytes_held = node->bytes();
-  return node->buffer;
-}
+const BufferPtr& evaluate(const NodePtr& node) { return evaluate_into(node, allocate); }
+
+void evaluate_anywhere(const NodePtr& node) { evaluate_into(node, allocate_result); }
 
 void fetch(const NodePtr& node, const HostArray& to) {
   if (node->length == 0) return;
   const bool contiguous =
       node->kind == Kind::view && node->inputs[0]->kind == Kind::stored &&
       (node->length == 1 || (node->view.axes.size() == 1 && node->view.axes[0].stride == 1));
-  if (contiguous) {
-    download(*node->inputs[0]->buffer, node->type, node->view.offset, to);
-  } else {
-    download(*evaluate(node), node->type, 0, to);
-  }
+  if (contiguous) return download(*node->inputs[0]->buffer, node->type, node->view.offset, to);
+  if (node->kind == Kind::stored) return download(*node->buffer, node->type, 0, to);
+  const auto take = [&](const std::vector<NodePtr>& parts, Index first) {
+    fetch(parts[0], to.part(first, parts[0]->length));
+  };
+  whole_or_chunked(
+      {node}, node->bytes(), [&] { download(*settle(*node, compute(node)), node->type, 0, to); },
+      [&] { for_each_chunk({node}, size_of(node->type), take); });
 }
 
 void scatter(const NodePtr& values, const NodePtr& where, const BufferPtr& out) {
   if (where->length == 0) return;
-  Fusion fusion({recycle(values, where->length), where});
-  store(fusion, true, out);
+  const std::vector<NodePtr> roots{recycle(values, where->length), where};
+  const auto in_chunks = [&] {
+    for_each_chunk(roots, size_of(values->type) + sizeof(Index),
+                   [&](const std::vector<NodePtr>& parts, Index) { scatter_at_once(parts, out); });
+  };
+  if (out->spilled()) return in_chunks();
+  whole_or_chunked(
+      roots, out->bytes(), [&] { scatter_at_once(roots, out); }, in_chunks);
 }
 
 }  // namespace gpufuse

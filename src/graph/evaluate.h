@@ -9,9 +9,12 @@
 
 namespace gpufuse {
 
-// Turns the node into a stored one. The kernel is queued; nothing waits for it.
+// Turns the node into a stored one. The kernel is queued; nothing waits for it. The inputs may
+// be of any size, but the result must fit on the device.
 const BufferPtr& evaluate(const NodePtr& node);
-// Evaluates the node and fills `to`, which has its length.
+// The same, but a result that does not fit is stored on the host.
+void evaluate_anywhere(const NodePtr& node);
+// Fills `to`, which has the node's length. Evaluates the node if the device has room.
 void fetch(const NodePtr& node, const HostArray& to);
 
 // Writes values[i] to out[where[i]], skipping negative positions. `out` has the values' type and is

@@ -18,16 +18,24 @@ constexpr int kWorthStoring = 12;
 constexpr std::size_t kSmallBytes = std::size_t{8} << 20;
 // A result far larger than its inputs (an outer product, random numbers) is recomputed this often.
 constexpr int kRecomputations = 4;
+// This many different cuts get a kernel at first sight. Later ones must come back this often.
+constexpr int kFreeCuts = 16;
+constexpr int kSightings = 3;
+constexpr std::size_t kMostCutsRemembered = 4096;
 
 struct Size {
   int nodes = 0;
   int cost = 0;
   std::size_t bytes = 0;
+  std::uint64_t wiring = 0;  // a hash
 };
 
 void add_size(const Node& node, Index pass, Size& size) {
   if (std::exchange(node.measured_in, pass) == pass) return;
   ++size.nodes;
+  const auto action =
+      reinterpret_cast<std::uintptr_t>(node.operation) + static_cast<int>(node.kind);
+  size.wiring = (size.wiring ^ action) * 0x100000001b3 + static_cast<int>(node.type);
   if (node.kind == Kind::map) size.cost += node.operation->cost;
   if (node.kind == Kind::gather) size.cost += kWorthStoring;
   if (node.kind == Kind::stored) {
@@ -63,6 +71,27 @@ NodePtr largest_lazy(const std::vector<NodePtr>& nodes) {
 bool holds_too_much(const Node& node) {
   return node.bytes_held > kSmallBytes && node.bytes_held / 4 > node.bytes() &&
          node.bytes_held > memory_allowance();
+}
+
+// A chain that never repeats itself would compile a kernel for every cut.
+bool deserves_kernel(const Node& cut) {
+  static std::unordered_map<std::uint64_t, int> sightings;
+  static int free_cuts = kFreeCuts;
+  if (sightings.size() == kMostCutsRemembered) sightings.clear();
+  int& seen = sightings[measure(cut).wiring];
+  if (seen == 0 && free_cuts > 0) {
+    --free_cuts;
+    seen = kSightings;
+  }
+  seen = std::min(seen + 1, kSightings);
+  return seen == kSightings;
+}
+
+// With a kernel for each operation, of which there are only so many.
+void store_step_by_step(const NodePtr& node, Index longest) {
+  if (node->is_leaf() || node->length > longest) return;
+  for (const NodePtr& input : node->inputs) store_step_by_step(input, longest);
+  evaluate_anywhere(node);
 }
 
 class RepeatFinder {
@@ -104,7 +133,7 @@ class RepeatFinder {
 
     const Size size = measure(node);
     if (size.cost < kWorthStoring) return false;
-    if (node.bytes() <= kSmallBytes) return true;
+    if (node.bytes() <= kSmallBytes) return node.bytes() <= memory_allowance();
     const bool expands = node.bytes() / 4 > size.bytes;
     if (expands && !repeated && node.times_fused < kRecomputations) return false;
     return node.bytes() <= std::min(memory_allowance(), context().info().max_allocation);
@@ -130,7 +159,10 @@ void bound_growth(Node& node) {
     if (size.nodes <= kMaxNodes && (node.kind != Kind::map || !holds_too_much(node))) return;
     const NodePtr largest = largest_lazy(node.inputs);
     if (!largest) return;
-    evaluate(largest);
+    if (size.nodes > kMaxNodes && !deserves_kernel(*largest)) {
+      store_step_by_step(largest, 2 * largest->length);
+    }
+    evaluate_anywhere(largest);
   }
 }
 
@@ -145,7 +177,7 @@ void store_largest_part(const std::vector<NodePtr>& roots) {
   if (!root) throw Declined("the kernel would have too many arguments");
   const NodePtr input = largest_lazy(root->inputs);
   if (!input && roots.size() == 1) throw Declined("the kernel would have too many arguments");
-  evaluate(input ? input : root);
+  evaluate_anywhere(input ? input : root);
 }
 
 }  // namespace gpufuse

@@ -52,6 +52,8 @@ std::optional<Matrix> in_place(const NodePtr& node, Index rows, Index cols) {
     walk = compose(source->view, *walk, rows, cols);
   }
   if (!walk || source->kind != Kind::stored) return std::nullopt;
+  // Such a block may fit on the device where the whole does not.
+  if (source->buffer->spilled() && node->length < source->length) return std::nullopt;
   // An axis of extent 1 may have any step.
   const Index down = rows > 1 ? walk->row_step : 1;
   const Index across = cols > 1 ? walk->col_step : down == 1 ? rows : 1;

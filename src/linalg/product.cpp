@@ -138,7 +138,7 @@ void subtract_product(const Matrix& c, const Matrix& a, const Matrix& b, bool sy
 
 }  // namespace linalg
 
-NodePtr matrix_product(const NodePtr& a, const NodePtr& b, Index m, Index k, Index n) {
+NodePtr product_at_once(const NodePtr& a, const NodePtr& b, Index m, Index k, Index n) {
   using namespace linalg;
   const Type type = working_type(std::max(a->type, b->type));
   if (m == 0 || k == 0 || n == 0) return constant(0, type, m * n);

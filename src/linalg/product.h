@@ -8,6 +8,8 @@ namespace gpufuse {
 // a is m x k and b is k x n. A lazy transpose is never stored. Where both come from one node, as in
 // t(x) x or t(x) (w * x), half is computed and the result is exactly symmetric.
 NodePtr matrix_product(const NodePtr& a, const NodePtr& b, Index m, Index k, Index n);
+// The same for factors and a result that fit on the device together.
+NodePtr product_at_once(const NodePtr& a, const NodePtr& b, Index m, Index k, Index n);
 
 namespace linalg {
 

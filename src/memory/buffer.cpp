@@ -1,32 +1,67 @@
 #include "memory/buffer.h"
 
 #include <utility>
-#include <vector>
+
+#include "memory/bus.h"
+#include "memory/spill.h"
 
 namespace gpufuse {
 
-Buffer::Buffer(std::size_t bytes)
-    : owner_(&context()), block_(owner_->pool().take(bytes)), bytes_(bytes) {}
+Buffer::Buffer(std::size_t bytes) : bytes_(bytes), scope_(HandleScope::innermost()) {
+  Context& current = context();
+  occupy(current, current.pool().take(bytes));
+}
 
-Buffer::~Buffer() { owner_->pool().give_back(block_); }
+Buffer::Buffer(std::size_t bytes, std::shared_ptr<char> contents)
+    : bytes_(bytes), spilled_(std::move(contents)) {}
+
+Buffer::~Buffer() {
+  if (owner_ != nullptr) vacate();
+}
+
+void Buffer::occupy(Context& owner, Pool::Block block) {
+  owner_ = &owner;
+  block_ = block;
+  place_ = resident_buffers().insert(resident_buffers().end(), this);
+}
+
+void Buffer::vacate() {
+  resident_buffers().erase(place_);
+  std::exchange(owner_, nullptr)->pool().give_back(block_);
+}
 
 Memory Buffer::memory() {
   Context& current = context();
-  if (owner_ == &current) return block_.memory;
-
-  Buffer moved(bytes_);
-  if (bytes_ > 0) {
-    std::vector<char> contents(bytes_);
-    owner_->queue().download(contents.data(), block_.memory, 0, bytes_);
-    owner_->queue().wait();
-    current.queue().upload(moved.block_.memory, 0, contents.data(), bytes_);
-    current.queue().wait();
-    stats().bytes_downloaded += static_cast<Index>(bytes_);
-    stats().bytes_uploaded += static_cast<Index>(bytes_);
+  if (owner_ != &current) {
+    spill();
+    // The buffer changes only once the copy is whole, so a failure or an interrupt loses nothing.
+    const std::shared_ptr<char> contents = spilled_;
+    const BufferPtr fresh = std::make_shared<Buffer>(bytes_);
+    write_bytes(*fresh, 0, bytes_, copier_from(contents.get()));
+    // A finalizer that ran meanwhile may have brought the contents back already.
+    if (owner_ == nullptr) {
+      occupy(current, fresh->block_);
+      resident_buffers().erase(fresh->place_);
+      fresh->owner_ = nullptr;
+      spilled_.reset();
+    }
   }
-  std::swap(owner_, moved.owner_);
-  std::swap(block_, moved.block_);
+  touch();
+  if (!HandleScope::is_open(scope_)) scope_ = HandleScope::innermost();
   return block_.memory;
+}
+
+void Buffer::spill() {
+  if (owner_ == nullptr) return;
+  std::shared_ptr<char> contents = allocate_host_bytes(bytes_);
+  receive(*owner_, block_.memory, 0, bytes_, copier_to(contents.get()));
+  spilled_ = std::move(contents);
+  vacate();
+}
+
+void Buffer::touch() {
+  std::list<Buffer*>& order = resident_buffers();
+  if (owner_ != nullptr) order.splice(order.end(), order, place_);
 }
 
 namespace {

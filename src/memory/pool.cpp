@@ -1,9 +1,11 @@
 #include "memory/pool.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <limits>
 
 #include "memory/host.h"
+#include "memory/spill.h"
 
 namespace gpufuse {
 namespace {
@@ -12,24 +14,32 @@ namespace {
 constexpr std::size_t kWorthCollecting = std::size_t{64} << 20;
 // The pause after a collection, in units of its duration, which keeps the collector under 10%.
 constexpr int kPauseAfterCollection = 12;
-
-// Eight classes to a power of two, so that at most an eighth is wasted.
-std::size_t size_class(std::size_t bytes) {
-  std::size_t step = 512;
-  while (step * 16 < bytes) step *= 2;
-  return std::max<std::size_t>(1, (bytes + step - 1) / step) * step;
-}
+// The most that is left to the driver and its libraries, unless the user sets a limit.
+constexpr std::size_t kDriverBytes = std::size_t{2} << 30;
 
 std::string bytes_text(std::size_t bytes) { return format_bytes(static_cast<double>(bytes)); }
 
 }  // namespace
 
+// Eight classes to a power of two, so that at most an eighth is wasted.
+std::size_t Pool::size_class(std::size_t bytes) {
+  // Rounding would hide an overrun from a memory checker.
+  static const bool exact = std::getenv("GPUFUSE_EXACT_BLOCKS") != nullptr;
+  if (exact) return std::max<std::size_t>(bytes, 1);
+  std::size_t step = 512;
+  while (step * 16 < bytes) step *= 2;
+  return std::max<std::size_t>(1, (bytes + step - 1) / step) * step;
+}
+
 std::size_t Pool::limit() const {
   const std::size_t chosen = host::memory_limit();
   if (chosen != std::numeric_limits<std::size_t>::max()) return std::min(chosen, info_.memory);
   // A CPU device shares R's memory, and running out there kills the process.
-  return info_.type == "cpu" ? info_.memory / 2 : info_.memory;
+  if (info_.type == "cpu") return info_.memory / 2;
+  return info_.memory - std::min(info_.memory / 8, kDriverBytes);
 }
+
+std::size_t Pool::largest() const { return std::min(limit(), info_.max_allocation); }
 
 Pool::Block Pool::take(std::size_t bytes) {
   const std::size_t allowed = limit();
@@ -40,9 +50,11 @@ Pool::Block Pool::take(std::size_t bytes) {
     block.memory = find(block.bytes, allowed);
   }
   if (block.memory == Memory::none) {
-    throw OutOfMemory(text("the device has no room for ", bytes_text(bytes), ".\nArrays hold ",
-                           bytes_text(usage_.used), " of the ", bytes_text(allowed),
-                           " allowed, and one array may take ", bytes_text(largest), "."));
+    const std::size_t held = std::min(pinned_bytes(*this), allowed);
+    throw OutOfMemory(text("the device has no room for ", bytes_text(bytes), ".\n",
+                           bytes_text(allowed - held), " of the ", bytes_text(allowed),
+                           " allowed are available to this call, and one array may take ",
+                           bytes_text(largest), ".\nNo array has been lost."));
   }
   usage_.used += block.bytes;
   usage_.peak = std::max(usage_.peak, usage_.used);
@@ -65,16 +77,39 @@ Memory Pool::find(std::size_t bytes, std::size_t limit) {
   // Sizes that nobody asks for any more must not crowd out the libraries and other programs.
   if (usage_.cached > limit / 4) trim();
   memory = allocate(bytes, limit);
+  return memory != Memory::none ? memory : make_room(bytes, limit);
+}
 
-  for (const bool full : {false, true}) {
-    if (memory != Memory::none) break;
-    collect(full);
-    memory = reuse(bytes);
-    if (memory != Memory::none) break;
+// The remedies, cheapest first.
+Memory Pool::make_room(std::size_t bytes, std::size_t limit) {
+  const auto attempt = [&] {
+    if (const Memory cached = reuse(bytes); cached != Memory::none) return cached;
     trim();
+    return allocate(bytes, limit);
+  };
+  const auto after_collecting = [&](bool full) {
+    collect(full);
+    return attempt();
+  };
+  const auto after_spilling = [&] {
+    Memory memory = Memory::none;
+    if (pinned_bytes(*this) + bytes > limit) return memory;
+    while (memory == Memory::none && spill_oldest(*this)) memory = attempt();
+    return memory;
+  };
+
+  Memory memory = usage_.used + bytes <= limit ? attempt() : Memory::none;
+  if (memory == Memory::none) memory = after_collecting(false);
+  if (memory == Memory::none && usage_.used + bytes <= limit) {
+    release_all();
     memory = allocate(bytes, limit);
   }
-  return memory;
+  // Full collections that make no room keep to the time budget, and spilling stands in for them.
+  if (memory == Memory::none && Clock::now() < next_full_collection_) memory = after_spilling();
+  if (memory == Memory::none) memory = after_collecting(true);
+  if (memory != Memory::none) return memory;
+  next_full_collection_ = next_collection_;
+  return after_spilling();
 }
 
 Memory Pool::reuse(std::size_t bytes) {
@@ -107,6 +142,12 @@ void Pool::give_back(Block block) {
   cache_[block.bytes].push_back(block.memory);
   usage_.used -= block.bytes;
   usage_.cached += block.bytes;
+  taken_since_collection_ -= std::min(taken_since_collection_, block.bytes);
+}
+
+void Pool::release_all() {
+  for (const std::function<void()>& release : releasers_) release();
+  trim();
 }
 
 void Pool::trim() {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <unordered_map>
 #include <vector>
 
@@ -10,7 +11,7 @@
 namespace gpufuse {
 
 // R's collector cannot see device bytes, so the pool runs it: now and then within a time budget,
-// and always before giving up.
+// and before it spills arrays to the host or gives up.
 class Pool {
  public:
   struct Block {
@@ -31,7 +32,15 @@ class Pool {
   // Returns the cached blocks to the driver.
   void trim();
 
+  // `release` frees device memory that is not the pool's. It runs when the driver has none left,
+  // and in release_all(), which also trims.
+  void on_shortage(std::function<void()> release) { releasers_.push_back(std::move(release)); }
+  void release_all();
+
   std::size_t limit() const;
+  // The most that one block may take, and what take() sets aside for a request.
+  std::size_t largest() const;
+  static std::size_t size_class(std::size_t bytes);
   const Usage& usage() const { return usage_; }
   void reset_peak() { usage_.peak = usage_.used; }
 
@@ -39,6 +48,7 @@ class Pool {
   using Clock = std::chrono::steady_clock;
 
   Memory find(std::size_t bytes, std::size_t limit);
+  Memory make_room(std::size_t bytes, std::size_t limit);
   Memory reuse(std::size_t bytes);
   Memory allocate(std::size_t bytes, std::size_t limit);
   void collect(bool full);
@@ -49,6 +59,8 @@ class Pool {
   Usage usage_;
   std::size_t taken_since_collection_ = 0;
   Clock::time_point next_collection_;
+  Clock::time_point next_full_collection_;
+  std::vector<std::function<void()>> releasers_;
 };
 
 }  // namespace gpufuse

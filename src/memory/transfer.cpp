@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "memory/bus.h"
+#include "memory/spill.h"
+
 namespace gpufuse {
 namespace {
 
@@ -14,13 +17,6 @@ constexpr std::uint32_t kNaFloat = 0x7fc007a2;
 double widen(float value) {
   const bool na = (same_bits<std::uint32_t>(value) & 0x7fffffff) == kNaFloat;
   return na ? na_real() : value;
-}
-
-Index chunk_length(Type type) { return static_cast<Index>(Staging::kSmallBytes / size_of(type)); }
-
-HostArray chunk_of(const HostArray& array, Type type, Index chunk) {
-  const Index first = chunk * chunk_length(type);
-  return array.part(first, std::min(chunk_length(type), array.length - first));
 }
 
 }  // namespace
@@ -43,54 +39,23 @@ void convert(const HostArray& from, const HostArray& to) {
 }
 
 BufferPtr upload(const HostArray& from, Type type) {
-  BufferPtr buffer = allocate(type, from.length);
-  const Memory memory = buffer->memory();
-  const auto send = [&](Queue& queue, void* pinned, Index chunk) {
-    const HostArray part = chunk_of(from, type, chunk);
-    convert(part, {pinned, type, part.length});
-    queue.upload(memory, chunk * Staging::kSmallBytes, pinned, part.length * size_of(type));
-  };
-
-  Staging& staging = context().staging();
-  const Index chunks = divide_up(from.length, chunk_length(type));
-  if (chunks == 1) {
-    send(context().queue(), staging.small_area(buffer->bytes()), 0);
-  } else if (chunks > 1) {
-    staging.pipeline(
-        chunks, [&](Staging::Slot& slot, Index chunk) { send(*slot.queue, slot.bytes(), chunk); },
-        [](Staging::Slot& /*slot*/, Index /*chunk*/) {});
-  }
-  stats().bytes_uploaded += static_cast<Index>(buffer->bytes());
+  const HandleScope scope;
+  BufferPtr buffer = allocate_anywhere(type, from.length);
+  const std::size_t size = size_of(type);
+  write_bytes(*buffer, 0, buffer->bytes(), [&](char* to, std::size_t first, std::size_t bytes) {
+    const HostArray part = from.part(first / size, bytes / size);
+    convert(part, {to, type, part.length});
+  });
   return buffer;
 }
 
 void download(Buffer& from, Type type, Index first, const HostArray& to) {
-  const Memory memory = from.memory();
   const std::size_t size = size_of(type);
-  const auto request = [&](Queue& queue, void* pinned, Index chunk) {
-    queue.download(pinned, memory, first * size + chunk * Staging::kSmallBytes,
-                   chunk_of(to, type, chunk).length * size);
-  };
-  const auto receive = [&](void* pinned, Index chunk) {
-    const HostArray part = chunk_of(to, type, chunk);
-    convert({pinned, type, part.length}, part);
-  };
-
-  Staging& staging = context().staging();
-  const Index chunks = divide_up(to.length, chunk_length(type));
-  if (chunks == 1) {
-    void* pinned = staging.small_area(to.length * size);
-    request(context().queue(), pinned, 0);
-    context().wait();
-    receive(pinned, 0);
-  } else if (chunks > 1) {
-    context().wait();
-    staging.pipeline(
-        chunks,
-        [&](Staging::Slot& slot, Index chunk) { request(*slot.queue, slot.bytes(), chunk); },
-        [&](Staging::Slot& slot, Index chunk) { receive(slot.bytes(), chunk); });
-  }
-  stats().bytes_downloaded += to.length * static_cast<Index>(size);
+  read_bytes(from, first * size, to.length * size,
+             [&](char* values, std::size_t done, std::size_t bytes) {
+               const HostArray part = to.part(done / size, bytes / size);
+               convert({values, type, part.length}, part);
+             });
 }
 
 void prefer_huge_pages([[maybe_unused]] const HostArray& array) {

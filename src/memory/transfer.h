@@ -27,7 +27,8 @@ float narrow(double value);
 // Copies `from.length` elements. The types have the same representation, or differ in precision.
 void convert(const HostArray& from, const HostArray& to);
 
-// `type` is the buffer's, under the same rule. The host array is free again on return.
+// `type` is the buffer's, under the same rule. The host array is free again on return. A buffer
+// for which the device has no room starts out spilled.
 BufferPtr upload(const HostArray& from, Type type);
 // Fills `to` from the buffer's element `first` onwards, and waits.
 void download(Buffer& from, Type type, Index first, const HostArray& to);

@@ -35,6 +35,7 @@ GF_FN Accumulator acc_add(Accumulator acc, real x, i64 position) {
   return acc_merge(acc, one);
 }
 #define GF_ACCUMULATE(acc, values, position) acc = acc_add(acc, GF_REAL(values.v0), position)
+#define GF_MOVE(acc, by) acc.position += acc.position < 0 ? 0 : (by)
 
 GF_FN void acc_finish(Accumulator acc, i64 count, GF_GLOBAL Result* out, i64 stride) {
   const real threshold = acc.best - GF_TIE_TOLERANCE * acc.magnitude;

@@ -32,6 +32,7 @@ GF_FN Accumulator acc_add(Accumulator acc, GF_VALUE x, i64 position) {
   return acc_merge(acc, one);
 }
 #define GF_ACCUMULATE(acc, values, position) acc = acc_add(acc, values.v0, position)
+#define GF_MOVE(acc, by) acc.position += acc.position < 0 ? 0 : (by)
 
 GF_FN void acc_finish(Accumulator acc, i64 count, GF_GLOBAL Result* out, i64 stride) {
   *out = acc.position < 0 || acc.missing ? GF_NOWHERE : (Result)(acc.position + 1);

@@ -1,0 +1,152 @@
+#include "memory/spill.h"
+
+#include <algorithm>
+#include <chrono>
+#include <cstdlib>
+#include <fstream>
+#include <limits>
+#include <vector>
+
+#include "memory/host.h"
+#include "memory/transfer.h"
+
+namespace gpufuse {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+// Asking the system what is free costs more than allocating less than this.
+constexpr std::size_t kWorthAsking = std::size_t{16} << 20;
+// Spilled bytes may grow to twice what a full collection left, and this much more.
+constexpr std::size_t kGarbageAllowed = std::size_t{128} << 20;
+
+std::uint64_t scopes_made = 0;
+std::size_t on_host = 0;
+
+// Like the list of buffers, never destroyed: R may run finalizers after static destructors.
+std::vector<std::uint64_t>& open_scopes() {
+  static auto& scopes = *new std::vector<std::uint64_t>;
+  return scopes;
+}
+
+bool is_in(const Buffer& buffer, const Pool& pool) { return &buffer.owner()->pool() == &pool; }
+
+// The number after `key` in one of Linux's reports, or its first word if `key` is empty.
+double reported(const char* path, const std::string& key, double otherwise) {
+  std::ifstream file(path);
+  for (std::string word; !key.empty() && file >> word && word != key;) continue;
+  double value = 0;
+  return file >> value ? value : otherwise;
+}
+
+// Linux grants any allocation, and kills a process that then outgrows the machine or its
+// container. A tenth is left for R.
+double host_room() {
+  constexpr double kAny = std::numeric_limits<double>::infinity();
+  const double machine =
+      reported("/proc/meminfo", "MemAvailable:", kAny) + reported("/proc/meminfo", "SwapFree:", 0);
+  const double container = reported("/sys/fs/cgroup/memory.max", "", kAny) -
+                           reported("/sys/fs/cgroup/memory.stat", "anon", 0);
+  return 0.9 * std::max(0.0, std::min(1024 * machine, container));
+}
+
+bool host_can_take(std::size_t bytes) {
+  return bytes < kWorthAsking || static_cast<double>(bytes) <= host_room();
+}
+
+}  // namespace
+
+HandleScope::HandleScope() : depth_(open_scopes().size()) {
+  open_scopes().push_back(++scopes_made);
+}
+
+// This also ends any inner scope that one of R's jumps has passed over.
+HandleScope::~HandleScope() { open_scopes().resize(depth_); }
+
+std::uint64_t HandleScope::innermost() { return open_scopes().empty() ? 0 : open_scopes().back(); }
+
+bool HandleScope::is_open(std::uint64_t scope) {
+  return std::binary_search(open_scopes().begin(), open_scopes().end(), scope);
+}
+
+std::list<Buffer*>& resident_buffers() {
+  static auto& buffers = *new std::list<Buffer*>;
+  return buffers;
+}
+
+std::size_t pinned_bytes(const Pool& pool) {
+  std::size_t bytes = 0;
+  for (const Buffer* buffer : resident_buffers()) {
+    if (is_in(*buffer, pool) && HandleScope::is_open(buffer->scope())) {
+      bytes += Pool::size_class(buffer->bytes());
+    }
+  }
+  return bytes;
+}
+
+std::size_t available_bytes() {
+  const Pool& pool = context().pool();
+  const std::size_t limit = pool.limit();
+  return limit - std::min(limit, pinned_bytes(pool));
+}
+
+bool spill_oldest(const Pool& pool) {
+  for (Buffer* buffer : resident_buffers()) {
+    if (!is_in(*buffer, pool) || HandleScope::is_open(buffer->scope())) continue;
+    // R handles events during a transfer, and might finalize the array.
+    buffer->shared_from_this()->spill();
+    return true;
+  }
+  return false;
+}
+
+std::shared_ptr<char> allocate_host_bytes(std::size_t bytes) {
+  char* start = host_can_take(bytes) ? static_cast<char*>(std::malloc(bytes + 1)) : nullptr;
+  if (start == nullptr) {
+    throw OutOfMemory(text("the device is full, and the host has no room for ",
+                           format_bytes(static_cast<double>(bytes)), ".\nThe host has ",
+                           format_bytes(host_room()), " available.\nNo array has been lost."));
+  }
+  prefer_huge_pages({start, Type::integer, static_cast<Index>(bytes / sizeof(int))});
+  on_host += bytes;
+  return {start, [bytes](char* contents) {
+            std::free(contents);
+            on_host -= bytes;
+          }};
+}
+
+std::size_t spilled_bytes() { return on_host; }
+
+void collect_spilled_garbage(std::size_t more) {
+  static std::size_t kept = 0;
+  static Clock::time_point next_full;
+  kept = std::min(kept, on_host + more);
+  const auto exceeds = [more](std::size_t times) {
+    return on_host > 0 &&
+           (on_host + more > times * (2 * kept + kGarbageAllowed) || !host_can_take(more));
+  };
+  if (exceeds(1)) host::collect_garbage(false);
+  const Clock::time_point start = Clock::now();
+  if (!exceeds(start < next_full ? 2 : 1)) return;
+  host::collect_garbage(true);
+  next_full = start + 12 * (Clock::now() - start);
+  kept = on_host + more;
+}
+
+BufferPtr allocate_on_host(Type type, Index length) {
+  const std::size_t bytes = size_of(type) * length;
+  collect_spilled_garbage(bytes);
+  return std::make_shared<Buffer>(bytes, allocate_host_bytes(bytes));
+}
+
+BufferPtr allocate_anywhere(Type type, Index length, std::size_t spare) {
+  const std::size_t bytes = size_of(type) * length;
+  try {
+    if (spare == 0 || bytes + spare <= available_bytes()) return allocate(type, length);
+  } catch (const OutOfMemory&) {
+    // The host takes it.
+  }
+  return allocate_on_host(type, length);
+}
+
+}  // namespace gpufuse
