@@ -357,6 +357,22 @@ cpp_repeat_each <- function(x, counts, length) {
     .Call(`_gpufuse_cpp_repeat_each`, x, counts, length)
 }
 
+cpp_build <- function() {
+    .Call(`_gpufuse_cpp_build`)
+}
+
+cpp_set_toolkit_folders <- function(folders) {
+    invisible(.Call(`_gpufuse_cpp_set_toolkit_folders`, folders))
+}
+
+cpp_discovered <- function(table) {
+    .Call(`_gpufuse_cpp_discovered`, table)
+}
+
+cpp_libraries <- function() {
+    .Call(`_gpufuse_cpp_libraries`)
+}
+
 cpp_sort <- function(x, rows, decreasing) {
     .Call(`_gpufuse_cpp_sort`, x, rows, decreasing)
 }

@@ -15,6 +15,7 @@
 #'   `"float"` then choose its precision.
 #' @param byrow Whether `data` fills the matrix row by row.
 #' @param dimnames Names for the rows, columns and further dimensions, as in [array()].
+#' @param ctx_id A device to choose first, as with [setContext()]. It serves [gpuR] scripts.
 #' @returns A device array. `is_gpu()` returns `TRUE` or `FALSE`, and `gpu_type()` the type's name.
 #' @examples
 #' x <- gpuVector(1:10, type = "double")
@@ -23,7 +24,8 @@
 #' gpu_type(x > 5)
 #' x[]
 #' @export
-gpuVector <- function(data, length = NULL, type = NULL) {
+gpuVector <- function(data, length = NULL, type = NULL, ctx_id = NULL) {
+  if (!is.null(ctx_id)) use_context(ctx_id, "ctx_id")
   if (missing(data)) data <- zero(is.null(length), "length")
   data <- check_data(data)
   size <- base::length(data)
@@ -34,7 +36,9 @@ gpuVector <- function(data, length = NULL, type = NULL) {
 
 #' @rdname gpuVector
 #' @export
-gpuMatrix <- function(data, nrow = NULL, ncol = NULL, type = NULL, byrow = FALSE, dimnames = NULL) {
+gpuMatrix <- function(data, nrow = NULL, ncol = NULL, type = NULL, byrow = FALSE, dimnames = NULL,
+                      ctx_id = NULL) {
+  if (!is.null(ctx_id)) use_context(ctx_id, "ctx_id")
   if (missing(data)) data <- zero(is.null(nrow) && is.null(ncol), "nrow")
   data <- check_data(data)
   byrow <- check_flag(byrow, "byrow")
@@ -61,7 +65,8 @@ gpuMatrix <- function(data, nrow = NULL, ncol = NULL, type = NULL, byrow = FALSE
 
 #' @rdname gpuVector
 #' @export
-gpuArray <- function(data, dim = NULL, type = NULL, dimnames = NULL) {
+gpuArray <- function(data, dim = NULL, type = NULL, dimnames = NULL, ctx_id = NULL) {
+  if (!is.null(ctx_id)) use_context(ctx_id, "ctx_id")
   if (missing(data)) data <- zero(is.null(dim), "dim")
   data <- check_data(data)
   if (is.null(dim)) dim <- if (is.array(data)) dim(data) else length(data)

@@ -71,7 +71,7 @@ bind <- function(f, along, parts) {
   extent <- if (any(is_matrix)) extents[[1]] else max(sizes)
   counts <- as.double(sizes > 0)
   counts[is_matrix] <- vapply(parts[is_matrix], function(part) dim(part)[along], 0)
-  in_base_r <- function() do.call(f, c(fetch_all(parts), deparse.level = 0), quote = TRUE)
+  in_base_r <- function() do.call(f, fetch_all(parts), quote = TRUE)
   if (extent == 0 && all(extents == 0)) {
     return(rewrap(as_users_call(in_base_r()), parts))
   }

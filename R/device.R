@@ -54,7 +54,10 @@ gpu_use <- function(device) {
 print.gpufuse_device <- function(x, ...) {
   if (x$id == 0) {
     writeLines(
-      c("No device is in use: all work runs on the host.", sprintf("i %s.", cpp_device_notes()))
+      c(
+        "No device is in use: all work runs on the host.", sprintf("i %s.", cpp_device_notes()),
+        "i `gpu_sitrep()` says how to mend that."
+      )
     )
     return(invisible(x))
   }

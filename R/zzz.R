@@ -1,4 +1,6 @@
 .onLoad <- function(libname, pkgname) {
+  build <- cpp_build()
+  if (build$cuda > 0) cpp_set_toolkit_folders(cuda_library_folders(build$cuda_home))
   register_masks(asNamespace(pkgname))
   register_s4_classes()
   # Matrix's class unions take in only the classes that are defined after them.
@@ -20,7 +22,11 @@
 
 # The C++ core calls these two.
 kernel_directory <- function() system.file("kernels", package = "gpufuse")
-cache_directory <- function() file.path(tools::R_user_dir("gpufuse", "cache"), "kernels")
+cache_directory <- function() {
+  # R CMD check, of this package or of one that uses it, must leave the home folder alone.
+  checking <- nzchar(Sys.getenv("_R_CHECK_PACKAGE_NAME_")) && Sys.getenv("R_USER_CACHE_DIR") == ""
+  file.path(if (checking) tempdir() else tools::R_user_dir("gpufuse", "cache"), "kernels")
+}
 
 # S4 dispatch ignores the tail of an S3 class, so `sparse %*% v` needs these.
 s4_parents <- c(gpuVector = "numeric", gpuMatrix = "matrix", gpuArray = "array")

@@ -10,7 +10,7 @@
 \alias{gpu_type}
 \title{Device arrays}
 \usage{
-gpuVector(data, length = NULL, type = NULL)
+gpuVector(data, length = NULL, type = NULL, ctx_id = NULL)
 
 gpuMatrix(
   data,
@@ -18,10 +18,11 @@ gpuMatrix(
   ncol = NULL,
   type = NULL,
   byrow = FALSE,
-  dimnames = NULL
+  dimnames = NULL,
+  ctx_id = NULL
 )
 
-gpuArray(data, dim = NULL, type = NULL, dimnames = NULL)
+gpuArray(data, dim = NULL, type = NULL, dimnames = NULL, ctx_id = NULL)
 
 as.gpuVector(x, type = NULL)
 
@@ -41,6 +42,8 @@ the device. Shorter \code{data} is repeated to fill the array. Without \code{dat
 By default, that of \code{data}. A float array stays float beside host numbers and integer arrays,
 and becomes double beside a double device array. Complex \code{data} stays complex: \code{"double"} and
 \code{"float"} then choose its precision.}
+
+\item{ctx_id}{A device to choose first, as with \code{\link[=setContext]{setContext()}}. It serves \link{gpuR} scripts.}
 
 \item{byrow}{Whether \code{data} fills the matrix row by row.}
 

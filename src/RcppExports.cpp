@@ -1048,6 +1048,43 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_build
+Rcpp::List cpp_build();
+RcppExport SEXP _gpufuse_cpp_build() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(cpp_build());
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_set_toolkit_folders
+void cpp_set_toolkit_folders(const std::vector<std::string>& folders);
+RcppExport SEXP _gpufuse_cpp_set_toolkit_folders(SEXP foldersSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< const std::vector<std::string>& >::type folders(foldersSEXP);
+    cpp_set_toolkit_folders(folders);
+    return R_NilValue;
+END_RCPP
+}
+// cpp_discovered
+Rcpp::List cpp_discovered(const std::string& table);
+RcppExport SEXP _gpufuse_cpp_discovered(SEXP tableSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type table(tableSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_discovered(table));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_libraries
+Rcpp::List cpp_libraries();
+RcppExport SEXP _gpufuse_cpp_libraries() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(cpp_libraries());
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_sort
 NodePtr cpp_sort(const NodePtr& x, Index rows, bool decreasing);
 RcppExport SEXP _gpufuse_cpp_sort(SEXP xSEXP, SEXP rowsSEXP, SEXP decreasingSEXP) {
@@ -1420,6 +1457,10 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_resize", (DL_FUNC) &_gpufuse_cpp_resize, 2},
     {"_gpufuse_cpp_classed", (DL_FUNC) &_gpufuse_cpp_classed, 2},
     {"_gpufuse_cpp_repeat_each", (DL_FUNC) &_gpufuse_cpp_repeat_each, 3},
+    {"_gpufuse_cpp_build", (DL_FUNC) &_gpufuse_cpp_build, 0},
+    {"_gpufuse_cpp_set_toolkit_folders", (DL_FUNC) &_gpufuse_cpp_set_toolkit_folders, 1},
+    {"_gpufuse_cpp_discovered", (DL_FUNC) &_gpufuse_cpp_discovered, 1},
+    {"_gpufuse_cpp_libraries", (DL_FUNC) &_gpufuse_cpp_libraries, 0},
     {"_gpufuse_cpp_sort", (DL_FUNC) &_gpufuse_cpp_sort, 3},
     {"_gpufuse_cpp_sort_present", (DL_FUNC) &_gpufuse_cpp_sort_present, 2},
     {"_gpufuse_cpp_order", (DL_FUNC) &_gpufuse_cpp_order, 4},

@@ -9,6 +9,9 @@
 // NOLINTBEGIN: the names are OpenCL's.
 #define GF_FP64 1
 #define __constant const
+#ifdef _WIN32
+#define long long long  // which there has 32 bits
+#endif
 
 namespace gpufuse::dialect {
 
@@ -38,6 +41,7 @@ inline double sinpi(double x) { return std::sin(M_PI * std::remainder(x, 2)); }
 inline double cospi(double x) { return std::cos(M_PI * std::remainder(x, 2)); }
 
 #include "prelude.cl"
+#undef long
 
 }  // namespace gpufuse::dialect
 // NOLINTEND

@@ -11,7 +11,7 @@
 namespace gpufuse {
 namespace {
 
-using Finder = std::vector<FoundDevice> (*)();
+using Finder = void (*)(Discovery&);
 
 #ifdef GPUFUSE_CUDA
 constexpr Finder kFindCuda = cuda::find_devices;
@@ -27,9 +27,12 @@ constexpr Finder kFindOpenCl = nullptr;
 void search(Discovery& discovery, const char* backend, Finder find) {
   try {
     if (find == nullptr) throw Declined("its headers were missing when gpufuse was installed");
-    const std::vector<FoundDevice> found = find();
-    if (found.empty()) throw Declined("the driver lists no device");
-    discovery.devices.insert(discovery.devices.end(), found.begin(), found.end());
+    const std::size_t devices = discovery.devices.size();
+    const std::size_t passed_over = discovery.passed_over.size();
+    find(discovery);
+    if (discovery.devices.size() > devices) return;
+    throw Declined(discovery.passed_over.size() > passed_over ? discovery.passed_over.back().reason
+                                                              : "the driver lists no device");
   } catch (const Error& error) {
     discovery.notes.push_back(text(backend, ": ", error.what()));
   }

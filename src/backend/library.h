@@ -9,15 +9,23 @@ namespace gpufuse {
 // Stays open until the process ends: drivers do not survive being unloaded.
 class Library {
  public:
-  // Opens the first file that loads. Throws Declined, naming `title`, if none does.
-  Library(std::string title, const std::vector<std::string>& files);
+  // Opens a row of the table in libraries.cpp. Throws Declined if none of its files loads.
+  explicit Library(const std::string& name);
+  // Opens the first of `files` that loads.
+  Library(std::string name, const std::vector<std::string>& files);
   // Throws Declined if the library lacks the symbol.
   void* symbol(const char* name) const;
+  // The file that holds the symbol.
+  std::string path(const char* symbol_name) const;
 
  private:
-  std::string title_;
+  std::string name_;
   void* handle_ = nullptr;
 };
+
+// Lets a library that is opened by its path find those that it needs in `folder`. Only Windows
+// needs this: elsewhere the library itself says where they are.
+void add_dependency_folder(const std::string& folder);
 
 #define GPUFUSE_QUOTE(name) #name
 

@@ -18,7 +18,7 @@ SEXP type_symbol() {
 bool is_our_class(std::string_view name) {
   static constexpr std::string_view kNames[] = {"gpuVector", "gpuMatrix", "gpuArray", "matrix",
                                                 "array",     "double",    "numeric",  "integer",
-                                                "logical",   "complex"};
+                                                "logical",   "complex",   "gpuBlock"};
   return std::find(std::begin(kNames), std::end(kNames), name) != std::end(kNames);
 }
 

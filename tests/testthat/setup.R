@@ -8,10 +8,5 @@ withr::local_options(
   .local_envir = teardown_env()
 )
 
-# R CMD check must not write to the user's cache.
-if (nzchar(Sys.getenv("_R_CHECK_PACKAGE_NAME_"))) {
-  withr::local_envvar(R_USER_CACHE_DIR = tempfile(), .local_envir = teardown_env())
-}
-
 # New buffers hold NaN. Where CUDA cannot be run, each kernel is at least compiled for it.
 cpp_enable_checks(compile_for_cuda = !"cuda" %in% gpu_devices()$backend)

@@ -7,7 +7,7 @@ test_that("masks keep base R's arguments", {
 
 test_that("masks change nothing for host data", {
   M <- matrix(1:6, 2)
-  expect_identical(crossprod(y = M, x = 1:2), base::crossprod(1:2, M))
+  expect_identical(crossprod(y = M, x = 1:2), base::crossprod(y = M, x = 1:2))
   expect_identical(M %*% t(M), base::`%*%`(M, t(M)))
   expect_identical(dnorm(sd = 2, 1:3), stats::dnorm(1:3, sd = 2))
   expect_error(M %*% M, "non-conformable", class = "simpleError")

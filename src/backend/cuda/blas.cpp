@@ -9,7 +9,7 @@ namespace gpufuse::cuda {
 namespace {
 
 struct CublasApi {
-  Library library{"cuBLAS", toolkit_files("cublas")};
+  Library library{"cuBLAS"};
   GPUFUSE_IMPORT(cublasCreate);
   GPUFUSE_IMPORT(cublasDestroy);
   GPUFUSE_IMPORT(cublasSetStream);

@@ -9,7 +9,7 @@ namespace gpufuse::cuda {
 namespace {
 
 struct Nvrtc {
-  Library library{"NVRTC, the CUDA toolkit's compiler,", toolkit_files("nvrtc")};
+  Library library{"NVRTC"};
   GPUFUSE_IMPORT(nvrtcVersion);
   GPUFUSE_IMPORT(nvrtcGetErrorString);
   GPUFUSE_IMPORT(nvrtcGetNumSupportedArchs);

@@ -9,7 +9,7 @@
 namespace gpufuse::cuda {
 
 struct Driver {
-  Library library{"the NVIDIA driver", {"libcuda.so.1"}};
+  Library library{"the NVIDIA driver"};
   GPUFUSE_IMPORT(cuInit);
   GPUFUSE_IMPORT(cuDriverGetVersion);
   GPUFUSE_IMPORT(cuGetErrorString);
@@ -48,9 +48,6 @@ struct Driver {
 const Driver& driver();
 void check(CUresult status, const char* action);
 
-// Where to look for a library of the toolkit. `lag` is how far its soname is behind CUDA's.
-std::vector<std::string> toolkit_files(const std::string& name, int lag = 0);
-
 // Runs its commands in the device's primary context, from whichever thread calls.
 class Stream final : public Queue {
  public:
@@ -85,7 +82,8 @@ inline CUdeviceptr address(Memory memory, std::size_t offset = 0) {
   return static_cast<CUdeviceptr>(memory) + offset;
 }
 
-std::vector<FoundDevice> find_devices();
+// Adds its platforms and devices, and those that it passes over.
+void find_devices(Discovery& found);
 std::unique_ptr<Blas> make_blas(Stream& stream);
 std::unique_ptr<FftPlan> make_fft_plan(Stream& stream, const FftShape& shape);
 std::unique_ptr<Solver> make_solver(Stream& stream);

@@ -127,6 +127,26 @@ class CudaDevice final : public Device {
   std::unique_ptr<Solver> solver_;
 };
 
+PlatformInfo platform(int driver_version) {
+  return {"NVIDIA CUDA", "NVIDIA",
+          text("CUDA ", driver_version / 1000, ".", driver_version % 1000 / 10), "", 0};
+}
+
+// Why the device cannot be used, or "".
+std::string obstacle(int architecture, int driver_version) {
+  if (driver_version / 1000 < CUDA_VERSION / 1000) {
+    return text("the driver runs CUDA ", driver_version / 1000, ", and the toolkit is CUDA ",
+                CUDA_VERSION / 1000);
+  }
+  try {
+    if (compiler_supports(architecture)) return "";
+  } catch (const Declined& error) {
+    return error.what();
+  }
+  return text("the toolkit cannot compile for compute capability ", architecture / 10, ".",
+              architecture % 10);
+}
+
 DeviceInfo describe(CUdevice device, int index, int driver_version) {
   const auto size = [device](CUdevice_attribute which) {
     return static_cast<std::size_t>(attribute(device, which));
@@ -141,9 +161,7 @@ DeviceInfo describe(CUdevice device, int index, int driver_version) {
   info.vendor = "NVIDIA";
   info.driver = text("CUDA ", driver_version / 1000, ".", driver_version % 1000 / 10,
                      ", compute capability ", architecture / 10, ".", architecture % 10);
-  info.platform.name = "NVIDIA CUDA";
-  info.platform.vendor = info.vendor;
-  info.platform.version = text("CUDA ", driver_version / 1000, ".", driver_version % 1000 / 10);
+  info.platform = platform(driver_version);
   info.index = index;
   info.type = "gpu";
   info.fp64 = true;
@@ -169,27 +187,27 @@ DeviceInfo describe(CUdevice device, int index, int driver_version) {
 
 }  // namespace
 
-std::vector<FoundDevice> find_devices() {
+void find_devices(Discovery& found) {
   check(driver().cuInit(0), "start");
   int version = 0;
   check(driver().cuDriverGetVersion(&version), "start");
-  if (version / 1000 < CUDA_VERSION / 1000) {
-    throw Declined(text("the driver runs CUDA ", version / 1000, ", and the toolkit is CUDA ",
-                        CUDA_VERSION / 1000));
-  }
+  found.platforms.push_back(platform(version));
   int count = 0;
   check(driver().cuDeviceGetCount(&count), "count devices");
-  std::vector<FoundDevice> found;
+  int usable = 0;
   for (int i = 0; i < count; ++i) {
     CUdevice device = 0;
     check(driver().cuDeviceGet(&device, i), "describe a device");
-    if (!compiler_supports(architecture_of(device))) continue;
-    found.push_back({describe(device, i, version), [device](const DeviceInfo& /*info*/) {
-                       return std::make_unique<CudaDevice>(device);
-                     }});
+    const DeviceInfo info = describe(device, usable, version);
+    if (const std::string reason = obstacle(info.architecture, version); !reason.empty()) {
+      found.passed_over.push_back({info.backend, info.name, reason});
+      continue;
+    }
+    ++usable;
+    found.devices.push_back({info, [device](const DeviceInfo& /*info*/) {
+                               return std::make_unique<CudaDevice>(device);
+                             }});
   }
-  if (count > 0 && found.empty()) throw Declined("the toolkit cannot compile for this GPU");
-  return found;
 }
 
 }  // namespace gpufuse::cuda

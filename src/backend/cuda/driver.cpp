@@ -1,6 +1,4 @@
-// The driver's entry points and errors, and where the toolkit is.
-#include <cstdlib>
-
+// The driver's entry points and errors.
 #include "backend/cuda/cuda_backend.h"
 
 namespace gpufuse::cuda {
@@ -28,18 +26,6 @@ void check(CUresult status, const char* action) {
       text("CUDA could not ", action, ": ", reason != nullptr ? reason : "unknown error");
   if (status == CUDA_ERROR_OUT_OF_MEMORY) throw OutOfMemory(message);
   throw Error("device", is_sticky(status) ? message + "." + kAfterFault : message);
-}
-
-std::vector<std::string> toolkit_files(const std::string& name, int lag) {
-  const std::string file = text("lib", name, ".so.", CUDA_VERSION / 1000 - lag);
-  std::vector<std::string> files{file};
-  const char* const homes[] = {std::getenv("CUDA_HOME"), GPUFUSE_CUDA_HOME};
-  for (const char* home : homes) {
-    if (home == nullptr) continue;
-    files.push_back(text(home, "/lib64/", file));
-    files.push_back(text(home, "/lib/", file));
-  }
-  return files;
 }
 
 }  // namespace gpufuse::cuda

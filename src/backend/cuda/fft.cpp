@@ -10,7 +10,7 @@ namespace gpufuse::cuda {
 namespace {
 
 struct CufftApi {
-  Library library{"cuFFT", toolkit_files("cufft", 1)};
+  Library library{"cuFFT"};
   GPUFUSE_IMPORT(cufftCreate);
   GPUFUSE_IMPORT(cufftDestroy);
   GPUFUSE_IMPORT(cufftSetAutoAllocation);

@@ -10,7 +10,7 @@ namespace gpufuse::cuda {
 namespace {
 
 struct CusolverApi {
-  Library library{"cuSOLVER", toolkit_files("cusolver", 1)};
+  Library library{"cuSOLVER"};
   GPUFUSE_IMPORT(cusolverDnCreate);
   GPUFUSE_IMPORT(cusolverDnDestroy);
   GPUFUSE_IMPORT(cusolverDnSetStream);

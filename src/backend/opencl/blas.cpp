@@ -10,7 +10,7 @@ namespace gpufuse::opencl {
 namespace {
 
 struct ClblastApi {
-  Library library{"CLBlast", {"libclblast.so.1", "libclblast.1.dylib"}};
+  Library library{"CLBlast"};
   GPUFUSE_IMPORT(CLBlastSgemm);
   GPUFUSE_IMPORT(CLBlastDgemm);
 };

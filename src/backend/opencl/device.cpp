@@ -157,33 +157,36 @@ DeviceInfo describe(cl_device_id device, const PlatformInfo& platform, int index
 
 }  // namespace
 
-std::vector<FoundDevice> find_devices() {
+void find_devices(Discovery& found) {
   // With no driver installed these calls fail and leave their counts at zero.
   cl_uint count = 0;
   api().clGetPlatformIDs(0, nullptr, &count);
   std::vector<cl_platform_id> platforms(count);
   api().clGetPlatformIDs(count, platforms.data(), nullptr);
 
-  std::vector<FoundDevice> found;
   int platform_index = 0;
   for (cl_platform_id platform : platforms) {
     const PlatformInfo about = describe(platform, platform_index++);
+    found.platforms.push_back(about);
     count = 0;
     api().clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count);
     std::vector<cl_device_id> devices(count);
     api().clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, devices.data(), nullptr);
-    for (int index = 0; index < static_cast<int>(devices.size()); ++index) {
-      cl_device_id device = devices[index];
-      if (query<cl_bool>(device, CL_DEVICE_AVAILABLE) == CL_FALSE ||
-          query<cl_bool>(device, CL_DEVICE_COMPILER_AVAILABLE) == CL_FALSE) {
-        continue;
+    int usable = 0;
+    for (cl_device_id device : devices) {
+      const DeviceInfo info = describe(device, about, usable);
+      if (query<cl_bool>(device, CL_DEVICE_AVAILABLE) == CL_FALSE) {
+        found.passed_over.push_back({info.backend, info.name, "the device is not available"});
+      } else if (query<cl_bool>(device, CL_DEVICE_COMPILER_AVAILABLE) == CL_FALSE) {
+        found.passed_over.push_back({info.backend, info.name, "the driver has no compiler"});
+      } else {
+        ++usable;
+        found.devices.push_back({info, [device](const DeviceInfo& opened) {
+                                   return std::make_unique<OpenClDevice>(device, opened);
+                                 }});
       }
-      found.push_back({describe(device, about, index), [device](const DeviceInfo& info) {
-                         return std::make_unique<OpenClDevice>(device, info);
-                       }});
     }
   }
-  return found;
 }
 
 }  // namespace gpufuse::opencl

@@ -15,9 +15,7 @@
 namespace gpufuse::opencl {
 
 struct Loader {
-  // By its soname, so that CLBlast shares this copy.
-  Library library{"the OpenCL loader",
-                  {"libOpenCL.so.1", "/System/Library/Frameworks/OpenCL.framework/OpenCL"}};
+  Library library{"the OpenCL loader"};
   GPUFUSE_IMPORT(clGetPlatformIDs);
   GPUFUSE_IMPORT(clGetPlatformInfo);
   GPUFUSE_IMPORT(clGetDeviceIDs);
@@ -105,7 +103,8 @@ std::unique_ptr<Program> program_from_source(cl_context context, cl_device_id de
 std::unique_ptr<Program> program_from_binary(cl_context context, cl_device_id device,
                                              const std::string& binary, const std::string& options);
 
-std::vector<FoundDevice> find_devices();
+// Adds its platforms and devices, and those that it passes over.
+void find_devices(Discovery& found);
 std::unique_ptr<Blas> make_blas(CommandQueue& queue);
 std::unique_ptr<FftPlan> make_fft_plan(cl_context context, cl_device_id device, CommandQueue& queue,
                                        const FftShape& shape);
