@@ -6,8 +6,7 @@
 #'
 #' Distances are Euclidean, so project longitudes and latitudes first. Of equally near segments the
 #' first wins. A segment may have zero length. Coordinates beyond `1e75` count as infinite,
-#' and lengths below `1e-75` lose their digits. A segment some 1e8 times further out than the rest,
-#' such as a no-data value, makes the search slow, so remove it first.
+#' and lengths below `1e-150` of the largest coordinate lose their digits.
 #'
 #' Points that exceed the device's memory go through in chunks. Without a device, all pairs are
 #' compared on the host.
@@ -146,29 +145,36 @@ host_nearest <- function(points, segments, max_distance) {
   result <- no_segments(nrow(points))
   valid <- base::which(base::rowSums(abs(points) <= largest_coordinate) == 2)
   for (i in base::split(valid, as.integer(seq_along(valid) %/% ceiling(1e5 / m)))) {
-    foot <- feet(rep(points[i, 1], each = m), rep(points[i, 2], each = m), unname(segments))
+    size <- base::pmax(abs(points[i, 1]), abs(points[i, 2]), max(abs(segments)), 2^-750)
+    zoom <- 2^(248 - floor(log2(size)))
+    each <- function(values) rep(values, each = m)
+    foot <- feet(each(points[i, 1]), each(points[i, 2]), unname(segments), each(zoom))
     best <- base::max.col(base::matrix(-foot$squared, ncol = m, byrow = TRUE), "first")
     pair <- best + m * (seq_along(i) - 1)
-    near <- sqrt(foot$squared[pair]) <= max_distance
-    found <- list(best, sqrt(foot$squared[pair]), foot$x[pair], foot$y[pair])
+    distance <- sqrt(foot$squared[pair]) / zoom
+    near <- distance <= max_distance
+    found <- list(best, distance, foot$x[pair], foot$y[pair])
     for (j in 1:4) result[[j]][i[near]] <- found[[j]][near]
   }
   result
 }
 
 # The bits of foot_on() in inst/kernels/nearest.cl. The segments are recycled along the points.
-feet <- function(x, y, s) {
-  dx <- s[, 3] - s[, 1]
-  dy <- s[, 4] - s[, 2]
-  along <- (x - s[, 1]) * dx + (y - s[, 2]) * dy
-  across <- (x - s[, 1]) * dy - (y - s[, 2]) * dx
+feet <- function(x, y, s, zoom) {
+  dx <- (s[, 3] - s[, 1]) * zoom
+  dy <- (s[, 4] - s[, 2]) * zoom
+  ux <- (x - s[, 1]) * zoom
+  uy <- (y - s[, 2]) * zoom
+  along <- ux * dx + uy * dy
+  across <- ux * dy - uy * dx
   whole <- dx * dx + dy * dy
   inside <- along > 0 & along < whole
   end_x <- base::ifelse(along > 0, s[, 3], s[, 1])
   end_y <- base::ifelse(along > 0, s[, 4], s[, 2])
+  to_end <- ((x - end_x) * zoom)^2 + ((y - end_y) * zoom)^2
   list(
-    squared = base::ifelse(inside, across * across / whole, (x - end_x)^2 + (y - end_y)^2),
-    x = base::ifelse(inside, s[, 1] + along / whole * dx, end_x),
-    y = base::ifelse(inside, s[, 2] + along / whole * dy, end_y)
+    squared = base::ifelse(inside, across * across / whole, to_end),
+    x = base::ifelse(inside, s[, 1] + along / whole * (s[, 3] - s[, 1]), end_x),
+    y = base::ifelse(inside, s[, 2] + along / whole * (s[, 4] - s[, 2]), end_y)
   )
 }

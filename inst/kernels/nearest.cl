@@ -15,11 +15,17 @@ typedef struct {
 // Relative room for rounding, so that no box hides a segment that wins or ties.
 #define SLACK 0x1p-46
 
-// The place along a Hilbert curve through the square that starts at (left, bottom).
-GF_FN double curve_key(double px, double py, double left, double bottom, double cells_per_unit) {
-  const double last = (1 << CURVE_BITS) - 1;
-  u32 x = (u32)fmin(fmax((px - left) * cells_per_unit, 0.0), last);
-  u32 y = (u32)fmin(fmax((py - bottom) * cells_per_unit, 0.0), last);
+#define CURVE_PARAMS double centre_x, double centre_y, double radius, double cells_per_unit
+#define CURVE_ARGS centre_x, centre_y, radius, cells_per_unit
+
+// The place along a Hilbert curve through a square. Beyond `radius` of its centre distances count
+// by their logarithm, so that far segments leave most cells to the others.
+GF_FN double curve_key(double px, double py, CURVE_PARAMS) {
+  const double far = fmax(fabs(px - centre_x), fabs(py - centre_y));
+  if (far > radius) cells_per_unit *= (1 + log(far / radius)) * (radius / far);
+  const double middle = 1 << (CURVE_BITS - 1);
+  u32 x = (u32)fmin(fmax(middle + (px - centre_x) * cells_per_unit, 0.0), 2 * middle - 1);
+  u32 y = (u32)fmin(fmax(middle + (py - centre_y) * cells_per_unit, 0.0), 2 * middle - 1);
   u64 key = 0;
   for (int bit = CURVE_BITS - 1; bit >= 0; --bit) {
     const u32 right = x >> bit & 1;
@@ -46,16 +52,16 @@ GF_FN Span read_segment(GF_GLOBAL const double* segments, i64 count, i64 i) {
 }
 
 GF_KERNEL void count_pieces(GF_GLOBAL const double* segments, i64 count, double piece_length,
-                            GF_GLOBAL i64* pieces) {
+                            double longest, GF_GLOBAL i64* pieces) {
   const i64 i = get_global_id(0);
   if (i >= count) return;
   const Span s = read_segment(segments, count, i);
-  pieces[i] = 1 + (i64)((s.b.x - s.a.x + fabs(s.b.y - s.a.y)) / piece_length);
+  pieces[i] = 1 + (i64)(fmin(s.b.x - s.a.x + fabs(s.b.y - s.a.y), longest) / piece_length);
 }
 
 // `ends` holds the running sum of the numbers of pieces.
 GF_KERNEL void cut_pieces(GF_GLOBAL const double* segments, i64 count, GF_GLOBAL const i64* ends,
-                          i64 pieces, double left, double bottom, double cells_per_unit,
+                          i64 pieces, CURVE_PARAMS,
                           GF_GLOBAL Span* boxes, GF_GLOBAL int* owners, GF_GLOBAL double* keys) {
   const i64 piece = get_global_id(0);
   if (piece >= pieces) return;
@@ -77,7 +83,7 @@ GF_KERNEL void cut_pieces(GF_GLOBAL const double* segments, i64 count, GF_GLOBAL
   boxes[piece] = box;
   owners[piece] = (int)owner;
   keys[piece] =
-      curve_key((box.a.x + box.b.x) / 2, (box.a.y + box.b.y) / 2, left, bottom, cells_per_unit);
+      curve_key((box.a.x + box.b.x) / 2, (box.a.y + box.b.y) / 2, CURVE_ARGS);
 }
 
 // Leaves past the last piece get an empty box, which is infinitely far from every point.
@@ -114,10 +120,10 @@ GF_KERNEL void join_boxes(GF_GLOBAL Span* tree, i64 width) {
   tree[node] = box;
 }
 
-GF_FN double squared_gap(Span box, double x, double y) {
+GF_FN double squared_gap(Span box, double x, double y, double zoom) {
   const double dx = x < box.a.x ? box.a.x - x : x > box.b.x ? x - box.b.x : 0;
   const double dy = y < box.a.y ? box.a.y - y : y > box.b.y ? y - box.b.y : 0;
-  return dx * dx + dy * dy;
+  return (dx * zoom) * (dx * zoom) + (dy * zoom) * (dy * zoom);
 }
 
 typedef struct {
@@ -128,21 +134,22 @@ typedef struct {
 
 // Only differences of coordinates are multiplied, so a far origin costs no digits. Segments that
 // are nearest at a shared end get the same bits. Keep in step with feet() in R/nearest.R.
-GF_FN Foot foot_on(Span s, double x, double y) {
-  const double dx = s.b.x - s.a.x, dy = s.b.y - s.a.y;
-  const double ux = x - s.a.x, uy = y - s.a.y;
+GF_FN Foot foot_on(Span s, double x, double y, double zoom) {
+  const double dx = (s.b.x - s.a.x) * zoom, dy = (s.b.y - s.a.y) * zoom;
+  const double ux = (x - s.a.x) * zoom, uy = (y - s.a.y) * zoom;
   const double along = ux * dx + uy * dy;
   const double whole = dx * dx + dy * dy;
   Foot foot;
   if (along > 0 && along < whole) {
     const double across = ux * dy - uy * dx;
     foot.squared = across * across / whole;
-    foot.x = s.a.x + along / whole * dx;
-    foot.y = s.a.y + along / whole * dy;
+    foot.x = s.a.x + along / whole * (s.b.x - s.a.x);
+    foot.y = s.a.y + along / whole * (s.b.y - s.a.y);
   } else {
     foot.x = along > 0 ? s.b.x : s.a.x;
     foot.y = along > 0 ? s.b.y : s.a.y;
-    foot.squared = (x - foot.x) * (x - foot.x) + (y - foot.y) * (y - foot.y);
+    const double vx = (x - foot.x) * zoom, vy = (y - foot.y) * zoom;
+    foot.squared = vx * vx + vy * vy;
   }
   return foot;
 }
@@ -151,7 +158,7 @@ GF_FN Foot foot_on(Span s, double x, double y) {
 // climbs from there. Bit k of `pending` says that the sibling k levels up is still to be seen.
 GF_KERNEL void find_nearest(GF_GLOBAL const double* restrict xs,
                             GF_GLOBAL const double* restrict ys, i64 points, double max_distance,
-                            double largest, double left, double bottom, double cells_per_unit,
+                            double largest, double extent, CURVE_PARAMS,
                             u32 pieces, u32 leaves, GF_GLOBAL const Span* restrict tree,
                             GF_GLOBAL const Span* restrict leaf_segments,
                             GF_GLOBAL const int* restrict leaf_owners,
@@ -162,21 +169,25 @@ GF_KERNEL void find_nearest(GF_GLOBAL const double* restrict xs,
   const i64 i = get_global_id(0);
   if (i >= points) return;
   const double x = xs[i], y = ys[i];
-  const double key = curve_key(x, y, left, bottom, cells_per_unit);
+  const double key = curve_key(x, y, CURVE_ARGS);
   u32 best_leaf = 0;
   for (u32 span = pieces; span > 1; span -= span / 2) {
     if (leaf_keys[best_leaf + span / 2] <= key) best_leaf += span / 2;
   }
 
   const int valid = fabs(x) <= largest && fabs(y) <= largest;
+  // Lengths are measured in a unit that keeps their fourth powers far from underflow. It is a power
+  // of two, so it changes no bits.
+  const double size = fmax(fmax(valid ? fmax(fabs(x), fabs(y)) : 1, extent), 0x1p-750);
+  const double zoom = ldexp(1.0, 248 - ilogb(size));
   u32 node = leaves + best_leaf;
   u32 pending = valid ? leaves - 1 : 0;
   double best = GF_INF;
-  double bound = fmin(max_distance * max_distance * (1 + SLACK), GF_REAL_MAX);
+  double bound = fmin((max_distance * zoom) * (max_distance * zoom) * (1 + SLACK), GF_REAL_MAX);
   for (int open = valid; open;) {
     while (open && node < leaves) {
-      const double first = squared_gap(tree[2 * node], x, y);
-      const double second = squared_gap(tree[2 * node + 1], x, y);
+      const double first = squared_gap(tree[2 * node], x, y, zoom);
+      const double second = squared_gap(tree[2 * node + 1], x, y, zoom);
       open = first <= bound || second <= bound;
       if (open) {
         node = 2 * node + (second < first);
@@ -185,7 +196,7 @@ GF_KERNEL void find_nearest(GF_GLOBAL const double* restrict xs,
     }
     if (open) {
       const u32 leaf = node - leaves;
-      const double squared = foot_on(leaf_segments[leaf], x, y).squared;
+      const double squared = foot_on(leaf_segments[leaf], x, y, zoom).squared;
       if (squared < best || (squared == best && leaf_owners[leaf] < leaf_owners[best_leaf])) {
         best = squared;
         best_leaf = leaf;
@@ -196,14 +207,15 @@ GF_KERNEL void find_nearest(GF_GLOBAL const double* restrict xs,
       const int up = lowest_bit(pending);
       node = node >> up ^ 1;
       pending = pending >> up ^ 1;
-      open = squared_gap(tree[node], x, y) <= bound;
+      open = squared_gap(tree[node], x, y, zoom) <= bound;
     }
   }
 
-  const Foot foot = foot_on(leaf_segments[best_leaf], x, y);
-  const int found = valid && sqrt(best) <= max_distance;
+  const Foot foot = foot_on(leaf_segments[best_leaf], x, y, zoom);
+  const double distance = sqrt(best) / zoom;
+  const int found = valid && distance <= max_distance && best < GF_INF;
   out_segment[i] = found ? leaf_owners[best_leaf] + 1 : GF_NA_INT;
-  out_distance[i] = found ? sqrt(best) : GF_NA;
+  out_distance[i] = found ? distance : GF_NA;
   out_x[i] = found ? foot.x : GF_NA;
   out_y[i] = found ? foot.y : GF_NA;
 }

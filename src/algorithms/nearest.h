@@ -21,8 +21,10 @@ class SegmentIndex {
 
  private:
   double largest_;
-  double left_ = 0;
-  double bottom_ = 0;
+  double extent_ = 0;  // the greatest size of a segment's coordinate
+  // See curve_key().
+  std::array<double, 2> centre_{};
+  double radius_ = 0;
   double cells_per_unit_ = 0;
   Index pieces_ = 0;
   Index leaves_ = 0;

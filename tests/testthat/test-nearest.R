@@ -86,3 +86,24 @@ test_that("bad shapes and non-finite segments are errors", {
   expect_error(gpu_nearest_segment(p, gpuMatrix(replace(s, 7, NA))), "Row 3")
   for (bad in list(-1, NA, 1:2, "1")) expect_error(gpu_nearest_segment(p, s, bad), "max_distance")
 })
+
+test_that("far outliers and tiny coordinates change no answer", {
+  skip_without_device()
+  withr::local_seed(4)
+  points <- matrix(runif(400), ncol = 2)
+  segments <- random_segments(300, 0.03)
+  want <- gpu_nearest_segment(points, segments)
+  for (far in c(1e3, -1e12, 1e70)) {
+    expect_identical(gpu_nearest_segment(points, rbind(segments, far * c(1, 1, 1.5, 1))), want)
+  }
+  expect_nearest(rbind(points, points * 1e8), rbind(segments, c(0.5, 0.5, 1e9, 3e8)))
+
+  for (min_length in c(0, Inf)) {
+    withr::local_options(gpufuse.min_length = min_length)
+    for (unit in 2^c(-270, -900)) {
+      tiny <- gpu_nearest_segment(points * unit, segments * unit)
+      tiny[-1] <- tiny[-1] / unit
+      expect_identical(tiny, want)
+    }
+  }
+})
