@@ -6,10 +6,10 @@
 typedef struct {
   real high;
   real low;
-} Wide;
+} gf_wide;
 
-GF_FN Wide wide_product(Wide a, Wide b) {
-  Wide p;
+GF_FN gf_wide gf_wide_product(gf_wide a, gf_wide b) {
+  gf_wide p;
   p.high = a.high * b.high;
   p.low = fma(a.high, b.low, fma(a.low, b.high, fma(a.high, b.high, -p.high)));
   return p;
@@ -17,10 +17,10 @@ GF_FN Wide wide_product(Wide a, Wide b) {
 
 // x^n by squaring. Gives NaN or a value outside the normal range where that fails.
 GF_FN real gf_whole_power(real x, int n) {
-  Wide result = {1, 0};
-  Wide square = {x, 0};
-  for (int rest = n < 0 ? -n : n;; square = wide_product(square, square)) {
-    if (rest & 1) result = wide_product(result, square);
+  gf_wide result = {1, 0};
+  gf_wide square = {x, 0};
+  for (int rest = n < 0 ? -n : n;; square = gf_wide_product(square, square)) {
+    if (rest & 1) result = gf_wide_product(result, square);
     rest >>= 1;
     if (rest == 0) break;
   }

@@ -1,12 +1,14 @@
 #include "codegen/program.h"
 
 #include <fstream>
+#include <iterator>
 #include <map>
 #include <set>
 #include <string_view>
 #include <unordered_map>
 
 #include "codegen/disk_cache.h"
+#include "codegen/single_precision.h"
 #include "memory/host.h"
 
 namespace gpufuse {
@@ -14,17 +16,36 @@ namespace {
 
 constexpr std::string_view kInclude = "#include \"";
 
-void expand(std::istream&& source, std::set<std::string>& pasted, std::string& out) {
+std::ifstream open_kernel_file(const std::string& name) {
+  std::ifstream file(text(host::kernel_directory(), "/", name));
+  if (!file) throw Error("compile", text("the installed package lacks kernels/", name, "."));
+  return file;
+}
+
+const std::string& prelude() {
+  static const std::string contents = [] {
+    std::ifstream file = open_kernel_file("prelude.cl");
+    return std::string(std::istreambuf_iterator<char>(file), {});
+  }();
+  return contents;
+}
+
+// A file's copy in single precision includes such copies of others, and first of real.cl.
+void expand(std::istream&& source, bool single, std::set<std::string>& pasted, std::string& out) {
+  const auto paste = [&](const std::string& name, bool narrows) {
+    if (pasted.insert(text(narrows ? kSinglePrecision : "", name)).second) {
+      expand(open_kernel_file(name), narrows, pasted, out);
+    }
+  };
+  if (single) paste("real.cl", true);
   for (std::string line; std::getline(source, line);) {
     if (line.compare(0, kInclude.size(), kInclude) != 0) {
-      out += line + '\n';
+      out += (single ? in_single_precision(line, prelude()) : line) + '\n';
       continue;
     }
-    const std::string name = line.substr(kInclude.size(), line.rfind('"') - kInclude.size());
-    if (!pasted.insert(name).second) continue;
-    std::ifstream file(text(host::kernel_directory(), "/", name));
-    if (!file) throw Error("compile", text("the installed package lacks kernels/", name, "."));
-    expand(std::move(file), pasted, out);
+    const std::string path = line.substr(kInclude.size(), line.rfind('"') - kInclude.size());
+    const bool asks = path.compare(0, kSinglePrecision.size(), kSinglePrecision) == 0;
+    paste(path.substr(asks ? kSinglePrecision.size() : 0), single || asks);
   }
 }
 
@@ -52,7 +73,7 @@ std::string include(const std::string& file) { return text(kInclude, file, "\"\n
 std::string expand_includes(const std::string& source) {
   std::set<std::string> pasted;
   std::string out;
-  expand(std::istringstream(source), pasted, out);
+  expand(std::istringstream(source), false, pasted, out);
   return out;
 }
 

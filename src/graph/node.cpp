@@ -123,8 +123,10 @@ NodePtr map(const std::string& name, std::vector<NodePtr> inputs) {
     }
     if (input->length != 1) input = recycle(input, length);
   }
+  const Operation* narrow =
+      common == Type::float32 ? find_operation("float " + row.name, inputs.size()) : nullptr;
   NodePtr node = make(Kind::map, types.result, length, std::move(inputs));
-  node->operation = &row;
+  node->operation = narrow != nullptr ? narrow : &row;
   node->operand_type = types.operands;
   return bounded(node);
 }

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <cctype>
+#include <set>
 #include <unordered_map>
+
+#include "codegen/single_precision.h"
 
 namespace gpufuse {
 namespace {
@@ -19,13 +22,34 @@ std::size_t arity_of(const Operation& row) {
   return arity;
 }
 
+// The others find small differences of large logarithms, or count decimal digits.
+bool is_accurate_in_floats(const Operation& row) {
+  static const std::set<std::string> files = {
+      "distributions/cauchy.cl", "distributions/lnorm.cl", "distributions/logis.cl",
+      "distributions/norm.cl", "distributions/qnorm.cl", "distributions/unif.cl",
+      "distributions/weibull.cl", "modulo.cl", "power.cl", "special.cl"};
+  return files.count(row.file) > 0;
+}
+
+Operation for_float_operands(Operation row) {
+  row.code = in_single_precision(row.code);
+  for (std::string& expression : row.prepare) expression = in_single_precision(expression);
+  row.file.insert(0, kSinglePrecision);
+  return row;
+}
+
 using Table = std::unordered_multimap<std::string, std::pair<std::size_t, Operation>>;
 
 Table make_table() {
   Table table;
   for (const auto topic : {arithmetic_operations, math_operations, complex_operations,
                            distribution_operations, random_operations, index_operations}) {
-    for (const Operation& row : topic()) table.emplace(row.name, std::pair(arity_of(row), row));
+    for (const Operation& row : topic()) {
+      table.emplace(row.name, std::pair(arity_of(row), row));
+      if (is_accurate_in_floats(row)) {
+        table.emplace("float " + row.name, std::pair(arity_of(row), for_float_operands(row)));
+      }
+    }
   }
   return table;
 }
