@@ -29,7 +29,7 @@ settings <- lapply(settings, function(value) type.convert(strsplit(value, ",")[[
 
 library(gpufuse, warn.conflicts = FALSE)
 options(gpufuse.min_length = 0, width = 200)
-for (part in c("table", "inputs", "measure", "report")) source(sprintf("bench/sweep/%s.R", part))
+for (part in c("table", "measure", "report")) source(sprintf("bench/sweep/%s.R", part))
 for (file in Sys.glob("bench/sweep/cases-*.R")) source(file)
 
 chosen <- select_cases(arguments[!is_option])
@@ -40,4 +40,6 @@ for (backend in settings$backends) {
     time_cases(chosen, backend, settings$sizes, settings$out, settings$longest)
   }
 }
-if ("report" %in% settings$steps) report(names(chosen), settings$out, settings$peers, settings$top)
+if ("report" %in% settings$steps) {
+  report(read_measurements(settings$out), names(chosen), settings$peers, settings$top)
+}

@@ -2,7 +2,7 @@
 
 reals <- c("double", "float")
 
-cases("products", paste("double", names(shapes)), X %*% row, column %*% X)
+cases("products", paste("double", shapes), X %*% row, column %*% X)
 cases("products", c("double tall", "double thin", "float tall"), crossprod(X), cov(X), cor(X))
 cases("products", c("double wide", "double flat"), tcrossprod(X))
 cases(

@@ -1,7 +1,7 @@
 # Building, subscripts, reshaping and transfers.
 
 types <- c("double", "float", "integer")
-matrices <- paste("double", names(shapes))
+matrices <- paste("double", shapes)
 
 cases(
   "transfers", c("double", "float"),

@@ -2,7 +2,7 @@
 
 types <- c("double", "float", "integer")
 awkward <- paste("double", c("sorted", "constant", "ties"))
-matrices <- paste("double", names(shapes))
+matrices <- paste("double", shapes)
 
 cases("reductions", c(types, "double odd"), calls = for_each(c(
   "sum", "prod", "min", "max", "range", "mean", "var", "sd", "which.min", "which.max", "anyNA",

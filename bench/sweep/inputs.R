@@ -64,9 +64,12 @@ inputs_for <- function(variant, n) {
     gpuVector(arrange(values), type = type)
   }
   extents <- shapes[[c(intersect(words, names(shapes)), "square")[1]]](n)
-  inputs <- list2env(mget(c("n", "type", "real_type", "draw", "extents")), parent = globalenv())
+  inputs <- list2env(
+    list(n = n, type = type, real_type = real_type, draw = draw, extents = extents),
+    parent = globalenv()
+  )
   for (name in names(recipes)) {
-    do.call(delayedAssign, list(name, call("finish", recipes[[name]]), inputs, inputs))
+    do.call(delayedAssign, list(name, as.call(c(finish, recipes[[name]])), inputs, inputs))
   }
   set.seed(1)
   inputs

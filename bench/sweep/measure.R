@@ -1,5 +1,8 @@
 # Runs the sweep's cases in forked processes, so that a crash or a hang costs one measurement.
 
+data <- new.env()
+sys.source("bench/sweep/inputs.R", data)
+
 counters <- c("launches", "bytes_uploaded", "bytes_downloaded", "host_fallbacks")
 fields <- c("label", "backend", "size", "ms", "bytes", counters, "note")
 
@@ -11,7 +14,7 @@ prepare <- function(call, inputs) {
   if (identical(call[[1]], quote(given))) {
     name <- paste0("given_", length(inputs$given) + 1)
     inputs$given <- c(inputs$given, name)
-    inputs[[name]] <- finish(eval(call[[2]], inputs))
+    inputs[[name]] <- data$finish(eval(call[[2]], inputs))
     return(as.name(name))
   }
   as.call(lapply(call, prepare, inputs))
@@ -21,16 +24,16 @@ prepare <- function(call, inputs) {
 measure <- function(case, inputs, repeats = TRUE) {
   scope <- new.env(parent = inputs)
   call <- prepare(case$call, scope)
-  used <- intersect(all.vars(call), c(names(recipes), scope$given))
-  read <- bytes_of(mget(used, scope, inherits = TRUE))
+  used <- intersect(all.vars(call), c(names(data$recipes), scope$given))
+  read <- data$bytes_of(mget(used, scope, inherits = TRUE))
   once <- function() {
     gpu_sync()
     gpu_stats(reset = TRUE)
     start <- Sys.time()
-    value <- finish(eval(call, scope))
+    value <- data$finish(eval(call, scope))
     gpu_sync()
     ms <- 1000 * (unclass(Sys.time()) - unclass(start))
-    written <- bytes_of(value)
+    written <- data$bytes_of(value)
     c(ms = ms, bytes = written + if (case$moves == "all") read else written, unlist(gpu_stats()))
   }
   best <- once()
@@ -49,7 +52,8 @@ measure <- function(case, inputs, repeats = TRUE) {
 walk_cases <- function(chosen, size, visit) {
   variant <- NULL
   for (case in chosen) {
-    if (!identical(variant, case$variant)) inputs <- inputs_for(variant <- case$variant, size)
+    if (!identical(variant, case$variant)) inputs <- data$inputs_for(case$variant, size)
+    variant <- case$variant
     suppressWarnings(visit(case, inputs))
   }
 }
@@ -94,8 +98,8 @@ time_size <- function(chosen, backend, size, path, longest) {
     writeLines(paste(quoted[1], backend, size, figures, quoted[2], sep = ","), output)
     flush(output)
   }
-  left <- Filter(function(case) size <= case$largest && !size %in% earlier[[case$label]]$size, chosen)
-  walk_cases(left, size, function(case, inputs) {
+  is_left <- function(case) size <= case$largest && !size %in% earlier[[case$label]]$size
+  walk_cases(Filter(is_left, chosen), size, function(case, inputs) {
     if (!isTRUE(predicted_seconds(earlier[[case$label]], size) <= longest)) {
       return(record(case$label, note = "skipped"))
     }

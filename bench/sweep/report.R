@@ -16,8 +16,7 @@ time_in <- function(others, table, keys) {
   others$ms[match(do.call(paste, table[keys]), do.call(paste, others[keys]))]
 }
 
-report <- function(labels, path, peers_path, top) {
-  all <- read_measurements(path)
+report <- function(all, labels, peers_path, top) {
   all <- all[all$label %in% labels, ]
   timed <- all[!is.na(all$ms), ]
   timed <- timed[order(timed$label, timed$backend, timed$size), ]
@@ -45,5 +44,5 @@ report <- function(labels, path, peers_path, top) {
   show_worst("Host route or bulk download", timed[!on_device & timed$size > 1e4, ], "ms", Inf)
   untimed <- all[is.na(all$ms) & !duplicated(all[c("label", "backend", "note")]), ]
   if (nrow(untimed) > 0) cat("\nNot timed\n")
-  cat(with(untimed, sprintf("%s, %s, %g: %s\n", label, backend, size, note)), sep = "")
+  writeLines(do.call(paste, c(untimed[c("label", "backend", "size", "note")], sep = ", ")))
 }

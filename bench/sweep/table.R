@@ -1,6 +1,7 @@
 # The table of the sweep's cases, which the files cases-*.R fill.
 
 registry <- new.env()
+shapes <- c("square", "tall", "wide", "thin", "flat")
 
 # Declares each call in `...` or `calls` once for each variant. inputs.R has the variables that a
 # call may use, and the words that a variant is made of.

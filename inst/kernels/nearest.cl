@@ -61,8 +61,8 @@ GF_KERNEL void count_pieces(GF_GLOBAL const double* segments, i64 count, double 
 
 // `ends` holds the running sum of the numbers of pieces.
 GF_KERNEL void cut_pieces(GF_GLOBAL const double* segments, i64 count, GF_GLOBAL const i64* ends,
-                          i64 pieces, CURVE_PARAMS,
-                          GF_GLOBAL Span* boxes, GF_GLOBAL int* owners, GF_GLOBAL double* keys) {
+                          i64 pieces, CURVE_PARAMS, GF_GLOBAL Span* boxes, GF_GLOBAL int* owners,
+                          GF_GLOBAL double* keys) {
   const i64 piece = get_global_id(0);
   if (piece >= pieces) return;
   i64 owner = 0;
@@ -82,8 +82,7 @@ GF_KERNEL void cut_pieces(GF_GLOBAL const double* segments, i64 count, GF_GLOBAL
   box.b.y = s.a.y + fmax(from * dy, to * dy) + margin;
   boxes[piece] = box;
   owners[piece] = (int)owner;
-  keys[piece] =
-      curve_key((box.a.x + box.b.x) / 2, (box.a.y + box.b.y) / 2, CURVE_ARGS);
+  keys[piece] = curve_key((box.a.x + box.b.x) / 2, (box.a.y + box.b.y) / 2, CURVE_ARGS);
 }
 
 // Leaves past the last piece get an empty box, which is infinitely far from every point.
@@ -156,16 +155,13 @@ GF_FN Foot foot_on(Span s, double x, double y, double zoom) {
 
 // The search starts at the point's neighbour on the curve, which gives a tight bound at once, and
 // climbs from there. Bit k of `pending` says that the sibling k levels up is still to be seen.
-GF_KERNEL void find_nearest(GF_GLOBAL const double* restrict xs,
-                            GF_GLOBAL const double* restrict ys, i64 points, double max_distance,
-                            double largest, double extent, CURVE_PARAMS,
-                            u32 pieces, u32 leaves, GF_GLOBAL const Span* restrict tree,
-                            GF_GLOBAL const Span* restrict leaf_segments,
-                            GF_GLOBAL const int* restrict leaf_owners,
-                            GF_GLOBAL const double* restrict leaf_keys,
-                            GF_GLOBAL int* restrict out_segment,
-                            GF_GLOBAL double* restrict out_distance,
-                            GF_GLOBAL double* restrict out_x, GF_GLOBAL double* restrict out_y) {
+GF_KERNEL void find_nearest(
+    GF_GLOBAL const double* restrict xs, GF_GLOBAL const double* restrict ys, i64 points,
+    double max_distance, double largest, double extent, CURVE_PARAMS, u32 pieces, u32 leaves,
+    GF_GLOBAL const Span* restrict tree, GF_GLOBAL const Span* restrict leaf_segments,
+    GF_GLOBAL const int* restrict leaf_owners, GF_GLOBAL const double* restrict leaf_keys,
+    GF_GLOBAL int* restrict out_segment, GF_GLOBAL double* restrict out_distance,
+    GF_GLOBAL double* restrict out_x, GF_GLOBAL double* restrict out_y) {
   const i64 i = get_global_id(0);
   if (i >= points) return;
   const double x = xs[i], y = ys[i];

@@ -58,7 +58,8 @@ double piece_length(const NodePtr& segments, Index count, double side) {
   const NodePtr steps =
       map("-", {slice(segments, 2 * count, 2 * count), slice(segments, 0, 2 * count)});
   double total = 0;
-  fetch(sum(map("pmin", {map("abs", {steps}), constant(side, Type::float64)}), false), {&total, Type::float64, 1});
+  fetch(sum(map("pmin", {map("abs", {steps}), constant(side, Type::float64)}), false),
+        {&total, Type::float64, 1});
   const auto n = static_cast<double>(count);
   return std::max({2 * std::min(total / n, side / std::sqrt(n)),
                    total / std::max(2 * n, kSparePieces), DBL_MIN});
@@ -91,7 +92,8 @@ SegmentIndex::SegmentIndex(const NodePtr& segments, double largest) : largest_(l
   }
 
   const BufferPtr counts = allocate(Type::index, count);
-  launch_each("count_pieces", count, table, count, piece_length(doubles, count, side), 2 * side, counts);
+  launch_each("count_pieces", count, table, count, piece_length(doubles, count, side), 2 * side,
+              counts);
   const NodePtr ends = scan(Scan::sum, stored(counts, Type::index, count));
   pieces_ = fetch_index(slice(ends, count - 1, 1));
   leaves_ = Index{1} << bits_to_cover(pieces_);
@@ -99,8 +101,8 @@ SegmentIndex::SegmentIndex(const NodePtr& segments, double largest) : largest_(l
   const BufferPtr boxes = allocate(Type::float64, kSpan * pieces_);
   const BufferPtr owners = allocate(Type::integer, pieces_);
   const BufferPtr keys = allocate(Type::float64, pieces_);
-  launch_each("cut_pieces", pieces_, table, count, evaluate(ends), pieces_, centre_[0], centre_[1], radius_,
-              cells_per_unit_, boxes, owners, keys);
+  launch_each("cut_pieces", pieces_, table, count, evaluate(ends), pieces_, centre_[0], centre_[1],
+              radius_, cells_per_unit_, boxes, owners, keys);
   const BufferPtr along_curve = evaluate(order({SortKey{stored(keys, Type::float64, pieces_)}}));
 
   tree_ = allocate(Type::float64, kSpan * 2 * leaves_);
@@ -123,10 +125,10 @@ std::array<NodePtr, 4> SegmentIndex::nearest(const NodePtr& x, const NodePtr& y,
   const auto column = [n](Type type) { return stored(allocate(type, n), type, n); };
   std::array<NodePtr, 4> out{column(Type::integer), column(Type::float64), column(Type::float64),
                              column(Type::float64)};
-  launch_each("find_nearest", n, xs, ys, n, max_distance, largest_, extent_, centre_[0], centre_[1], radius_, cells_per_unit_,
-              static_cast<std::uint32_t>(pieces_), static_cast<std::uint32_t>(leaves_), tree_,
-              leaf_segments_, leaf_owners_, leaf_keys_, out[0]->buffer, out[1]->buffer,
-              out[2]->buffer, out[3]->buffer);
+  launch_each("find_nearest", n, xs, ys, n, max_distance, largest_, extent_, centre_[0], centre_[1],
+              radius_, cells_per_unit_, static_cast<std::uint32_t>(pieces_),
+              static_cast<std::uint32_t>(leaves_), tree_, leaf_segments_, leaf_owners_, leaf_keys_,
+              out[0]->buffer, out[1]->buffer, out[2]->buffer, out[3]->buffer);
   return out;
 }
 
