@@ -36,8 +36,7 @@ of comparing all pairs in double precision, also for projected coordinates in th
 \details{
 Distances are Euclidean, so project longitudes and latitudes first. Of equally near segments the
 first wins. A segment may have zero length. Coordinates beyond \code{1e75} count as infinite,
-and lengths below \code{1e-75} lose their digits. A segment some 1e8 times further out than the rest,
-such as a no-data value, makes the search slow, so remove it first.
+and lengths below \code{1e-150} of the largest coordinate lose their digits.
 
 Points that exceed the device's memory go through in chunks. Without a device, all pairs are
 compared on the host.

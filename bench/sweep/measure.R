@@ -37,7 +37,7 @@ measure <- function(case, inputs, repeats = TRUE) {
     c(ms = ms, bytes = written + if (case$moves == "all") read else written, unlist(gpu_stats()))
   }
   best <- once()
-  if (repeats && (best[["compiles"]] > 0 || best[["ms"]] < 150)) {
+  if (repeats && (best[["compiles"]] > 0 || best[["ms"]] < 400)) {
     for (attempt in 1:2) {
       found <- once()
       steady <- abs(found[["ms"]] / best[["ms"]] - 1) < 0.2
