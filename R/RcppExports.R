@@ -213,6 +213,10 @@ cpp_check_kernel_for_cuda <- function(source, name) {
     invisible(.Call(`_gpufuse_cpp_check_kernel_for_cuda`, source, name))
 }
 
+cpp_rewrite_kernel <- function(source, backend) {
+    .Call(`_gpufuse_cpp_rewrite_kernel`, source, backend)
+}
+
 cpp_solve <- function(a, b, n, tolerance) {
     .Call(`_gpufuse_cpp_solve`, a, b, n, tolerance)
 }
@@ -467,5 +471,9 @@ cpp_builtin_names <- function() {
 
 cpp_force_teams <- function(always) {
     .Call(`_gpufuse_cpp_force_teams`, always)
+}
+
+cpp_translate_function <- function(f, length) {
+    .Call(`_gpufuse_cpp_translate_function`, f, length)
 }
 

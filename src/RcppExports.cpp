@@ -603,6 +603,17 @@ BEGIN_RCPP
     return R_NilValue;
 END_RCPP
 }
+// cpp_rewrite_kernel
+std::string cpp_rewrite_kernel(const std::string& source, const std::string& backend);
+RcppExport SEXP _gpufuse_cpp_rewrite_kernel(SEXP sourceSEXP, SEXP backendSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type source(sourceSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type backend(backendSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_rewrite_kernel(source, backend));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_solve
 NodePtr cpp_solve(SEXP a, SEXP b, Index n, double tolerance);
 RcppExport SEXP _gpufuse_cpp_solve(SEXP aSEXP, SEXP bSEXP, SEXP nSEXP, SEXP toleranceSEXP) {
@@ -1366,6 +1377,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_translate_function
+std::string cpp_translate_function(SEXP f, int length);
+RcppExport SEXP _gpufuse_cpp_translate_function(SEXP fSEXP, SEXP lengthSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type f(fSEXP);
+    Rcpp::traits::input_parameter< int >::type length(lengthSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_translate_function(f, length));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_placement", (DL_FUNC) &_gpufuse_cpp_placement, 5},
@@ -1421,6 +1443,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_kernel", (DL_FUNC) &_gpufuse_cpp_kernel, 2},
     {"_gpufuse_cpp_call_kernel", (DL_FUNC) &_gpufuse_cpp_call_kernel, 4},
     {"_gpufuse_cpp_check_kernel_for_cuda", (DL_FUNC) &_gpufuse_cpp_check_kernel_for_cuda, 2},
+    {"_gpufuse_cpp_rewrite_kernel", (DL_FUNC) &_gpufuse_cpp_rewrite_kernel, 2},
     {"_gpufuse_cpp_solve", (DL_FUNC) &_gpufuse_cpp_solve, 4},
     {"_gpufuse_cpp_determinant", (DL_FUNC) &_gpufuse_cpp_determinant, 2},
     {"_gpufuse_cpp_chol", (DL_FUNC) &_gpufuse_cpp_chol, 2},
@@ -1485,6 +1508,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_apply_function", (DL_FUNC) &_gpufuse_cpp_apply_function, 7},
     {"_gpufuse_cpp_builtin_names", (DL_FUNC) &_gpufuse_cpp_builtin_names, 0},
     {"_gpufuse_cpp_force_teams", (DL_FUNC) &_gpufuse_cpp_force_teams, 1},
+    {"_gpufuse_cpp_translate_function", (DL_FUNC) &_gpufuse_cpp_translate_function, 2},
     {NULL, NULL, 0}
 };
 

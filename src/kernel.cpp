@@ -1,6 +1,7 @@
 // Exports: users' own kernels.
 #include "bridge/kernel_call.h"
 #include "gpufuse_types.h"
+#include "kernels/diagnostics.h"
 
 using namespace gpufuse;
 using kernels::Parameter;
@@ -19,9 +20,9 @@ Rcpp::List cpp_kernel(const std::string& source, const std::string& name) {
     declarations.push_back(parameter.declaration);
     if (parameter.role == Parameter::output) outputs.push_back(parameter.name);
   }
-  return Rcpp::List::create(Named("handle") = R_ExternalPtrProtected(handle), Named("name") = kernel.name(),
-                            Named("arguments") = names, Named("declarations") = declarations,
-                            Named("outputs") = outputs);
+  return Rcpp::List::create(Named("handle") = R_ExternalPtrProtected(handle),
+                            Named("name") = kernel.name(), Named("arguments") = names,
+                            Named("declarations") = declarations, Named("outputs") = outputs);
 }
 
 // The kernel's outputs: none as NULL, one as itself, several as a named list.
@@ -44,4 +45,14 @@ SEXP cpp_call_kernel(SEXP handle, SEXP arguments, SEXP global, SEXP local) {
 // [[Rcpp::export(rng = false)]]
 void cpp_check_kernel_for_cuda(const std::string& source, const std::string& name) {
   kernels::UserKernel::of(source, name).check_for_cuda();
+}
+
+// For fuzzing: the text that a backend would be given. It needs no device.
+// [[Rcpp::export(rng = false)]]
+std::string cpp_rewrite_kernel(const std::string& source, const std::string& backend) {
+  DeviceInfo device;
+  device.backend = backend;
+  device.fp64 = true;
+  const std::string normal = kernels::normalise(source);
+  return kernels::quoting(normal, [&] { return kernels::rewrite(normal, "", device).code; });
 }

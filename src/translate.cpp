@@ -78,3 +78,9 @@ SEXP cpp_force_teams(bool always) {
   translate::force_teams(always);
   return R_NilValue;
 }
+
+// For fuzzing: the device code for f of `length` doubles, which is not compiled.
+// [[Rcpp::export(rng = false)]]
+std::string cpp_translate_function(SEXP f, int length) {
+  return translate::Translation(object_of(f), {{"", Type::float64, length, {}, {}}}, {}).source();
+}

@@ -16,6 +16,8 @@ namespace {
 using translate::Syntax;
 
 constexpr std::size_t kMaxRemembered = 512;
+// Code that a program built can share its parts, and so be far larger as a tree than in memory.
+constexpr int kMaxNodes = 500000;
 
 std::string shown(SEXP code) {
   const Rcpp::Shield<SEXP> quoted(Rf_lang2(Rf_install("quote"), code));
@@ -24,23 +26,27 @@ std::string shown(SEXP code) {
   return Rf_translateChar(STRING_ELT(result, 0));
 }
 
-Syntax convert(SEXP code, int depth);
+Syntax convert(SEXP code, int depth, int& nodes);
 
-void add_parts(Syntax& syntax, SEXP pairs, int depth) {
+void add_parts(Syntax& syntax, SEXP pairs, int depth, int& nodes) {
   for (; !Rf_isNull(pairs); pairs = CDR(pairs)) {
-    syntax.parts.push_back(convert(CAR(pairs), depth + 1));
+    syntax.parts.push_back(convert(CAR(pairs), depth + 1, nodes));
     if (!Rf_isNull(TAG(pairs)))
       syntax.parts.back().tag = Rf_translateCharUTF8(PRINTNAME(TAG(pairs)));
   }
 }
 
-void make_function(Syntax& syntax, SEXP parameters, SEXP body, int depth) {
+void make_function(Syntax& syntax, SEXP parameters, SEXP body, int depth, int& nodes) {
   syntax.kind = Syntax::Kind::function;
-  add_parts(syntax, parameters, depth);
-  syntax.parts.push_back(convert(body, depth + 1));
+  add_parts(syntax, parameters, depth, nodes);
+  syntax.parts.push_back(convert(body, depth + 1, nodes));
 }
 
-Syntax convert(SEXP code, int depth) {
+Syntax convert(SEXP code, int depth, int& nodes) {
+  if (++nodes > kMaxNodes) {
+    throw Declined(text("the function is too large to compile: the limit is ", kMaxNodes,
+                        " names, constants and calls"));
+  }
   Syntax syntax;
   syntax.show = [code] { return shown(code); };
   const bool is_single = Rf_isVectorAtomic(code) && XLENGTH(code) == 1 && !Rf_isObject(code) &&
@@ -54,10 +60,10 @@ Syntax convert(SEXP code, int depth) {
     syntax.name = Rf_translateCharUTF8(PRINTNAME(code));
   } else if (TYPEOF(code) == LANGSXP && CAR(code) == Rf_install("function")) {
     if (Rf_length(code) > 2 && Rf_isList(CADR(code)))
-      make_function(syntax, CADR(code), CADDR(code), depth);
+      make_function(syntax, CADR(code), CADDR(code), depth, nodes);
   } else if (TYPEOF(code) == LANGSXP) {
     syntax.kind = Syntax::Kind::call;
-    add_parts(syntax, code, depth);
+    add_parts(syntax, code, depth, nodes);
   } else if (is_single && TYPEOF(code) == STRSXP && STRING_ELT(code, 0) != NA_STRING) {
     syntax.kind = Syntax::Kind::string;
     syntax.name = Rf_translateCharUTF8(STRING_ELT(code, 0));
@@ -88,7 +94,8 @@ std::shared_ptr<const Syntax> syntax_of(SEXP closure) {
     auto tree = std::make_shared<Tree>();
     tree->parameters = key.first;
     tree->body = key.second;
-    make_function(tree->syntax, key.first, key.second, 0);
+    int nodes = 0;
+    make_function(tree->syntax, key.first, key.second, 0, nodes);
     trees[key] = std::move(tree);
   }
   const std::shared_ptr<Tree>& tree = trees[key];

@@ -156,6 +156,7 @@ class Inference {
   void walk(const Declaration& owner) {
     const std::map<std::string, Variable> outer =
         owner.parameters != 0 ? variables_ : decltype(outer)();
+    t.charge(16 * outer.size());
     const std::size_t end = owner.span.end;
     for (std::size_t i = owner.span.begin; i < end; ++i) {
       const Token& token = t[i];

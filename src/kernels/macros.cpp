@@ -98,7 +98,10 @@ Tokens Macros::substitute(const Token& name, const Macro& macro,
   Tokens out;
   bool has_left = false;  // whether there is something for ## to paste onto
   for (std::size_t i = 0; i < body.size(); ++i) {
-    if (body[i].is("##")) continue;
+    if (body[i].is("##")) {
+      charge(name, {});
+      continue;
+    }
     const bool pasted = i > 0 && body[i - 1].is("##");
     Tokens part{body[i]};
     if (body[i].is("#") && argument_at(i + 1) != nullptr) {

@@ -44,6 +44,12 @@ Outline::Outline(Tokens tokens, Dialect dialect, const std::string& name)
   mark_needed();
 }
 
+void Outline::refuse_work() {
+  throw Error("size", text("`code` takes more than the limit of ", kMaxSteps,
+                           " steps to read.\nSplit its longest statements, or pass tables as "
+                           "arguments."));
+}
+
 void Outline::pair_brackets() {
   std::vector<std::size_t> open;
   for (std::size_t i = 0; i < tokens_.size(); ++i) {
@@ -166,6 +172,7 @@ void Outline::mark_needed() {
     for (std::size_t i = span.begin; i < span.end; ++i) {
       const auto [first, last] = unreached.equal_range(tokens_[i].text);
       for (auto entry = first; entry != last; ++entry) {
+        charge(1);
         // A variable may share the name of another kernel.
         if (entry->second->is_kernel && !(*this)[i + 1].is_any("( <<")) continue;
         if (!std::exchange(entry->second->needed, true)) pending.push_back(entry->second);
@@ -177,7 +184,7 @@ void Outline::mark_needed() {
 
 std::size_t Outline::find(Span span, std::string_view words) const {
   for (std::size_t i = span.begin; i < span.end; i = partner(i) + 1) {
-    if (tokens_[i].is_any(words) || partner(i) < i) return i;
+    if ((*this)[i].is_any(words) || partner(i) < i) return i;
   }
   return span.end;
 }
@@ -209,20 +216,21 @@ bool Outline::is_space(std::size_t i, std::string_view space) const {
 }
 
 void Outline::erase(Span span) {
-  for (std::size_t i = span.begin; i < span.end; ++i) tokens_[i].output.clear();
+  for (std::size_t i = span.begin; i < span.end; ++i) (*this)[i].output.clear();
 }
 
 void Outline::insert_before(std::size_t i, const std::string& code) {
-  tokens_[i].output.insert(0, code + " ");
+  charge((*this)[i].output.insert(0, code + " ").size());
 }
 
 void Outline::insert_after(std::size_t i, const std::string& code) {
-  tokens_[i].output += " " + code;
+  (*this)[i].output += " " + code;
 }
 
 std::string Outline::output(Span span) const {
   std::string code;
-  for (std::size_t i = span.begin; i < span.end; ++i) code += tokens_[i].output + " ";
+  for (std::size_t i = span.begin; i < span.end; ++i) code += (*this)[i].output + " ";
+  charge(code.size());
   return code;
 }
 

@@ -25,8 +25,8 @@ class Outline {
   Outline(Tokens tokens, Dialect dialect, const std::string& name);
 
   // Positions past either end give an empty token, so that patterns can look around freely.
-  Token& operator[](std::size_t i) { return tokens_[i < tokens_.size() ? i : 0]; }
-  const Token& operator[](std::size_t i) const { return tokens_[i < tokens_.size() ? i : 0]; }
+  Token& operator[](std::size_t i) { return tokens_[visit(i)]; }
+  const Token& operator[](std::size_t i) const { return tokens_[visit(i)]; }
   const Tokens& tokens() const { return tokens_; }
   Dialect dialect() const { return dialect_; }
   const std::vector<Declaration>& declarations() const { return declarations_; }
@@ -34,7 +34,7 @@ class Outline {
   const std::string& name(const Declaration& declaration) const;
 
   // The other bracket of a pair; for any other token, its own position.
-  std::size_t partner(std::size_t i) const { return partners_[i]; }
+  std::size_t partner(std::size_t i) const { return partners_[visit(i)]; }
   Span inside(std::size_t bracket) const { return {bracket + 1, partner(bracket)}; }
   // These two skip brackets. find() stops at a closing one, and otherwise gives `span.end`.
   std::size_t find(Span span, std::string_view words) const;
@@ -63,12 +63,26 @@ class Outline {
   void insert_after(std::size_t i, const std::string& code);
   std::string output(Span span) const;
 
+  // Counts work, in looks at a token. Many steps scan ahead, so without a bound odd source could
+  // take time or memory in the square of its length.
+  void charge(std::size_t steps) const {
+    if ((steps_ += steps) > kMaxSteps) refuse_work();
+  }
+
  private:
+  static constexpr std::size_t kMaxSteps = 100000000;
+
+  std::size_t visit(std::size_t i) const {
+    charge(1);
+    return i < tokens_.size() ? i : 0;
+  }
+  [[noreturn]] static void refuse_work();
   void pair_brackets();
   Declaration read_declaration(std::size_t begin) const;
   void choose_kernel(const std::string& name);
   void mark_needed();
 
+  mutable std::size_t steps_ = 0;
   Tokens tokens_;
   Dialect dialect_;
   std::vector<std::size_t> partners_;

@@ -49,8 +49,9 @@ using Typedefs = std::map<std::string, CType>;
 // Reads the tokens of `span` but the declared name.
 CType read_type(const Outline& t, Span span, std::size_t name, const Typedefs& typedefs) {
   CType type;
-  for (std::size_t i = span.begin; i < span.end; i = t.partner(i) + 1) {
+  for (std::size_t i = span.begin; i < span.end; i = std::max(i, t.partner(i)) + 1) {
     const Token& token = t[i];
+    t.charge(type.base.size());
     const auto alias = typedefs.find(token.text);
     if (i == name ||
         token.is_any("typedef volatile restrict __restrict __restrict__ register std :: "
@@ -98,6 +99,7 @@ Typedefs read_typedefs(const Outline& t) {
       const std::size_t first = declaration.names[0];
       const CType base = read_type(t, {span.begin, t.find({span.begin, first}, "*")}, 0, typedefs);
       for (const Span& part : t.split_at_commas(span)) {
+        t.charge(base.base.size());
         CType& type = typedefs[t[t.find(part, "[") - 1].text] = base;
         for (std::size_t i = part.begin; i < part.end; ++i) type.pointers += t[i].is("*") ? 1 : 0;
         if (t.find(part, "[") < part.end) type.base = "array";

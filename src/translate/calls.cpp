@@ -6,6 +6,28 @@
 namespace gpufuse::translate {
 namespace {
 
+// Constants and lists take no statements, so those alone would bound neither time nor memory.
+constexpr Index kMaxParts = 20000;
+constexpr Index kMaxWork = 5000000;
+constexpr std::size_t kMaxParameters = 1000;
+
+Index parts_of(const Value& value) {
+  auto count = static_cast<Index>(value.strings.size());
+  for (const Value& part : value.parts) count += 1 + parts_of(part);
+  return count;
+}
+
+Value counted(Code& code, Value value) {
+  const Index parts = parts_of(value);
+  if (parts > kMaxParts) code.refuse(text("lists and text may have ", kMaxParts, " elements"));
+  code.hints.work += 1 + 4 * parts + (value.known ? value.length.known / kShort : 0);
+  if (code.hints.work > kMaxWork) {
+    throw Declined(text("the function is too large to compile: the limit is ", kMaxWork,
+                        " steps of translation"));
+  }
+  return value;
+}
+
 bool starts_with(const Text& whole, const Text& start) { return whole.rfind(start, 0) == 0; }
 
 bool reads_shared(const Value& value) {
@@ -22,6 +44,10 @@ Matched match_arguments(Code& code, const std::vector<Text>& parameters,
   Matched matched{std::vector<PromisePtr>(parameters.size()), {}};
   std::vector<int> filled_in_round(parameters.size(), 0);
   std::vector<bool> used(arguments.size(), false);
+  if (parameters.size() > kMaxParameters) {
+    code.refuse(text("a function may have ", kMaxParameters, " parameters"));
+  }
+  code.hints.work += static_cast<Index>(parameters.size() * arguments.size() / 64);
   for (const int round : {1, 2}) {
     for (std::size_t a = 0; a < arguments.size(); ++a) {
       const Text& name = arguments[a].name;
@@ -69,7 +95,7 @@ Value Translator::evaluate(const Syntax& syntax, Frame& frame, bool wanted) {
   }
   switch (syntax.kind) {
     case Syntax::Kind::symbol:
-      return read(frame, syntax.name);
+      return counted(code, read(frame, syntax.name));
     case Syntax::Kind::string:
       return string_value({syntax.name});
     case Syntax::Kind::null:
@@ -91,8 +117,11 @@ Value Translator::evaluate(const Syntax& syntax, Frame& frame, bool wanted) {
     if (value.kind != Value::Kind::function) code.refuse("it calls what is not a function");
     function = value.function;
   }
-  if (const Form form = find_form(function.builtin)) return form(*this, syntax, frame, wanted);
-  return call(function, arguments_of(syntax, frame), frame, wanted);
+  const Form form = find_form(function.builtin);
+  code.hints.work += static_cast<Index>(syntax.parts.size()) / 4;
+  return counted(code, form != nullptr
+                           ? form(*this, syntax, frame, wanted)
+                           : call(function, arguments_of(syntax, frame), frame, wanted));
 }
 
 PromisePtr Translator::promise(const Syntax& syntax, Frame& frame) {
@@ -164,6 +193,8 @@ ArgumentList Translator::arguments_of(const Syntax& call, Frame& frame) {
     const Syntax& argument = call.parts[i];
     if (argument.kind == Syntax::Kind::symbol && argument.name == "...") {
       for (Argument& passed : dots_of(frame)) arguments.push_back(std::move(passed));
+      code.hints.work += static_cast<Index>(arguments.size());
+      if (arguments.size() > kMaxParts) code.refuse(text("`...` may have ", kMaxParts, " elements"));
     } else {
       arguments.push_back({argument.tag, promise(argument, frame)});
     }

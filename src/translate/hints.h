@@ -44,7 +44,9 @@ class Hints {
   // The arguments to evaluate before a branch or loop that uses them.
   std::set<int>& forced_before(int region) { return forced_[region]; }
 
-  Index statements = 0;  // in all passes
+  // In all passes.
+  Index statements = 0;
+  Index work = 0;  // expressions evaluated, weighted by the size of their values
 
  private:
   std::map<std::tuple<int, const void*, Text>, int> places_;

@@ -10,6 +10,16 @@ namespace {
 
 // With more parts than this, a copy is cheaper than a test of each position.
 constexpr std::size_t kMaxLazyParts = 4;
+// Joined constants stay constants up to these lengths. NA and infinities cannot stand in a table,
+// and make one expression that a compiler reads by recursion.
+constexpr std::size_t kMaxTable = 1 << 16;
+constexpr std::size_t kMaxChoices = 256;
+
+bool can_fold(const std::vector<double>& values) {
+  const auto is_finite = [](double value) { return std::isfinite(value); };
+  return values.size() <= kMaxChoices ||
+         (values.size() <= kMaxTable && std::all_of(values.begin(), values.end(), is_finite));
+}
 
 Labels joined_names(const std::vector<Value>& parts, const std::vector<Text>& tags) {
   bool named = false;
@@ -43,7 +53,9 @@ Value joined_values(Code& code, const std::vector<Value>& parts, Type type) {
     sources.push_back(&part);
   }
   const Extent length = ends.back();
-  if (static_cast<Index>(known.size()) == length.known) return constants(code, type, known);
+  if (static_cast<Index>(known.size()) == length.known && can_fold(known)) {
+    return constants(code, type, known);
+  }
   const auto start = [ends](std::size_t p) { return p == 0 ? Text("0") : ends[p - 1].code; };
   if (parts.size() > kMaxLazyParts) {
     const auto store = std::make_shared<Store>(code, type, length.most);
