@@ -45,7 +45,9 @@ check_times <- function(times, spread) {
 #' @rawNamespace S3method(rep_len, gpuArray, repeat_to_length)
 repeat_to_length <- function(x, length.out) {
   size <- check_sizes(length.out, "length.out", most = 2^52)
-  if (length(x) == 0 && size > 0) abort("size", "cannot replicate NULL to a non-zero length.")
+  if (length(x) == 0) {
+    return(rewrap(as_users_call(rep_len(fetch(x), size)), list(x)))
+  }
   route_any(list(x), cpp_recycle(x, size), rep_len(fetch(x), size), work = size)
 }
 

@@ -127,6 +127,7 @@ test_that("printf writes before the call returns", {
 test_that("after a fault the error says what state the device is in", {
   # A trap touches no memory, and ends only the context of the process that ran it.
   skip_if(gpu_device()$backend != "cuda", "a fault on a CPU device ends the process")
+  skip_if(nzchar(Sys.getenv("GPUFUSE_TEST_SANITIZED")), "the checker would report the fault")
   seen <- in_new_process(function() {
     trap <- gpu_kernel("__global__ void trap(int* x) { __trap(); }")
     attempt <- function(expr) tryCatch(expr, gpufuse_error_device = conditionMessage)
