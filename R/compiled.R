@@ -41,7 +41,9 @@
 #' * The device needs double precision. Floats are computed as doubles.
 #' * One call may hold 134 MB of vectors. A vector expression that only feeds a summary needs none.
 #' * A function may capture 80 values, nest calls 300 deep, and come to 20,000 statements with its
-#'   helpers written out.
+#'   helpers written out. Its code may have 500,000 names, constants and calls, and 1,000
+#'   parameters. A list or `...` may have 20,000 elements. Translation stops after five million
+#'   steps, which take about two seconds.
 #' * Names are followed for up to 256 elements.
 #' * Warnings can differ: an element that nothing uses is not computed, and [ifelse()] of a vector
 #'   computes both branches.

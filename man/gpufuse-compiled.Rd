@@ -51,7 +51,9 @@ to 2e9.
 \item The device needs double precision. Floats are computed as doubles.
 \item One call may hold 134 MB of vectors. A vector expression that only feeds a summary needs none.
 \item A function may capture 80 values, nest calls 300 deep, and come to 20,000 statements with its
-helpers written out.
+helpers written out. Its code may have 500,000 names, constants and calls, and 1,000
+parameters. A list or \code{...} may have 20,000 elements. Translation stops after five million
+steps, which take about two seconds.
 \item Names are followed for up to 256 elements.
 \item Warnings can differ: an element that nothing uses is not computed, and \code{\link[=ifelse]{ifelse()}} of a vector
 computes both branches.

@@ -194,7 +194,8 @@ ArgumentList Translator::arguments_of(const Syntax& call, Frame& frame) {
     if (argument.kind == Syntax::Kind::symbol && argument.name == "...") {
       for (Argument& passed : dots_of(frame)) arguments.push_back(std::move(passed));
       code.hints.work += static_cast<Index>(arguments.size());
-      if (arguments.size() > kMaxParts) code.refuse(text("`...` may have ", kMaxParts, " elements"));
+      if (arguments.size() > kMaxParts)
+        code.refuse(text("`...` may have ", kMaxParts, " elements"));
     } else {
       arguments.push_back({argument.tag, promise(argument, frame)});
     }

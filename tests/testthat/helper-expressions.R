@@ -46,17 +46,17 @@ expression_forms <- list(
   )
 )
 
-pick <- function(x, ...) x[[sample.int(length(x), 1, ...)]]
+draw <- function(x, ...) x[[sample.int(length(x), 1, ...)]]
 
 random_values <- function(count, odd) {
-  values <- switch(pick(c(1, 1, 1, 2, 3)),
-    sample(-40:40, count, TRUE) / pick(c(1, 4, 8)),
+  values <- switch(draw(c(1, 1, 1, 2, 3)),
+    sample(-40:40, count, TRUE) / draw(c(1, 4, 8)),
     sample(-9:9, count, TRUE),
     sample(c(TRUE, FALSE), count, TRUE)
   )
   if (!is.double(values)) odd <- if (anyNA(odd) && !all(is.nan(odd[is.na(odd)]))) NA
   if (length(odd) > 0 && count > 0) {
-    places <- sample.int(count, ceiling(count * pick(c(0, 0.001, 0.2))))
+    places <- sample.int(count, ceiling(count * draw(c(0, 0.001, 0.2))))
     values[places] <- odd[sample.int(length(odd), length(places), TRUE)]
   }
   values
@@ -65,7 +65,7 @@ random_values <- function(count, odd) {
 # Most arrays of a program conform, or recycle evenly.
 random_array <- function(shape, odd) {
   labels <- function(count) if (count < 40 && runif(1) < 0.3) sprintf("n%d", seq_len(count))
-  dim <- pick(list(shape, shape, rev(shape), prod(shape), prod(shape), shape[1], pick(0:7)))
+  dim <- draw(list(shape, shape, rev(shape), prod(shape), prod(shape), shape[1], draw(0:7)))
   values <- random_values(prod(dim), odd)
   if (length(dim) == 1) {
     return(stats::setNames(values, labels(dim)))
@@ -76,9 +76,9 @@ random_array <- function(shape, odd) {
 # Code for a subscript of `count` positions.
 random_subscript <- function(count, labels) {
   place <- function(size = 1) sample.int(max(count, 1), size, TRUE)
-  written <- pick(list(
-    call(":", place(), place()), -place(2), bquote(seq(1, .(max(count, 1)), by = .(pick(2:3)))),
-    place(pick(c(1, 3, 9))), c(place(2), 0, pick(c(NA, count + 1, 1))), c(TRUE, pick(c(FALSE, NA))),
+  written <- draw(list(
+    call(":", place(), place()), -place(2), bquote(seq(1, .(max(count, 1)), by = .(draw(2:3)))),
+    place(draw(c(1, 3, 9))), c(place(2), 0, draw(c(NA, count + 1, 1))), c(TRUE, draw(c(FALSE, NA))),
     if (length(labels) > 0) labels[place(2)] else integer()
   ))
   if (!is.character(written) && runif(1) < 0.3) call("on_device", written) else written
@@ -90,7 +90,7 @@ fill_form <- function(form, state) {
   choose <- function(fits) {
     names <- names(Filter(fits, state$host))
     # Later variables are likelier, which makes expressions deep.
-    if (length(names) > 0) pick(names, prob = seq_along(names)^2)
+    if (length(names) > 0) draw(names, prob = seq_along(names)^2)
   }
   resident <- vapply(state$device, is_gpu, NA)
   others <- list(b = choose(function(x) TRUE), n = choose(is.matrix))
@@ -101,7 +101,7 @@ fill_form <- function(form, state) {
   }
   first <- state$host[[chosen$m %else% chosen$a]]
   do.call(substitute, list(form, c(lapply(chosen, as.name), list(
-    k = pick(list(2, -1.5, 0.25, 0, 3L, -2L, TRUE, 1)), flag = runif(1) < 0.5, margin = pick(1:2),
+    k = draw(list(2, -1.5, 0.25, 0, 3L, -2L, TRUE, 1)), flag = runif(1) < 0.5, margin = draw(1:2),
     i = random_subscript(length(first), names(first)),
     r = random_subscript(NROW(first), rownames(first)),
     s = random_subscript(NCOL(first), colnames(first))
@@ -142,9 +142,9 @@ run_step <- function(code, state) {
 
 # Adds a variable, unless the step does not suit the program or is an error on both sides.
 add_step <- function(state, last) {
-  group <- pick(seq_along(expression_forms), prob = c(9, 6, 3, 2, 2, 1, 0.5, if (last) 9 else 0))
+  group <- draw(seq_along(expression_forms), prob = c(9, 6, 3, 2, 2, 1, 0.5, if (last) 9 else 0))
   kind <- names(expression_forms)[group]
-  code <- fill_form(pick(expression_forms[[group]]), state)
+  code <- fill_form(draw(expression_forms[[group]]), state)
   operands <- state$host[intersect(all.names(code), names(state$host))]
   results <- if (!is.null(code) && suits(kind, operands, state)) run_step(code, state)
   failed <- vapply(results, inherits, NA, "error")
@@ -189,10 +189,10 @@ compare_variable <- function(state, name, tolerance = 0) {
 }
 
 random_inputs <- function() {
-  shape <- pick(prob = c(8, 8, 4, 2, 2, 2, 1, 1, 1), list(
+  shape <- draw(prob = c(8, 8, 4, 2, 2, 2, 1, 1, 1), list(
     c(4, 3), c(6, 6), c(33, 17), c(1, 5), c(300, 2), c(3, 1500), c(257, 259), c(0, 3), c(1, 1)
   ))
-  odd <- pick(list(NULL, NULL, NA, c(NaN, Inf), c(NA, NaN, Inf, -Inf)))
+  odd <- draw(list(NULL, NULL, NA, c(NaN, Inf), c(NA, NaN, Inf, -Inf)))
   state <- list(float = runif(1) < 0.25)
   state$host <- stats::setNames(replicate(4, random_array(shape, odd), FALSE), paste0("v", 1:4))
   upload <- function(x) to_device(x, if (state$float) "float")
@@ -209,7 +209,7 @@ random_inputs <- function() {
 run_expression_program <- function(seed, squeeze = FALSE) {
   withr::local_seed(seed)
   state <- random_inputs()
-  count <- 4 + pick(3:12)
+  count <- 4 + draw(3:12)
   for (turn in 1:100) {
     if (squeeze) withr::local_options(gpufuse.memory_limit = room_for(state))
     state <- add_step(state, last = length(state$host) == count - 1)
@@ -218,7 +218,7 @@ run_expression_program <- function(seed, squeeze = FALSE) {
   # The last variable first, while all that went into it is still lazy. Inputs must be unchanged.
   names <- names(state$host)
   unused <- Filter(function(name) sum(grepl(paste0(name, "\\b"), state$lines)) == 1, names)
-  for (name in unique(c(rev(names)[1], utils::head(rev(unused), 3), pick(names), names[1:3]))) {
+  for (name in unique(c(rev(names)[1], utils::head(rev(unused), 3), draw(names), names[1:3]))) {
     tolerance <- if (name == rev(names)[1]) state$tolerance
     state$fault <- state$fault %else% compare_variable(state, name, tolerance %else% 0)
   }

@@ -21,39 +21,43 @@ kernel_corpus <- c(
   }",
   "#include <cuda_runtime.h>\n#include <cuda_fp16.h>\n#define TEXT(x) #x\nusing namespace std;
   using real = double; struct Pair { int a; float b[2]; }; __constant__ int table[] = {1, 2};
-  __device__ real* next(real* p, int by[]); __device__ real* next(real* p, int by[]) { return p + 1; }
+  __device__ real* next(real* p, int by[]);
+  __device__ real* next(real* p, int by[]) { return p + 1; }
   extern \"C\" { __global__ void __launch_bounds__(64) k(real* __restrict__ out, const int* in,
       unsigned long long n, int m = 1) {
-    extern __shared__ float dynamic[]; int i = blockIdx.x * blockDim.x + threadIdx.x, by[2], *q = by;
+    extern __shared__ float dynamic[]; int i = blockIdx.x * blockDim.x + threadIdx.x, by[2],
+    *q = by;
     if (i < n) { __shared__ real tile[64]; real *p = &tile[i], *r = next(tile, q); *p = float(*r); }
     for (auto j = 1ULL; j < n; j += blockDim.x * gridDim.x) out[j] = static_cast<real>(*(int*)in);
     printf(TEXT(%llu), std::sqrt(n));
   } }
   int main() { k<<<1, 2>>>(0, 0, 0); }",
-  "__global__ void k(float* x) { x[threadIdx.x + blockIdx.x * blockDim.x] = gridDim.x * blockDim.x; }",
+  "__global__ void k(float* x) {
+    x[threadIdx.x + blockIdx.x * blockDim.x] = gridDim.x * blockDim.x; }",
   "kernel void k(global int* x, size_t) { x[get_global_id(0)] = get_global_size(1); }"
 )
 kernel_pieces <- regmatches(kernel_corpus, gregexpr("#?\\w+|\\s+|.", kernel_corpus))
 kernel_words <- c(
   unique(unlist(kernel_pieces)), "template", "operator", "namespace", "enum", "static", "constexpr",
-  "void", "#elif", "#ifdef", "#undef", "##", "...", "::", "/*", "\\\n", "\r", "\u00a0", "\u00e9", "?",
+  "void", "#elif", "#ifdef", "#undef", "##", "...", "::", "/*", "\\\n", "\r", "\u00a0", "\u00e9",
+  "?",
   "9223372036854775808", "gpufuse_entry"
 )
 
 # Most changes keep the brackets paired, since otherwise little of the reader would be reached.
 mutated_kernel <- function() {
-  pieces <- pick(kernel_pieces)
-  for (turn in seq_len(pick(c(1, 2, 4, 12)))) {
+  pieces <- draw(kernel_pieces)
+  for (turn in seq_len(draw(c(1, 2, 4, 12)))) {
     free <- which(!pieces %in% c("(", ")", "[", "]", "{", "}") | runif(1) < 0.05)
-    at <- pick(c(free, 1))
-    stretch <- intersect(at + 0:pick(c(0, 3, 10)), free)
-    word <- paste0(" ", pick(kernel_words), " ")
-    pieces <- switch(pick(1:5),
+    at <- draw(c(free, 1))
+    stretch <- intersect(at + 0:draw(c(0, 3, 10)), free)
+    word <- paste0(" ", draw(kernel_words), " ")
+    pieces <- switch(draw(1:5),
       replace(pieces, stretch, ""),
       replace(pieces, at, word),
       append(pieces, word, at),
-      append(pieces, pieces[stretch], pick(seq_along(pieces))),
-      append(pieces, pick(list(c("(", word, ")"), c("[", "]"), c("{", "}"), ",", ";", "*")), at)
+      append(pieces, pieces[stretch], draw(seq_along(pieces))),
+      append(pieces, draw(list(c("(", word, ")"), c("[", "]"), c("{", "}"), ",", ";", "*")), at)
     )
   }
   paste(pieces, collapse = "")
@@ -61,7 +65,8 @@ mutated_kernel <- function() {
 
 # What a random function finds in its environment.
 fuzz_data <- list(
-  num = 2, int = 1:3, long = as.double(1:70), named = c(a = 1, b = NA), mat = matrix(c(1:5, 0.5), 2),
+  num = 2, int = 1:3, long = as.double(1:70), named = c(a = 1, b = NA),
+  mat = matrix(c(1:5, 0.5), 2),
   lst = list(a = 1, b = 2:3), frame = data.frame(a = 1:2, b = c(0.5, NA)),
   helper = function(a, b = a, ...) if (missing(b)) sum(a, ...) else b
 )
@@ -94,19 +99,19 @@ fuzz_functions <- function() {
 
 # Calls of all that compiles, with any arguments.
 random_code <- function(depth, wild, functions = fuzz_functions()) {
-  inner <- function() random_code(depth - pick(1:2), wild, functions)
+  inner <- function() random_code(depth - draw(1:2), wild, functions)
   if (depth <= 0) {
-    return(pick(fuzz_atoms))
+    return(draw(fuzz_atoms))
   }
   if (runif(1) < 0.25) {
-    form <- pick(c(fuzz_forms, if (wild) wild_forms))
+    form <- draw(c(fuzz_forms, if (wild) wild_forms))
     return(do.call(substitute, list(form, list(A = inner(), B = inner(), C = inner()))))
   }
-  arguments <- lapply(seq_len(pick(0:4, prob = c(1, 20, 20, 5, 1))), function(i) inner())
+  arguments <- lapply(seq_len(draw(0:4, prob = c(1, 20, 20, 5, 1))), function(i) inner())
   if (length(arguments) > 1 && runif(1) < 0.2) {
-    names(arguments) <- c(character(length(arguments) - 1), pick(fuzz_tags))
+    names(arguments) <- c(character(length(arguments) - 1), draw(fuzz_tags))
   }
-  as.call(c(as.name(pick(functions)), arguments))
+  as.call(c(as.name(draw(functions)), arguments))
 }
 
 fuzzed_function <- function(code) {
@@ -123,7 +128,7 @@ translation_of <- function(f) {
 expect_fuzzed_call <- function(seed, functions) {
   withr::local_seed(seed)
   repeat {
-    code <- random_code(pick(c(1, 1, 2, 3)), wild = FALSE, functions)
+    code <- random_code(draw(c(1, 1, 2, 3)), wild = FALSE, functions)
     if (is.character(translation_of(fuzzed_function(code)))) break
   }
   outcome <- function(x) {
@@ -131,7 +136,7 @@ expect_fuzzed_call <- function(seed, functions) {
       to_host(apply(x, 1, fuzzed_function(code)))
     )))
   }
-  x <- rbind(c(2, 1, 3, 2), c(1, 0.5, -1, NA))[seq_len(pick(1:2)), , drop = FALSE]
+  x <- rbind(c(2, 1, 3, 2), c(1, 0.5, -1, NA))[seq_len(draw(1:2)), , drop = FALSE]
   label <- sprintf("Seed %d, `%s`,", seed, deparse1(code))
   expect_same(outcome(to_device(x)), outcome(x), 1e-12, scaled = TRUE, nan = FALSE, label = label)
 }

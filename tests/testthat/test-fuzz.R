@@ -31,7 +31,7 @@ test_that("random calls are translated, or refused with a reason", {
   skip_without_device()
   functions <- fuzz_functions()
   kinds <- vapply(seeds_for(500), FUN.VALUE = "", function(seed) {
-    code <- withr::with_seed(seed, random_code(pick(1:4), wild = TRUE, functions))
+    code <- withr::with_seed(seed, random_code(draw(1:4), wild = TRUE, functions))
     class(translation_of(fuzzed_function(code)))[1]
   })
   expect_setequal(kinds, c("character", "gpufuse_error_declined"))
