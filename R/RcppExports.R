@@ -189,6 +189,10 @@ cpp_evolution_fitness <- function(search, run) {
     .Call(`_gpufuse_cpp_evolution_fitness`, search, run)
 }
 
+cpp_factor <- function(codes, model, names) {
+    .Call(`_gpufuse_cpp_factor`, codes, model, names)
+}
+
 cpp_fft <- function(z, extents, inverse) {
     .Call(`_gpufuse_cpp_fft`, z, extents, inverse)
 }

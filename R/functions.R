@@ -26,9 +26,11 @@
 #' | | `which.min`, `which.max`, `cumsum`, `cumprod`, `cummin`, `cummax`, `rev`, `diff` |
 #' | | `sort`, `order`, `rank`, `median`, `quantile`, `IQR`, `mad` |
 #' | | Functions of your own: see [gpufuse-compiled] |
-#' | Groups | `tabulate`, `findInterval`, `rowsum` |
+#' | Groups | `tabulate`, `findInterval`, `rowsum`, `table`, `split`, `tapply`, `ave` |
+#' | Factors | `factor`, `as.factor`, `cut`, which give ordinary factors |
+#' | Missing values | `complete.cases`, `na.omit` |
 #' | Fourier transforms | `fft`, `mvfft`: see [gpufuse-fft] |
-#' | Distances | `dist`: see [distance()] |
+#' | Distances | `dist`: see [distance()]; `cmdscale` |
 #' | Matrices | `%*%`, `solve`, `qr`, `svd` and the others of [gpufuse-linear-algebra] |
 #' | Distributions | `dnorm`, `pgamma`, `qt` and the others of [gpu_distributions] |
 #' | Special functions | `beta`, `lbeta`, `choose`, `lchoose` |

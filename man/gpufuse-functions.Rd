@@ -31,9 +31,11 @@ Arrays come back as device arrays, and single numbers as plain values.
     \tab \code{which.min}, \code{which.max}, \code{cumsum}, \code{cumprod}, \code{cummin}, \code{cummax}, \code{rev}, \code{diff} \cr
     \tab \code{sort}, \code{order}, \code{rank}, \code{median}, \code{quantile}, \code{IQR}, \code{mad} \cr
     \tab Functions of your own: see \link{gpufuse-compiled} \cr
-   Groups \tab \code{tabulate}, \code{findInterval}, \code{rowsum} \cr
+   Groups \tab \code{tabulate}, \code{findInterval}, \code{rowsum}, \code{table}, \code{split}, \code{tapply}, \code{ave} \cr
+   Factors \tab \code{factor}, \code{as.factor}, \code{cut}, which give ordinary factors \cr
+   Missing values \tab \code{complete.cases}, \code{na.omit} \cr
    Fourier transforms \tab \code{fft}, \code{mvfft}: see \link{gpufuse-fft} \cr
-   Distances \tab \code{dist}: see \code{\link[=distance]{distance()}} \cr
+   Distances \tab \code{dist}: see \code{\link[=distance]{distance()}}; \code{cmdscale} \cr
    Matrices \tab \code{\%*\%}, \code{solve}, \code{qr}, \code{svd} and the others of \link{gpufuse-linear-algebra} \cr
    Distributions \tab \code{dnorm}, \code{pgamma}, \code{qt} and the others of \link{gpu_distributions} \cr
    Special functions \tab \code{beta}, \code{lbeta}, \code{choose}, \code{lchoose} \cr
@@ -82,13 +84,17 @@ mean(x, na.rm = TRUE)
 \alias{all.equal}
 \alias{apply}
 \alias{array}
+\alias{as.factor}
 \alias{atan2}
+\alias{ave}
 \alias{backsolve}
 \alias{beta}
 \alias{chol2inv}
 \alias{choose}
+\alias{cmdscale}
 \alias{colMeans}
 \alias{colSums}
+\alias{complete.cases}
 \alias{complex}
 \alias{cor}
 \alias{cov}
@@ -116,6 +122,7 @@ mean(x, na.rm = TRUE)
 \alias{dweibull}
 \alias{eigen}
 \alias{embed}
+\alias{factor}
 \alias{fft}
 \alias{findInterval}
 \alias{forwardsolve}
@@ -186,7 +193,9 @@ mean(x, na.rm = TRUE)
 \alias{stack}
 \alias{svd}
 \alias{sweep}
+\alias{table}
 \alias{tabulate}
+\alias{tapply}
 \alias{tcrossprod}
 \alias{toeplitz}
 \alias{var}

@@ -526,6 +526,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_factor
+SEXP cpp_factor(const NodePtr& codes, SEXP model, SEXP names);
+RcppExport SEXP _gpufuse_cpp_factor(SEXP codesSEXP, SEXP modelSEXP, SEXP namesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const NodePtr& >::type codes(codesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type names(namesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_factor(codes, model, names));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_fft
 SEXP cpp_fft(SEXP z, const std::vector<double>& extents, bool inverse);
 RcppExport SEXP _gpufuse_cpp_fft(SEXP zSEXP, SEXP extentsSEXP, SEXP inverseSEXP) {
@@ -1437,6 +1449,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_evolution_trace", (DL_FUNC) &_gpufuse_cpp_evolution_trace, 3},
     {"_gpufuse_cpp_evolution_population", (DL_FUNC) &_gpufuse_cpp_evolution_population, 2},
     {"_gpufuse_cpp_evolution_fitness", (DL_FUNC) &_gpufuse_cpp_evolution_fitness, 2},
+    {"_gpufuse_cpp_factor", (DL_FUNC) &_gpufuse_cpp_factor, 3},
     {"_gpufuse_cpp_fft", (DL_FUNC) &_gpufuse_cpp_fft, 3},
     {"_gpufuse_cpp_convolve", (DL_FUNC) &_gpufuse_cpp_convolve, 7},
     {"_gpufuse_cpp_canny", (DL_FUNC) &_gpufuse_cpp_canny, 6},

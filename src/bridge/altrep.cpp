@@ -21,6 +21,14 @@ R_altrep_class_t integer_class;
 R_altrep_class_t logical_class;
 R_altrep_class_t complex_class;
 
+// Base R asks for the data pointer or an element once for each element, so the answer is kept here.
+struct Slot {
+  NodePtr node;
+  void* data = nullptr;
+};
+
+Slot& slot_of(SEXP x) { return *static_cast<Slot*>(R_ExternalPtrAddr(R_altrep_data1(x))); }
+
 // The vector that R last asked for its data pointer.
 SEXP last_probed = nullptr;
 
@@ -37,7 +45,7 @@ R_altrep_class_t class_for(SEXPTYPE type) {
 bool is_ours(SEXP x) { return R_altrep_inherits(x, class_for(TYPEOF(x))) != FALSE; }
 
 void finalize(SEXP pointer) {
-  const std::unique_ptr<NodePtr> owned(static_cast<NodePtr*>(R_ExternalPtrAddr(pointer)));
+  const std::unique_ptr<Slot> owned(static_cast<Slot*>(R_ExternalPtrAddr(pointer)));
   R_ClearExternalPtr(pointer);
 }
 
@@ -52,6 +60,11 @@ SEXP values(SEXP x) {
   });
 }
 
+void* data_of(SEXP x, Slot& slot) {
+  if (slot.data == nullptr) slot.data = host_array(values(x)).data;
+  return slot.data;
+}
+
 R_xlen_t length_method(SEXP x) {
   const NodePtr& node = node_slot(x);
   return node ? node->length : XLENGTH(host_copy(x));
@@ -63,8 +76,9 @@ SEXP duplicate_method(SEXP x, Rboolean /*deep*/) {
 }
 
 void* dataptr_method(SEXP x, Rboolean writable) {
-  void* data = host_array(values(x)).data;
-  if (writable != FALSE) node_slot(x).reset();
+  Slot& slot = slot_of(x);
+  void* data = data_of(x, slot);
+  if (writable != FALSE) slot.node.reset();
   return data;
 }
 
@@ -75,7 +89,7 @@ const void* dataptr_or_null_method(SEXP x) {
 
 template <typename T>
 T element_method(SEXP x, R_xlen_t i) {
-  return static_cast<const T*>(DATAPTR_RO(values(x)))[i];
+  return static_cast<const T*>(data_of(x, slot_of(x)))[i];
 }
 
 template <typename T>
@@ -114,7 +128,7 @@ SEXP make_altrep(NodePtr node) {
   const SEXPTYPE type = sexptype_of(node->type);
   const Rcpp::Shield<SEXP> pointer(R_MakeExternalPtr(nullptr, R_NilValue, R_NilValue));
   R_RegisterCFinalizerEx(pointer, finalize, FALSE);
-  R_SetExternalPtrAddr(pointer, std::make_unique<NodePtr>(std::move(node)).release());
+  R_SetExternalPtrAddr(pointer, std::make_unique<Slot>(Slot{std::move(node)}).release());
   return R_new_altrep(class_for(type), pointer, R_NilValue);
 }
 
@@ -134,9 +148,7 @@ SEXP find_altrep(SEXP x) {
   return last_probed == inner ? inner : nullptr;
 }
 
-NodePtr& node_slot(SEXP altrep) {
-  return *static_cast<NodePtr*>(R_ExternalPtrAddr(R_altrep_data1(altrep)));
-}
+NodePtr& node_slot(SEXP altrep) { return slot_of(altrep).node; }
 
 SEXP host_copy(SEXP altrep) { return R_altrep_data2(altrep); }
 
