@@ -26,6 +26,7 @@ start_job <- function(job) {
     stdout = job$log, stderr = "2>&1",
     env = c(
       "current",
+      job$environment,
       GPUFUSE_DEVICE = job$backend,
       # JAX would take three quarters of the device, and keep it.
       XLA_PYTHON_CLIENT_PREALLOCATE = "false",
@@ -62,7 +63,11 @@ run_jobs <- function(jobs, timeout, deadline) {
     Sys.sleep(0.1)
     running <- Filter(function(job) tend_job(job, timeout), running)
   }
-  for (job in running) job$process$kill_tree()
+  end_jobs(jobs)
+}
+
+end_jobs <- function(jobs) {
+  for (job in jobs) if (job$process$is_alive()) job$process$kill_tree()
   output <- unlist(lapply(jobs, function(job) readLines(job$log, warn = FALSE)))
   writeLines(unique(grep("^bench: ", output, value = TRUE)))
 }

@@ -1,8 +1,8 @@
-# Rewrites the figures in docs/performance.md from bench/results.csv.
+# Rewrites the figures in docs/performance.md from inst/benchmarks/results.csv.
 #
-#   Rscript bench/publish.R [CSV...]     first merges these files into bench/results.csv
+#   Rscript bench/publish.R [CSV...]     first merges these files into inst/benchmarks/results.csv
 
-for (file in c("rows", "results")) source(sprintf("bench/%s.R", file))
+for (file in c("rows", "results", "program-tables")) source(sprintf("bench/%s.R", file))
 
 markdown_table <- function(table) {
   line <- function(cells) paste("|", paste(cells, collapse = " | "), "|")
@@ -20,6 +20,11 @@ describe_setup <- function(results) {
   )
 }
 
+fill_in <- function(page, name, lines) {
+  marks <- match(sprintf(c("<!-- %s -->", "<!-- end of %s -->"), name), page)
+  c(page[seq_len(marks[1])], "", lines, "", page[marks[2]:length(page)])
+}
+
 local({
   for (path in commandArgs(trailingOnly = TRUE)) {
     if (!file.exists(path)) stop("There is no file ", path, ".", call. = FALSE)
@@ -28,10 +33,12 @@ local({
   results <- read_results(results_file)
   if (is.null(results)) stop("There are no results yet: run bench/run.", call. = FALSE)
   results <- results[results$scale == 1, ]
-  figures <- c(markdown_table(results_table(results, load_rows())), "", describe_setup(results))
+  rows <- load_rows()
+  fresh <- !vapply(rows, function(row) is.null(row$fresh), NA)
+  figures <- c(markdown_table(results_table(results, rows[!fresh])), "", describe_setup(results))
 
-  page <- readLines("docs/performance.md")
-  marks <- match(c("<!-- figures -->", "<!-- end of figures -->"), page)
-  page <- c(page[seq_len(marks[1])], "", figures, "", page[marks[2]:length(page)])
+  page <- fill_in(readLines("docs/performance.md"), "figures", figures)
+  tables <- program_tables(results, rows[fresh])
+  for (name in names(tables)) page <- fill_in(page, name, markdown_table(tables[[name]]))
   writeLines(page, "docs/performance.md")
 })

@@ -1,6 +1,6 @@
 # Stores the measurements, a line for each row, engine and backend, and lays them out as a table.
 
-results_file <- "bench/results.csv"
+results_file <- "inst/benchmarks/results.csv"
 peer_engines <- c("torch", "torch.compile", "jax", "cupy", "numpy")
 
 describe_host <- function() {
@@ -11,9 +11,12 @@ describe_host <- function() {
 
 result_line <- function(measurement, row, scale) {
   field <- function(name) c(measurement[[name]], "")[1]
+  first <- measurement$first
   data.frame(
-    row = row$name, engine = field("engine"), backend = field("backend"),
-    ms = signif(as.numeric(field("ms")), 4), runs = as.integer(field("runs")),
+    row = c(row$name, if (!is.null(first)) paste0(row$name, "-first")),
+    engine = field("engine"), backend = field("backend"),
+    ms = signif(as.numeric(c(field("ms"), first)), 4),
+    runs = c(as.integer(field("runs")), if (!is.null(first)) 1L),
     n = scaled_size(row, scale), scale = scale, check = field("check"), error = field("error"),
     device = field("device"), host = describe_host(), version = field("version"),
     date = format(Sys.Date())

@@ -15,9 +15,16 @@ registry <- new.env()
 # tolerance   The largest error allowed, relative to the largest value of the answer.
 # slow_base   TRUE if base R needs more than about 5 s: it then only checks a small case.
 # optional    TRUE if the row runs only when it or its file is named.
+# fresh       For a row that is timed as a user meets it: with default options, in a process of its
+#             own. "warm" follows calls that compile. "cold" has an empty kernel cache, and also
+#             gives its first call as the row NAME-first. "first" is that call alone, and `inputs`
+#             must attach gpufuse.
+# threaded    TRUE if base R uses all the cores, and so must not be timed beside other fresh rows.
+# note        A remark for the published table.
 bench_row <- function(name, size, inputs, work, base = work, must = NA, goal = NA, dims = 1,
                       host = character(), answer = identity, expected = NULL, tolerance = 1e-10,
-                      slow_base = FALSE, optional = FALSE) {
+                      slow_base = FALSE, optional = FALSE, fresh = NULL, threaded = FALSE,
+                      note = "") {
   if (name %in% names(registry$rows)) stop("Two rows are named ", name, ".", call. = FALSE)
   registry$rows[[name]] <- c(mget(names(formals())), topic = registry$topic)
 }

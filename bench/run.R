@@ -8,13 +8,15 @@ A ROW is a row's name, a wildcard such as 'dnorm*', or a file of bench/rows/ suc
   --backends LIST   of cuda,opencl (default: all present)
   --scale X         the share of the data to use, such as 0.01 on a CPU (default: 1)
   --out FILE        the CSV to merge the results into
-                    (default: bench/results.csv at full scale, else .build/results.csv)
+                    (default: inst/benchmarks/results.csv at full scale, else .build/results.csv)
   --timeout S       seconds that one engine may spend on one row (default: 60)
   --deadline S      seconds after which to stop, keeping the rows that are done (default: none)
   --python PROGRAM  the Python that has the peers (default: python3)
 "
 
-for (file in c("rows", "inputs", "answers", "jobs", "results")) source(sprintf("bench/%s.R", file))
+for (file in c("rows", "inputs", "answers", "jobs", "turns", "results")) {
+  source(sprintf("bench/%s.R", file))
+}
 
 parse_arguments <- function(arguments) {
   settings <- list(
@@ -66,21 +68,27 @@ plan_jobs <- function(rows, settings) {
     settings$engines, c(ours, peer_engines), c(ours, present_peers(settings$python))
   )
   sizes <- vapply(rows, scaled_size, 0, settings$scale)
-  job <- function(engine, backend, sizes) new_job(engine, backend, sizes, settings$python)
+  fresh <- !vapply(rows, function(row) is.null(row$fresh), NA)
+  job <- function(sizes, engine, backend) new_job(engine, backend, sizes, settings$python)
   # Compiling takes most of a peer's time, so those that compile share out their rows.
   shares <- function(engine) {
     count <- if (engine %in% c("torch.compile", "jax")) max(parallel::detectCores() %/% 4, 1) else 1
-    lapply(split(sizes, seq_along(sizes) %% count), job, engine = engine, backend = "cuda")
+    lapply(split(sizes[!fresh], seq_len(sum(!fresh)) %% count), job, engine, "cuda")
   }
-  jobs <- unname(unlist(lapply(intersect(engines, peer_engines), shares)))
+  in_r <- function(backend, engine, chosen = TRUE) {
+    own <- lapply(rows[chosen & fresh], function(row) {
+      fresh_job(job(sizes[row$name], engine, backend), row)
+    })
+    c(if (any(chosen & !fresh)) job(sizes[chosen & !fresh], engine, backend), own)
+  }
+  jobs <- unlist(lapply(intersect(engines, peer_engines), shares))
   if ("gpufuse" %in% engines) {
     backends <- choices(settings$backends, c("cuda", "opencl"), present_backends())
     if (length(backends) == 0) stop("gpufuse found no device.", call. = FALSE)
-    jobs <- c(lapply(backends, job, engine = "gpufuse", sizes = sizes), jobs)
+    jobs <- c(unlist(lapply(backends, in_r, "gpufuse")), jobs)
   }
   in_base <- vapply(rows, function(row) !is.null(row$base) && !row$slow_base, NA)
-  if ("base" %in% engines && any(in_base)) jobs <- c(jobs, job("base", "cpu", sizes[in_base]))
-  jobs
+  unname(c(jobs, if ("base" %in% engines) in_r("cpu", "base", in_base)))
 }
 
 gather_results <- function(jobs, rows, scale) {
@@ -99,11 +107,13 @@ local({
   jobs <- plan_jobs(rows, settings)
 
   # Each backend of gpufuse has the machine to itself; base R and the peers then run together.
-  alone <- vapply(jobs, function(job) job$engine == "gpufuse", NA)
-  stages <- Filter(length, c(lapply(jobs[alone], list), list(jobs[!alone])))
+  fresh <- vapply(jobs, takes_turns, NA)
+  alone <- !fresh & vapply(jobs, function(job) job$engine == "gpufuse", NA)
+  stages <- c(lapply(jobs[alone], list), list(jobs[!alone & !fresh]), crowds_of(jobs[fresh]))
   results <- NULL
-  for (stage in stages) {
-    run_jobs(stage, settings$timeout, settings$deadline)
+  for (stage in Filter(length, stages)) {
+    run <- if (takes_turns(stage[[1]])) run_in_turn else run_jobs
+    run(stage, settings$timeout, settings$deadline)
     results <- gather_results(jobs, rows, settings$scale)
     if (!is.null(results)) merge_results(results, settings$out)
     labels <- toString(unique(vapply(stage, `[[`, "", "label")))

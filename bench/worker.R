@@ -77,22 +77,74 @@ measure_gpufuse <- function(row, n) {
   gpu_trim()
   check <- if (!is.null(row$base) && is.null(row$expected)) check_small_case(row, n)
   timing <- on_device_only(time_calls(device_caller(row, row$inputs(n)), fewest = 3))
-  devices <- gpu_devices()
-  c(timing, list(
-    check = check, device = devices$name[devices$active],
+  c(timing, check = check, describe_gpufuse())
+}
+
+describe_gpufuse <- function(with_device = TRUE) {
+  devices <- if (with_device) gpu_devices()
+  list(
+    device = devices$name[devices$active],
     version = paste0("gpufuse ", utils::packageVersion("gpufuse"), ", R ", getRversion())
-  ))
+  )
+}
+
+describe_base <- function() {
+  list(version = paste0("R ", getRversion(), ", ", basename(extSoftVersion()[["BLAS"]])))
 }
 
 measure_base <- function(row, n) {
-  timing <- time_calls(caller(row$base, row$inputs(n)), fewest = 0)
-  c(timing, version = paste0("R ", getRversion(), ", ", basename(extSoftVersion()[["BLAS"]])))
+  c(time_calls(caller(row$base, row$inputs(n)), fewest = 0), describe_base())
+}
+
+# The first call, and the median of those that follow in a quarter of a second, up to `most` in all.
+# A first call that takes over half a second stands for both.
+time_fresh_calls <- function(call, most) {
+  seconds <- numeric()
+  repeat {
+    value <- NULL
+    start <- Sys.time()
+    value <- call()
+    seconds <- c(seconds, seconds_since(start))
+    if (length(seconds) == most || sum(seconds[-1]) > 0.25 || seconds[1] > 0.5) break
+  }
+  later <- if (length(seconds) > 1) seconds[-1] else seconds
+  list(
+    ms = 1000 * stats::median(later), runs = length(later), first = 1000 * seconds[1], value = value
+  )
+}
+
+# Calls until the work has moved to the device and nothing is left to compile.
+warm_up <- function(call) {
+  launches <- -1
+  for (turn in 1:5) {
+    call()
+    seen <- gpu_stats(reset = TRUE)
+    if (seen$compiles == 0 && seen$launches == launches) break
+    launches <- seen$launches
+  }
+}
+
+measure_fresh <- function(row, n, engine) {
+  ours <- engine == "gpufuse"
+  if (ours && row$fresh != "first") library(gpufuse, warn.conflicts = FALSE)
+  call <- caller(if (ours) row$work else row$base, row$inputs(n))
+  if (ours && row$fresh == "warm") warm_up(call)
+  gc()
+  # See turns.R.
+  turn <- Sys.getenv("BENCH_TURN")
+  file.create(turn)
+  while (file.exists(turn)) Sys.sleep(0.01)
+  timing <- time_fresh_calls(call, most = if (row$fresh == "first") 1 else 6)
+  if (row$fresh != "cold") timing$first <- NULL
+  c(timing, if (ours) describe_gpufuse(row$fresh != "cold") else describe_base())
 }
 
 local({
   arguments <- commandArgs(trailingOnly = TRUE)
   measure <- measure_base
-  if (arguments[1] == "gpufuse") {
+  if (nzchar(Sys.getenv("BENCH_TURN"))) {
+    measure <- function(row, n) measure_fresh(row, n, arguments[1])
+  } else if (arguments[1] == "gpufuse") {
     library(gpufuse, warn.conflicts = FALSE)
     options(gpufuse.min_length = 0)
     measure <- measure_gpufuse

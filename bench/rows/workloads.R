@@ -1,25 +1,31 @@
 # The programs that the tests run, with default options, and timed from host inputs to host results.
-# Each has a row at scale 1, and one at a scale where base R needs about 2 s.
+# Each has a row at scale 1, and one at a scale where base R needs 2 s or more.
 
 source("tests/testthat/cases/workloads.R", local = TRUE)
 
 large_scales <- c(
-  gmm_em = 1500, mle_optim = 60, logistic_irls = 4000, least_squares_qr = 3500, pca = 1500,
-  nmf = 1200, kmeans_lloyd = 600, kde_outer = 220, black_scholes = 60, mc_paths = 50,
-  permutation_test = 1600, cor_missing = 10000, quantile_normalise = 220, heat_diffusion = 150,
-  conjugate_gradient = 200, neural_net = 80, classical_mds = 80, fft_convolution = 2000,
-  data_cleaning = 15000, softmax_regression = 260
+  gmm_em = 1500, mle_optim = 60, logistic_irls = 6000, least_squares_qr = 2500, pca = 1500,
+  nmf = 1000, kmeans_lloyd = 600, kde_outer = 300, black_scholes = 60, mc_paths = 60,
+  permutation_test = 1600, cor_missing = 7000, quantile_normalise = 160, heat_diffusion = 150,
+  conjugate_gradient = 300, neural_net = 240, classical_mds = 130, fft_convolution = 1200,
+  data_cleaning = 40000, softmax_regression = 260
+)
+# Base R spends their time in BLAS.
+threaded <- c("nmf", "conjugate_gradient", "classical_mds", "neural_net")
+host_steps <- c(
+  least_squares_qr = "`lm()`", classical_mds = "`hclust()`",
+  fft_convolution = "`fft(pad(kernel))`, whose argument is not a device array",
+  permutation_test = "`g[perms]`, a plain vector with a device subscript",
+  data_cleaning = "`c(NA, ozone)`, whose first argument is plain, and its subscript"
 )
 
-workload_row <- function(name, workload, scale) {
+workload_row <- function(name, workload, scale, ...) {
   force(workload)
   bench_row(name,
-    size = scale, optional = TRUE, tolerance = workload$tolerance,
+    size = scale, optional = TRUE, tolerance = workload$tolerance, ...,
     inputs = function(scale) list(inputs = workload$data(scale)),
     base = function(inputs) do.call(workload$run, inputs),
     work = function(inputs) {
-      previous <- options(gpufuse.min_length = NULL, gpufuse.fallback = NULL)
-      on.exit(options(previous))
       wrap <- function(x) if (is.matrix(x)) gpuMatrix(x) else gpuVector(x)
       inputs[workload$device] <- lapply(inputs[workload$device], wrap)
       lapply(do.call(workload$run, inputs), function(x) if (is_gpu(x)) x[] else x)
@@ -28,6 +34,11 @@ workload_row <- function(name, workload, scale) {
 }
 
 for (name in names(workloads)) {
-  workload_row(paste0("program-small-", name), workloads[[name]], 1)
-  workload_row(paste0("program-large-", name), workloads[[name]], large_scales[[name]])
+  workload_row(paste0("program-small-", name), workloads[[name]], 1, fresh = "cold")
+}
+for (name in names(workloads)) {
+  workload_row(paste0("program-large-", name), workloads[[name]], large_scales[[name]],
+    fresh = "warm", threaded = name %in% threaded,
+    note = if (name %in% names(host_steps)) host_steps[[name]] else ""
+  )
 }

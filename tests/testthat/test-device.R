@@ -31,6 +31,7 @@ test_that("arrays follow a change of device", {
 
 test_that("with no device everything takes the counted host route", {
   result <- in_new_process(env = c(GPUFUSE_DEVICE = "none"), function() {
+    options(gpufuse.min_length = 1e4)
     x <- gpuMatrix(as.double(1:40000), 200)
     list(
       values = list(gpu_dnorm(1:2e4 / 1e4), sum(exp(-x) + 1), (x %*% t(x))[]),
@@ -69,6 +70,7 @@ test_that("a later process loads kernels from disk, and recompiles damaged ones"
   cache <- withr::local_tempdir()
   run <- function() {
     in_new_process(env = c(R_USER_CACHE_DIR = cache), function() {
+      options(gpufuse.min_length = 1e4)
       c((gpuVector(1:2e4) * 2L)[][7], gpu_stats()$compiles)
     })
   }
