@@ -6,6 +6,7 @@
 #include <optional>
 #include <utility>
 
+#include "codegen/pacing.h"
 #include "graph/evaluate.h"
 
 namespace gpufuse {
@@ -54,10 +55,12 @@ NodePtr convolve(const NodePtr& image, Index rows, Index cols, Filter filter, Bo
   const BufferPtr out = allocate(type, image->length);
   const Index strips = divide_up(cols, kStrip);
   const Index items = image->length / cols * strips;
+  const double terms = static_cast<double>(image->length) * filter.rows * filter.cols;
+  const Grid grid = with_work(grid_of(divide_up(items, context().group_size())), 4 * terms);
   launch(program(define("GF_PIXEL", about(type).c_name) + define("GF_STRIP", kStrip) +
                  include("convolve.cl")),
-         "convolve", grid_of(divide_up(items, context().group_size())), pixels, rows, cols, strips,
-         items, weights, filter.rows, filter.cols, static_cast<int>(boundary), out);
+         "convolve", grid, pixels, rows, cols, strips, items, weights, filter.rows, filter.cols,
+         static_cast<int>(boundary), out);
   return stored(out, type, image->length);
 }
 

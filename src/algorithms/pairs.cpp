@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "codegen/fusion.h"
+#include "codegen/pacing.h"
 
 namespace gpufuse {
 namespace {
@@ -12,6 +13,8 @@ constexpr int kMostDepth = 64;
 // Shorter splits would spend their time on writing and merging accumulators.
 constexpr Index kLeastSpan = 256;
 constexpr Index kGroupsPerUnit = 4;
+// Between a squared difference and a power.
+constexpr double kWorkPerTerm = 20;
 
 }  // namespace
 
@@ -30,6 +33,12 @@ PairsKernel::PairsKernel(const PairsProblem& problem)
   if (tiles() * most_splits < units) each_x_ = each_y_ = 1;
   const Index splits = std::clamp<Index>(kGroupsPerUnit * units / tiles(), 1, most_splits);
   span_ = divide_up(divide_up(problem.length, splits), kMostDepth) * kMostDepth;
+}
+
+Grid PairsKernel::grid() const {
+  const double terms = static_cast<double>(problem_.x_count * problem_.y_count) *
+                       static_cast<double>(problem_.length) / (problem_.lower ? 2 : 1);
+  return with_work(grid_of(x_tiles() * y_tiles() * splits(), side_ * side_), kWorkPerTerm * terms);
 }
 
 Program& PairsKernel::compile(const std::string& measure) const {

@@ -36,7 +36,7 @@ class PairsKernel {
  private:
   Index x_tiles() const { return divide_up(problem_.x_count, Index{side_} * each_x_); }
   Index y_tiles() const { return divide_up(problem_.y_count, Index{side_} * each_y_); }
-  Grid grid() const { return grid_of(x_tiles() * y_tiles() * splits(), side_ * side_); }
+  Grid grid() const;
   Program& compile(const std::string& measure) const;
 
   PairsProblem problem_;

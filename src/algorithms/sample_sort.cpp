@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "algorithms/tile.h"
+#include "codegen/pacing.h"
 #include "graph/evaluate.h"
 
 namespace gpufuse {
@@ -19,6 +20,8 @@ namespace {
 using Word = std::uint32_t;
 using Key = std::uint64_t;
 
+// Simple operations in one pass.
+constexpr double kWorkPerItem = 200;
 // With more quantiles than this, few buckets could be dropped.
 constexpr std::size_t kMaxProbabilities = 64;
 // The size of Span in inst/kernels/sort/items.cl.
@@ -129,10 +132,17 @@ class Sorter {
     return words;
   }
 
+  // Each work-group takes up to a tile.
+  Grid grid_over_items(Index groups) const {
+    const Index items = std::min<Index>(groups * tile(), length_);
+    return with_work(grid_of(groups), kWorkPerItem * static_cast<double>(items));
+  }
+
   void merge_sort(Index groups, const BufferPtr& segments, Word span, const Items& from,
                   const BufferPtr& tally) const {
-    launch(kernels("merge", define("GF_SAMPLES", 0)), "merge_sort", grid_of(groups), segments,
-           static_cast<Word>(length_), rows_, span, from, coding_, result_, absent_, tally);
+    launch(kernels("merge", define("GF_SAMPLES", 0)), "merge_sort", grid_over_items(groups),
+           segments, static_cast<Word>(length_), rows_, span, from, coding_, result_, absent_,
+           tally);
   }
 
   Tally sort_short_columns() const {
@@ -185,19 +195,19 @@ class Sorter {
 
     launch(kernels("merge", define("GF_SAMPLES", 1)), "sample", grid_of(count), segments, from,
            coding_, splitters, counts, tiles);
-    launch(kernels("classify"), "classify", grid_of(tile_count), tiles, from, coding_, splitters,
-           counts, buckets, absent_, tally);
+    launch(kernels("classify"), "classify", grid_over_items(tile_count), tiles, from, coding_,
+           splitters, counts, buckets, absent_, tally);
     launch(kernels("plan"), "plan", grid_of(count), segments, splitters, counts, rows_, wanted_,
            fractions_, absent_, large, small, tally);
     // Waiting here lets the host prepare the next level while the device moves the items.
     Program& moving = kernels(wanted_ > 0 ? "filter" : "scatter");
     const Tally found = read(tally);
-    launch(moving, "scatter", grid_of(tile_count), tiles, from, coding_, buckets, counts, to.keys,
-           to.tags);
+    launch(moving, "scatter", grid_over_items(tile_count), tiles, from, coding_, buckets, counts,
+           to.keys, to.tags);
     // A few segments all run at once, and a second kernel for them gains nothing.
     if (Index{found.small} > 2 * Index{context().info().compute_units}) {
-      launch(kernels("bins"), "bin_sort", grid_of(found.small), small, highest_, to.keys, to.tags,
-             coding_, result_);
+      launch(kernels("bins"), "bin_sort", grid_over_items(found.small), small, highest_, to.keys,
+             to.tags, coding_, result_);
     }
     if (found.small > 0) merge_sort(found.small, small, 0, to, tally);
     segments = std::move(large);

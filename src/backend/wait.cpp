@@ -1,5 +1,9 @@
 #include "backend/wait.h"
 
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
+
 #include <algorithm>
 #include <thread>
 
@@ -10,7 +14,21 @@ using Clock = std::chrono::steady_clock;
 
 constexpr std::chrono::milliseconds kSpin{1};
 // A nap is this small a part of the time so far, and the end is noticed half a nap late.
-constexpr int kNapsPerWait = 128;
+constexpr int kNapsPerWait = 100;
+// Waking costs about 5 us of CPU time.
+constexpr std::chrono::microseconds kShortestNap{25};
+
+void nap(Clock::duration duration) {
+#ifdef __linux__
+  // Linux lets a thread's timers fire 50 us late, which is 2% of a wait of 2.5 ms.
+  const int slack = prctl(PR_GET_TIMERSLACK);
+  prctl(PR_SET_TIMERSLACK, 1);
+#endif
+  std::this_thread::sleep_for(duration);
+#ifdef __linux__
+  prctl(PR_SET_TIMERSLACK, slack);
+#endif
+}
 
 }  // namespace
 
@@ -24,8 +42,7 @@ void poll_until(const std::function<bool()>& done, Wait how) {
       poll_interrupt();
       polled = now;
     }
-    std::this_thread::sleep_for(
-        std::min<Clock::duration>((now - start) / kNapsPerWait, kInterruptPeriod));
+    nap(std::clamp<Clock::duration>((now - start) / kNapsPerWait, kShortestNap, kInterruptPeriod));
   }
 }
 

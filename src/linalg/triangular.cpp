@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "codegen/program.h"
+#include "linalg/library.h"
 #include "linalg/product.h"
 #include "memory/host.h"
 
@@ -74,11 +75,7 @@ Index first_on_diagonal(const Matrix& a, Test test) {
 void solve_triangular(const Matrix& t, Triangle triangle, const Matrix& b) {
   if (b.cols == 0) return;
   Blas* blas = b.cols <= kManyColumns || t.rows > 8 * kSubstituted ? library() : nullptr;
-  if (blas != nullptr && blas->trsm(t.precision(), triangle, t.rows, b.cols, t.ref(), b.ref())) {
-    ++stats().launches;
-  } else {
-    solve_by_halves(t, triangle, b);
-  }
+  if (blas == nullptr || !library_solve(*blas, t, triangle, b)) solve_by_halves(t, triangle, b);
 }
 
 Index first_zero_pivot(const Matrix& t) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "codegen/pacing.h"
 #include "graph/evaluate.h"
 #include "memory/host.h"
 
@@ -12,6 +13,7 @@ constexpr std::size_t kMaxInputs = 12;
 constexpr std::size_t kMaxScratchBytes = std::size_t{1} << 31;
 // Work-groups that keep one compute unit busy.
 constexpr int kGroupsPerUnit = 8;
+constexpr double kWorkPerStep = 50;
 
 bool teams_forced = false;
 
@@ -54,12 +56,26 @@ class Runner {
 
   // Makes the calls from `first` up to `end`, and waits.
   Status run(Index first, Index end, const BufferPtr& out, int most_steps) {
+    const BufferPtr status = allocate_zeros(Type::integer, sizeof(Status) / sizeof(int));
+    const Index at_once = resident_items() / (context().is_cpu() ? kGroupsPerUnit : 1);
+    const double work = static_cast<double>(end - first) * most_work_per_call(translation_);
+    in_timed_pieces(end - first, at_once / (team_ ? context().group_size() : 1), work,
+                    [&](Index done, Index count) {
+                      queue_calls(first + done, first + done + count, out, status, most_steps);
+                    });
+    Status result{};
+    download(*status, Type::integer, 0, {&result, Type::integer, sizeof(Status) / sizeof(int)});
+    return result;
+  }
+
+ private:
+  void queue_calls(Index first, Index end, const BufferPtr& out, const BufferPtr& status,
+                   int most_steps) {
     Context& current = context();
     const Budget& budget = translation_.budget();
     const Index group = current.group_size();
     Index callers = (end - first) * (team_ ? group : 1);
     const BufferPtr scratch = allocate_scratch(budget, callers);
-    const BufferPtr status = allocate_zeros(Type::integer, sizeof(Status) / sizeof(int));
 
     Arguments arguments;
     for (const Index number : {first, end, callers}) arguments.add(number);
@@ -76,12 +92,8 @@ class Runner {
     translation_.add_arguments(arguments);
     current.expect_warnings();
     launch(current.queue(), *kernel_, grid_of(divide_up(callers, group)), arguments);
-    Status result{};
-    download(*status, Type::integer, 0, {&result, Type::integer, sizeof(Status) / sizeof(int)});
-    return result;
   }
 
- private:
   Translation& translation_;
   const std::vector<Slices>& slices_;
   bool team_;
@@ -98,6 +110,13 @@ BufferPtr allocate_scratch(const Budget& budget, Index& callers) {
   const Index fit = std::max<Index>(room / (sizeof(Index) * budget.capacity), 1);
   callers = std::min({callers, fit, resident_items()});
   return allocate(Type::index, callers * budget.capacity);
+}
+
+double most_work_per_call(Translation& translation) {
+  const bool unbounded = translation.has_long_loops() || translation.uses_scratch();
+  const Index steps = translation.shared_work() + (unbounded ? translation.budget().steps : 0);
+  return static_cast<double>(translation.source().size()) +
+         kWorkPerStep * static_cast<double>(steps);
 }
 
 // A work-item for each call leaves a GPU idle when the calls are few, and reads memory in a poor

@@ -26,6 +26,8 @@ Results call_each(const ObjectPtr& function, const std::vector<Slices>& slices, 
 // The scratch for `callers` work-items, a number that it lowers to what fits and can run at once.
 // Null if the budget has no cells.
 BufferPtr allocate_scratch(const Budget& budget, Index& callers);
+// A bound on the simple operations of one call. See codegen/pacing.h.
+double most_work_per_call(Translation& translation);
 // Whether to make `count` calls with GF_TEAM. `by_column` says that each input is a long stretch
 // of memory.
 bool team_is_faster(const Translation& translation, Index count, bool by_column);

@@ -1,0 +1,27 @@
+# Gives every export a classed error for a missing argument. This runs while the package is built,
+# so the file sorts after those that define them.
+
+# An argument is required if it has no default and `f` does not ask whether it is missing.
+with_required_checked <- function(f) {
+  used <- all.names(body(f))
+  tested <- used[base::which(used == "missing") + 1]
+  required <- setdiff(names(formals(f))[!nzchar(as.character(formals(f)))], c("...", tested))
+  if (length(required) == 0) {
+    return(f)
+  }
+  tests <- lapply(required, function(name) call("missing", as.name(name)))
+  any_missing <- Reduce(function(a, b) call("||", a, b), tests)
+  body(f) <- call("{", bquote(if (.(any_missing)) check_given(.(required))), body(f))
+  f
+}
+
+# roxygen2 reads the sources outside any namespace.
+if (isNamespace(environment())) {
+  local({
+    path <- getNamespaceInfo(topenv(), "path")
+    exports <- parseNamespaceFile(basename(path), dirname(path))$exports
+    for (name in setdiff(exports, names(masks))) {
+      assign(name, with_required_checked(get(name, topenv())), topenv())
+    }
+  })
+}

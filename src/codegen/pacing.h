@@ -1,0 +1,40 @@
+// Keeps the work that is queued on the device short, so that an interrupt leaves little behind.
+// Work is counted in simple operations. All of this is for the main queue, and may throw an
+// interrupt.
+#pragma once
+
+#include <functional>
+
+#include "backend/backend.h"
+
+namespace gpufuse {
+
+class Emitter;
+
+// Work that the device ends well within a second.
+double brief_work();
+// For tests. 0 restores the device's own figure.
+void force_brief_work(double work);
+// Of all the expression's elements.
+double work_of(const Emitter& expression);
+
+inline Grid with_work(Grid grid, double work) {
+  grid.work = work;
+  return grid;
+}
+
+// Comes before a command. Waits if the host has run far ahead of the device.
+void pace(double work);
+
+using Piece = std::function<void(Index first, Index count)>;
+
+// Has `run` queue `count` like parts, in pieces that are multiples of `unit` and are sized by the
+// clock. `work` may be far too high.
+void in_timed_pieces(Index count, Index unit, double work, const Piece& run);
+// The same in pieces that depend only on the arguments, for results whose rounding depends on them.
+void in_fixed_pieces(Index count, Index unit, double work, const Piece& run);
+
+// Launches a long grid in slices.
+void launch_paced(Kernel& kernel, const Grid& grid, const Arguments& arguments);
+
+}  // namespace gpufuse

@@ -1,0 +1,45 @@
+#include "linalg/library.h"
+
+#include "codegen/pacing.h"
+
+namespace gpufuse::linalg {
+namespace {
+
+// Libraries run near the device's peak, which other kernels' work does not count on.
+constexpr double kTermsPerOperation = 4;
+
+void in_columns(Index rows, Index cols, Index terms, const Piece& run) {
+  const double work = static_cast<double>(rows * cols) * static_cast<double>(terms);
+  const bool cpu = context().is_cpu();
+  in_fixed_pieces(cols, cpu ? 64 : 256, cpu ? work : work / kTermsPerOperation, run);
+}
+
+}  // namespace
+
+void library_product(Blas& blas, const Matrix& c, const Matrix& a, const Matrix& b, Update update,
+                     bool symmetric) {
+  const Index k = a.cols;
+  const bool halves = symmetric && update == Update::assign && a.transposed != b.transposed;
+  in_columns(c.rows, c.cols, halves ? k / 2 : k, [&](Index first, Index count) {
+    const MatrixRef right = b.corner(0, first).ref();
+    const bool diagonal = halves && blas.syrk(c.precision(), count, k, a.corner(first, 0).ref(),
+                                              right, c.corner(first, first).ref());
+    const Index top = diagonal ? first + count : 0;
+    if (top == c.rows) return;
+    blas.gemm(c.precision(), c.rows - top, count, k, a.corner(top, 0).ref(), right,
+              c.corner(top, first).ref(), update);
+  });
+  ++stats().launches;
+}
+
+bool library_solve(Blas& blas, const Matrix& t, Triangle triangle, const Matrix& b) {
+  bool solved = true;
+  in_columns(b.rows, b.cols, t.rows / 2, [&](Index first, Index count) {
+    solved = solved &&
+             blas.trsm(t.precision(), triangle, t.rows, count, t.ref(), b.corner(0, first).ref());
+  });
+  if (solved) ++stats().launches;
+  return solved;
+}
+
+}  // namespace gpufuse::linalg

@@ -1,0 +1,144 @@
+# Each names a part of the core that allocates, compiles and launches in its own way.
+operations <- alist(
+  store = x * 2 + 1, reduce = sum(x * y), scan = cumsum(x), sort = sort(x), select = x[x > y],
+  assign = `[<-`(x, 2:9, 0), match = match(x, y), product = m %*% m, solve = solve(m, y[1:20]),
+  dist = as.vector(dist(m)), compiled = gpu_map(function(v) v * v + 1, x),
+  callback = identity(base::unclass(x * 2 + 1)[1:3]), upload = as.gpuVector(long),
+  stream = gpu_dnorm(long),
+  search = {
+    set.seed(1)
+    gpu_ga("real-valued", function(v) -sum(v^2), lower = -1, upper = 1, maxiter = 2)@fitnessValue
+  }
+)
+
+set.seed(1)
+host_data <- list(x = runif(3000), y = runif(3000), m = matrix(runif(400), 20) + diag(20))
+long <- runif(6e5)
+
+test_that("whichever call fails, arrays stay intact, nothing leaks and the next try works", {
+  local_faulty_device()
+  arrays <- lapply(host_data, to_device)
+  blocks_in_use <- function() {
+    gc()
+    gpu_trim()
+    c(cpp_faulty_blocks(), gpu_memory()$used)
+  }
+  wanted <- lapply(operations, function(operation) to_host(eval(operation, arrays)))
+  before <- blocks_in_use()
+  for (name in names(operations)) {
+    for (call in c("allocate", "launch", "transfer", "wait")) {
+      wrong <- integer()
+      for (n in 1:500) {
+        gpu_trim()
+        # The pool tries again, so memory must stay short.
+        last <- if (call == "allocate") 1e9 else n
+        attempt <- with_faults(eval(operations[[name]], arrays), call, n, last)
+        kind <- if (call == "allocate") "gpufuse_error_memory" else "gpufuse_error_device"
+        if (!inherits(attempt$result, kind) && !identical(attempt$result, wanted[[name]])) {
+          wrong <- c(wrong, n)
+        }
+        if (!attempt$reached) break
+      }
+      expect_identical(wrong, integer(), label = paste("failures of", call, "in", name))
+      expect_identical(attempt$result, wanted[[name]], label = paste(name, "after", call))
+    }
+  }
+  expect_identical(to_host(arrays), host_data)
+  expect_identical(blocks_in_use(), before)
+})
+
+test_that("a kernel that does not compile is an error, and is compiled at the next try", {
+  local_faulty_device()
+  arrays <- lapply(host_data, to_device)
+  for (name in c("store", "reduce", "sort", "compiled", "stream")) {
+    run <- function() eval(operations[[name]], arrays)
+    expect_s3_class(with_faults(run(), "compile", 1, 1e9)$result, "gpufuse_error_compile")
+    # Each try gets one kernel further.
+    repeat {
+      attempt <- with_faults(run(), "compile", 2, 1e9)
+      if (!attempt$reached) break
+      expect_s3_class(attempt$result, "gpufuse_error_compile")
+    }
+    expect_equal(attempt$result, to_host(eval(operations[[name]], host_data)))
+  }
+})
+
+test_that("one failed allocation is cured by the pool", {
+  local_faulty_device()
+  x <- gpuVector(host_data$x)
+  expect_identical(
+    with_faults(x * 2 + 1, "allocate", 1), list(result = host_data$x * 2 + 1, reached = TRUE)
+  )
+})
+
+test_that("a lazy array whose launch failed can still be computed", {
+  local_faulty_device()
+  lazy <- gpuVector(host_data$x) * 2 + 1
+  expect_s3_class(with_faults(gpu_eval(lazy), "launch", 1)$result, "gpufuse_error_device")
+  expect_identical(lazy[], host_data$x * 2 + 1)
+})
+
+test_that("a dead device gives errors, and can be left", {
+  real <- gpu_device()
+  local_faulty_device()
+  arrays <- lapply(host_data, to_device)
+  cpp_inject("any", 1, 1e9)
+  for (operation in operations) {
+    expect_error(to_host(eval(operation, arrays)), class = "gpufuse_error_device")
+  }
+  expect_error(serialize(arrays$x, NULL), class = "gpufuse_error_device")
+  gpu_use(real)
+  expect_error(sum(arrays$x), class = "gpufuse_error_device")
+  rm(arrays)
+  gc()
+  expect_identical(sum(gpuVector(1:100)), 5050L)
+})
+
+test_that("after a kernel has killed CUDA, calls say so and R ends cleanly", {
+  skip_if(gpu_device()$backend != "cuda", "not CUDA")
+  run <- run_script(function() {
+    m <- gpuMatrix(diag(300) + 1)
+    warm <- list(m %*% m, chol(m), fft(m))
+    wild <- gpu_kernel("__global__ void wild(double* x) { x[1LL << 45] = 1; }")
+    calls <- alist(
+      wild(m)[], sum(m), m[], (m %*% m)[], chol(m), eigen(m), fft(m)[], gpu_dnorm(1:1e6),
+      gpu_sync(), serialize(m, NULL)
+    )
+    messages <- sapply(calls, function(x) tryCatch(eval(x), gpufuse_error = conditionMessage))
+    cat(grep("until R restarts", messages, invert = TRUE, value = TRUE))
+    rm(warm)
+    invisible(gc())
+    gpu_use("none")
+    cat(sum(gpuVector(1:100)))
+  })
+  expect_identical(run, list(status = 0L, output = "5050"))
+})
+
+test_that("arrays of two devices meet on the current one", {
+  first <- gpu_device()
+  skip_without_device()
+  old <- lapply(host_data, to_device)
+  lazy <- old$x * 2
+  local_faulty_device()
+  new <- gpuVector(host_data$y)
+  expect_s3_class(with_faults(lazy + new, "transfer", 1)$result, "gpufuse_error_device")
+  expect_identical((lazy + new)[], host_data$x * 2 + host_data$y)
+  expect_equal((old$m %*% old$m)[], host_data$m %*% host_data$m)
+  expect_identical(gpu_map(function(v) v * v + 1, old$y)[], host_data$y * host_data$y + 1)
+  gpu_use(first)
+  expect_identical(sort(new)[], sort(host_data$y))
+  expect_identical(to_host(old), host_data)
+})
+
+test_that("an export called without a required argument says which", {
+  ours <- setdiff(getNamespaceExports("gpufuse"), names(masks))
+  for (name in ours) {
+    f <- get(name)
+    if (is.function(f) && isFALSE(nzchar(as.character(formals(f))[1]))) {
+      expect_error(f(), class = "gpufuse_error", label = name)
+    }
+  }
+  error <- expect_error(as.gpuMatrix(), "`x` is missing", class = "gpufuse_error_argument")
+  expect_identical(conditionCall(error), quote(as.gpuMatrix()))
+  expect_error(distance(diag(2)), "`y` is missing", class = "gpufuse_error_argument")
+})

@@ -1,0 +1,88 @@
+plain <- list(
+  double = c(a = 1.5, b = NA, c = NaN, d = -Inf), integer = array(c(1:23, NA), 2:4),
+  logical = c(TRUE, NA, FALSE), complex = c(1i, 2 - 3i), empty = numeric(),
+  float = structure(matrix(c(0.5, NA, 3, 4), 2, dimnames = list(c("u", "v"), NULL)), unit = "m")
+)
+make_arrays <- function() {
+  arrays <- Map(to_device, plain, ifelse(names(plain) == "float", "float", "any"))
+  arrays$float <- arrays$float * 1
+  arrays
+}
+describe_arrays <- function(arrays) {
+  list(lapply(arrays, gpufuse:::fetch), sapply(arrays, gpu_type), lapply(arrays, class))
+}
+environment(describe_arrays) <- globalenv()
+
+test_that("saveRDS() and save() keep values, types and attributes", {
+  want <- describe_arrays(make_arrays())
+  expect_identical(want[1:2], list(plain, stats::setNames(
+    c("double", "integer", "logical", "complex", "double", "float"), names(plain)
+  )))
+  file <- withr::local_tempfile()
+  for (version in 2:3) {
+    arrays <- make_arrays()
+    saveRDS(arrays, file, version = version)
+    expect_identical(describe_arrays(readRDS(file)), want)
+    expect_identical(describe_arrays(arrays), want)
+  }
+  expect_identical(gpu_type(readRDS(file)$float + 0.1), "float")
+  expect_identical(gpu_type(arrays$float + 0.1), "float")
+})
+
+test_that("a saved workspace opens on every backend, and without the package", {
+  file <- withr::local_tempfile()
+  arrays <- make_arrays()
+  search <- gpu_ga("real-valued", function(v) -sum(v^2), lower = -1, upper = 1, maxiter = 2) |>
+    withr::with_options(new = list(gpufuse.fallback = "allow"))
+  distances <- dist(gpuMatrix(c(0, 3, 7), 3))
+  save(arrays, search, distances, file = file)
+  for (device in c(unique(gpu_devices()$backend), "none")) {
+    got <- in_new_process(env = c(GPUFUSE_DEVICE = device), function(file, describe) {
+      options(gpufuse.min_length = 0)
+      load(file)
+      list(
+        describe(arrays), (arrays$float * 1)[], search@population[], summary(search)$fitness,
+        utils::capture.output(search), as.vector(distances)
+      )
+    }, file, describe_arrays)
+    expect_identical(got, list(
+      describe_arrays(arrays), (arrays$float * 1)[], search@population[], search@fitnessValue,
+      utils::capture.output(search), c(3, 7, 4)
+    ))
+  }
+  bare <- callr::r(args = list(file), function(file) {
+    .libPaths(character(), include.site = FALSE)
+    load(file)
+    list(
+      lapply(arrays, as.vector), dimnames(arrays$float), search@solution, dim(search@population),
+      hclust(distances)$height, isNamespaceLoaded("gpufuse")
+    )
+  })
+  expect_identical(bare, list(
+    lapply(plain, as.vector), dimnames(plain$float), search@solution, dim(search@population),
+    c(3, 4), FALSE
+  ))
+})
+
+test_that("save.image() and knitr's cache bring arrays back in a new process", {
+  skip_if_not_installed("knitr")
+  withr::local_dir(withr::local_tempdir())
+  writeLines(con = "page.Rmd", c(
+    "```{r make, cache = TRUE}", "cat('ran', file = 'runs', append = TRUE)",
+    "m <- gpuMatrix(c(1, 2, 3, 4), 2, dimnames = list(NULL, c('a', 'b')), type = 'float') * 2",
+    "```"
+  ))
+  knit <- function() {
+    options(gpufuse.min_length = 0)
+    knitr::knit("page.Rmd", quiet = TRUE, envir = globalenv())
+    save.image("image")
+    list(gpu_type(get("m")), get("m")[])
+  }
+  want <- list("float", matrix(c(2, 4, 6, 8), 2, dimnames = list(NULL, c("a", "b"))))
+  expect_identical(in_new_process(knit), want)
+  image <- new.env()
+  load("image", image)
+  expect_identical(list(gpu_type(image$m), image$m[]), want)
+  expect_identical(in_new_process(knit), want)
+  expect_identical(readLines("runs", warn = FALSE), "ran")
+})
