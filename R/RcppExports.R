@@ -191,6 +191,20 @@ cpp_evolution_fitness <- function(search, run) {
 
 cpp_factor <- function(codes, model, names) {
     .Call(`_gpufuse_cpp_factor`, codes, model, names)
+cpp_add_faulty_device <- function(fp64 = TRUE) {
+    .Call(`_gpufuse_cpp_add_faulty_device`, fp64)
+}
+
+cpp_inject <- function(call = "", first = 0L, last = 0L) {
+    .Call(`_gpufuse_cpp_inject`, call, first, last)
+}
+
+cpp_faulty_blocks <- function() {
+    .Call(`_gpufuse_cpp_faulty_blocks`)
+}
+
+cpp_set_brief_work <- function(work) {
+    invisible(.Call(`_gpufuse_cpp_set_brief_work`, work))
 }
 
 cpp_fft <- function(z, extents, inverse) {
@@ -219,6 +233,8 @@ cpp_check_kernel_for_cuda <- function(source, name) {
 
 cpp_rewrite_kernel <- function(source, backend) {
     .Call(`_gpufuse_cpp_rewrite_kernel`, source, backend)
+cpp_before_exit <- function() {
+    invisible(.Call(`_gpufuse_cpp_before_exit`))
 }
 
 cpp_solve <- function(a, b, n, tolerance) {

@@ -538,6 +538,46 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_add_faulty_device
+int cpp_add_faulty_device(bool fp64);
+RcppExport SEXP _gpufuse_cpp_add_faulty_device(SEXP fp64SEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< bool >::type fp64(fp64SEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_add_faulty_device(fp64));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_inject
+double cpp_inject(const std::string& call, Index first, Index last);
+RcppExport SEXP _gpufuse_cpp_inject(SEXP callSEXP, SEXP firstSEXP, SEXP lastSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type call(callSEXP);
+    Rcpp::traits::input_parameter< Index >::type first(firstSEXP);
+    Rcpp::traits::input_parameter< Index >::type last(lastSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_inject(call, first, last));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_faulty_blocks
+double cpp_faulty_blocks();
+RcppExport SEXP _gpufuse_cpp_faulty_blocks() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(cpp_faulty_blocks());
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_set_brief_work
+void cpp_set_brief_work(double work);
+RcppExport SEXP _gpufuse_cpp_set_brief_work(SEXP workSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< double >::type work(workSEXP);
+    cpp_set_brief_work(work);
+    return R_NilValue;
+END_RCPP
+}
 // cpp_fft
 SEXP cpp_fft(SEXP z, const std::vector<double>& extents, bool inverse);
 RcppExport SEXP _gpufuse_cpp_fft(SEXP zSEXP, SEXP extentsSEXP, SEXP inverseSEXP) {
@@ -624,6 +664,12 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const std::string& >::type backend(backendSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_rewrite_kernel(source, backend));
     return rcpp_result_gen;
+// cpp_before_exit
+void cpp_before_exit();
+RcppExport SEXP _gpufuse_cpp_before_exit() {
+BEGIN_RCPP
+    cpp_before_exit();
+    return R_NilValue;
 END_RCPP
 }
 // cpp_solve
@@ -1450,6 +1496,10 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_evolution_population", (DL_FUNC) &_gpufuse_cpp_evolution_population, 2},
     {"_gpufuse_cpp_evolution_fitness", (DL_FUNC) &_gpufuse_cpp_evolution_fitness, 2},
     {"_gpufuse_cpp_factor", (DL_FUNC) &_gpufuse_cpp_factor, 3},
+    {"_gpufuse_cpp_add_faulty_device", (DL_FUNC) &_gpufuse_cpp_add_faulty_device, 1},
+    {"_gpufuse_cpp_inject", (DL_FUNC) &_gpufuse_cpp_inject, 3},
+    {"_gpufuse_cpp_faulty_blocks", (DL_FUNC) &_gpufuse_cpp_faulty_blocks, 0},
+    {"_gpufuse_cpp_set_brief_work", (DL_FUNC) &_gpufuse_cpp_set_brief_work, 1},
     {"_gpufuse_cpp_fft", (DL_FUNC) &_gpufuse_cpp_fft, 3},
     {"_gpufuse_cpp_convolve", (DL_FUNC) &_gpufuse_cpp_convolve, 7},
     {"_gpufuse_cpp_canny", (DL_FUNC) &_gpufuse_cpp_canny, 6},
@@ -1457,6 +1507,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_call_kernel", (DL_FUNC) &_gpufuse_cpp_call_kernel, 4},
     {"_gpufuse_cpp_check_kernel_for_cuda", (DL_FUNC) &_gpufuse_cpp_check_kernel_for_cuda, 2},
     {"_gpufuse_cpp_rewrite_kernel", (DL_FUNC) &_gpufuse_cpp_rewrite_kernel, 2},
+    {"_gpufuse_cpp_before_exit", (DL_FUNC) &_gpufuse_cpp_before_exit, 0},
     {"_gpufuse_cpp_solve", (DL_FUNC) &_gpufuse_cpp_solve, 4},
     {"_gpufuse_cpp_determinant", (DL_FUNC) &_gpufuse_cpp_determinant, 2},
     {"_gpufuse_cpp_chol", (DL_FUNC) &_gpufuse_cpp_chol, 2},
@@ -1527,9 +1578,11 @@ static const R_CallMethodDef CallEntries[] = {
 
 void register_api(DllInfo* /*dll*/);
 void register_classes(DllInfo* dll);
+void stay_loaded(DllInfo* /*dll*/);
 RcppExport void R_init_gpufuse(DllInfo *dll) {
     R_registerRoutines(dll, NULL, CallEntries, NULL, NULL);
     R_useDynamicSymbols(dll, FALSE);
     register_api(dll);
     register_classes(dll);
+    stay_loaded(dll);
 }
