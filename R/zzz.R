@@ -3,10 +3,26 @@
   if (build$cuda > 0) cpp_set_toolkit_folders(cuda_library_folders(build$cuda_home))
   register_masks(asNamespace(pkgname))
   register_s4_classes()
-  # Matrix's class unions take in only the classes that are defined after them.
-  setHook(packageEvent("Matrix", "onLoad"), register_s4_classes)
-  setHook(packageEvent("Matrix", "attach"), put_masks_in_front)
-  setHook(packageEvent("Matrix", "detach"), empty_front)
+  hooks <- matrix_hooks()
+  for (event in names(hooks)) setHook(packageEvent("Matrix", event), hooks[[event]])
+  # R forgets the routine's address if the library is unloaded.
+  reg.finalizer(globalenv(), onexit = TRUE, function(workspace) {
+    if (is.loaded("_gpufuse_cpp_before_exit")) .Call("_gpufuse_cpp_before_exit", PACKAGE = pkgname)
+  })
+}
+
+# The compiled code stays, since arrays that are still alive need it.
+.onUnload <- function(libpath) {
+  hooks <- matrix_hooks()
+  for (event in names(hooks)) {
+    name <- packageEvent("Matrix", event)
+    setHook(name, Filter(function(hook) !identical(hook, hooks[[event]]), getHook(name)), "replace")
+  }
+}
+
+# Matrix's class unions take in only the classes that are defined after them.
+matrix_hooks <- function() {
+  list(onLoad = register_s4_classes, attach = put_masks_in_front, detach = empty_front)
 }
 
 .onAttach <- function(libname, pkgname) {

@@ -22,8 +22,11 @@ typedef unsigned int u32;
 #define GF_AXIS(v, axis) ((axis) == 0 ? (v).x : (axis) == 1 ? (v).y : (v).z)
 #define get_local_id(axis) GF_AXIS(threadIdx, axis)
 #define get_local_size(axis) GF_AXIS(blockDim, axis)
-#define get_group_id(axis) GF_AXIS(blockIdx, axis)
-#define get_num_groups(axis) GF_AXIS(gridDim, axis)
+// A long launch comes in slices of axis 0, and its work-groups see their places in the whole. These
+// are the slice's first group and the number of all; both are 0 in a launch that is not sliced.
+__constant__ u32 gf_slice[2];
+#define get_group_id(axis) (GF_AXIS(blockIdx, axis) + ((axis) == 0 ? gf_slice[0] : 0))
+#define get_num_groups(axis) ((axis) == 0 && gf_slice[1] ? gf_slice[1] : GF_AXIS(gridDim, axis))
 #define get_global_id(axis) ((i64)get_group_id(axis) * get_local_size(axis) + get_local_id(axis))
 #define get_global_size(axis) ((i64)get_num_groups(axis) * get_local_size(axis))
 #define gf_barrier() __syncthreads()
@@ -64,6 +67,14 @@ typedef uint u32;
 #define GF_CONSTANT __constant
 #define GF_SHARED __local
 #define GF_LOCAL __local
+
+// The two numbers of a slice come as the offsets of axes 1 and 2.
+#define GF_FIRST_GROUP(axis) ((axis) == 0 ? get_global_offset(1) : 0)
+#define get_group_id(axis) (get_group_id(axis) + GF_FIRST_GROUP(axis))
+#define get_num_groups(axis) \
+  ((axis) == 0 && get_global_offset(2) ? get_global_offset(2) : get_num_groups(axis))
+#define get_global_id(axis) (get_global_id(axis) + GF_FIRST_GROUP(axis) * get_local_size(axis))
+#define get_global_size(axis) (get_num_groups(axis) * get_local_size(axis))
 
 #define gf_barrier() barrier(CLK_LOCAL_MEM_FENCE)
 #define gf_global_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)

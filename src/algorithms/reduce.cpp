@@ -3,12 +3,16 @@
 #include <algorithm>
 
 #include "codegen/fusion.h"
+#include "codegen/pacing.h"
 
 namespace gpufuse {
 namespace {
 
 // Enough to fill any device several times over, and few enough for one work-group to merge.
 constexpr Index kMaxGroups = 4096;
+// Work beyond this is cut finer, since an interrupt must wait for whole work-groups.
+constexpr double kLongWork = 4e12;
+constexpr Index kMaxGroupsOfLongWork = Index{1} << 20;
 // The fewest elements that are worth a work-item of their own.
 constexpr Index kMinPerItem = 16;
 // With this many results for each compute unit, a work-item apiece fills the device several times.
@@ -30,7 +34,9 @@ struct Layout {
     const int group_bits = bits_to_cover(context().group_size());
     // Across columns, 32 neighbouring rows stay together so that they read whole cache lines.
     int most = down ? group_bits : std::max(group_bits - 5, 0);
-    if (transposes) {
+    if (max_groups > kMaxGroups) {
+      most = group_bits;
+    } else if (transposes) {
       most = std::min(down ? kTransposeLaneBits : group_bits - kTransposeLaneBits, group_bits);
     } else if (!down && kept >= kPlentyPerUnit * context().info().compute_units) {
       most = 0;
@@ -66,8 +72,9 @@ NodePtr reduce_at_once(const Reducer& reducer, const std::vector<NodePtr>& input
   const bool down = all ? rows >= cols : margin.over == Margin::each_column;
   const bool neighbours = fusion.expression().loads() == 0;
   const int unroll = neighbours ? 2 : unroll_for(fusion.expression());
+  const double work = work_of(fusion.expression());
   const Layout first(down ? cols : rows, down ? rows : cols, down, fusion.expression().transposes(),
-                     unroll, kMaxGroups);
+                     unroll, work > kLongWork ? kMaxGroupsOfLongWork : kMaxGroups);
 
   const Index results = all ? 1 : first.kept;
   const Index count = rows * cols / results;
@@ -80,9 +87,9 @@ NodePtr reduce_at_once(const Reducer& reducer, const std::vector<NodePtr>& input
   const Index row_weight = all || down ? 1 : 0;
   const Index col_weight = all ? rows : 1 - row_weight;
   Program& fused = fusion.compile(kernel_source(reducer, false, down, unroll, neighbours));
-  fusion.launch(fused, "reduce", first.grid(), row_weight, col_weight, first.kept, first.reduced,
-                first.lane_bits, first.tiles, first.span, count, static_cast<int>(!merges), scratch,
-                out);
+  fusion.launch(fused, "reduce", with_work(first.grid(), work), row_weight, col_weight, first.kept,
+                first.reduced, first.lane_bits, first.tiles, first.span, count,
+                static_cast<int>(!merges), scratch, out);
   if (merges) {
     const Layout second(results, partials / results, false, false, 1, 1);
     launch(program(kernel_source(reducer, true, false, 1)), "reduce", second.grid(), second.kept,

@@ -112,6 +112,7 @@ class FaultyDevice final : public Device {
     attempt("launch");
     return real_->solver();
   }
+  void release_libraries() override { real_->release_libraries(); }
 
  private:
   std::unique_ptr<Device> real_;

@@ -62,7 +62,11 @@ SEXP run_at_edge(SEXP (*body)(void*), void* data) {
     signal = error_call("internal", error.what());
   }
   if (jump != nullptr) Rcpp::internal::resumeJump(jump);
-  if (interrupted) Rf_onintr();
+  if (interrupted) {
+    // This returns if a handler resumes, but the work is gone.
+    Rf_onintr();
+    signal = error_call("interrupt", "the operation was interrupted, and cannot be resumed.");
+  }
 
   PROTECT(result);
   if (signal == nullptr) signal = warning_call();

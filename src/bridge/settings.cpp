@@ -62,8 +62,6 @@ void host::collect_garbage(bool full) {
   eval_in_package(call);
 }
 
-void host::check_interrupt() { Rcpp::checkUserInterrupt(); }
-
 std::size_t host::memory_limit() {
   static SEXP name = Rf_install("gpufuse.memory_limit");
   const double bytes = number_option(name, 0, R_PosInf);

@@ -7,7 +7,9 @@
 #include <string_view>
 #include <unordered_map>
 
+#include "backend/aside.h"
 #include "codegen/disk_cache.h"
+#include "codegen/pacing.h"
 #include "codegen/single_precision.h"
 #include "memory/host.h"
 
@@ -59,8 +61,10 @@ std::unique_ptr<Program> build(const std::string& source, bool portable) {
       // The driver has changed under the same version. The new binary replaces this one.
     }
   }
-  if (portable && checks().compile_for_cuda) check_cuda_source(source);
-  std::unique_ptr<Program> program = device.compile(source);
+  if (portable && checks().compile_for_cuda && context().info().fp64) check_cuda_source(source);
+  const auto compiled = std::make_shared<std::unique_ptr<Program>>();
+  run_aside([&device, source, compiled] { *compiled = device.compile(source); });
+  std::unique_ptr<Program> program = std::move(*compiled);
   ++stats().compiles;
   write_cached_binary(key, program->binary());
   return program;
@@ -104,7 +108,11 @@ Grid grid_of(Index groups, int group_size) {
 
 void launch(Queue& queue, Kernel& kernel, const Grid& grid, const Arguments& arguments) {
   if (grid.groups[0] == 0) return;
-  queue.launch(kernel, grid, arguments);
+  if (&queue == &context().queue()) {
+    launch_paced(kernel, grid, arguments);
+  } else {
+    queue.launch(kernel, grid, arguments);
+  }
   ++stats().launches;
 }
 

@@ -4,7 +4,9 @@
 #include <utility>
 #include <vector>
 
+#include "codegen/pacing.h"
 #include "graph/chunks.h"
+#include "graph/doubles.h"
 
 namespace gpufuse {
 namespace {
@@ -18,10 +20,16 @@ void store(Fusion& fusion, bool scatters, const BufferPtr& out) {
   Arguments arguments = fusion.arguments();
   const Grid grid = kernel.prepare(arguments, fusion.rows(), out->memory());
   if (fusion.expression().may_warn()) context().expect_warnings();
-  launch(context().queue(), compiled.kernel("store"), grid, arguments);
+  launch(context().queue(), compiled.kernel("store"), with_work(grid, work_of(fusion.expression())),
+         arguments);
 }
 
 BufferPtr compute(const NodePtr& node) {
+  if (beyond_the_device(*node)) {
+    BufferPtr out;
+    on_device_with_doubles([&] { out = compute(node); });
+    return out;
+  }
   // Allocate first: a result that cannot fit is refused before any work.
   BufferPtr out = allocate(node->type, node->length);
   if (node->length > 0) {

@@ -16,6 +16,7 @@ struct State {
   std::optional<int> chosen;
   std::map<int, Context> contexts;
   Context* current = nullptr;
+  Context* last_opened = nullptr;
   bool forked = false;
   int warnings = 0;
 };
@@ -110,7 +111,7 @@ void choose_device(const std::string& choice) {
     }
   }
   state().chosen = position;
-  if (position >= 0) state().current = nullptr;
+  state().current = position >= 0 ? nullptr : state().last_opened;
 }
 
 int chosen_device() {
@@ -132,7 +133,7 @@ Context& context() {
   const int position = chosen_device();
   if (position < 0) throw Declined("there is no device");
   auto& contexts = state().contexts;
-  state().current =
+  state().current = state().last_opened =
       &contexts.try_emplace(position, found_devices().devices[position]).first->second;
   return *state().current;
 }

@@ -64,7 +64,7 @@ int* Staging::status_word() { return reinterpret_cast<int*>(ring() + kSmallBytes
 
 void* Staging::small_area(std::size_t bytes) {
   if (ring_used_ + bytes > kSmallBytes) {
-    device_.queue().wait();
+    device_.queue().finish(Wait::interruptibly);
     ring_used_ = 0;
   }
   char* area = ring() + ring_used_;
@@ -82,7 +82,7 @@ void Staging::pipeline(Index chunks, const Step& start, const Step& finish) {
     slots_.push_back({static_cast<int>(slots_.size()), device_.make_queue(),
                       device_.allocate_pinned(kSlotBytes)});
   }
-  device_.queue().wait();
+  device_.queue().finish(Wait::interruptibly);
 
   Work work{chunks, std::min<Index>(divide_up(chunks, count / 2), 8), start, finish};
   // A future from std::async joins its thread when it is destroyed.

@@ -15,7 +15,7 @@ with_mock <- function(files, code, f, device = "") {
   source <- withr::local_tempfile(lines = code, fileext = ".c")
   paths <- file.path(folder, files)
   system2(compiler[1], c("-shared", "-fPIC", "-o", shQuote(c(paths[1], source))))
-  file.copy(paths[1], paths[-1])
+  for (path in paths[-1]) file.copy(paths[1], path)
   search_path <- paste0(folder, ":", Sys.getenv("LD_LIBRARY_PATH"))
   in_new_process(f, env = c(R_LD_LIBRARY_PATH = search_path, GPUFUSE_DEVICE = device))
 }

@@ -130,6 +130,14 @@ test_that("arrays of two devices meet on the current one", {
   expect_identical(to_host(old), host_data)
 })
 
+test_that("lazy arrays survive a change to a device that is never opened, and then to none", {
+  local_faulty_device()
+  lazy <- gpuVector(host_data$x) * 2
+  gpu_use(cpp_add_faulty_device())
+  gpu_use("none")
+  expect_identical(lazy[], host_data$x * 2)
+})
+
 test_that("an export called without a required argument says which", {
   ours <- setdiff(getNamespaceExports("gpufuse"), names(masks))
   for (name in ours) {

@@ -20,6 +20,7 @@ test_that("a device without doubles computes floats and integers", {
 test_that("doubles take the host route there, at full precision", {
   skip_without_device()
   earlier <- gpuVector(x) / 3
+  above <- earlier > 0.3
   local_faulty_device(fp64 = FALSE)
   expect_error(gpuVector(x) / 3, "double precision", class = "gpufuse_error_fallback")
   allow_host_route()
@@ -27,6 +28,7 @@ test_that("doubles take the host route there, at full precision", {
   expect_identical((gpuVector(1:3000) / 7L)[], 1:3000 / 7L)
   expect_identical(mean(gpuVector(1:3000)), mean(1:3000))
   expect_identical(gpu_dnorm(x), dnorm(x))
+  expect_identical(sum(above), sum(x / 3 > 0.3))
   expect_identical((earlier + 1)[], x / 3 + 1)
   expect_identical(sum(earlier), sum(x / 3))
 })

@@ -60,7 +60,7 @@ test_that("a saved workspace opens on every backend, and without the package", {
   })
   expect_identical(bare, list(
     lapply(plain, as.vector), dimnames(plain$float), search@solution, dim(search@population),
-    c(3, 4), FALSE
+    c(3, 7), FALSE
   ))
 })
 

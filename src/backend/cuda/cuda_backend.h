@@ -3,6 +3,8 @@
 
 #include <cuda.h>
 
+#include <atomic>
+
 #include "backend/backend.h"
 #include "backend/library.h"
 
@@ -56,6 +58,9 @@ class Stream final : public Queue {
 
   // Makes the context current on this thread, which every driver or library call needs first.
   CUstream enter() const;
+  // See run_aside(). After an interrupt, enter() waits until the job has ended, since the buffers
+  // that it uses have gone back to the pool.
+  void run_long(std::function<void()> job);
 
   void upload(Memory to, std::size_t offset, const void* from, std::size_t bytes) override;
   void download(void* to, Memory from, std::size_t offset, std::size_t bytes) override;
@@ -71,6 +76,7 @@ class Stream final : public Queue {
   CUcontext context_;
   CUstream stream_ = nullptr;
   bool timing_ = false;
+  std::atomic<bool> taken_{false};
 };
 
 struct Function final : Kernel {

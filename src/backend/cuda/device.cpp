@@ -118,6 +118,11 @@ class CudaDevice final : public Device {
     if (!solver_) solver_ = make_solver(stream_);
     return solver_.get();
   }
+  void release_libraries() override {
+    stream_.wait();
+    blas_.reset();
+    solver_.reset();
+  }
 
  private:
   PrimaryContext context_;

@@ -54,6 +54,10 @@ cusolverEigMode_t mode(bool vectors) {
   return vectors ? CUSOLVER_EIG_MODE_VECTOR : CUSOLVER_EIG_MODE_NOVECTOR;
 }
 
+// Up to these products of rows, columns and columns, a routine ends well within a second.
+constexpr double kBriefFactors = 1e11;
+constexpr double kBriefSpectrum = 2e8;
+
 class Cusolver final : public Solver {
  public:
   explicit Cusolver(Stream& stream) : stream_(stream) {
@@ -68,21 +72,21 @@ class Cusolver final : public Solver {
   }
 
   Index potrf(const Job& job) override {
-    return run(job, api_.cusolverDnXpotrf_bufferSize, api_.cusolverDnXpotrf, CUBLAS_FILL_MODE_LOWER,
-               job.rows, type(job), matrix(job), job.a.stride);
+    return run(job, kBriefFactors, api_.cusolverDnXpotrf_bufferSize, api_.cusolverDnXpotrf,
+               CUBLAS_FILL_MODE_LOWER, job.rows, type(job), matrix(job), job.a.stride);
   }
 
   std::vector<Index> getrf(const Job& job) override {
     std::vector<Index> swaps(job.cols);
     const std::size_t bytes = swaps.size() * sizeof(Index);
     const Memory pivots = job.scratch(bytes);
-    const auto routine = [&](auto handle, auto params, auto m, auto n, auto of, auto a, auto stride,
-                             auto... rest) {
+    const auto routine = [this, pivots](auto handle, auto params, auto m, auto n, auto of, auto a,
+                                        auto stride, auto... rest) {
       return api_.cusolverDnXgetrf(handle, params, m, n, of, a, stride, pointer<Index>(pivots),
                                    rest...);
     };
-    run(job, api_.cusolverDnXgetrf_bufferSize, routine, job.rows, job.cols, type(job), matrix(job),
-        job.a.stride);
+    run(job, kBriefFactors, api_.cusolverDnXgetrf_bufferSize, routine, job.rows, job.cols,
+        type(job), matrix(job), job.a.stride);
     stream_.download(swaps.data(), pivots, 0, bytes);
     stream_.wait();
     for (Index& row : swaps) --row;
@@ -90,50 +94,57 @@ class Cusolver final : public Solver {
   }
 
   void geqrf(const Job& job, Memory tau) override {
-    run(job, api_.cusolverDnXgeqrf_bufferSize, api_.cusolverDnXgeqrf, job.rows, job.cols, type(job),
-        matrix(job), job.a.stride, type(job), pointer(tau));
+    run(job, kBriefFactors, api_.cusolverDnXgeqrf_bufferSize, api_.cusolverDnXgeqrf, job.rows,
+        job.cols, type(job), matrix(job), job.a.stride, type(job), pointer(tau));
   }
 
   bool syevd(const Job& job, bool vectors, Memory values) override {
-    return 0 == run(job, api_.cusolverDnXsyevd_bufferSize, api_.cusolverDnXsyevd, mode(vectors),
-                    CUBLAS_FILL_MODE_LOWER, job.rows, type(job), matrix(job), job.a.stride,
-                    type(job), pointer(values));
+    return 0 == run(job, kBriefSpectrum, api_.cusolverDnXsyevd_bufferSize, api_.cusolverDnXsyevd,
+                    mode(vectors), CUBLAS_FILL_MODE_LOWER, job.rows, type(job), matrix(job),
+                    job.a.stride, type(job), pointer(values));
   }
 
   double gesvdp(const Job& job, bool vectors, Memory values, Memory u, Memory v) override {
-    double error = 0;
-    const auto routine = [&](auto... all) { return api_.cusolverDnXgesvdp(all..., &error); };
+    const auto routine = [this](auto... all) { return api_.cusolverDnXgesvdp(all..., &error_); };
     const Index n = job.rows;
     const int economy = 1;
-    const int info = run(job, api_.cusolverDnXgesvdp_bufferSize, routine, mode(vectors), economy, n,
-                         n, type(job), matrix(job), job.a.stride, type(job), pointer(values),
-                         type(job), pointer(u), n, type(job), pointer(v), n);
-    return info == 0 ? error : std::numeric_limits<double>::infinity();
+    const int info =
+        run(job, kBriefSpectrum, api_.cusolverDnXgesvdp_bufferSize, routine, mode(vectors), economy,
+            n, n, type(job), matrix(job), job.a.stride, type(job), pointer(values), type(job),
+            pointer(u), n, type(job), pointer(v), n);
+    return info == 0 ? error_ : std::numeric_limits<double>::infinity();
   }
 
   bool gesvd(const Job& job, bool vectors, Memory values, Memory u, Memory vt) override {
     const signed char wanted = vectors ? 'A' : 'N';
     const Index n = job.rows;
-    return 0 == run(job, api_.cusolverDnXgesvd_bufferSize, api_.cusolverDnXgesvd, wanted, wanted, n,
-                    n, type(job), matrix(job), job.a.stride, type(job), pointer(values), type(job),
-                    pointer(u), n, type(job), pointer(vt), n);
+    return 0 == run(job, kBriefSpectrum, api_.cusolverDnXgesvd_bufferSize, api_.cusolverDnXgesvd,
+                    wanted, wanted, n, n, type(job), matrix(job), job.a.stride, type(job),
+                    pointer(values), type(job), pointer(u), n, type(job), pointer(vt), n);
   }
 
  private:
   // A routine and its query for workspace begin with the same `arguments`. Returns LAPACK's info.
   template <typename Query, typename Routine, typename... Values>
-  int run(const Job& job, Query query, Routine routine, Values... arguments) {
+  int run(const Job& job, double brief, Query query, Routine routine, Values... arguments) {
     std::size_t device_bytes = 0;
     std::size_t host_bytes = 0;
     stream_.enter();
     check(query(handle_, params_, arguments..., type(job), &device_bytes, &host_bytes));
-    std::vector<char> on_host(host_bytes);
+    on_host_.resize(host_bytes);
     int info = 0;
     const Memory on_device = job.scratch(device_bytes + 1);
     const Memory status = job.scratch(sizeof info);
     stream_.fill(status, 0, sizeof info, 0);
-    check(routine(handle_, params_, arguments..., type(job), pointer(on_device), device_bytes,
-                  on_host.data(), host_bytes, pointer<int>(status)));
+    const auto call = [this, routine, arguments..., of = type(job), on_device, device_bytes,
+                       status] {
+      check(routine(handle_, params_, arguments..., of, pointer(on_device), device_bytes,
+                    on_host_.data(), on_host_.size(), pointer<int>(status)));
+    };
+    const auto terms = static_cast<double>(job.rows * job.cols) * static_cast<double>(job.cols);
+    terms > brief ? stream_.run_long(call) : call();
+    // The driver would spin in a copy to pageable memory.
+    stream_.wait();
     stream_.download(&info, status, 0, sizeof info);
     stream_.wait();
     if (info < 0) throw Error("device", text("cuSOLVER refused its argument ", -info));
@@ -144,6 +155,9 @@ class Cusolver final : public Solver {
   Stream& stream_;
   cusolverDnHandle_t handle_ = nullptr;
   cusolverDnParams_t params_ = nullptr;
+  // A routine may outlive the call that started it.
+  std::vector<char> on_host_;
+  double error_ = 0;
 };
 
 }  // namespace

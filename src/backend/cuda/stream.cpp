@@ -1,4 +1,5 @@
 // Streams and their events.
+#include "backend/aside.h"
 #include "backend/cuda/cuda_backend.h"
 #include "backend/wait.h"
 
@@ -53,7 +54,22 @@ Stream::Stream(CUcontext context) : context_(context) {
 
 Stream::~Stream() { driver().cuStreamDestroy(stream_); }
 
+void Stream::run_long(std::function<void()> job) {
+  finish(Wait::interruptibly);
+  taken_ = true;
+  // The stream is free once the job is destroyed, however it ends.
+  std::shared_ptr<std::atomic<bool>> turn(&taken_,
+                                          [](std::atomic<bool>* taken) { *taken = false; });
+  run_aside([this, job = std::move(job), turn = std::move(turn)]() mutable {
+    const auto held = std::move(turn);
+    check(driver().cuCtxSetCurrent(context_), "enter its context");
+    job();
+    poll_until([this] { return is_done(driver().cuStreamQuery(stream_)); }, Wait::to_the_end);
+  });
+}
+
 CUstream Stream::enter() const {
+  if (taken_) poll_until([this] { return !taken_; }, Wait::interruptibly);
   check(driver().cuCtxSetCurrent(context_), "enter its context");
   return stream_;
 }

@@ -74,6 +74,8 @@ class CommandQueue final : public Queue {
  public:
   CommandQueue(cl_context context, cl_device_id device);
   cl_command_queue handle() const { return handle_.get(); }
+  cl_context context() const { return context_; }
+  cl_device_id device() const { return device_; }
 
   void upload(Memory to, std::size_t offset, const void* from, std::size_t bytes) override;
   void download(void* to, Memory from, std::size_t offset, std::size_t bytes) override;
