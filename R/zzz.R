@@ -18,6 +18,7 @@
     name <- packageEvent("Matrix", event)
     setHook(name, Filter(function(hook) !identical(hook, hooks[[event]]), getHook(name)), "replace")
   }
+  for (class in names(s4_parents)) methods::removeClass(class, s4_home)
 }
 
 # Matrix's class unions take in only the classes that are defined after them.

@@ -103,10 +103,13 @@ R_xlen_t region_method(SEXP x, R_xlen_t first, R_xlen_t count, T* out) {
 }  // namespace
 
 void register_altrep_classes(DllInfo* dll) {
-  real_class = R_make_altreal_class("device_real", "gpufuse", dll);
-  integer_class = R_make_altinteger_class("device_integer", "gpufuse", dll);
-  logical_class = R_make_altlogical_class("device_logical", "gpufuse", dll);
-  complex_class = R_make_altcomplex_class("device_complex", "gpufuse", dll);
+  // Unloading takes away the classes' methods. Living arrays need them back in the same classes.
+  if (R_SEXP(real_class) == nullptr) {
+    real_class = R_make_altreal_class("device_real", "gpufuse", dll);
+    integer_class = R_make_altinteger_class("device_integer", "gpufuse", dll);
+    logical_class = R_make_altlogical_class("device_logical", "gpufuse", dll);
+    complex_class = R_make_altcomplex_class("device_complex", "gpufuse", dll);
+  }
   for (const R_altrep_class_t each : {real_class, integer_class, logical_class, complex_class}) {
     R_set_altrep_Length_method(each, length_method);
     R_set_altrep_Duplicate_method(each, duplicate_method);

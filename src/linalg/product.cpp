@@ -4,7 +4,9 @@
 
 #include "algorithms/reduce.h"
 #include "codegen/fusion.h"
+#include "codegen/pacing.h"
 #include "graph/evaluate.h"
+#include "linalg/library.h"
 #include "linalg/tiled.h"
 
 namespace gpufuse {
@@ -100,7 +102,8 @@ NodePtr skinny_product(const Factor& a, const Factor& b) {
   Program& compiled = fusion.compile(number_source(c.type) + define("GF_WIDTH", width) +
                                      define("GF_UNROLL", unroll_for(fusion.expression())) +
                                      include("linalg/skinny.cl"));
-  fusion.launch(compiled, "skinny", grid_of(divide_up(c.rows, context().group_size())), c.rows, a.k,
+  const Grid grid = grid_of(divide_up(c.rows, context().group_size()));
+  fusion.launch(compiled, "skinny", with_work(grid, work_of(fusion.expression())), c.rows, a.k,
                 static_cast<int>(c.cols), right.buffer, right.offset, right.stride, c.buffer);
   return c.node();
 }
@@ -109,11 +112,7 @@ NodePtr stored_product(const Matrix& a, const Matrix& b, bool symmetric) {
   Blas* blas = library_for(a.rows, b.cols, a.cols, symmetric);
   if (blas == nullptr) return tiled_product(a, b, symmetric);
   const Matrix c = new_matrix(a.type, a.rows, b.cols);
-  if (!symmetric || a.transposed == b.transposed ||
-      !blas->syrk(c.precision(), c.rows, a.cols, a.ref(), b.ref(), c.ref())) {
-    blas->gemm(c.precision(), c.rows, c.cols, a.cols, a.ref(), b.ref(), c.ref(), Update::assign);
-  }
-  ++stats().launches;
+  library_product(*blas, c, a, b, Update::assign, symmetric);
   if (symmetric) copy(c.t(), c, true);
   return c.node();
 }
@@ -132,8 +131,7 @@ void subtract_product(const Matrix& c, const Matrix& a, const Matrix& b, bool sy
   if (c.transposed) return subtract_product(c.t(), b.t(), a.t());
   Blas* blas = library_for(c.rows, c.cols, a.cols, symmetric);
   if (blas == nullptr) return subtract_tiled_product(c, a, b, symmetric);
-  blas->gemm(c.precision(), c.rows, c.cols, a.cols, a.ref(), b.ref(), c.ref(), Update::subtract);
-  ++stats().launches;
+  library_product(*blas, c, a, b, Update::subtract, symmetric);
 }
 
 }  // namespace linalg

@@ -102,6 +102,11 @@ int add_device(FoundDevice device) {
 
 void choose_device(const std::string& choice) {
   const int position = position_of(choice);
+  if (position >= 0 && state().forked) {
+    throw Error("device",
+                "a forked process cannot use a device once its parent has looked for one.\n"
+                "Fork earlier, or start new processes, as `future::multisession` does.");
+  }
   if (Context* previous = context_if_open()) {
     try {
       previous->wait();

@@ -29,19 +29,21 @@ try_cuda <- function() {
 test_that("a driver that does not start or is too old is named, and work goes elsewhere", {
   entries <- names_in_package("cu[A-Z][A-Za-z0-9_]+")
   skip_if(!"cuInit" %in% entries, "CUDA is not built in")
-  driver <- function(status, version) {
-    own <- c("cuInit", "cuGetErrorString", "cuDriverGetVersion")
+  driver <- function(status, version, count = 1) {
+    own <- c("cuInit", "cuGetErrorString", "cuDriverGetVersion", "cuDeviceGetCount")
     c(
       sprintf("int %s(void) { return 0; }", setdiff(entries, own)),
       sprintf("int cuInit(int flags) { return %d; }", status),
       sprintf("int cuDriverGetVersion(int* version) { *version = %d; return 0; }", version),
+      sprintf("int cuDeviceGetCount(int* count) { *count = %d; return 0; }", count),
       "int cuGetErrorString(int status, const char** text) { *text = \"mismatch\"; return 0; }"
     )
   }
   mocks <- list(
     "too old" = "int cuInit(int flags) { return 0; }",
     "could not be loaded" = "extern int absent; int cuInit(int flags) { return absent; }",
-    "mismatch" = driver(803, 99000), "CUDA 10" = driver(0, 10020), "no device" = driver(0, 99000)
+    "mismatch" = driver(803, 99000), "CUDA 10" = driver(0, 10020),
+    "no device" = driver(0, 99000, 0)
   )
   for (reason in names(mocks)) {
     got <- with_mock("libcuda.so.1", mocks[[reason]], try_cuda)
