@@ -191,6 +191,8 @@ cpp_evolution_fitness <- function(search, run) {
 
 cpp_factor <- function(codes, model, names) {
     .Call(`_gpufuse_cpp_factor`, codes, model, names)
+}
+
 cpp_add_faulty_device <- function(fp64 = TRUE) {
     .Call(`_gpufuse_cpp_add_faulty_device`, fp64)
 }
@@ -233,6 +235,8 @@ cpp_check_kernel_for_cuda <- function(source, name) {
 
 cpp_rewrite_kernel <- function(source, backend) {
     .Call(`_gpufuse_cpp_rewrite_kernel`, source, backend)
+}
+
 cpp_before_exit <- function() {
     invisible(.Call(`_gpufuse_cpp_before_exit`))
 }

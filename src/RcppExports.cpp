@@ -664,6 +664,8 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const std::string& >::type backend(backendSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_rewrite_kernel(source, backend));
     return rcpp_result_gen;
+END_RCPP
+}
 // cpp_before_exit
 void cpp_before_exit();
 RcppExport SEXP _gpufuse_cpp_before_exit() {
