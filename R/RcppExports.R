@@ -445,8 +445,12 @@ cpp_quick_subset <- function(x, subscripts, drop) {
     .Call(`_gpufuse_cpp_quick_subset`, x, subscripts, drop)
 }
 
-cpp_quick_replace <- function(x, subscripts, value) {
-    .Call(`_gpufuse_cpp_quick_replace`, x, subscripts, value)
+cpp_references <- function(x) {
+    .Call(`_gpufuse_cpp_references`, x)
+}
+
+cpp_quick_replace <- function(x, subscripts, value, references, call) {
+    .Call(`_gpufuse_cpp_quick_replace`, x, subscripts, value, references, call)
 }
 
 cpp_reads_element_on_host <- function(x) {

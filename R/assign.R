@@ -1,12 +1,18 @@
 # Assignment through subscripts.
 
+utils::globalVariables(c("_gpufuse_cpp_references", "_gpufuse_cpp_quick_replace"))
+
+#' @rawNamespace S3method("[<-", gpuVector, "[<-.gpuArray")
+#' @rawNamespace S3method("[<-", gpuMatrix, "[<-.gpuArray")
 #' @export
 `[<-.gpuArray` <- function(x, ..., value) {
+  # The routines' wrappers would add references of their own.
+  references <- .Call(`_gpufuse_cpp_references`, x)
   subscripts <- subscript_list(...)
   if (missing(value)) {
     return(with_last_as_value(`[<-`, x, subscripts))
   }
-  result <- cpp_quick_replace(x, subscripts, value)
+  result <- .Call(`_gpufuse_cpp_quick_replace`, x, subscripts, value, references, sys.call())
   if (!is.null(result)) {
     return(result)
   }

@@ -50,7 +50,8 @@
 #'   vectors.
 #' * `ifelse()` evaluates both branches. If they have one type, so has the result, even where the
 #'   test is all `NA`.
-#' * Each assignment such as `x[i] <- value` copies `x` on the device, so assign in bulk.
+#' * `x[i] <- value` with numeric subscripts changes `x` in place, unless another array still reads
+#'   it. From R 4.5 on it copies `x`. Either way a call takes microseconds, so assign in bulk.
 #' * Warnings about values are raised when the values are computed.
 #' * Mathematical functions may differ from R's in the last bits. `+ - * /` and `sqrt` do not.
 #' * `max.col()` breaks random ties with other random numbers than base R's.

@@ -59,7 +59,8 @@ function refuses it, as \code{Matrix::Diagonal()} does, pass \code{x[]}.
 vectors.
 \item \code{ifelse()} evaluates both branches. If they have one type, so has the result, even where the
 test is all \code{NA}.
-\item Each assignment such as \code{x[i] <- value} copies \code{x} on the device, so assign in bulk.
+\item \code{x[i] <- value} with numeric subscripts changes \code{x} in place, unless another array still reads
+it. From R 4.5 on it copies \code{x}. Either way a call takes microseconds, so assign in bulk.
 \item Warnings about values are raised when the values are computed.
 \item Mathematical functions may differ from R's in the last bits. \verb{+ - * /} and \code{sqrt} do not.
 \item \code{max.col()} breaks random ties with other random numbers than base R's.

@@ -1288,15 +1288,27 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_references
+int cpp_references(SEXP x);
+RcppExport SEXP _gpufuse_cpp_references(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_references(x));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_quick_replace
-SEXP cpp_quick_replace(SEXP x, SEXP subscripts, SEXP value);
-RcppExport SEXP _gpufuse_cpp_quick_replace(SEXP xSEXP, SEXP subscriptsSEXP, SEXP valueSEXP) {
+SEXP cpp_quick_replace(SEXP x, SEXP subscripts, SEXP value, int references, SEXP call);
+RcppExport SEXP _gpufuse_cpp_quick_replace(SEXP xSEXP, SEXP subscriptsSEXP, SEXP valueSEXP, SEXP referencesSEXP, SEXP callSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
     Rcpp::traits::input_parameter< SEXP >::type subscripts(subscriptsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type value(valueSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_quick_replace(x, subscripts, value));
+    Rcpp::traits::input_parameter< int >::type references(referencesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type call(callSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_quick_replace(x, subscripts, value, references, call));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -1561,7 +1573,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_match", (DL_FUNC) &_gpufuse_cpp_match, 3},
     {"_gpufuse_cpp_duplicated", (DL_FUNC) &_gpufuse_cpp_duplicated, 3},
     {"_gpufuse_cpp_quick_subset", (DL_FUNC) &_gpufuse_cpp_quick_subset, 3},
-    {"_gpufuse_cpp_quick_replace", (DL_FUNC) &_gpufuse_cpp_quick_replace, 3},
+    {"_gpufuse_cpp_references", (DL_FUNC) &_gpufuse_cpp_references, 1},
+    {"_gpufuse_cpp_quick_replace", (DL_FUNC) &_gpufuse_cpp_quick_replace, 5},
     {"_gpufuse_cpp_reads_element_on_host", (DL_FUNC) &_gpufuse_cpp_reads_element_on_host, 1},
     {"_gpufuse_cpp_subset", (DL_FUNC) &_gpufuse_cpp_subset, 3},
     {"_gpufuse_cpp_replace", (DL_FUNC) &_gpufuse_cpp_replace, 3},

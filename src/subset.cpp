@@ -1,4 +1,6 @@
 // Exports: subscripts and assignment. `subscripts` is a list, with the empty symbol for a gap.
+#include <Rversion.h>
+
 #include <algorithm>
 #include <climits>
 #include <map>
@@ -6,6 +8,7 @@
 
 #include "algorithms/assign.h"
 #include "bridge/host_work.h"
+#include "bridge/in_place.h"
 #include "bridge/placement.h"
 #include "bridge/settings.h"
 #include "bridge/subscript.h"
@@ -55,6 +58,7 @@ SEXP subset(SEXP x, SEXP subscripts, bool drop) {
   const std::vector<Subscript> chosen = read_subscripts(x, subscripts);
   const NodePtr node = extract(node_of(x, false, Numbers::any), chosen);
   if (node->length == 1 && (drop || chosen.size() == 1)) return download_vector(node);
+  note_part(node);
   const Rcpp::Shield<SEXP> result(make_altrep(node));
   if (chosen.size() > 1) set_extents(result, chosen, drop);
   set_class(result, node->type);
@@ -181,9 +185,25 @@ SEXP cpp_quick_subset(SEXP x, SEXP subscripts, SEXP drop) {
   return plan == Plan::device ? subset(x, subscripts, Rf_asLogical(drop) != FALSE) : R_NilValue;
 }
 
-// The same for `[<-`.
+// The number of R's references to x. NA where R does not tell packages.
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_quick_replace(SEXP x, SEXP subscripts, SEXP value) {
+int cpp_references(SEXP x) {
+#if R_VERSION < R_Version(4, 5, 0)
+  return REFCNT(x);
+#else
+  static_cast<void>(x);
+  return NA_INTEGER;
+#endif
+}
+
+// cpp_quick_subset() for `[<-`. `references` is x's count when the method began, and `call` the
+// method's. R has copied a shared `*tmp*` by then, but a subscript may have kept it since.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_quick_replace(SEXP x, SEXP subscripts, SEXP value, int references, SEXP call) {
+  static SEXP target = Rf_install("*tmp*");
+  const bool owned =
+      CADR(call) == target && references != NA_INTEGER && cpp_references(x) == references;
+  if (owned && replace_in_place(x, subscripts, value)) return x;
   const Plan plan = Rf_isNull(value) ? Plan::route : plan_for(x, subscripts, value);
   if (plan == Plan::host) return replace_on_host(x, subscripts, value);
   return plan == Plan::device ? with_attributes_of(x, replace(x, subscripts, value)) : R_NilValue;

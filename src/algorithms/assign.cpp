@@ -69,6 +69,20 @@ NodePtr last_of_each(const Subscript& subscript) {
   return map("ifelse", {wins, where, index_constant(-1)});
 }
 
+// Leaves each position chosen at most once, where that matters. False if none is chosen.
+bool settle_targets(std::vector<Subscript>& subscripts, Index values) {
+  const bool no_target = std::any_of(subscripts.begin(), subscripts.end(), [](const Subscript& s) {
+    return s.length == 0 || s.reach == 0;
+  });
+  if (no_target) return false;
+  // The last choice of an element is the last choice of its position along each dimension.
+  for (Subscript& subscript : subscripts) {
+    if (!subscript.may_repeat) continue;
+    subscript.where = values > 1 ? last_of_each(subscript) : subscript.node();
+  }
+  return true;
+}
+
 Type widest(const std::vector<NodePtr>& parts) {
   Type type = Type::logical;
   for (const NodePtr& part : parts) type = common_type(type, part->type);
@@ -84,16 +98,7 @@ NodePtr assign(const NodePtr& x, std::vector<Subscript> subscripts, const NodePt
     old = resize(old, only.reach);
     only.along.extent = only.reach;
   }
-  const bool no_target = std::any_of(subscripts.begin(), subscripts.end(), [](const Subscript& s) {
-    return s.length == 0 || s.reach == 0;
-  });
-  if (no_target) return old;
-
-  // The last choice of an element is the last choice of its position along each dimension.
-  for (Subscript& subscript : subscripts) {
-    if (!subscript.may_repeat) continue;
-    subscript.where = values->length > 1 ? last_of_each(subscript) : subscript.node();
-  }
+  if (!settle_targets(subscripts, values->length)) return old;
   const NodePtr fresh = convert(values, type);
   if (const std::optional<View> region = chosen_view(subscripts)) {
     return assign_region(old, *region, fresh);
@@ -102,6 +107,24 @@ NodePtr assign(const NodePtr& x, std::vector<Subscript> subscripts, const NodePt
   write(old, {0, {{old->length, 1}}}, out, old->length);
   scatter(fresh, chosen_positions(subscripts), out);
   return stored(out, type, old->length);
+}
+
+bool assign_in_place(const NodePtr& x, std::vector<Subscript> subscripts, const NodePtr& values) {
+  const bool grows = subscripts[0].along.open && subscripts[0].reach > x->length;
+  if (x->kind != Kind::stored || x->buffer.use_count() > 1 || x->buffer->spilled() || grows ||
+      widest({x, values}) != x->type) {
+    return false;
+  }
+  if (!settle_targets(subscripts, values->length)) return true;
+  const NodePtr fresh = convert(values, x->type);
+  // An interrupt or a failure while the values are computed must find x unchanged.
+  if (!fresh->is_leaf()) evaluate(fresh);
+  if (const std::optional<View> region = chosen_view(subscripts)) {
+    write(fresh, *region, x->buffer, x->length);
+  } else {
+    scatter(fresh, chosen_positions(subscripts), x->buffer);
+  }
+  return true;
 }
 
 NodePtr assign_where(const NodePtr& x, const NodePtr& mask, const NodePtr& value) {

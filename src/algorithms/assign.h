@@ -11,6 +11,9 @@ namespace gpufuse {
 // and missing ones are skipped. A vector grows to the subscript's reach. The result has the wider
 // of the two types. `values` is not empty unless nothing is chosen.
 NodePtr assign(const NodePtr& x, std::vector<Subscript> subscripts, const NodePtr& values);
+// The same in x's own buffer. False, with nothing changed, unless that buffer is x's alone and x
+// keeps its type and length. The caller must hold the only pointer to x.
+bool assign_in_place(const NodePtr& x, std::vector<Subscript> subscripts, const NodePtr& values);
 // The lazy form for one value, and a mask that is neither empty nor longer than x.
 NodePtr assign_where(const NodePtr& x, const NodePtr& mask, const NodePtr& value);
 

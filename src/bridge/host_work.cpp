@@ -153,6 +153,8 @@ SEXP subset_on_host(SEXP x, SEXP subscripts, SEXP drop) {
     SETCDR(CDR(call), Rf_cons(subscript, CDDR(call)));
   }
   const Rcpp::Shield<SEXP> result(eval_for_user(call, R_BaseEnv));
+  // R would count the call's reference for ever, and copy x before the next assignment.
+  SETCADR(call, R_NilValue);
   const bool single = XLENGTH(result) == 1 && Rf_isArray(result) == FALSE;
   return single ? SEXP(result) : finished(result, prefers_float({x}));
 }
