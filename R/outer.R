@@ -48,9 +48,14 @@ sweep <- mask("sweep", on = c("x", "STATS"), function(x, MARGIN, STATS, FUN = "-
   FUN <- match.fun(FUN)
   route(
     list(x, STATS),
-    host = with_operands(
-      function(x, STATS) base::sweep(x, MARGIN, STATS, FUN, check.margin, ...), x, STATS
-    ),
+    # An operator takes x as it is, which spares two copies.
+    host = if (is.primitive(FUN) && is.array(x) && !is.object(STATS) && is_small(x)) {
+      base::sweep(x, MARGIN, STATS, FUN, check.margin, ...)
+    } else {
+      with_operands(
+        function(x, STATS) base::sweep(x, MARGIN, STATS, FUN, check.margin, ...), x, STATS
+      )
+    },
     device = {
       margin <- check_margin(MARGIN, x, "x")
       if (check_flag(check.margin, "check.margin")) warn_of_misfit(STATS, dim(x)[margin])

@@ -1,7 +1,8 @@
 # Runs the fresh rows, each in a process of its own. Making data and compiling take most of their
 # time, so a crowd of processes does that at once, and they are then timed in turn.
 #
-# A worker creates the file BENCH_TURN when it is ready, and goes on when that is removed.
+# A worker creates the file BENCH_TURN when it is ready, and goes on when that is removed. When
+# it is done it creates the file again, and waits to be ended: closing a device disturbs the others.
 
 fresh_job <- function(job, row) {
   folder <- dirname(job$paths)
@@ -13,7 +14,8 @@ fresh_job <- function(job, row) {
       c(R_USER_CACHE_DIR = folder, POCL_CACHE_DIR = folder, CUDA_CACHE_DISABLE = "1")
     }
   )
-  job$shares <- job$engine == "base" && row$fresh == "warm" && !row$threaded
+  job$warm <- row$fresh == "warm"
+  job$shares <- job$engine == "base" && job$warm && !row$threaded
   job
 }
 
@@ -21,14 +23,16 @@ takes_turns <- function(job) !is.null(job$turn)
 
 crowds_of <- function(jobs) {
   size <- 3 * parallel::detectCores()
-  unname(split(jobs, (seq_along(jobs) - 1) %/% size))
+  kinds <- split(jobs, vapply(jobs, `[[`, NA, "warm"))
+  crowds <- lapply(kinds, function(jobs) split(jobs, (seq_along(jobs) - 1) %/% size))
+  unname(do.call(c, crowds))
 }
 
 run_in_turn <- function(jobs, timeout, deadline) {
   # Until each of these jobs has ended, or is ready.
   await <- function(jobs) {
     while (length(jobs) > 0 && proc.time()[["elapsed"]] < deadline) {
-      Sys.sleep(0.01)
+      Sys.sleep(0.02)
       jobs <- Filter(function(job) !file.exists(job$turn) && tend_job(job, timeout), jobs)
     }
   }
@@ -40,6 +44,7 @@ run_in_turn <- function(jobs, timeout, deadline) {
   turns <- c(lapply(jobs[!shares], list), split(jobs[shares], (seq_len(sum(shares)) - 1) %/% width))
   for (turn in turns) {
     if (proc.time()[["elapsed"]] >= deadline) break
+    turn <- Filter(function(job) file.exists(job$turn) && file.size(job$paths) == 0, turn)
     for (job in turn) {
       job$since <- Sys.time()
       unlink(job$turn)

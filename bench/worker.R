@@ -115,13 +115,18 @@ time_fresh_calls <- function(call, most) {
 
 # Calls until the work has moved to the device and nothing is left to compile.
 warm_up <- function(call) {
-  launches <- -1
   for (turn in 1:5) {
     call()
     seen <- gpu_stats(reset = TRUE)
-    if (seen$compiles == 0 && seen$launches == launches) break
-    launches <- seen$launches
+    if (seen$compiles == 0 && seen$launches > 0 && turn > 1) break
   }
+}
+
+# See turns.R.
+await_turn <- function() {
+  turn <- Sys.getenv("BENCH_TURN")
+  file.create(turn)
+  while (file.exists(turn)) Sys.sleep(0.02)
 }
 
 measure_fresh <- function(row, n, engine) {
@@ -130,10 +135,7 @@ measure_fresh <- function(row, n, engine) {
   call <- caller(if (ours) row$work else row$base, row$inputs(n))
   if (ours && row$fresh == "warm") warm_up(call)
   gc()
-  # See turns.R.
-  turn <- Sys.getenv("BENCH_TURN")
-  file.create(turn)
-  while (file.exists(turn)) Sys.sleep(0.01)
+  await_turn()
   timing <- time_fresh_calls(call, most = if (row$fresh == "first") 1 else 6)
   if (row$fresh != "cold") timing$first <- NULL
   c(timing, if (ours) describe_gpufuse(row$fresh != "cold") else describe_base())
@@ -166,6 +168,7 @@ local({
     )
     record <- unlist(record)
     writeLines(paste0(names(record), ": ", gsub("\\s+", " ", record)), path)
+    if (nzchar(Sys.getenv("BENCH_TURN"))) await_turn()
     # An error may have left the device unusable, so the other rows get a new process.
     if ("error" %in% names(record)) break
   }

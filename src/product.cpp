@@ -37,13 +37,17 @@ SEXP finish_matrix(SEXP result, Type type, Shape shape) {
 
 }  // namespace
 
-// The transpose of a device matrix that has no dimnames, or else NULL.
+// The transpose of a device matrix that has no dimnames or stays on the host, or else NULL.
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_quick_transpose(SEXP x) {
   const std::optional<Shape> shape = matrix_shape(x, true);
   SEXP altrep = find_altrep(x);
-  const bool quick = shape && altrep != nullptr && node_slot(altrep) && chosen_device() >= 0 &&
-                     Rf_getAttrib(x, R_DimNamesSymbol) == R_NilValue;
+  const bool on_host = altrep == nullptr || !node_slot(altrep);
+  if (shape && on_host && obstacle(x) == nullptr && !worth_the_device(work_on({x}, 2))) {
+    return transpose_on_host(x);
+  }
+  const bool quick =
+      shape && !on_host && chosen_device() >= 0 && Rf_getAttrib(x, R_DimNamesSymbol) == R_NilValue;
   if (!quick) return R_NilValue;
   const NodePtr node = transpose(node_slot(altrep), shape->cols, shape->rows);
   const Rcpp::Shield<SEXP> result(make_altrep(node));

@@ -19,6 +19,16 @@ host_steps <- c(
   data_cleaning = "`c(NA, ozone)`, whose first argument is plain, and its subscript"
 )
 
+# Drawing millions of permutations takes ten times as long as the program, so some are repeated.
+workloads$permutation_test$data <- local({
+  draw <- workloads$permutation_test$data
+  function(scale) {
+    inputs <- draw(min(scale, 10))
+    inputs$perms <- matrix(rep_len(inputs$perms, 60 * round(2000 * scale)), 60)
+    inputs
+  }
+})
+
 workload_row <- function(name, workload, scale, ...) {
   force(workload)
   bench_row(name,

@@ -1,11 +1,14 @@
 #include "bridge/host_work.h"
 
 #include <R_ext/Altrep.h>
+#include <Rversion.h>
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 #include <memory>
 #include <string_view>
+#include <type_traits>
 
 #include "bridge/array.h"
 #include "bridge/placement.h"
@@ -22,7 +25,9 @@ SEXP lent_copy(SEXP x) {
   return copy;
 }
 
+// For base R's products, which look at an operand's class only from version 4.3 on.
 SEXP lent_or_copied(SEXP x) {
+  if (R_VERSION < R_Version(4, 3, 0) && !ALTREP(x)) return x;
   SEXP lent = lent_copy(x);
   return lent != nullptr ? lent : plain_value(x);
 }
@@ -48,40 +53,72 @@ SEXP eval_for_user(SEXP call, SEXP frame) {
   });
 }
 
+double as_double(double x) { return x; }
+double as_double(int x) { return x == NA_INTEGER ? NA_REAL : x; }
+
 // The shorter operand's length divides the longer one's.
-template <typename Operator>
-void combine(const HostArray& left, const HostArray& right, double* out, Operator operate) {
-  const auto* a = static_cast<const double*>(left.data);
-  const auto* b = static_cast<const double*>(right.data);
-  if (right.length == 1) {
-    std::transform(a, a + left.length, out, [&, y = *b](double x) { return operate(x, y); });
-  } else if (left.length == 1) {
-    std::transform(b, b + right.length, out, [&, x = *a](double y) { return operate(x, y); });
+template <typename A, typename B, typename Result, typename Operator>
+void combine(const A* a, Index a_length, const B* b, Index b_length, Result* out, Operator op) {
+  const auto operate = [op](A x, B y) { return op(as_double(x), as_double(y)); };
+  if (b_length == 1) {
+    std::transform(a, a + a_length, out, [&, y = *b](A x) { return operate(x, y); });
+  } else if (a_length == 1) {
+    std::transform(b, b + b_length, out, [&, x = *a](B y) { return operate(x, y); });
   } else {
-    const Index period = std::min(left.length, right.length);
-    for (Index first = 0; first < std::max(left.length, right.length); first += period) {
-      const double* run = a + first % left.length;
-      std::transform(run, run + period, b + first % right.length, out + first, operate);
+    const Index period = std::min(a_length, b_length);
+    for (Index first = 0; first < std::max(a_length, b_length); first += period) {
+      const A* run = a + first % a_length;
+      std::transform(run, run + period, b + first % b_length, out + first, operate);
     }
   }
 }
 
+// One operand at least is double.
+template <typename Operator>
+SEXP combined(const HostArray& a, const HostArray& b, Operator op) {
+  using Result = decltype(op(0.0, 0.0));
+  const Type type = std::is_same_v<Result, double> ? Type::float64 : Type::logical;
+  SEXP result = allocate_vector(type, std::max(a.length, b.length));
+  auto* out = static_cast<Result*>(host_array(result).data);
+  const auto doubles = [](const HostArray& x) { return static_cast<const double*>(x.data); };
+  const auto integers = [](const HostArray& x) { return static_cast<const int*>(x.data); };
+  if (a.type != Type::float64) {
+    combine(integers(a), a.length, doubles(b), b.length, out, op);
+  } else if (b.type != Type::float64) {
+    combine(doubles(a), a.length, integers(b), b.length, out, op);
+  } else {
+    combine(doubles(a), a.length, doubles(b), b.length, out, op);
+  }
+  return result;
+}
+
+template <typename Compare>
+SEXP compared(const HostArray& a, const HostArray& b, Compare compare) {
+  return combined(a, b, [compare, missing = NA_LOGICAL](double x, double y) {
+    return std::isunordered(x, y) ? missing : static_cast<int>(compare(x, y));
+  });
+}
+
 // Base R would need a copy of each operand without its class. Null for any other case.
 SEXP double_arithmetic(std::string_view name, SEXP e1, SEXP e2) {
-  if (TYPEOF(e1) != REALSXP || TYPEOF(e2) != REALSXP) return nullptr;
+  if (TYPEOF(e1) != REALSXP && TYPEOF(e2) != REALSXP) return nullptr;
   const Index length = std::max(XLENGTH(e1), XLENGTH(e2));
   if (length % XLENGTH(e1) != 0 || length % XLENGTH(e2) != 0) return nullptr;
-  const bool squares = name == "^" && XLENGTH(e2) == 1 && REAL_ELT(e2, 0) == 2;
-  if (!squares && name != "+" && name != "-" && name != "*" && name != "/") return nullptr;
-
-  const HostArray left = host_array(e1);
-  const HostArray right = squares ? left : host_array(e2);
-  SEXP result = allocate_vector(Type::float64, length);
-  if (name == "+") combine(left, right, REAL(result), std::plus<>());
-  if (name == "-") combine(left, right, REAL(result), std::minus<>());
-  if (name == "*" || squares) combine(left, right, REAL(result), std::multiplies<>());
-  if (name == "/") combine(left, right, REAL(result), std::divides<>());
-  return result;
+  const HostArray a = host_array(e1);
+  const HostArray b = host_array(e2);
+  if (name == "+") return combined(a, b, std::plus<>());
+  if (name == "-") return combined(a, b, std::minus<>());
+  if (name == "*") return combined(a, b, std::multiplies<>());
+  if (name == "/") return combined(a, b, std::divides<>());
+  if (name == "<") return compared(a, b, std::less<>());
+  if (name == ">") return compared(a, b, std::greater<>());
+  if (name == "<=") return compared(a, b, std::less_equal<>());
+  if (name == ">=") return compared(a, b, std::greater_equal<>());
+  if (name == "==") return compared(a, b, std::equal_to<>());
+  if (name == "!=") return compared(a, b, std::not_equal_to<>());
+  const bool squares =
+      name == "^" && a.type == Type::float64 && b.length == 1 && Rf_asReal(e2) == 2;
+  return squares ? combined(a, a, std::multiplies<>()) : nullptr;
 }
 
 }  // namespace
@@ -136,6 +173,15 @@ SEXP multiply_on_host(const char* name, SEXP x, SEXP y) {
   const Rcpp::Shield<SEXP> call(Rf_lang3(Rf_install(name), left, right));
   const Rcpp::Shield<SEXP> result(eval_for_user(call, R_BaseEnv));
   return finished(result, prefers_float({x, y}));
+}
+
+// t.default() keeps every attribute that the plain value would.
+SEXP transpose_on_host(SEXP x) {
+  SEXP lent = lent_copy(x);
+  const Rcpp::Shield<SEXP> call(Rf_lang2(Rf_install("t.default"), lent != nullptr ? lent : x));
+  const Rcpp::Shield<SEXP> result(eval_for_user(call, R_BaseEnv));
+  Rf_setAttrib(result, R_ClassSymbol, Rf_getAttrib(x, R_ClassSymbol));
+  return finished(result, prefers_float({x}));
 }
 
 // .subset() reads x's values where they are, without a copy of them all, but takes no gaps.

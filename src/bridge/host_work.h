@@ -17,6 +17,8 @@ SEXP rounded_to_float(SEXP x);
 SEXP operate_on_host(const char* name, const std::vector<SEXP>& operands,
                      const OperatorShape& shape);
 SEXP multiply_on_host(const char* name, SEXP x, SEXP y);
+// Of a matrix.
+SEXP transpose_on_host(SEXP x);
 
 // `subscripts` is a list, with the empty symbol for a gap.
 SEXP subset_on_host(SEXP x, SEXP subscripts, SEXP drop);

@@ -49,6 +49,7 @@ test_that("arrays that stay on the host give base R's bits and stay values", {
   withr::local_seed(1)
   calls <- expression(
     M + v, v - M, M * 2, 2 / M, M^2, M^3, -M, M / M, M > v, M + 1L, M[-1, 2:3], M[, "b"], M[v > 0],
+    M <= 0, v != M, M * (M > 0), (M >= v) / v, (v < 0) == M, t(M), sweep(M, 2, 1:3, "/"),
     crossprod(M), t(M) %*% v, exp(M), dnorm(M, v, 2), max(M, na.rm = TRUE), M,
     `[<-`(M, 2, , value = 0), `[<-`(M, 1:3, value = 1:3), `[<-`(v, "new", value = 1), M, v
   )
