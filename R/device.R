@@ -37,7 +37,6 @@ gpu_device <- function() {
 #' @rdname gpu_devices
 #' @export
 gpu_use <- function(device) {
-  check_given("device")
   if (inherits(device, "gpufuse_device")) device <- if (device$id > 0) device$id else "none"
   single <- (is.character(device) || is.numeric(device)) && length(device) == 1
   if (!single || device %in% c(NA, "")) {

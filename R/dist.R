@@ -22,7 +22,6 @@
 #' distance(X, centres)
 #' @export
 distance <- function(x, y, method = "euclidean", p = 2) {
-  check_given("x", "y")
   on_device <- is_gpu(x) || is_gpu(y)
   x <- as_points(x, "x")
   y <- as_points(y, "y")

@@ -68,7 +68,6 @@ as.vclVector <- function(x, type = NULL, shared = FALSE) {
 #' @rdname gpuR
 #' @export
 identity_matrix <- function(x, type = NULL) {
-  check_given("x")
   size <- check_sizes(x, "x")
   ones <- diag(gpuVector(1, type = type), size, size)
   if (is.null(type) || gpu_type(ones) == type) ones else as.gpuMatrix(ones, type)
@@ -77,7 +76,6 @@ identity_matrix <- function(x, type = NULL) {
 #' @rdname gpuR
 #' @export
 deepcopy <- function(object, source = FALSE) {
-  check_given("object")
   if (!inherits(object, "gpuBlock")) {
     return(object)
   }
@@ -90,7 +88,6 @@ deepcopy <- function(object, source = FALSE) {
 #' @rdname gpuR
 #' @export
 block <- function(object, rowStart, rowEnd, colStart, colEnd) {
-  check_given("object", "rowStart", "rowEnd", "colStart", "colEnd")
   if (!is_gpu(object) || !is.matrix(object)) {
     abort("type", "`object` must be a device matrix, not ", describe_value(object), ".")
   }
@@ -143,7 +140,6 @@ refuse_block <- function(x, ..., value) {
 #' @rdname gpuR
 #' @export
 inplace <- function(f, x, y) {
-  check_given("f", "x")
   if (is.character(f) && length(f) == 1) f <- get0(f, parent.frame(), "function", ifnotfound = f)
   if (!is.function(f)) abort("argument", "`f` must be a function, not ", describe_value(f), ".")
   into_y <- !is_gpu(x) && !missing(y) && is_gpu(y)

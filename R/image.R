@@ -28,7 +28,6 @@
 #' par(previous)
 #' @export
 gpu_convolve <- function(image, kernel, boundary = "replicate") {
-  check_given("image", "kernel")
   image <- check_image(image)
   kernel <- check_filter(kernel)
   check_choice(boundary, boundaries, "boundary")
@@ -83,7 +82,6 @@ gpu_convolve <- function(image, kernel, boundary = "replicate") {
 #' }
 #' @export
 gpu_canny <- function(image, sigma = 1.4, low = NULL, high = NULL) {
-  check_given("image")
   image <- check_image(image)
   sigma <- check_amount(sigma, "sigma", most = 1000)
   low <- if (is.null(low)) NA_real_ else check_amount(low, "low")
@@ -95,7 +93,15 @@ gpu_canny <- function(image, sigma = 1.4, low = NULL, high = NULL) {
   }
   if (prod(size[1:2]) >= 2^31) abort("size", "`image` must have fewer than 2^31 pixels.")
 
-  edges <- if (length(image) > 0) cpp_canny(image, size[1], size[2], sigma, low, high)
+  edges <- if (length(image) > 0) {
+    withCallingHandlers(
+      cpp_canny(image, size[1], size[2], sigma, low, high),
+      gpufuse_error_declined = function(declined) {
+        hint <- if (cpp_device_id() > 0) "\nPass `as.gpuMatrix(image, type = \"float\")`."
+        abort("device", "edges cannot be found, because ", conditionMessage(declined), ".", hint)
+      }
+    )
+  }
   result <- dress(edges %else% logical(), dim = size[1:2], dimnames = dimnames(image)[1:2])
   if (is_gpu(image)) result else fetch(result)
 }

@@ -53,7 +53,6 @@
 #' segments(gps$x, gps$y, snapped$x, snapped$y, col = "firebrick")
 #' @export
 gpu_nearest_segment <- function(points, segments, max_distance = Inf, progress = interactive()) {
-  check_given("points", "segments")
   points <- check_coordinates(points, c("x", "y"), "points")
   segments <- check_data(check_coordinates(segments, c("x1", "y1", "x2", "y2"), "segments"))
   max_distance <- check_amount(max_distance, "max_distance")

@@ -25,21 +25,18 @@
 #' gpu_rpois(5, lambda = gpu_rgamma(5, shape = 2))
 #' @export
 gpu_runif <- function(n, min = 0, max = 1, type = NULL) {
-  check_given("n")
   generate("runif", n, list(min = min, max = max), type)
 }
 
 #' @rdname gpu_runif
 #' @export
 gpu_rnorm <- function(n, mean = 0, sd = 1, type = NULL) {
-  check_given("n")
   generate("rnorm", n, list(mean = mean, sd = sd), type)
 }
 
 #' @rdname gpu_runif
 #' @export
 gpu_rexp <- function(n, rate = 1, type = NULL) {
-  check_given("n")
   check_numbers(rate, "rate")
   generate("rexp", n, list(scale = 1 / rate), type)
 }
@@ -47,14 +44,12 @@ gpu_rexp <- function(n, rate = 1, type = NULL) {
 #' @rdname gpu_runif
 #' @export
 gpu_rlnorm <- function(n, meanlog = 0, sdlog = 1, type = NULL) {
-  check_given("n")
   generate("rlnorm", n, list(meanlog = meanlog, sdlog = sdlog), type)
 }
 
 #' @rdname gpu_runif
 #' @export
 gpu_rgamma <- function(n, shape, rate = 1, scale = 1 / rate, type = NULL) {
-  check_given("n", "shape")
   check_numbers(rate, "rate")
   check_numbers(scale, "scale")
   if (!missing(rate) && !missing(scale)) check_rate_and_scale(rate, scale)
@@ -64,7 +59,6 @@ gpu_rgamma <- function(n, shape, rate = 1, scale = 1 / rate, type = NULL) {
 #' @rdname gpu_runif
 #' @export
 gpu_rchisq <- function(n, df, ncp = 0, type = NULL) {
-  check_given("n", "df")
   central <- generate("rchisq", n, list(df = df), type)
   if (is_central(ncp)) {
     return(central)
@@ -77,7 +71,6 @@ gpu_rchisq <- function(n, df, ncp = 0, type = NULL) {
 #' @rdname gpu_runif
 #' @export
 gpu_rbeta <- function(n, shape1, shape2, ncp = 0, type = NULL) {
-  check_given("n", "shape1", "shape2")
   if (is_central(ncp)) {
     return(generate("rbeta", n, list(shape1 = shape1, shape2 = shape2), type))
   }
@@ -90,7 +83,6 @@ gpu_rbeta <- function(n, shape1, shape2, ncp = 0, type = NULL) {
 #' @rdname gpu_runif
 #' @export
 gpu_rt <- function(n, df, ncp = 0, type = NULL) {
-  check_given("n", "df")
   if (is_central(ncp)) {
     return(generate("rt", n, list(df = df), type))
   }
@@ -103,14 +95,12 @@ gpu_rt <- function(n, df, ncp = 0, type = NULL) {
 #' @rdname gpu_runif
 #' @export
 gpu_rbinom <- function(n, size, prob, type = NULL) {
-  check_given("n", "size", "prob")
   generate("rbinom", n, list(size = size, prob = prob), type, integer_limit = .Machine$integer.max)
 }
 
 #' @rdname gpu_runif
 #' @export
 gpu_rpois <- function(n, lambda, type = NULL) {
-  check_given("n", "lambda")
   # Ten standard deviations below the largest integer.
   generate("rpois", n, list(lambda = lambda), type, integer_limit = 2.147e9)
 }

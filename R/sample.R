@@ -20,7 +20,6 @@
 #' gpu_sample(c(10, 20, 30), 8, replace = TRUE, prob = c(1, 1, 6))
 #' @export
 gpu_sample <- function(x, size, replace = FALSE, prob = NULL) {
-  check_given("x")
   counted <- length(x) == 1 && is.numeric(x) && isTRUE(fetch(x) >= 1 && is.finite(fetch(x)))
   population <- if (counted) check_sizes(x, "x", most = 2^52) else length(x)
   size <- if (missing(size)) population else check_sizes(size, "size", most = 2^52)

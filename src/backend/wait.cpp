@@ -15,6 +15,8 @@ using Clock = std::chrono::steady_clock;
 constexpr std::chrono::milliseconds kSpin{1};
 // A nap is this small a part of the time so far, and the end is noticed half a nap late.
 constexpr int kNapsPerWait = 100;
+// Loops repeat their waits, so a wait also spins this near to the length of the last long one.
+constexpr std::chrono::microseconds kNear{100};
 // Waking costs about 5 us of CPU time.
 constexpr std::chrono::microseconds kShortestNap{25};
 
@@ -35,15 +37,17 @@ void nap(Clock::duration duration) {
 void poll_until(const std::function<bool()>& done, Wait how) {
   const Clock::time_point start = Clock::now();
   Clock::time_point polled = start;
+  thread_local Clock::duration expected{};
   while (!done()) {
     const Clock::time_point now = Clock::now();
-    if (now - start < kSpin) continue;
+    if (now - start < kSpin || std::chrono::abs(now - start - expected) < kNear) continue;
     if (how == Wait::interruptibly && now - polled >= kInterruptPeriod) {
       poll_interrupt();
       polled = now;
     }
     nap(std::clamp<Clock::duration>((now - start) / kNapsPerWait, kShortestNap, kInterruptPeriod));
   }
+  if (const Clock::duration took = Clock::now() - start; took > kSpin) expected = took;
 }
 
 }  // namespace gpufuse

@@ -19,7 +19,8 @@ test_that("after gpu_devices() alone, children take the host route", {
     child <- function(i) list(sum(gpuVector(1:10) * i), gpu_device()$backend)
     c(parallel::mclapply(1:2, child, mc.cores = 2), list(child(3L)))
   })
-  expect_identical(got, list(list(55L, "none"), list(110L, "none"), list(165L, gpu_device()$backend)))
+  backend <- gpu_device()$backend
+  expect_identical(got, list(list(55L, "none"), list(110L, "none"), list(165L, backend)))
 })
 
 test_that("children of a busy parent use the host, or say why they cannot", {
