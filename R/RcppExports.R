@@ -337,6 +337,22 @@ cpp_quick_product <- function(x, y, transposed) {
     .Call(`_gpufuse_cpp_quick_product`, x, y, transposed)
 }
 
+cpp_start_trace <- function() {
+    invisible(.Call(`_gpufuse_cpp_start_trace`))
+}
+
+cpp_stop_trace <- function() {
+    .Call(`_gpufuse_cpp_stop_trace`)
+}
+
+cpp_begin_host_span <- function(reason) {
+    .Call(`_gpufuse_cpp_begin_host_span`, reason)
+}
+
+cpp_end_span <- function(id) {
+    invisible(.Call(`_gpufuse_cpp_end_span`, id))
+}
+
 cpp_generate <- function(name, length, seed, parameters, type) {
     .Call(`_gpufuse_cpp_generate`, name, length, seed, parameters, type)
 }

@@ -973,6 +973,42 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_start_trace
+void cpp_start_trace();
+RcppExport SEXP _gpufuse_cpp_start_trace() {
+BEGIN_RCPP
+    cpp_start_trace();
+    return R_NilValue;
+END_RCPP
+}
+// cpp_stop_trace
+Rcpp::List cpp_stop_trace();
+RcppExport SEXP _gpufuse_cpp_stop_trace() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(cpp_stop_trace());
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_begin_host_span
+int cpp_begin_host_span(const std::string& reason);
+RcppExport SEXP _gpufuse_cpp_begin_host_span(SEXP reasonSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type reason(reasonSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_begin_host_span(reason));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_end_span
+void cpp_end_span(int id);
+RcppExport SEXP _gpufuse_cpp_end_span(SEXP idSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< int >::type id(idSEXP);
+    cpp_end_span(id);
+    return R_NilValue;
+END_RCPP
+}
 // cpp_generate
 NodePtr cpp_generate(const std::string& name, Index length, const std::vector<double>& seed, SEXP parameters, const std::string& type);
 RcppExport SEXP _gpufuse_cpp_generate(SEXP nameSEXP, SEXP lengthSEXP, SEXP seedSEXP, SEXP parametersSEXP, SEXP typeSEXP) {
@@ -1546,6 +1582,10 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_quick_transpose", (DL_FUNC) &_gpufuse_cpp_quick_transpose, 1},
     {"_gpufuse_cpp_product", (DL_FUNC) &_gpufuse_cpp_product, 6},
     {"_gpufuse_cpp_quick_product", (DL_FUNC) &_gpufuse_cpp_quick_product, 3},
+    {"_gpufuse_cpp_start_trace", (DL_FUNC) &_gpufuse_cpp_start_trace, 0},
+    {"_gpufuse_cpp_stop_trace", (DL_FUNC) &_gpufuse_cpp_stop_trace, 0},
+    {"_gpufuse_cpp_begin_host_span", (DL_FUNC) &_gpufuse_cpp_begin_host_span, 1},
+    {"_gpufuse_cpp_end_span", (DL_FUNC) &_gpufuse_cpp_end_span, 1},
     {"_gpufuse_cpp_generate", (DL_FUNC) &_gpufuse_cpp_generate, 5},
     {"_gpufuse_cpp_generate_on_host", (DL_FUNC) &_gpufuse_cpp_generate_on_host, 5},
     {"_gpufuse_cpp_sample", (DL_FUNC) &_gpufuse_cpp_sample, 5},
