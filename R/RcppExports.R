@@ -137,12 +137,12 @@ cpp_map <- function(name, operands, flags, shape_only) {
     .Call(`_gpufuse_cpp_map`, name, operands, flags, shape_only)
 }
 
-cpp_quick_map <- function(name, operands, flags, weight) {
-    .Call(`_gpufuse_cpp_quick_map`, name, operands, flags, weight)
-}
-
 cpp_stream <- function(name, operands, flags, as_float) {
     .Call(`_gpufuse_cpp_stream`, name, operands, flags, as_float)
+}
+
+cpp_quick_map <- function(name, operands, flags, weight) {
+    .Call(`_gpufuse_cpp_quick_map`, name, operands, flags, weight)
 }
 
 cpp_evolution <- function(settings, fitness, arguments, suggestions) {

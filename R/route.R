@@ -14,7 +14,11 @@ route <- function(operands, device, host, work = 0, wrap = TRUE, takes_complex =
                   weight = 3, size = work) {
   reason <- cpp_placement(operands, work, takes_complex, weight, size)
   if (is.null(reason)) reason <- why_declined(return((device)))
-  if (nzchar(reason)) count_fallback(reason)
+  if (nzchar(reason)) {
+    count_fallback(reason)
+    span <- cpp_begin_host_span(reason)
+    on.exit(cpp_end_span(span))
+  }
   result <- as_users_call(host)
   if (wrap) cpp_rewrap(result, operands) else result
 }

@@ -378,19 +378,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_quick_map
-SEXP cpp_quick_map(const char* name, SEXP operands, SEXP flags, double weight);
-RcppExport SEXP _gpufuse_cpp_quick_map(SEXP nameSEXP, SEXP operandsSEXP, SEXP flagsSEXP, SEXP weightSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const char* >::type name(nameSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type operands(operandsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type flags(flagsSEXP);
-    Rcpp::traits::input_parameter< double >::type weight(weightSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_quick_map(name, operands, flags, weight));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_stream
 SEXP cpp_stream(const std::string& name, SEXP operands, const std::vector<int>& flags, bool as_float);
 RcppExport SEXP _gpufuse_cpp_stream(SEXP nameSEXP, SEXP operandsSEXP, SEXP flagsSEXP, SEXP as_floatSEXP) {
@@ -401,6 +388,19 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const std::vector<int>& >::type flags(flagsSEXP);
     Rcpp::traits::input_parameter< bool >::type as_float(as_floatSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_stream(name, operands, flags, as_float));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_quick_map
+SEXP cpp_quick_map(const char* name, SEXP operands, SEXP flags, double weight);
+RcppExport SEXP _gpufuse_cpp_quick_map(SEXP nameSEXP, SEXP operandsSEXP, SEXP flagsSEXP, SEXP weightSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const char* >::type name(nameSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type operands(operandsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type flags(flagsSEXP);
+    Rcpp::traits::input_parameter< double >::type weight(weightSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_quick_map(name, operands, flags, weight));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -1532,8 +1532,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_operator", (DL_FUNC) &_gpufuse_cpp_operator, 4},
     {"_gpufuse_cpp_fetch_operands", (DL_FUNC) &_gpufuse_cpp_fetch_operands, 2},
     {"_gpufuse_cpp_map", (DL_FUNC) &_gpufuse_cpp_map, 4},
-    {"_gpufuse_cpp_quick_map", (DL_FUNC) &_gpufuse_cpp_quick_map, 4},
     {"_gpufuse_cpp_stream", (DL_FUNC) &_gpufuse_cpp_stream, 4},
+    {"_gpufuse_cpp_quick_map", (DL_FUNC) &_gpufuse_cpp_quick_map, 4},
     {"_gpufuse_cpp_evolution", (DL_FUNC) &_gpufuse_cpp_evolution, 4},
     {"_gpufuse_cpp_evolution_reread", (DL_FUNC) &_gpufuse_cpp_evolution_reread, 3},
     {"_gpufuse_cpp_evolution_close", (DL_FUNC) &_gpufuse_cpp_evolution_close, 1},

@@ -99,38 +99,6 @@ SEXP cpp_map(const std::string& name, SEXP operands, const std::vector<int>& fla
   return result;
 }
 
-// The same where a device array, plain numbers and a list of TRUE or FALSE need no more checks.
-// Work too small for the device gives a list of the plain operands. NULL leaves the call to
-// route(), which describes `weight`.
-// [[Rcpp::export(rng = false)]]
-SEXP cpp_quick_map(const char* name, SEXP operands, SEXP flags, double weight) {
-  const std::vector<SEXP> arguments = elements_of(operands);
-  bool resident = false;
-  for (SEXP x : arguments) {
-    if (obstacle(x, Numbers::real) != nullptr || XLENGTH(x) == 0) return R_NilValue;
-    resident = resident || is_gpu(x);
-  }
-  std::vector<int> settings;
-  for (SEXP flag : elements_of(flags)) {
-    if (TYPEOF(flag) != LGLSXP || XLENGTH(flag) != 1 || Rf_isObject(flag) != FALSE ||
-        LOGICAL_ELT(flag, 0) == NA_LOGICAL) {
-      return R_NilValue;
-    }
-    settings.push_back(LOGICAL_ELT(flag, 0));
-  }
-  if (!resident) return R_NilValue;
-  if (!worth_the_device(work_on(arguments, weight))) {
-    return prefers_float(arguments) ? R_NilValue : cpp_fetch_operands(operands, false);
-  }
-  if (chosen_device() < 0) return R_NilValue;
-  collect_if_owed();
-  try {
-    return cpp_map(name, operands, settings, false);
-  } catch (const Declined&) {
-    return R_NilValue;
-  }
-}
-
 // cpp_map() for a row of Rule::floating and host operands, none of them empty, with a host result.
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_stream(const std::string& name, SEXP operands, const std::vector<int>& flags,
@@ -153,4 +121,36 @@ SEXP cpp_stream(const std::string& name, SEXP operands, const std::vector<int>& 
   stream(inputs, build, host_array(result));
   copy_attributes_of_longest(arguments, result);
   return result;
+}
+
+// Either of those, where plain numbers and a list of TRUE or FALSE need no more checks. Device
+// arrays too small for the device give a list of the plain operands. NULL leaves the call to
+// route(), which describes `weight`.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_quick_map(const char* name, SEXP operands, SEXP flags, double weight) {
+  const std::vector<SEXP> arguments = elements_of(operands);
+  bool resident = false;
+  for (SEXP x : arguments) {
+    if (obstacle(x, Numbers::real) != nullptr || XLENGTH(x) == 0) return R_NilValue;
+    resident = resident || is_gpu(x);
+  }
+  std::vector<int> settings;
+  for (SEXP flag : elements_of(flags)) {
+    if (TYPEOF(flag) != LGLSXP || XLENGTH(flag) != 1 || Rf_isObject(flag) != FALSE ||
+        LOGICAL_ELT(flag, 0) == NA_LOGICAL) {
+      return R_NilValue;
+    }
+    settings.push_back(LOGICAL_ELT(flag, 0));
+  }
+  if (!worth_the_device(work_on(arguments, resident ? weight : 0))) {
+    return !resident || prefers_float(arguments) ? R_NilValue : cpp_fetch_operands(operands, false);
+  }
+  if (chosen_device() < 0) return R_NilValue;
+  collect_if_owed();
+  try {
+    return resident ? cpp_map(name, operands, settings, false)
+                    : cpp_stream(name, operands, settings, false);
+  } catch (const Declined&) {
+    return R_NilValue;
+  }
 }

@@ -21,6 +21,7 @@ class Emitter {
   bool fits() const;
   // inst/kernels/fused.cl describes the generated names.
   std::string source() const { return source_of(steps_); }
+  const std::vector<Step>& steps() const { return steps_; }
   // Within one process, equal wirings have equal sources.
   std::string_view wiring() const;
   // GF_PARAMS. With a prologue, the last one is still to add: a buffer of hoisted() reals.

@@ -1,12 +1,29 @@
 #include "codegen/fusion.h"
 
+#include <set>
 #include <unordered_map>
 
 #include "graph/chunks.h"
 #include "graph/evaluate.h"
 #include "graph/policy.h"
+#include "memory/trace.h"
 
 namespace gpufuse {
+namespace {
+
+// Such as ": exp, +", with each operation once.
+std::string operations_in(const Emitter& expression) {
+  std::set<std::string> seen;
+  std::string words;
+  for (const Step& step : expression.steps()) {
+    if (step.operation != nullptr && seen.insert(step.operation->name).second) {
+      append(words, words.empty() ? ": " : ", ", step.operation->name);
+    }
+  }
+  return words;
+}
+
+}  // namespace
 
 Emitter emit(const std::vector<NodePtr>& roots, Index rows) {
   const Index length = roots[0]->length;
@@ -37,6 +54,7 @@ Program& Fusion::compile(const std::string& kernels) {
     add_argument(arguments_, hoisted_);
     launch(compiled, "prologue", grid_of(1, 1), hoisted_);
   }
+  if (is_tracing()) describe_next_kernel(operations_in(*emitter_));
   return compiled;
 }
 

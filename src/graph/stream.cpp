@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "graph/evaluate.h"
+#include "memory/trace.h"
 
 namespace gpufuse {
 namespace {
@@ -95,6 +96,7 @@ void stream(const std::vector<StreamInput>& inputs, const ExpressionBuilder& bui
     convert(pinned, part_of(chunk));
     stats().bytes_downloaded += static_cast<Index>(pinned.bytes());
   };
+  const Span span(Activity::transfer, "stream" + take_kernel_description());
   staging.pipeline(chunks, start, finish);
   context().expect_warnings();
   context().wait();

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "memory/host.h"
+#include "memory/trace.h"
 
 namespace gpufuse {
 namespace {
@@ -46,6 +47,7 @@ void on_host(const std::shared_ptr<char> contents, std::size_t offset, std::size
 }
 
 void send(Memory to, std::size_t offset, std::size_t bytes, const AreaStep& fill) {
+  const Span span(Activity::transfer, "upload");
   const auto send_chunk = [&](Queue& queue, char* pinned, Index chunk) {
     fill(pinned, chunk * kChunk, chunk_bytes(bytes, chunk));
     queue.upload(to, offset + chunk * kChunk, pinned, chunk_bytes(bytes, chunk));
@@ -78,6 +80,7 @@ AreaStep copier_to(char* target) {
 
 void receive(Context& owner, Memory from, std::size_t offset, std::size_t bytes,
              const AreaStep& take) {
+  const Span span(Activity::transfer, "download");
   const auto request = [&](Queue& queue, char* pinned, Index chunk) {
     queue.download(pinned, from, offset + chunk * kChunk, chunk_bytes(bytes, chunk));
   };

@@ -77,11 +77,11 @@ int begin_span(Activity activity, std::string_view name) {
   const int id = static_cast<int>(spans.size());
   TracedSpan span{activity, std::string(name), ""};
   if (activity == Activity::kernel) {
-    span.name += std::exchange(record->next_words, "");
+    span.name += take_kernel_description();
     record->marks[id] = first_mark(*record);
-  } else if (activity == Activity::transfer) {
+  } else if (activity == Activity::transfer && context_if_open() != nullptr) {
     // Otherwise a download would be charged for the kernels that it waits for.
-    context().queue().finish(Wait::interruptibly);
+    context_if_open()->queue().finish(Wait::interruptibly);
   }
   span.bytes = bytes_moved();
   span.start = record->now();
@@ -108,6 +108,10 @@ void end_span(int id) noexcept {
 bool is_tracing() { return recording() != nullptr; }
 
 void describe_next_kernel(std::string words) { recording()->next_words = std::move(words); }
+
+std::string take_kernel_description() {
+  return is_tracing() ? std::exchange(recording()->next_words, "") : "";
+}
 
 bool has_spans_without_call() {
   return is_tracing() && recording()->with_call < recording()->trace.spans.size();

@@ -30,6 +30,7 @@ void end_span(int id) noexcept;
 bool is_tracing();
 // Words to follow the name of the next kernel: what was fused into it.
 void describe_next_kernel(std::string words);
+std::string take_kernel_description();
 
 bool has_spans_without_call();
 void give_spans_call(const std::string& call);
