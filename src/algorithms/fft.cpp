@@ -8,6 +8,7 @@
 
 #include "backend/fft.h"
 #include "graph/evaluate.h"
+#include "memory/trace.h"
 
 namespace gpufuse {
 namespace {
@@ -86,6 +87,7 @@ BufferPtr transform(const NodePtr& x, const FftShape& shape) {
   const std::shared_ptr<FftPlan> plan = plans().find(shape);
   const auto work_bytes = static_cast<Index>(plan->work_bytes());
   const BufferPtr work = allocate(Type::index, divide_up(work_bytes, sizeof(Index)));
+  const Span span(Activity::kernel, "Fourier transform");
   plan->run(from->memory(), to->memory(), work->memory());
   // Making room may have dropped the plan from the cache, and it must outlive its kernels.
   if (plan.use_count() == 1) context().queue().wait();

@@ -164,13 +164,20 @@ SEXP ensure_host_copy(SEXP altrep) {
 }
 
 SEXP allocate_vector(Type type, Index length) {
-  const auto allocate = [&] { return Rf_allocVector(sexptype_of(type), length); };
-  if (length < 100000) return allocate();
-  SEXP vector = unwinding([&] {
+  if (length < 100000) return Rf_allocVector(sexptype_of(type), length);
+  // The allocation may run the collector, which ages the frames of tryCatch(). A vector that had
+  // passed through them would then take a full collection to free.
+  const Rcpp::Shield<SEXP> holder(Rf_cons(R_NilValue, R_NilValue));
+  auto allocate = [&] {
+    SETCAR(holder, Rf_allocVector(sexptype_of(type), length));
+    return R_NilValue;
+  };
+  unwinding([&] {
     return R_tryCatchError([](void* call) { return (*static_cast<decltype(&allocate)>(call))(); },
-                           const_cast<void*>(static_cast<const void*>(&allocate)),
-                           [](SEXP, void*) { return R_NilValue; }, nullptr);
+                           &allocate, [](SEXP, void*) { return R_NilValue; }, nullptr);
   });
+  SEXP vector = CAR(holder);
+  SETCAR(holder, R_NilValue);
   if (Rf_isNull(vector)) {
     const double bytes = static_cast<double>(length) * (is_complex(type)    ? 16
                                                         : is_floating(type) ? 8

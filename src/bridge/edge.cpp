@@ -6,6 +6,7 @@
 
 #include "codegen/warnings.h"
 #include "memory/spill.h"
+#include "memory/trace.h"
 
 namespace gpufuse {
 namespace {
@@ -36,6 +37,13 @@ SEXP warning_call() {
   }
   if (pending_warnings.empty()) return nullptr;
   return signal_call("warn_from_core", std::exchange(pending_warnings, {}));
+}
+
+const char* call_behind_spans() {
+  SEXP call = PROTECT(Rf_lang1(Rf_install("call_behind_spans")));
+  SEXP words = Rf_eval(call, package_namespace());
+  UNPROTECT(1);
+  return CHAR(STRING_ELT(words, 0));
 }
 
 }  // namespace
@@ -70,12 +78,10 @@ SEXP run_at_edge(SEXP (*body)(void*), void* data) {
 
   PROTECT(result);
   if (signal == nullptr) signal = warning_call();
-  if (signal != nullptr) {
-    PROTECT(signal);
-    Rf_eval(signal, package_namespace());
-    UNPROTECT(1);
-  }
-  UNPROTECT(1);
+  PROTECT(signal != nullptr ? signal : R_NilValue);
+  give_spans_call(call_behind_spans);
+  if (signal != nullptr) Rf_eval(signal, package_namespace());
+  UNPROTECT(2);
   return result;
 }
 

@@ -8,6 +8,7 @@
 
 #include "bridge/edge.h"
 #include "memory/host.h"
+#include "memory/trace.h"
 
 namespace gpufuse {
 namespace {
@@ -56,6 +57,7 @@ bool host_route_is_watched() {
 
 void host::collect_garbage(bool full) {
   if (InsideCallback::active()) return;
+  const Span span(Activity::collection, full ? "full" : "light");
   const Rcpp::Shield<SEXP> no(Rf_ScalarLogical(FALSE));
   const Rcpp::Shield<SEXP> call(
       Rf_lang4(Rf_install("gc"), no, no, Rf_ScalarLogical(full ? TRUE : FALSE)));

@@ -12,6 +12,7 @@
 #include "codegen/pacing.h"
 #include "codegen/single_precision.h"
 #include "memory/host.h"
+#include "memory/trace.h"
 
 namespace gpufuse {
 namespace {
@@ -62,6 +63,7 @@ std::unique_ptr<Program> build(const std::string& source, bool portable) {
     }
   }
   if (portable && checks().compile_for_cuda && context().info().fp64) check_cuda_source(source);
+  const Span span(Activity::compile, portable ? "generated kernel" : "user's kernel");
   const auto compiled = std::make_shared<std::unique_ptr<Program>>();
   run_aside([&device, source, compiled] { *compiled = device.compile(source); });
   std::unique_ptr<Program> program = std::move(*compiled);
@@ -109,6 +111,7 @@ Grid grid_of(Index groups, int group_size) {
 void launch(Queue& queue, Kernel& kernel, const Grid& grid, const Arguments& arguments) {
   if (grid.groups[0] == 0) return;
   if (&queue == &context().queue()) {
+    const Span span(Activity::kernel, kernel.name);
     launch_paced(kernel, grid, arguments);
   } else {
     queue.launch(kernel, grid, arguments);

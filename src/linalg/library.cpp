@@ -1,6 +1,7 @@
 #include "linalg/library.h"
 
 #include "codegen/pacing.h"
+#include "memory/trace.h"
 
 namespace gpufuse::linalg {
 namespace {
@@ -18,6 +19,7 @@ void in_columns(Index rows, Index cols, Index terms, const Piece& run) {
 
 void library_product(Blas& blas, const Matrix& c, const Matrix& a, const Matrix& b, Update update,
                      bool symmetric) {
+  const Span span(Activity::kernel, "BLAS product");
   const Index k = a.cols;
   const bool halves = symmetric && update == Update::assign && a.transposed != b.transposed;
   in_columns(c.rows, c.cols, halves ? k / 2 : k, [&](Index first, Index count) {
@@ -33,6 +35,7 @@ void library_product(Blas& blas, const Matrix& c, const Matrix& a, const Matrix&
 }
 
 bool library_solve(Blas& blas, const Matrix& t, Triangle triangle, const Matrix& b) {
+  const Span span(Activity::kernel, "BLAS solve");
   bool solved = true;
   in_columns(b.rows, b.cols, t.rows / 2, [&](Index first, Index count) {
     solved = solved &&

@@ -113,13 +113,13 @@ std::string take_kernel_description() {
   return is_tracing() ? std::exchange(recording()->next_words, "") : "";
 }
 
-bool has_spans_without_call() {
-  return is_tracing() && recording()->with_call < recording()->trace.spans.size();
-}
-
-void give_spans_call(const std::string& call) {
+void give_spans_call(const char* (*find)()) {
+  if (!is_tracing()) return;
   std::vector<TracedSpan>& spans = recording()->trace.spans;
-  for (std::size_t& i = recording()->with_call; i < spans.size(); ++i) spans[i].call = call;
+  const std::size_t end = spans.size();
+  std::size_t first = std::exchange(recording()->with_call, end);
+  if (first == end) return;
+  for (const char* call = find(); first < end; ++first) spans[first].call = call;
 }
 
 void start_trace() {

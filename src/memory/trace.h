@@ -32,8 +32,8 @@ bool is_tracing();
 void describe_next_kernel(std::string words);
 std::string take_kernel_description();
 
-bool has_spans_without_call();
-void give_spans_call(const std::string& call);
+// Gives the spans that have no call yet the one that `find` returns, which may enter the core again.
+void give_spans_call(const char* (*find)());
 
 struct TracedSpan {
   Activity activity;

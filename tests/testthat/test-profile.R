@@ -1,13 +1,13 @@
 test_that("a profile names each kernel, its operations and the call that needed it", {
-  x <- gpuVector(seq(-3, 3, length.out = 1e5))
+  x <- gpuMatrix(seq(-3, 3, length.out = 1e5), 100, 1000)
   before <- gpu_stats()
-  profile <- gpu_profile(rowSums(gpuMatrix(exp(x) + 1, 100, 1000)))
+  profile <- gpu_profile(rowSums(exp(x) + 1))
   kernels <- subset(as.data.frame(profile), kind == "kernel")
   expect_equal(nrow(kernels), gpu_stats()$launches - before$launches)
   expect_match(kernels$name[1], "^reduce: exp, \\+")
   expect_match(kernels$call, "^rowSums\\(")
   expect_true(all(kernels$seconds >= 0 & kernels$start >= 0) && sum(kernels$seconds) > 0)
-  expect_equal(profile$value[], base::rowSums(base::matrix(exp(x[]) + 1, 100, 1000)))
+  expect_equal(profile$value[], base::rowSums(exp(x[]) + 1))
 })
 
 test_that("transfers have their bytes, and one that other code causes has that code's call", {
