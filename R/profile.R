@@ -56,7 +56,8 @@ call_behind_spans <- function() {
   frames <- seq_len(sys.nframe() - 1)
   functions <- lapply(frames, sys.function)
   first <- Position(function(f) identical(f, gpu_profile), functions)
-  packaged <- frames > first & vapply(functions, function(f) isNamespace(topenv(environment(f))), NA)
+  in_package <- function(f) isNamespace(topenv(environment(f)))
+  packaged <- frames > first & vapply(functions, in_package, NA)
   parents <- sys.parents()[frames]
   entry <- max(0, frames[packaged & parents < frames & !parents %in% c(first, frames[packaged])])
   if (entry == 0) {
@@ -84,7 +85,9 @@ print.gpufuse_profile <- function(x, n = 10, ...) {
   invisible(x)
 }
 
-milliseconds <- function(seconds) formatC(signif(1000 * seconds, 3), digits = 3, format = "fg", width = 1)
+milliseconds <- function(seconds) {
+  formatC(signif(1000 * seconds, 3), digits = 3, format = "fg", width = 1)
+}
 
 # The `n` costliest groups of events that agree in the columns `by`, a line each.
 print_totals <- function(events, by, n) {

@@ -50,7 +50,8 @@ plot_figures <- function(rows, results = read_figures()) {
   previous <- graphics::par(mai = c(1.05, margin, 0.45, 0.25))
   on.exit(graphics::par(previous))
   heights <- rev(seq_along(rows))
-  decades <- 10^seq(floor(log10(min(table, na.rm = TRUE))), ceiling(log10(max(table, na.rm = TRUE))))
+  powers <- range(log10(table), na.rm = TRUE)
+  decades <- 10^seq(floor(powers[1]), ceiling(powers[2]))
   plot(range(decades), c(0.5, length(rows) + 0.5), "n", log = "x", axes = FALSE, ann = FALSE)
   graphics::abline(h = heights, v = decades, col = "grey90")
   graphics::axis(1, decades, formatC(decades, format = "fg", big.mark = ","), col = "grey60")
@@ -73,7 +74,9 @@ show_figures <- function(rows) {
 
 # Returns whether there is a device. Work goes to it at once, so that the timings are the device's.
 begin_vignette <- function() {
-  knitr::opts_chunk$set(collapse = TRUE, comment = "#>", fig.width = 6.5, fig.height = 3.8, dpi = 80)
+  knitr::opts_chunk$set(
+    collapse = TRUE, comment = "#>", fig.width = 6.5, fig.height = 3.8, dpi = 80
+  )
   options(gpufuse.min_length = 1e4)
   set.seed(1)
   gpufuse::gpu_device()$backend != "none"
