@@ -2,6 +2,7 @@
 #include "algorithms/host_random.h"
 #include "bridge/object.h"
 #include "bridge/settings.h"
+#include "codegen/companions.h"
 #include "evolve/evolution.h"
 #include "gpufuse_types.h"
 #include "kernels/user_kernel.h"
@@ -61,8 +62,7 @@ Rcpp::List describe(const Evolution& evolution) {
     all_missing |= run.stopped == evolve::Progress::all_missing;
   }
   return Rcpp::List::create(Named("generation") = evolution.generation(),
-                            Named("running") = running,
-                            Named("all_missing") = all_missing);
+                            Named("running") = running, Named("all_missing") = all_missing);
 }
 
 }  // namespace
@@ -71,13 +71,13 @@ Rcpp::List describe(const Evolution& evolution) {
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_evolution(const Rcpp::List& settings, SEXP fitness, SEXP arguments, SEXP suggestions) {
   kernels::require_device();
-  evolve::Rules rules = rules_of(settings);
+  const evolve::Rules rules = rules_of(settings);
   try {
+    const Companions companions([&rules] { return Evolution::sources(rules); });
     evolve::Breeder breeder = breeder_of(rules, fitness, arguments);
     const NodePtr start =
         Rf_isNull(suggestions) ? nullptr : node_of(suggestions, !context().info().fp64);
-    return Handle(
-        std::make_unique<Evolution>(std::move(rules), std::move(breeder), start).release());
+    return Handle(std::make_unique<Evolution>(rules, std::move(breeder), start).release());
   } catch (const Declined& declined) {
     if (Rf_isNull(fitness)) throw Error("device", declined.what());
     return Rf_mkString(declined.what());

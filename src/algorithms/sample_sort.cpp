@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "algorithms/tile.h"
+#include "codegen/companions.h"
 #include "codegen/pacing.h"
 #include "graph/evaluate.h"
 
@@ -73,6 +74,17 @@ void add_argument(Arguments& arguments, const Result& result) {
 
 BufferPtr allocate_spans(Index count) { return allocate(Type::index, count * kSpanWords); }
 
+int items_each(bool tagged) {
+  return context().info().local_memory < kRoomyLocalMemory ? 7 : tagged ? 13 : 15;
+}
+
+// "sample" is the other kernel of merge.cl.
+std::string source_of(const std::string& name, bool tagged) {
+  const bool samples = name == "sample";
+  return define("GF_TAGGED", tagged) + define("GF_ITEMS", items_each(tagged)) +
+         define("GF_SAMPLES", samples) + include(text("sort/", samples ? "merge" : name, ".cl"));
+}
+
 class Sorter {
  public:
   Sorter(const NodePtr& x, const SortJob& job)
@@ -81,9 +93,7 @@ class Sorter {
         rows_(static_cast<Word>(column_length(x, job.rows))),
         tagged_(job.output != SortOutput::values),
         group_(context().group_size()),
-        each_(context().info().local_memory < kRoomyLocalMemory ? 7
-              : tagged_                                         ? 13
-                                                                : 15),
+        each_(items_each(tagged_)),
         highest_(type_ == Type::float64 ? ~Key{0} : (Key{1} << 32) + 1),
         coding_{type_ == Type::float64   ? 0
                 : type_ == Type::float32 ? 1
@@ -113,10 +123,8 @@ class Sorter {
   Index tile() const { return Index{group_} * each_; }
   Index columns() const { return length_ / rows_; }
 
-  Program& kernels(const char* file, const std::string& definitions = "") const {
-    return program(define("GF_TAGGED", tagged_) + define("GF_ITEMS", each_) + definitions +
-                   include(text("sort/", file, ".cl")));
-  }
+  Program& kernels(const char* name) const { return program(source_of(name, tagged_)); }
+  const char* mover() const { return wanted_ > 0 ? "filter" : "scatter"; }
 
   void want(const std::vector<double>& probabilities) {
     std::vector<Word> fractions;
@@ -140,9 +148,8 @@ class Sorter {
 
   void merge_sort(Index groups, const BufferPtr& segments, Word span, const Items& from,
                   const BufferPtr& tally) const {
-    launch(kernels("merge", define("GF_SAMPLES", 0)), "merge_sort", grid_over_items(groups),
-           segments, static_cast<Word>(length_), rows_, span, from, coding_, result_, absent_,
-           tally);
+    launch(kernels("merge"), "merge_sort", grid_over_items(groups), segments,
+           static_cast<Word>(length_), rows_, span, from, coding_, result_, absent_, tally);
   }
 
   Tally sort_short_columns() const {
@@ -165,6 +172,13 @@ class Sorter {
   }
 
   Tally sort_long_columns() {
+    const Companions companions([this] {
+      std::vector<std::string> sources;
+      for (const char* name : {"plan", "sample", "classify", mover(), "merge", "bins"}) {
+        sources.push_back(source_of(name, tagged_));
+      }
+      return sources;
+    });
     Tally first{};
     Tally last{};
     last.large = static_cast<Word>(columns());
@@ -193,14 +207,14 @@ class Sorter {
     const BufferPtr small = allocate_spans(2 * tile_count);
     BufferPtr large = allocate_spans(tile_count);
 
-    launch(kernels("merge", define("GF_SAMPLES", 1)), "sample", grid_of(count), segments, from,
-           coding_, splitters, counts, tiles);
+    launch(kernels("sample"), "sample", grid_of(count), segments, from, coding_, splitters, counts,
+           tiles);
     launch(kernels("classify"), "classify", grid_over_items(tile_count), tiles, from, coding_,
            splitters, counts, buckets, absent_, tally);
     launch(kernels("plan"), "plan", grid_of(count), segments, splitters, counts, rows_, wanted_,
            fractions_, absent_, large, small, tally);
     // Waiting here lets the host prepare the next level while the device moves the items.
-    Program& moving = kernels(wanted_ > 0 ? "filter" : "scatter");
+    Program& moving = kernels(mover());
     const Tally found = read(tally);
     launch(moving, "scatter", grid_over_items(tile_count), tiles, from, coding_, buckets, counts,
            to.keys, to.tags);
@@ -231,6 +245,10 @@ class Sorter {
 };
 
 }  // namespace
+
+std::string short_sort_source(SortOutput output) {
+  return source_of("merge", output != SortOutput::values);
+}
 
 Sorted sample_sort(const NodePtr& x, const SortJob& job) {
   if (x->length > INT_MAX) throw Declined("the device sorts at most 2^31 - 1 elements");

@@ -51,6 +51,10 @@ void prune(const fs::path& directory) {
 
 }  // namespace
 
+std::string cache_key(const std::string& compiler, const std::string& source) {
+  return text(compiler, "\n", source.size(), "\n", source);
+}
+
 std::optional<std::string> read_cached_binary(const std::string& key) {
   const fs::path path = file_for(key);
   std::ifstream file(path, std::ios::binary);

@@ -6,7 +6,9 @@
 
 namespace gpufuse {
 
-// `key` is the compiler's identity and the whole source. It is compared in full.
+// The compiler's identity and the whole source. It is compared in full.
+std::string cache_key(const std::string& compiler, const std::string& source);
+
 std::optional<std::string> read_cached_binary(const std::string& key);
 void write_cached_binary(const std::string& key, const std::string& binary);
 

@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "backend/aside.h"
+#include "codegen/companions.h"
 #include "codegen/disk_cache.h"
 #include "codegen/pacing.h"
 #include "codegen/single_precision.h"
@@ -53,8 +54,9 @@ void expand(std::istream&& source, bool single, std::set<std::string>& pasted, s
 }
 
 std::unique_ptr<Program> build(const std::string& source, bool portable) {
+  if (std::unique_ptr<Program> ready = Companions::take(source)) return ready;
   Device& device = context().device();
-  const std::string key = text(device.compiler_identity(), "\n", source.size(), "\n", source);
+  const std::string key = cache_key(device.compiler_identity(), source);
   if (const std::optional<std::string> binary = read_cached_binary(key)) {
     try {
       return device.load(*binary);

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <utility>
 
+#include "algorithms/sample_sort.h"
 #include "algorithms/sort.h"
 #include "graph/evaluate.h"
 
@@ -24,6 +25,11 @@ int surveyors() {
   return current.is_cpu() || current.info().max_group_size < 512 ? current.group_size() : 512;
 }
 
+std::string survey_source() {
+  return define("GF_SAMPLE", kSampleSize) + define("GF_CREW", surveyors()) +
+         include("evolve/survey.cl");
+}
+
 enum FaultWord { fault_number, fault_detail, fault_item };
 
 // The buffers change in place, so what leaves this file is a copy.
@@ -39,13 +45,18 @@ NodePtr whole(const BufferPtr& buffer, Type type) {
 
 }  // namespace
 
+std::vector<std::string> Evolution::sources(const Rules& rules) {
+  std::vector<std::string> sources{survey_source(), short_sort_source(SortOutput::values)};
+  if (rules.elites > 1) sources.push_back(short_sort_source(SortOutput::positions));
+  return sources;
+}
+
 Evolution::Evolution(Rules rules, Breeder breeder, const NodePtr& suggestions)
     : rules_(std::move(rules)),
       breeder_(std::move(breeder)),
       home_(&context()),
       real_(context().real_type()),
-      surveyor_(program(define("GF_SAMPLE", kSampleSize) + define("GF_CREW", surveyors()) +
-                        include("evolve/survey.cl"))),
+      surveyor_(program(survey_source())),
       sample_size_(std::min(rules_.run_size(), kSampleSize)),
       parts_(static_cast<int>(divide_up(rules_.island_size, kSurveyPart))),
       most_slots_(static_cast<int>(

@@ -24,6 +24,9 @@ class Evolution {
   // The maximum, mean, upper hinge, median, lower hinge and minimum of the fitness.
   static constexpr int kStatistics = 6;
 
+  // The kernels that a search needs besides its breeder's.
+  static std::vector<std::string> sources(const Rules& rules);
+
   // `suggestions` has one genome after another, and may be null.
   Evolution(Rules rules, Breeder breeder, const NodePtr& suggestions);
 
