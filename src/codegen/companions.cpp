@@ -8,6 +8,7 @@
 #include "codegen/disk_cache.h"
 #include "codegen/program.h"
 #include "memory/host.h"
+#include "memory/trace.h"
 
 namespace gpufuse {
 namespace {
@@ -24,6 +25,7 @@ Programs& waiting_programs() {
 
 // Fills in the program of each source, on a thread each.
 void compile_all(Device& device, const std::shared_ptr<Programs>& programs) {
+  const Span span(Activity::compile, "generated kernels");
   run_aside([&device, programs] {
     std::vector<std::future<void>> jobs;
     for (auto& entry : *programs) {
