@@ -86,6 +86,8 @@ typedef uint u32;
 #define gf_mul_hi32(a, b) mul_hi((u32)(a), (u32)(b))
 #define gf_mul_hi64(a, b) mul_hi((u64)(a), (u64)(b))
 
+#include "nan-guards.cl"
+
 #endif
 
 #define GF_KERNEL GF_KERNEL_OF(GF_GROUP)

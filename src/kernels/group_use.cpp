@@ -23,8 +23,9 @@ bool is_collective(const Token& token) {
 
 // `get_global_size(0)`, or the stride of a CUDA loop, `blockDim.x * gridDim.x`.
 std::optional<Span> size_query(const Outline& t, std::size_t i) {
-  if (t[i].is("get_global_size") && t[i + 2].is_any("0 1 2") && t[i + 3].is(")")) {
-    return Span{i, i + 4};
+  if (t.dialect() == Dialect::opencl) {
+    const bool asks = t[i].is("get_global_size") && t[i + 2].is_any("0 1 2") && t[i + 3].is(")");
+    return asks ? std::optional(Span{i, i + 4}) : std::nullopt;
   }
   const bool stride = t[i].is_any("blockDim gridDim") && t[i + 4].is_any("blockDim gridDim") &&
                       !t[i].is(t[i + 4].text) && t[i + 3].is("*") && t[i + 2].is_any("x y z") &&

@@ -165,6 +165,9 @@ Value repeated_unevenly(Code& code, const Value& x, const Value& times) {
 Value repeated(Call& call) {
   Code& code = call.code;
   if (call.value("x").kind == Value::Kind::null) code.refuse("it needs numbers, and has NULL");
+  if (call.name != "rep" && !call.has("times") && !call.has("length.out")) {
+    code.refuse("an argument is missing");
+  }
   const Value x = call.numbers("x");
   const Value times = call.numbers("times", number(1));
   const Extent each = as_extent(code, call.numbers("each", number(1)));
@@ -188,6 +191,7 @@ Value repeated(Call& call) {
 }
 
 Value zeros(Code& code, Type type, const Value& size) {
+  if (size.type == Type::logical) code.refuse("a length is logical");
   return lazy(code, type, as_extent(code, size), {}, 0,
               [type](const Text&) { return literal(0, type); });
 }
@@ -217,6 +221,7 @@ Value differences(Call& call) {
   Code& code = call.code;
   Value x = call.numbers("x");
   if (x.maybe_matrix()) code.refuse("it needs a vector");
+  const Value given = x;
   const Extent lag = as_extent(code, call.numbers("lag", number(1)));
   const double order =
       call.translator.constant(call.numbers("differences", number(1)), "`differences`");
@@ -238,6 +243,10 @@ Value differences(Call& call) {
     }
     x = worth_keeping(code, elementwise(code, "-", {shifted(lag.code), shifted("0")}));
     x.layout.names = names;
+  }
+  // With nothing to subtract R returns x[0], which may be logical.
+  if (x.length.may_be(0) && (given.type == Type::logical || !given.mode.empty())) {
+    x.mode = code.let_int(text(x.length.code, " == 0 ? ", given.mode_code(), " : ", x.mode_code()));
   }
   return x;
 }

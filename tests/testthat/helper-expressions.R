@@ -11,7 +11,8 @@ expression_forms <- list(
     a + b, a - b, a * b, a / b, b - a, a + k, k * a, k / a, a * a - b, -a, a %% k, a %/% k, a^2,
     a > b, a <= k, a == b, b != a, a & b, a | b, !a, xor(a, b), abs(a), sign(a), floor(a),
     ceiling(a), trunc(a), round(a), sqrt(a), is.na(a), is.finite(a), is.infinite(a), as.integer(a),
-    as.logical(a), pmin(a, b), pmax(a, k, b, na.rm = flag), ifelse(a > k, a + 0, b + 0)
+    as.logical(a), pmin(a, b), pmax(a, k, b, na.rm = flag),
+    ifelse(a > k, a + 0, b + 0) + 0
   ),
   exact = expression(
     a[i], a[i], a[b > k], a[a > k], a[order(b)], m[r, s], m[r, ], m[, s, drop = FALSE], t(m),

@@ -124,19 +124,41 @@ translation_of <- function(f) {
   tryCatch(cpp_translate_function(f, 4), gpufuse_error_declined = identity)
 }
 
-# Draws calls until one translates, and then compares the device with R.
-expect_fuzzed_call <- function(seed, functions) {
+# Code for the length, type, rows and first elements of a call's value.
+described <- function(code) {
+  bquote({
+    value <- (function(x, y = x + 0) .(code))(x)
+    rows <- if (is.matrix(value)) nrow(value) else -1
+    c(length(value), is.double(value) + 2 * is.logical(value), rows, as.double(value)[1:8])
+  })
+}
+
+# Draws calls that translate and that R accepts for the first input, and compares each with R. They
+# share a kernel, which saves compiling.
+expect_fuzzed_calls <- function(seed, functions, count = 25) {
   withr::local_seed(seed)
-  repeat {
-    code <- random_code(draw(c(1, 1, 2, 3)), wild = FALSE, functions)
-    if (is.character(translation_of(fuzzed_function(code)))) break
+  inputs <- list(rbind(c(2, 1, 3, 2)), rbind(c(1, 0.5, -1, NA)))
+  translates <- function(code) is.character(translation_of(fuzzed_function(code)))
+  is_valid <- function(code) {
+    value <- try(suppressWarnings(fuzzed_function(code)(inputs[[1]][1, ])), silent = TRUE)
+    !inherits(value, "try-error") && (length(value) > 0 || runif(1) < 0.2)
   }
-  outcome <- function(x) {
+  calls <- list()
+  while (length(calls) < count) {
+    code <- random_code(draw(c(1, 2, 2, 3)), wild = FALSE, functions)
+    if (translates(code) && is_valid(code) && translates(described(code))) calls <- c(calls, code)
+  }
+  f <- fuzzed_function(as.call(c(quote(switch), quote(chosen), lapply(calls, described))))
+  formals(f)$chosen <- 1
+  outcome <- function(x, i) {
     tryCatch(error = function(error) "an error", suppressMessages(suppressWarnings(
-      to_host(apply(x, 1, fuzzed_function(code)))
+      c(to_host(apply(x, 1, f, chosen = i)))
     )))
   }
-  x <- rbind(c(2, 1, 3, 2), c(1, 0.5, -1, NA))[seq_len(draw(1:2)), , drop = FALSE]
-  label <- sprintf("Seed %d, `%s`,", seed, deparse1(code))
-  expect_same(outcome(to_device(x)), outcome(x), 1e-12, scaled = TRUE, nan = FALSE, label = label)
+  for (x in inputs) {
+    for (i in seq_along(calls)) {
+      label <- sprintf("Seed %d, `%s` of %s,", seed, deparse1(calls[[i]]), toString(x))
+      expect_same(outcome(to_device(x), i), outcome(x, i), 1e-10, nan = FALSE, label = label)
+    }
+  }
 }

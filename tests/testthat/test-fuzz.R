@@ -23,6 +23,8 @@ test_that("source that would take quadratic time or memory is refused", {
   pastes <- c(paste("#define A", many("## ")), kernel(many("A ")))
   expect_match(conditionMessage(rewritten(pastes, "cuda")), "limit of 1000000 tokens")
   expect_type(rewritten(c("using real {} = double;", kernel()), "cuda"), "character")
+  foreign <- "kernel void k(global int* x) { x[get_global_id(0)] = blockDim.x * gridDim.x; }"
+  expect_match(rewritten(foreign, "opencl"), "blockDim . x * gridDim . x", fixed = TRUE)
   table <- c("__constant__ int table[] = {", many("1,"), "};", kernel("*x = table[1];"))
   expect_type(rewritten(table, "opencl"), "character")
 })
@@ -41,7 +43,7 @@ test_that("a random call that compiles gives R's value, or R's error", {
   skip_without_device()
   allow_host_route()
   functions <- fuzz_functions()
-  for (seed in seeds_for(4)) expect_fuzzed_call(seed, functions)
+  for (seed in seeds_for(1)) expect_fuzzed_calls(seed, functions)
 })
 
 test_that("functions that grow without bound when written out are refused", {
@@ -62,4 +64,8 @@ test_that("functions that grow without bound when written out are refused", {
   }
   expect_match(helpers("{ f%1$d(); f%1$d() }"), "too many calls")
   expect_match(helpers("f%1$d(..., ...)"), "may have 20000 elements")
+})
+
+test_that("a NaN that the compiler can see stays NaN, and an empty difference keeps its type", {
+  expect_compiled(rbind(c(2, 1, 3)), beta(-1, matrix(x)), diff(x[1] > 1), diff(x[x > 2] > 1))
 })

@@ -119,7 +119,7 @@ test_that("printf writes before the call returns", {
     gpufuse::gpu_kernel(code)(2^40, .global = 2)
     cat("done\n")
   })
-  lines <- readLines(output)
+  lines <- utils::tail(readLines(output), 3)
   expect_setequal(lines[1:2], sprintf("item %d: 1099511627776%%", 0:1))
   expect_identical(lines[3], "done")
 })

@@ -39,6 +39,8 @@ class VkfftPlan final : public FftPlan {
     configuration.bufferSize = &bytes_;
     // On failure it frees what it has made.
     check(initializeVkFFT(&application_, configuration));
+    // VkFFT's own "no limit" overflows when a launch rounds it to a power of two.
+    for (auto& most : application_.configuration.maxComputeWorkGroupCount) most = 1ULL << 62;
   }
   ~VkfftPlan() override { deleteVkFFT(&application_); }
 
