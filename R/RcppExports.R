@@ -65,6 +65,10 @@ cpp_find_intervals <- function(x, breaks, rightmost_closed, all_inside, left_ope
     .Call(`_gpufuse_cpp_find_intervals`, x, breaks, rightmost_closed, all_inside, left_open)
 }
 
+cpp_starts_present <- function(test) {
+    .Call(`_gpufuse_cpp_starts_present`, test)
+}
+
 cpp_choose <- function(test, branches) {
     .Call(`_gpufuse_cpp_choose`, test, branches)
 }
@@ -321,6 +325,10 @@ cpp_deciding_branches <- function(test) {
     .Call(`_gpufuse_cpp_deciding_branches`, test)
 }
 
+cpp_rename_call <- function(result, call) {
+    .Call(`_gpufuse_cpp_rename_call`, result, call)
+}
+
 cpp_nearest_segment <- function(x, y, n, segments, max_distance, largest, report) {
     .Call(`_gpufuse_cpp_nearest_segment`, x, y, n, segments, max_distance, largest, report)
 }
@@ -435,6 +443,10 @@ cpp_rank <- function(x, rows, ties, keep_na, na_last = TRUE) {
 
 cpp_median <- function(x, rows, na_rm) {
     .Call(`_gpufuse_cpp_median`, x, rows, na_rm)
+}
+
+cpp_quantiles <- function(x, rows, probs, na_rm) {
+    .Call(`_gpufuse_cpp_quantiles`, x, rows, probs, na_rm)
 }
 
 cpp_select_quantiles <- function(x, rows, probs) {

@@ -39,9 +39,7 @@ mask <- function(name, on, device, home = "base", when = any_on_device(on), by_n
     body <- bquote(UseMethod(.(name), if (.(when)) device_side else host_side))
     if (records_call) {
       body <- bquote({
-        on.exit(if (is.call(attr(returnValue(), "call"))) {
-          return(rename_call(returnValue(), sys.call()))
-        })
+        on.exit(.Call(`_gpufuse_cpp_rename_call`, returnValue(), sys.call()))
         .(body)
       })
     }
@@ -57,12 +55,7 @@ mask <- function(name, on, device, home = "base", when = any_on_device(on), by_n
   masking
 }
 
-rename_call <- function(result, call) {
-  recorded <- attr(result, "call")
-  recorded[[1]] <- call[[1]]
-  # An assignment would copy the values.
-  `attr<-`(result, "call", recorded)
-}
+utils::globalVariables("_gpufuse_cpp_rename_call")
 
 forwarding_call <- function(arguments, if_given) {
   if (length(if_given) == 0) {

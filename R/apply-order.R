@@ -70,19 +70,8 @@ slice_quantile <- function(slices, probs = seq(0, 1, 0.25), na.rm = FALSE, names
   if (length(probs) == 0 || !isTRUE(all(probs >= 0 & probs <= 1))) {
     return(NULL)
   }
-  selected <- cpp_select_quantiles(slice_columns(slices), slices$size, probs)
-  if (!check_flag(na.rm, "na.rm") && any(selected$absent > 0)) {
-    abort("argument", "missing values and NaN's not allowed if `na.rm` is FALSE.")
-  }
-  each <- function(values) cpp_view(values, 0, c(length(probs), slices$count), c(0, 1))
-  # An empty slice gets a place that is NA.
-  last <- base::ifelse(selected$absent < slices$size, slices$size - selected$absent - 1, NA)
-  place <- 1 + each(last) * as.double(probs)
-  before <- each((seq_len(slices$count) - 1) * slices$size)
-  low <- cpp_values_at(selected$values, before + floor(place))
-  high <- cpp_values_at(selected$values, before + ceiling(place))
-  part <- with_precision_of(low, place - floor(place))
-  slice_result(ifelse(high != low, (1 - part) * low + part * high, low + 0), labels)
+  na.rm <- check_flag(na.rm, "na.rm")
+  slice_result(cpp_quantiles(slice_columns(slices), slices$size, probs, na.rm), labels)
 }
 
 slice_iqr <- function(slices, na.rm = FALSE, ...) {

@@ -44,6 +44,13 @@ takes <- function(test, side) {
   (length(test) > 1e5 && found(test[seq_len(1e4)])) || found(test)
 }
 
+is_all_missing <- function(test) {
+  if (is_gpu(test) && cpp_starts_present(test)) {
+    return(FALSE)
+  }
+  !takes(!is.na(test), TRUE)
+}
+
 select_branches <- function(test, branches) {
   rank <- base::match(vapply(branches, typeof, ""), c("logical", "integer", "double", "complex"))
   for (k in 1:2) {
@@ -51,6 +58,7 @@ select_branches <- function(test, branches) {
     if (matters && !takes(test, k == 1)) branches[[k]] <- NA
     if (length(branches[[k]]) == 0) decline("a branch is empty")
   }
+  if (!all(vapply(branches, is.logical, NA)) && is_all_missing(test)) branches <- list(NA, NA)
   cpp_dress(cpp_choose(test, branches), attributes(test))
 }
 

@@ -12,10 +12,11 @@
 #' | Subscripts | `[`, `[[`, `[<-`, `[[<-`, `replace`, `head`, `tail`, `rev`, `diff` |
 #' | Shape | `dim<-`, `names<-`, `dimnames<-`, `length<-`, `unname`, `drop`, `aperm` |
 #' | Building | `c`, `cbind`, `rbind`, `rep`, `rep_len`, `matrix`, `array`, `diag`, `diag<-` |
+#' | | `row`, `col`, `lower.tri`, `upper.tri`, `embed`, `toeplitz` |
 #' | Summaries | `sum`, `prod`, `min`, `max`, `range`, `any`, `all`, `mean` |
 #' | Scans | `cumsum`, `cumprod`, `cummin`, `cummax`, `which` |
 #' | Order | `sort`, `order`, `rank`, `median`, `quantile`, `IQR`, `mad` |
-#' | Equal values | `unique`, `duplicated`, `anyDuplicated`, `match`, `%in%` |
+#' | Equal values | `unique`, `duplicated`, `anyDuplicated`, `match`, `%in%`, `rle` |
 #' | Complex numbers | Arithmetic, `==`, `!=`, `Re`, `Im`, `Mod`, `Arg`, `Conj`, `abs` |
 #' | | `sqrt`, `exp`, `log`, `sum`, `mean`, `t`, `complex`, subscripts |
 #' | Moments | `var`, `sd`, `weighted.mean`, `scale` |
@@ -30,7 +31,7 @@
 #' | Factors | `factor`, `as.factor`, `cut`, which give ordinary factors |
 #' | Missing values | `complete.cases`, `na.omit` |
 #' | Fourier transforms | `fft`, `mvfft`: see [gpufuse-fft] |
-#' | Distances | `dist`: see [distance()]; `cmdscale` |
+#' | Distances | `mahalanobis`, `dist`: see [distance()]; `cmdscale` |
 #' | Matrices | `%*%`, `solve`, `qr`, `svd` and the others of [gpufuse-linear-algebra] |
 #' | Distributions | `dnorm`, `pgamma`, `qt` and the others of [gpu_distributions] |
 #' | Special functions | `beta`, `lbeta`, `choose`, `lchoose` |
@@ -48,8 +49,7 @@
 #'   function refuses it, as `Matrix::Diagonal()` does, pass `x[]`.
 #' * Inside a package that does not import gpufuse, `as.integer()` and `as.logical()` give plain
 #'   vectors.
-#' * `ifelse()` evaluates both branches. If they have one type, so has the result, even where the
-#'   test is all `NA`.
+#' * `ifelse()` evaluates both branches.
 #' * `x[i] <- value` with numeric subscripts changes `x` in place, unless another array still reads
 #'   it. From R 4.5 on it copies `x`. Either way a call takes microseconds, so assign in bulk.
 #' * Warnings about values are raised when the values are computed.

@@ -57,11 +57,7 @@ fetching <- function(name) {
   function(...) do.call(masked_function(name), lapply(list(...), fetch_within), quote = TRUE)
 }
 
-rle <- mask("rle", on = "x", fetching("rle"))
 writeBin <- mask("writeBin", on = "object", fetching("writeBin"))
-embed <- mask("embed", on = "x", fetching("embed"), home = "stats")
-toeplitz <- mask("toeplitz", on = "x", fetching("toeplitz"), home = "stats")
-mahalanobis <- mask("mahalanobis", on = "x", fetching("mahalanobis"), home = "stats")
 poly <- mask("poly", on = c("x", "..."), fetching("poly"), home = "stats")
 abline <- mask("abline", on = "a", fetching("abline"), home = "graphics")
 dotchart <- mask("dotchart", on = "x", fetching("dotchart"), home = "graphics")

@@ -90,11 +90,14 @@ scale_columns <- function(x, center, scale) {
   if (is.numeric(scale)) x <- apply_by_column("/", x, unclass(scale))
 
   kept <- attributes(x)
-  columns <- seq_len(sizes[2])
-  labels <- dimnames(x)[[2]]
-  found <- fetch(found)
-  if (isTRUE(center)) center <- `names<-`(found[columns], labels)
-  if (isTRUE(scale)) scale <- `names<-`(found[sizes[2] + columns], labels)
+  # One download spares a wait, but picking from a long one costs R more than that.
+  if (sizes[2] < 4096) found <- fetch(found)
+  output <- function(which) {
+    values <- found[((which - 1) * sizes[2] + 1):(which * sizes[2])]
+    `names<-`(fetch(values), dimnames(x)[[2]])
+  }
+  if (isTRUE(center)) center <- output(1)
+  if (isTRUE(scale)) scale <- output(2)
   if (is.numeric(center)) kept[["scaled:center"]] <- center
   if (is.numeric(scale)) kept[["scaled:scale"]] <- scale
   cpp_dress(x, kept)

@@ -52,8 +52,10 @@ number_compact_groups <- function(group) {
     return(NULL)
   }
   if (found[1] != 1) codes <- map_operation("+", map_operation("-", codes, found[1]), 1L)
-  present <- base::which(fetch(cpp_tabulate(codes, span)) > 0)
+  counts <- cpp_tabulate(codes, span)
+  # Two more waits cost less than R's passes over a long table.
+  present <- which((if (span < 1e4) fetch(counts) else counts) > 0L)
   if (length(present) < span) codes <- cpp_find_intervals(codes, present, FALSE, FALSE, FALSE)
-  labels <- present - 1L + found[1]
+  labels <- fetch(present - 1L + found[1])
   list(labels = if (is.factor(group)) levels(group)[labels] else labels, numbers = codes)
 }

@@ -17,10 +17,11 @@ Arrays come back as device arrays, and single numbers as plain values.
    Subscripts \tab \code{[}, \code{[[}, \verb{[<-}, \verb{[[<-}, \code{replace}, \code{head}, \code{tail}, \code{rev}, \code{diff} \cr
    Shape \tab \verb{dim<-}, \verb{names<-}, \verb{dimnames<-}, \verb{length<-}, \code{unname}, \code{drop}, \code{aperm} \cr
    Building \tab \code{c}, \code{cbind}, \code{rbind}, \code{rep}, \code{rep_len}, \code{matrix}, \code{array}, \code{diag}, \verb{diag<-} \cr
+    \tab \code{row}, \code{col}, \code{lower.tri}, \code{upper.tri}, \code{embed}, \code{toeplitz} \cr
    Summaries \tab \code{sum}, \code{prod}, \code{min}, \code{max}, \code{range}, \code{any}, \code{all}, \code{mean} \cr
    Scans \tab \code{cumsum}, \code{cumprod}, \code{cummin}, \code{cummax}, \code{which} \cr
    Order \tab \code{sort}, \code{order}, \code{rank}, \code{median}, \code{quantile}, \code{IQR}, \code{mad} \cr
-   Equal values \tab \code{unique}, \code{duplicated}, \code{anyDuplicated}, \code{match}, \code{\%in\%} \cr
+   Equal values \tab \code{unique}, \code{duplicated}, \code{anyDuplicated}, \code{match}, \code{\%in\%}, \code{rle} \cr
    Complex numbers \tab Arithmetic, \code{==}, \code{!=}, \code{Re}, \code{Im}, \code{Mod}, \code{Arg}, \code{Conj}, \code{abs} \cr
     \tab \code{sqrt}, \code{exp}, \code{log}, \code{sum}, \code{mean}, \code{t}, \code{complex}, subscripts \cr
    Moments \tab \code{var}, \code{sd}, \code{weighted.mean}, \code{scale} \cr
@@ -35,7 +36,7 @@ Arrays come back as device arrays, and single numbers as plain values.
    Factors \tab \code{factor}, \code{as.factor}, \code{cut}, which give ordinary factors \cr
    Missing values \tab \code{complete.cases}, \code{na.omit} \cr
    Fourier transforms \tab \code{fft}, \code{mvfft}: see \link{gpufuse-fft} \cr
-   Distances \tab \code{dist}: see \code{\link[=distance]{distance()}}; \code{cmdscale} \cr
+   Distances \tab \code{mahalanobis}, \code{dist}: see \code{\link[=distance]{distance()}}; \code{cmdscale} \cr
    Matrices \tab \code{\%*\%}, \code{solve}, \code{qr}, \code{svd} and the others of \link{gpufuse-linear-algebra} \cr
    Distributions \tab \code{dnorm}, \code{pgamma}, \code{qt} and the others of \link{gpu_distributions} \cr
    Special functions \tab \code{beta}, \code{lbeta}, \code{choose}, \code{lchoose} \cr
@@ -57,8 +58,7 @@ calls the function that R would have found without gpufuse.
 function refuses it, as \code{Matrix::Diagonal()} does, pass \code{x[]}.
 \item Inside a package that does not import gpufuse, \code{as.integer()} and \code{as.logical()} give plain
 vectors.
-\item \code{ifelse()} evaluates both branches. If they have one type, so has the result, even where the
-test is all \code{NA}.
+\item \code{ifelse()} evaluates both branches.
 \item \code{x[i] <- value} with numeric subscripts changes \code{x} in place, unless another array still reads
 it. From R 4.5 on it copies \code{x}. Either way a call takes microseconds, so assign in bulk.
 \item Warnings about values are raised when the values are computed.
@@ -93,6 +93,7 @@ mean(x, na.rm = TRUE)
 \alias{chol2inv}
 \alias{choose}
 \alias{cmdscale}
+\alias{col}
 \alias{colMeans}
 \alias{colSums}
 \alias{complete.cases}
@@ -132,6 +133,7 @@ mean(x, na.rm = TRUE)
 \alias{kronecker}
 \alias{lbeta}
 \alias{lchoose}
+\alias{lower.tri}
 \alias{mad}
 \alias{mahalanobis}
 \alias{match}
@@ -186,6 +188,7 @@ mean(x, na.rm = TRUE)
 \alias{qweibull}
 \alias{rank}
 \alias{rle}
+\alias{row}
 \alias{rowMeans}
 \alias{rowSums}
 \alias{rowsum}
@@ -199,6 +202,7 @@ mean(x, na.rm = TRUE)
 \alias{tapply}
 \alias{tcrossprod}
 \alias{toeplitz}
+\alias{upper.tri}
 \alias{var}
 \alias{which}
 \alias{which.max}

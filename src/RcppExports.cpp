@@ -190,6 +190,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_starts_present
+bool cpp_starts_present(const NodePtr& test);
+RcppExport SEXP _gpufuse_cpp_starts_present(SEXP testSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const NodePtr& >::type test(testSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_starts_present(test));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_choose
 NodePtr cpp_choose(const NodePtr& test, SEXP branches);
 RcppExport SEXP _gpufuse_cpp_choose(SEXP testSEXP, SEXP branchesSEXP) {
@@ -920,6 +930,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_rename_call
+SEXP cpp_rename_call(SEXP result, SEXP call);
+RcppExport SEXP _gpufuse_cpp_rename_call(SEXP resultSEXP, SEXP callSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type result(resultSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type call(callSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_rename_call(result, call));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_nearest_segment
 Rcpp::List cpp_nearest_segment(SEXP x, SEXP y, Index n, const NodePtr& segments, double max_distance, double largest, const Rcpp::Function& report);
 RcppExport SEXP _gpufuse_cpp_nearest_segment(SEXP xSEXP, SEXP ySEXP, SEXP nSEXP, SEXP segmentsSEXP, SEXP max_distanceSEXP, SEXP largestSEXP, SEXP reportSEXP) {
@@ -1254,6 +1275,19 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_quantiles
+NodePtr cpp_quantiles(const NodePtr& x, Index rows, const std::vector<double>& probs, bool na_rm);
+RcppExport SEXP _gpufuse_cpp_quantiles(SEXP xSEXP, SEXP rowsSEXP, SEXP probsSEXP, SEXP na_rmSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const NodePtr& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< Index >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type probs(probsSEXP);
+    Rcpp::traits::input_parameter< bool >::type na_rm(na_rmSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_quantiles(x, rows, probs, na_rm));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_select_quantiles
 Rcpp::List cpp_select_quantiles(const NodePtr& x, Index rows, const std::vector<double>& probs);
 RcppExport SEXP _gpufuse_cpp_select_quantiles(SEXP xSEXP, SEXP rowsSEXP, SEXP probsSEXP) {
@@ -1514,6 +1548,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_convert", (DL_FUNC) &_gpufuse_cpp_convert, 2},
     {"_gpufuse_cpp_tabulate", (DL_FUNC) &_gpufuse_cpp_tabulate, 2},
     {"_gpufuse_cpp_find_intervals", (DL_FUNC) &_gpufuse_cpp_find_intervals, 5},
+    {"_gpufuse_cpp_starts_present", (DL_FUNC) &_gpufuse_cpp_starts_present, 1},
     {"_gpufuse_cpp_choose", (DL_FUNC) &_gpufuse_cpp_choose, 2},
     {"_gpufuse_cpp_fold", (DL_FUNC) &_gpufuse_cpp_fold, 4},
     {"_gpufuse_cpp_covariance", (DL_FUNC) &_gpufuse_cpp_covariance, 5},
@@ -1578,6 +1613,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_function_behind", (DL_FUNC) &_gpufuse_cpp_function_behind, 3},
     {"_gpufuse_holds_device_array", (DL_FUNC) &_gpufuse_holds_device_array, 1},
     {"_gpufuse_cpp_deciding_branches", (DL_FUNC) &_gpufuse_cpp_deciding_branches, 1},
+    {"_gpufuse_cpp_rename_call", (DL_FUNC) &_gpufuse_cpp_rename_call, 2},
     {"_gpufuse_cpp_nearest_segment", (DL_FUNC) &_gpufuse_cpp_nearest_segment, 7},
     {"_gpufuse_cpp_quick_transpose", (DL_FUNC) &_gpufuse_cpp_quick_transpose, 1},
     {"_gpufuse_cpp_product", (DL_FUNC) &_gpufuse_cpp_product, 6},
@@ -1607,6 +1643,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_order", (DL_FUNC) &_gpufuse_cpp_order, 4},
     {"_gpufuse_cpp_rank", (DL_FUNC) &_gpufuse_cpp_rank, 5},
     {"_gpufuse_cpp_median", (DL_FUNC) &_gpufuse_cpp_median, 3},
+    {"_gpufuse_cpp_quantiles", (DL_FUNC) &_gpufuse_cpp_quantiles, 4},
     {"_gpufuse_cpp_select_quantiles", (DL_FUNC) &_gpufuse_cpp_select_quantiles, 3},
     {"_gpufuse_cpp_middle", (DL_FUNC) &_gpufuse_cpp_middle, 2},
     {"_gpufuse_cpp_values_at", (DL_FUNC) &_gpufuse_cpp_values_at, 2},

@@ -53,3 +53,15 @@ SEXP cpp_deciding_branches(SEXP test) {
   if (yes) return Rf_mkString(no ? "both" : "yes");
   return Rf_mkString(no ? "no" : "neither");
 }
+
+// Gives the call that a new result records the function's name from `call`. It works in place,
+// because R would copy the values.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_rename_call(SEXP result, SEXP call) {
+  static SEXP attribute = Rf_install("call");
+  SEXP recorded = Rf_getAttrib(result, attribute);
+  if (TYPEOF(recorded) == LANGSXP) {
+    Rf_setAttrib(result, attribute, Rcpp::Shield<SEXP>(Rf_lcons(CAR(call), CDR(recorded))));
+  }
+  return R_NilValue;
+}

@@ -51,6 +51,11 @@ NodePtr cpp_rank(const NodePtr& x, Index rows, const std::string& ties, bool kee
 // [[Rcpp::export(rng = false)]]
 NodePtr cpp_median(const NodePtr& x, Index rows, bool na_rm) { return median(x, rows, na_rm); }
 
+// [[Rcpp::export(rng = false)]]
+NodePtr cpp_quantiles(const NodePtr& x, Index rows, const std::vector<double>& probs, bool na_rm) {
+  return quantiles(x, rows, probs, na_rm);
+}
+
 // See select_quantiles().
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_select_quantiles(const NodePtr& x, Index rows, const std::vector<double>& probs) {

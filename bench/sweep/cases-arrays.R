@@ -16,11 +16,16 @@ cases(
 )
 cases(
   "host", "double",
-  as.data.frame(X), rle(x), embed(x, 3), toeplitz(short), poly(x, 2), diffinv(x), all.equal(x, y),
+  as.data.frame(X), poly(x, 2), diffinv(x), all.equal(x, y), cmdscale(given(dist(cube[, , 1]))),
   kernapply(x, stats::kernel("daniell", 2)),
   largest = 1e5
 )
-cases("host", "double thin", mahalanobis(X, numeric(3), diag(3)), largest = 1e5)
+cases(
+  "transfers", "double",
+  vclVector(host), as.vclVector(host), vclMatrix(host_matrix), factor(few), as.factor(some),
+  cut(x, -3:3), split(x, few),
+  largest = 1e7
+)
 cases(
   "attributes", "double",
   `dim<-`(x, c(n / 10, 10)), `names<-`(x, NULL), `dimnames<-`(X, NULL), drop(X), is.vector(x),
@@ -58,4 +63,10 @@ cases(
   array(short, c(n / 10, 10)), aperm(cube), aperm(cube, c(2, 1, 3)), aperm(cube, c(1, 3, 2)),
   cube[, -1, ], cbind(x, y), rbind(x, y), short %o% short, outer(short, short, pmin),
   kronecker(X, diag(2)), diag(2) %x% X, X[lower.tri(X)]
+)
+cases("matrices", "double", row(X), col(X), upper.tri(X), embed(x, 3), toeplitz(short), rle(half))
+cases(
+  "gpuR", "double",
+  deepcopy(x), slice(x, 2, n), block(X, 2, nrow(X), 2, ncol(X)), identity_matrix(length(short)),
+  local(inplace(`+`, x, y))
 )

@@ -25,14 +25,10 @@ cases("math", "integer", abs(x), round(x), exp(x))
 cases("complex", reals, z * z, z / (z + 1), Mod(z), Arg(z), exp(z), sqrt(z), sum(z))
 cases("complex", "double", Re(z), Im(z), Conj(z), log(z), z^2, mean(z), complex(real = x, imag = y))
 
-families <- list(
-  norm = c(0.1, 1.2), lnorm = c(0.1, 1.2), unif = c(-1, 2), exp = 1.5, logis = c(0.1, 1.2),
-  cauchy = c(0.1, 1.2), weibull = c(1.5, 2), gamma = c(2.5, 1.5), chisq = 7, beta = c(2.5, 4),
-  t = 7, f = c(5, 12), binom = c(50, 0.3), pois = 12, geom = 0.2, nbinom = c(3.5, 0.3)
-)
+source("bench/families.R")
 for (family in names(families)) {
   of <- function(kind, first, ...) {
-    as.call(c(as.name(paste0(kind, family)), first, as.list(families[[family]]), ...))
+    as.call(c(as.name(paste0(kind, family)), first, families[[family]], ...))
   }
   generates <- exists(paste0("gpu_r", family))
   draws <- if (generates) of("gpu_r", quote(n), type = quote(type)) else of("q", quote(p))

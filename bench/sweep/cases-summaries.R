@@ -31,6 +31,8 @@ cases(
   tabulate(given(sort(many))), rowsum(x, few), rowsum(x, some), rowsum(x, many),
   rowsum(x, given(few + 0.5))
 )
+cases("groups", "double", table(some), table(few, counts), tapply(x, some, mean), ave(x, some))
+cases("groups", c("double missing thin", "double tall"), complete.cases(X), na.omit(X))
 cases("groups", c("float", "integer"), rowsum(x, few), rowsum(x, some))
 cases("groups", c("double tall", "double thin"), rowsum(X, row_groups))
 cases("groups", c("double ties tall", "double ties thin"), unique(X), duplicated(X))

@@ -20,7 +20,7 @@ prepare <- function(call, inputs) {
   as.call(lapply(call, prepare, inputs))
 }
 
-# The best of a few calls. One is enough if it is slow and compiled nothing.
+# The best of two to five calls. The first may compile, plan or allocate.
 measure <- function(case, inputs, repeats = TRUE) {
   scope <- new.env(parent = inputs)
   call <- prepare(case$call, scope)
@@ -37,13 +37,12 @@ measure <- function(case, inputs, repeats = TRUE) {
     c(ms = ms, bytes = written + if (case$moves == "all") read else written, unlist(gpu_stats()))
   }
   best <- once()
-  if (repeats && (best[["compiles"]] > 0 || best[["ms"]] < 400)) {
-    for (attempt in 1:2) {
-      found <- once()
-      steady <- abs(found[["ms"]] / best[["ms"]] - 1) < 0.2
-      if (found[["ms"]] < best[["ms"]]) best <- found
-      if (steady || best[["ms"]] > 20) break
-    }
+  spent <- 0
+  for (attempt in seq_len(if (repeats) 4 else 0)) {
+    found <- once()
+    if (found[["ms"]] < best[["ms"]]) best <- found
+    spent <- spent + found[["ms"]]
+    if (spent > 5) break
   }
   as.list(best[c("ms", "bytes", counters)])
 }
@@ -121,7 +120,7 @@ time_cases <- function(chosen, backend, sizes, path, longest) {
       for (size in sizes) time_size(chosen, backend, size, path, longest)
       TRUE
     })
-    outcome <- await(worker, path, patience = 50 * longest)
+    outcome <- await(worker, path, patience = 10 + 10 * longest)
     if (isTRUE(outcome)) break
     if (file.size(path) == before) stop("The sweep cannot go on. ", outcome, call. = FALSE)
   }

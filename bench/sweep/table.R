@@ -37,7 +37,9 @@ not_computing <- c(
   "abline", "barplot", "dotchart", "plot", "writeBin", "PP.test", "stack", "as.Date", "as.POSIXct",
   "as.POSIXlt", "vec_cast", "vec_ptype2", "chooseOpsMethod", "is_gpu", "gpu_type", "gpu_device",
   "gpu_devices", "gpu_use", "gpu_eval", "gpu_sync", "gpu_stats", "gpu_memory", "gpu_trim",
-  "gpu_explain", "gpu_profile", "gpu_sitrep"
+  "gpu_explain", "gpu_profile", "gpu_sitrep", "cpuInfo", "gpuInfo", "platformInfo",
+  "currentContext", "currentDevice", "currentPlatform", "detectCPUs", "detectGPUs",
+  "detectPlatforms", "deviceType", "deviceHasDouble", "listContexts", "setContext", "synchronize"
 )
 
 check_coverage <- function() {

@@ -1,8 +1,6 @@
 // Sums of each column by group, in an order that depends only on the shapes. The expression is the
 // matrix, which GF_TERM converts to `real`. Groups count from 1.
 
-#if GF_ITEMS
-
 // For at most GF_SLOTS / GF_ITEMS groups. A work-group takes `span` rows of one column, and each of
 // its work-items has a sum for every group. `partials` is groups x cols x work-groups per column.
 GF_KERNEL_OF(GF_ITEMS)
@@ -42,70 +40,3 @@ void sum_few(GF_PARAMS, const GF_GLOBAL int* restrict group_of, int groups, i64 
   for (int i = 0; i < GF_ITEMS; ++i) total += sums[item * GF_ITEMS + (item + i) % GF_ITEMS];
   partials[get_group_id(0) * (i64)groups + item] = total;
 }
-
-#else
-
-// For any number of groups. The terms come sorted by group, and a work-item takes GF_CHUNK of them
-// in one column. Runs that end inside its chunk at both ends are complete. The first and the last
-// run go on as two terms of the next level, unless there is only one chunk.
-//
-// With GF_FIRST the terms are the rows in `order`; otherwise they are the last level's.
-#if GF_FIRST
-#define GF_SOURCE GF_PARAMS, const GF_GLOBAL int* restrict order
-#define GF_TERM_AT(i) term_of(GF_VALUES_AT(order[i], col).v0)
-GF_FN real term_of(Value0 x) { return GF_TERM(x); }
-#else
-#define GF_SOURCE const GF_GLOBAL real* restrict terms
-#define GF_TERM_AT(i) terms[(i) + col * length]
-#endif
-
-GF_KERNEL void sum_runs(GF_SOURCE, const GF_GLOBAL int* restrict group_of, i64 length, i64 chunks,
-                        i64 cols, i64 groups, GF_GLOBAL int* restrict next_group_of,
-                        GF_GLOBAL real* restrict next_terms, GF_GLOBAL real* restrict out) {
-  const i64 chunk = get_global_id(0) % chunks;
-  const i64 col = get_global_id(0) / chunks;
-  if (col >= cols) return;
-  const i64 start = chunk * GF_CHUNK;
-  const i64 end = min(length, start + GF_CHUNK);
-  const int first_group = group_of[start];
-  int current = first_group;
-  real head = 0;
-  real sum = 0;
-
-  for (i64 first = start; first < end; first += GF_UNROLL) {
-    real term[GF_UNROLL];
-    int group[GF_UNROLL];
-#pragma unroll
-    for (int k = 0; k < GF_UNROLL; ++k) {
-      const i64 i = min(first + k, end - 1);
-      term[k] = GF_TERM_AT(i);
-      group[k] = group_of[i];
-    }
-#pragma unroll
-    for (int k = 0; k < GF_UNROLL; ++k) {
-      if (group[k] != current) {
-        if (current == first_group && chunks > 1) {
-          head = sum;
-        } else {
-          out[current - 1 + col * groups] = sum;
-        }
-        current = group[k];
-        sum = 0;
-      }
-      if (first + k < end) sum += term[k];
-    }
-  }
-
-  if (chunks == 1) {
-    out[current - 1 + col * groups] = sum;
-    return;
-  }
-  next_terms[2 * (chunk + col * chunks)] = head;
-  next_terms[2 * (chunk + col * chunks) + 1] = sum;
-  if (col == 0) {
-    next_group_of[2 * chunk] = first_group;
-    next_group_of[2 * chunk + 1] = current;
-  }
-}
-
-#endif

@@ -3,9 +3,14 @@
 // Record i of an array with `count` of them is the `width` elements i, i + count and so on: a row
 // of a matrix, or with width 1 an element. Values are equal as R's match() has it: -0 equals 0, and
 // NA equals NA and NaN equals NaN but not each other.
+//
+// With GF_DIRECT the records are integers from `least` on, each with a slot of its own. The last
+// two slots are for all values outside the range, and for NA.
 
 #define GF_EMPTY 0xffffffff
-#define GF_TABLE_PARAMS const GF_GLOBAL GF_VALUE *restrict table, u32 count, u32 width, u32 mask
+#define GF_TABLE_PARAMS \
+  const GF_GLOBAL GF_VALUE *restrict table, u32 count, u32 width, u32 mask, int least
+#define GF_TABLE_ARGS table, count, width, mask, least
 
 GF_FN u64 bits_of(GF_VALUE x) {
 #if !GF_FLOATING
@@ -27,13 +32,14 @@ GF_FN u64 mixed(u64 x) {
 }
 
 GF_FN u32 home_of(const GF_GLOBAL GF_VALUE* record, i64 stride, GF_TABLE_PARAMS) {
+  if (GF_DIRECT) return *record == GF_NA_INT ? mask : min((u32)*record - (u32)least, mask - 1);
   u64 hash = 0;
   for (u32 k = 0; k < width; ++k) hash = mixed(hash + bits_of(record[k * stride]) + 1);
   return (u32)hash & mask;
 }
 
 GF_FN int equals(const GF_GLOBAL GF_VALUE* record, i64 stride, u32 other, GF_TABLE_PARAMS) {
-  for (u32 k = 0; k < width; ++k) {
+  for (u32 k = 0; k < width && !GF_DIRECT; ++k) {
     if (bits_of(record[k * stride]) != bits_of(table[other + (i64)k * count])) return 0;
   }
   return 1;
@@ -48,12 +54,11 @@ GF_KERNEL void insert(GF_TABLE_PARAMS, GF_GLOBAL u32* slots, u32 flip, int marks
   // Likely winners go first, which spares the others an atomic.
   const u32 at = flip == 0 ? get_global_id(0) : count - 1 - get_global_id(0);
   const u32 mine = at ^ flip;
-  for (u32 slot = home_of(table + at, count, table, count, width, mask);;
-       slot = (slot + 1) & mask) {
+  for (u32 slot = home_of(table + at, count, GF_TABLE_ARGS);; slot = (slot + 1) & mask) {
     u32 seen = slots[slot];
     if (seen == GF_EMPTY) seen = atomic_cmpxchg(slots + slot, (u32)GF_EMPTY, mine);
     if (seen == GF_EMPTY) return;
-    if (equals(table + at, count, seen ^ flip, table, count, width, mask)) {
+    if (equals(table + at, count, seen ^ flip, GF_TABLE_ARGS)) {
       if (mine < seen) seen = atomic_min(slots + slot, mine);
       if (marks) repeated[max(mine, seen) ^ flip] = 1;
       return;
@@ -66,9 +71,9 @@ GF_KERNEL void find(GF_TABLE_PARAMS, const GF_GLOBAL u32* restrict slots,
                     const GF_GLOBAL GF_VALUE* restrict x, i64 length, GF_GLOBAL int* restrict out) {
   const i64 at = get_global_id(0);
   if (at >= length) return;
-  u32 slot = home_of(x + at, length, table, count, width, mask);
+  u32 slot = home_of(x + at, length, GF_TABLE_ARGS);
   u32 seen = slots[slot];
-  while (seen != GF_EMPTY && !equals(x + at, length, seen, table, count, width, mask)) {
+  while (seen != GF_EMPTY && !equals(x + at, length, seen, GF_TABLE_ARGS)) {
     slot = (slot + 1) & mask;
     seen = slots[slot];
   }

@@ -1,7 +1,9 @@
 // Adds to counts[b - 1] the number of elements that equal b, for b from 1 to `bins`.
 //
 // With GF_SHARED_BINS above 0, a work-group counts in local memory first. It keeps 2^copy_bits
-// copies of each bin there, so that neighbouring work-items seldom contend.
+// copies of each bin there, so that neighbouring work-items seldom contend. With 0, there are
+// too many bins for that, and it counts some of them there.
+#include "slots.cl"
 
 GF_KERNEL void tabulate(GF_PARAMS, i64 length, int bins, int copy_bits, GF_GLOBAL int* counts) {
   const int item = get_local_id(0);
@@ -9,8 +11,12 @@ GF_KERNEL void tabulate(GF_PARAMS, i64 length, int bins, int copy_bits, GF_GLOBA
   GF_SHARED int shared[GF_SHARED_BINS];
   const int copies = 1 << copy_bits;
   for (int i = item; i < bins * copies; i += GF_GROUP) shared[i] = 0;
-  gf_barrier();
+#else
+  GF_SHARED u32 owners[GF_SLOTS];
+  GF_SHARED int shared[GF_SLOTS];
+  for (int slot = item; slot < GF_SLOTS; slot += GF_GROUP) owners[slot] = shared[slot] = 0;
 #endif
+  gf_barrier();
 
   const i64 step = get_num_groups(0) * (i64)(GF_GROUP * GF_UNROLL);
   for (i64 first = get_group_id(0) * (i64)(GF_GROUP * GF_UNROLL) + item; first < length;
@@ -28,17 +34,25 @@ GF_KERNEL void tabulate(GF_PARAMS, i64 length, int bins, int copy_bits, GF_GLOBA
 #if GF_SHARED_BINS
       atomic_add(shared + (bin - 1) * copies + (item & (copies - 1)), 1);
 #else
-      atomic_add(counts + (bin - 1), 1);
+      if (owns_slot(owners, bin - 1)) {
+        atomic_add(shared + slot_of(bin - 1), 1);
+      } else {
+        atomic_add(counts + (bin - 1), 1);
+      }
 #endif
     }
   }
 
-#if GF_SHARED_BINS
   gf_barrier();
+#if GF_SHARED_BINS
   for (int bin = item; bin < bins; bin += GF_GROUP) {
     int count = 0;
     for (int copy = 0; copy < copies; ++copy) count += shared[bin * copies + copy];
     if (count > 0) atomic_add(counts + bin, count);
+  }
+#else
+  for (int slot = item; slot < GF_SLOTS; slot += GF_GROUP) {
+    if (owners[slot] != 0) atomic_add(counts + key_in_slot(owners, slot), shared[slot]);
   }
 #endif
 }

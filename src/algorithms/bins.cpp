@@ -15,6 +15,9 @@ constexpr int kSharedBins = 4096;
 // A copy for each bank of local memory.
 constexpr int kMaxCopyBits = 5;
 constexpr Index kGroupsPerUnit = 8;
+// Fewer breaks than this stay in the first-level cache, and need no guide.
+constexpr int kManyBreaks = 2048;
+constexpr int kBreaksInCell = 4;
 
 void add_counts(const NodePtr& x, int bins, const BufferPtr& counts) {
   Fusion fusion({x}, x->length);
@@ -26,6 +29,7 @@ void add_counts(const NodePtr& x, int bins, const BufferPtr& counts) {
                                 kGroupsPerUnit * context().info().compute_units);
 
   Program& compiled = fusion.compile(define("GF_SHARED_BINS", shared ? kSharedBins : 0) +
+                                     define("GF_SLOTS", kSharedBins / 2) +
                                      define("GF_UNROLL", unroll) + include("tabulate.cl"));
   fusion.launch(compiled, "tabulate", grid_of(groups), x->length, bins, copy_bits, counts);
 }
@@ -55,12 +59,21 @@ NodePtr find_intervals(const NodePtr& x, const NodePtr& breaks, IntervalEnds end
   Fusion fusion({convert(x, common)}, x->length);
   const int unroll = unroll_for(fusion.expression());
 
+  const auto count = static_cast<int>(breaks->length);
+  const int cells = count / kBreaksInCell;
+  // A cell's entry costs one search.
+  const bool guided = count >= kManyBreaks && x->length >= cells;
   Program& compiled = fusion.compile(order_definitions(common) + define("GF_UNROLL", unroll) +
-                                     include("intervals.cl"));
+                                     define("GF_GUIDED", guided) + include("intervals.cl"));
+  const BufferPtr guide = guided ? allocate(Type::integer, cells + 1) : nullptr;
+  if (guided) {
+    launch(compiled, "make_guide", grid_of(divide_up(cells + 1, context().group_size())), table,
+           count, cells, guide);
+  }
   const Grid grid = grid_of(divide_up(x->length, Index{context().group_size()} * unroll));
-  fusion.launch(compiled, "find_intervals", grid, x->length, table,
-                static_cast<int>(breaks->length), static_cast<int>(ends.left_open),
-                static_cast<int>(ends.rightmost_closed), static_cast<int>(ends.all_inside), out);
+  fusion.launch(compiled, "find_intervals", grid, x->length, table, count,
+                static_cast<int>(ends.left_open), static_cast<int>(ends.rightmost_closed),
+                static_cast<int>(ends.all_inside), cells, guide, out);
   return stored(out, Type::integer, x->length);
 }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "algorithms/sort.h"
 #include "algorithms/summary.h"
 #include "graph/evaluate.h"
 
@@ -16,9 +15,10 @@ constexpr int kMinItems = 64;
 constexpr Index kMaxGroups = 4096;
 // A shorter column is not worth a work-group.
 constexpr Index kMinRows = 2048;
-// Each level of sum_runs leaves two terms for every kChunk.
-constexpr Index kChunk = 32;
-constexpr int kRunUnroll = 4;
+// Sums that a work-group of sum_many keeps in local memory, at 20 bytes each.
+constexpr int kManySlots = 1024;
+constexpr Index kWordsInSum = 4;
+constexpr Index kGroupsPerUnit = 8;
 
 std::string term_definitions(Type type, bool na_rm) {
   return real_definitions(type) +
@@ -49,41 +49,33 @@ NodePtr sum_few(const NodePtr& x, const NodePtr& group_of, int groups, bool na_r
   return splits == 1 ? sums : sum(sums, false, {Margin::each_row, groups * cols});
 }
 
-std::string runs_source(bool first, int unroll) {
-  return define("GF_ITEMS", 0) + define("GF_FIRST", first) + define("GF_CHUNK", kChunk) +
-         define("GF_UNROLL", unroll) + include("group-sums.cl");
-}
-
-NodePtr sum_runs(const NodePtr& x, const NodePtr& group_of, Index groups, bool na_rm) {
+NodePtr sum_many(const NodePtr& x, const NodePtr& group_of, Index groups, bool na_rm) {
   const Index rows = group_of->length;
-  const Index cols = x->length / rows;
-  const Type real = context().real_type();
-  const BufferPtr out = allocate(real, groups * cols);
-  evaluate(group_of);
-  const NodePtr sorted = order({SortKey{group_of, false, true}});
-  BufferPtr terms = evaluate(convert(sorted, Type::integer));
-  BufferPtr term_groups = evaluate(gather(group_of, sorted));
+  if (rows > UINT32_MAX) throw Declined("the device sums at most 2^32 - 1 rows by group");
+  const Index count = groups * (x->length / rows);
+  const BufferPtr group_buffer = evaluate(group_of);
+  const BufferPtr scales = allocate_zeros(Type::integer, count);
+  const BufferPtr sums = allocate_zeros(Type::integer, count * kWordsInSum);
+  const BufferPtr out = allocate(context().real_type(), count);
 
-  for (Index length = rows, level = 0;; ++level) {
-    const Index chunks = divide_up(length, kChunk);
-    const BufferPtr next_groups = allocate(Type::integer, 2 * chunks);
-    const BufferPtr next_terms = allocate(real, 2 * chunks * cols);
-    const Grid grid = grid_of(divide_up(chunks * cols, context().group_size()));
-    if (level == 0) {
-      Fusion fusion({x}, rows);
-      Program& compiled = fusion.compile(term_definitions(x->type, na_rm) +
-                                         runs_source(true, unroll_for(fusion.expression())));
-      fusion.launch(compiled, "sum_runs", grid, terms, term_groups, length, chunks, cols, groups,
-                    next_groups, next_terms, out);
-    } else {
-      launch(program(runs_source(false, kRunUnroll)), "sum_runs", grid, terms, term_groups, length,
-             chunks, cols, groups, next_groups, next_terms, out);
-    }
-    if (chunks == 1) return stored(out, real, groups * cols);
-    terms = next_terms;
-    term_groups = next_groups;
-    length = 2 * chunks;
-  }
+  Fusion fusion({x}, rows);
+  const int unroll = unroll_for(fusion.expression());
+  const Index tile = Index{context().group_size()} * unroll;
+  // A span of many columns would outgrow the slots.
+  const Index longest = std::max(rows * (kManySlots / groups), rows);
+  const Index even = divide_up(x->length, kGroupsPerUnit * context().info().compute_units);
+  const Index span = divide_up(std::min(even, longest), tile) * tile;
+  const Grid grid = grid_of(divide_up(x->length, span));
+
+  const std::string kernels = define("GF_SLOTS", kManySlots) + include("group-sums-many.cl");
+  Program& compiled =
+      fusion.compile(term_definitions(x->type, na_rm) + define("GF_UNROLL", unroll) + kernels);
+  fusion.launch(compiled, "find_scales", grid, group_buffer, groups, rows, x->length, span, scales);
+  fusion.launch(compiled, "add_terms", grid, group_buffer, groups, rows, x->length, span, scales,
+                sums);
+  launch(program(kernels), "round_sums", grid_of(divide_up(count, context().group_size())), count,
+         scales, sums, out);
+  return stored(out, context().real_type(), count);
 }
 
 }  // namespace
@@ -91,7 +83,7 @@ NodePtr sum_runs(const NodePtr& x, const NodePtr& group_of, Index groups, bool n
 NodePtr group_sums(const NodePtr& x, const NodePtr& group_of, int groups, bool na_rm) {
   const bool many_short = group_of->length < kMinRows && x->length / group_of->length > kMaxGroups;
   const bool few = !many_short && groups <= std::min(kSlots / kMinItems, context().group_size());
-  return few ? sum_few(x, group_of, groups, na_rm) : sum_runs(x, group_of, groups, na_rm);
+  return few ? sum_few(x, group_of, groups, na_rm) : sum_many(x, group_of, groups, na_rm);
 }
 
 }  // namespace gpufuse

@@ -48,4 +48,40 @@ NodePtr median(const NodePtr& x, Index rows, bool na_rm) {
   return result;
 }
 
+NodePtr quantiles(const NodePtr& x, Index rows, std::vector<double> probabilities, bool na_rm) {
+  const Selection selected = select_quantiles(x, rows, probabilities);
+  if (selected.any_missing && !na_rm) {
+    throw Error("argument", "missing values and NaN's not allowed if `na.rm` is FALSE.");
+  }
+  const Type type = is_floating(x->type) ? x->type : Type::float64;
+  const auto count = static_cast<Index>(probabilities.size());
+  const Index columns = x->length / rows;
+  const auto by_column = [&](const NodePtr& each) {
+    return view(each, {0, {{count, 0}, {columns, 1}}});
+  };
+  const auto number = [](double value) { return constant(value, Type::float64); };
+  const NodePtr p = stored(upload({probabilities.data(), Type::float64, count}, Type::float64),
+                           Type::float64, count);
+  const NodePtr last =
+      map("-", {number(static_cast<double>(rows - 1)), by_column(selected.absent)});
+  // Counted from 1, so that it rounds as in R.
+  const NodePtr place = map("+", {number(1), map("*", {last, p})});
+  const NodePtr before = map("*", {by_column(positions(columns)), index_constant(rows)});
+  const auto value_at = [&](const char* rounding) {
+    const NodePtr within = convert(map("-", {map(rounding, {place}), number(1)}), Type::index);
+    const NodePtr where = map(
+        "ifelse", {map(">=", {last, number(0)}), map("+", {before, within}), index_constant(-1)});
+    return convert(gather(selected.values, where), type);
+  };
+  const NodePtr low = value_at("floor");
+  const NodePtr high = value_at("ceiling");
+  const NodePtr part = convert(map("-", {place, map("floor", {place})}), type);
+  const NodePtr between =
+      map("+", {map("*", {map("-", {constant(1, type), part}), low}), map("*", {part, high})});
+  NodePtr result = map("ifelse", {map("!=", {high, low}), between, low});
+  // Frees the partly sorted copy.
+  evaluate(result);
+  return result;
+}
+
 }  // namespace gpufuse

@@ -22,5 +22,7 @@ struct Selection {
 
 // Sorts each column just enough for these quantiles of its present values. x is not empty.
 Selection select_quantiles(const NodePtr& x, Index rows, const std::vector<double>& probabilities);
+// Those of type 7, in a column for each of x's. There is at least one probability.
+NodePtr quantiles(const NodePtr& x, Index rows, std::vector<double> probabilities, bool na_rm);
 
 }  // namespace gpufuse

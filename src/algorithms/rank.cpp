@@ -1,9 +1,20 @@
 #include "algorithms/rank.h"
 
+#include <algorithm>
+
 #include "algorithms/sample_sort.h"
 #include "algorithms/tile.h"
 
 namespace gpufuse {
+namespace {
+
+// Random writes to a window of 2^19 results stay within the cache of a GPU.
+constexpr int kWindowBits = 19;
+// Up to this many windows, a column is written as fast directly.
+constexpr Index kFewWindows = 4;
+constexpr int kItems = 8;
+
+}  // namespace
 
 Ties ties_named(const std::string& name) {
   int ties = 0;
@@ -20,15 +31,31 @@ NodePtr rank(const NodePtr& x, Index rows, Ties ties, bool keep_na, bool na_last
   NodePtr none = constant(0, type, 0);
   if (x->length == 0) return none;
 
-  const Sorted sorted =
+  Sorted sorted =
       sample_sort(x, {SortOutput::positions_and_keys, rows, false, na_last || keep_na, {}});
-  const BufferPtr out = allocate(type, x->length);
-  Program& compiled = program(define("GF_RANK", about(type).c_name) +
-                              define("GF_NO_RANK", about(type).na) + include("rank.cl"));
-  launch(compiled, "rank", grid_of(divide_up(x->length, context().group_size())),
-         static_cast<std::uint32_t>(x->length), static_cast<std::uint32_t>(column_length(x, rows)),
-         static_cast<int>(ties), static_cast<int>(keep_na), sorted.missing_key, sorted.keys,
-         sorted.result->buffer, out);
+  Program& compiled =
+      program(define("GF_RANK", about(type).c_name) + define("GF_NO_RANK", about(type).na) +
+              define("GF_ITEMS", kItems) + include("rank.cl"));
+  const Index group = context().group_size();
+  const auto length = static_cast<std::uint32_t>(x->length);
+  rows = column_length(x, rows);
+  const auto read_sorted = [&](const char* kernel, Index items, const auto&... more) {
+    launch(compiled, kernel, grid_of(divide_up(x->length, group * items)), length,
+           static_cast<std::uint32_t>(rows), static_cast<int>(ties), static_cast<int>(keep_na),
+           sorted.missing_key, sorted.keys, sorted.result->buffer, more...);
+  };
+  BufferPtr out;
+  if (rows <= kFewWindows << kWindowBits) {
+    out = allocate(type, x->length);
+    read_sorted("rank", 1, out);
+  } else {
+    const int shift = std::max(kWindowBits, bits_to_cover(divide_up(x->length, group)));
+    const BufferPtr lists = allocate(Type::index, x->length);
+    read_sorted("list_by_window", kItems, shift, allocate_zeros(Type::integer, group), lists);
+    sorted = {};
+    out = allocate(type, x->length);
+    launch(compiled, "place_listed", grid_of(divide_up(x->length, group)), length, lists, out);
+  }
   return stored(out, type, x->length);
 }
 

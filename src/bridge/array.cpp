@@ -4,6 +4,7 @@
 #include <cmath>
 #include <string_view>
 
+#include "bridge/progression.h"
 #include "bridge/settings.h"
 #include "graph/stream.h"
 
@@ -155,7 +156,10 @@ std::vector<NodePtr> nodes_of(const std::vector<SEXP>& operands, Numbers accepte
   const bool as_float = prefers_float(operands);
   std::vector<NodePtr> nodes;
   nodes.reserve(operands.size() + 1);
-  for (SEXP x : operands) nodes.push_back(node_of(x, as_float, accepted));
+  for (SEXP x : operands) {
+    const NodePtr counted = progression_node(x, as_float);
+    nodes.push_back(counted ? counted : node_of(x, as_float, accepted));
+  }
   return nodes;
 }
 

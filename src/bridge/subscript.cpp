@@ -5,6 +5,7 @@
 #include <cstring>
 #include <optional>
 
+#include "bridge/progression.h"
 #include "graph/stream.h"
 
 namespace gpufuse {
@@ -12,12 +13,8 @@ namespace {
 
 // Up to this extent, the host resolves masks and exclusions faster than it could wait for a kernel.
 constexpr Index kShortExtent = 4096;
-
-// first, first + step ... as R's numbers.
-struct Progression {
-  double first;
-  double step;
-};
+// From this length on, the device finds the range of numbers faster than the host.
+constexpr Index kLongSubscript = Index{1} << 15;
 
 bool is_missing(int value) { return value == kNaInteger; }
 bool is_missing(double value) { return !std::isfinite(value); }
@@ -71,23 +68,6 @@ std::optional<Progression> progression_of(const T* values, Index length) {
   return Progression{first, step};
 }
 
-// R holds from:to as its length, start and step until something asks for the values. That class has
-// no public name, so the layout is checked against what the vector says of itself.
-std::optional<Progression> compact_progression(SEXP x) {
-  if (!ALTREP(x) || TYPEOF(x) == LGLSXP) return std::nullopt;
-  SEXP info = R_altrep_data1(x);
-  if (TYPEOF(info) != REALSXP || ALTREP(info) || XLENGTH(info) != 3) return std::nullopt;
-  const double* held = REAL_RO(info);
-  const R_xlen_t last = XLENGTH(x) - 1;
-  const bool integer = TYPEOF(x) == INTSXP;
-  const auto at = [&](R_xlen_t i) { return integer ? INTEGER_ELT(x, i) : REAL_ELT(x, i); };
-  // Once expanded, the values may have been changed in place.
-  const bool agrees = DATAPTR_OR_NULL(x) == nullptr && held[0] == static_cast<double>(last + 1) &&
-                      std::abs(held[2]) == 1 && at(0) == held[1] &&
-                      at(last) == held[1] + held[2] * static_cast<double>(last);
-  return agrees ? std::optional(Progression{held[1], held[2]}) : std::nullopt;
-}
-
 std::optional<Subscript> from_progression(Dimension along, Progression numbers, Index length) {
   const double last = numbers.first + numbers.step * static_cast<double>(length - 1);
   const double least = std::min(numbers.first, last);
@@ -128,6 +108,14 @@ Subscript from_host_numbers(Dimension along, const T* values, Index length) {
   if (const std::optional<Progression> numbers = progression_of(values, length)) {
     if (std::optional<Subscript> found = from_progression(along, *numbers, length)) return *found;
   }
+  const Type type = std::is_same_v<T, int> ? Type::integer : Type::float64;
+  const auto upload = [&] { return copy_to_device({const_cast<T*>(values), type, length}, type); };
+  if (length >= kLongSubscript && (type == Type::integer || context().info().fp64)) {
+    Subscript result = from_numbers(along, upload());
+    const auto may_repeat = [](double a, double b) { return !(b >= a + 1); };
+    result.may_repeat &= std::adjacent_find(values, values + length, may_repeat) != values + length;
+    return result;
+  }
   const NumberFacts facts = facts_of(values, length);
   if (facts.least <= -1 && facts.most < 1 && !facts.missing) {
     if (length == 2 && facts.most == -1 && -facts.least == static_cast<double>(along.extent)) {
@@ -144,7 +132,6 @@ Subscript from_host_numbers(Dimension along, const T* values, Index length) {
       return from_short_mask(along, kept.data(), along.extent);
     }
   }
-  const Type type = std::is_same_v<T, int> ? Type::integer : Type::float64;
   if (type == Type::float64 && !context().info().fp64 &&
       std::max(-facts.least, facts.most) < 0x1p31) {
     std::vector<int> whole(length);
@@ -154,7 +141,7 @@ Subscript from_host_numbers(Dimension along, const T* values, Index length) {
     return from_numbers(along, copy_to_device({whole.data(), Type::integer, length}, Type::integer),
                         facts);
   }
-  return from_numbers(along, copy_to_device({const_cast<T*>(values), type, length}, type), facts);
+  return from_numbers(along, upload(), facts);
 }
 
 Subscript from_short_mask(Dimension along, const int* mask, Index length) {

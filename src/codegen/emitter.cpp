@@ -203,9 +203,14 @@ Emitter::Place Emitter::through(const View& view, const Place& place) {
     StepId digit = rest;
     if (&axis != &view.axes.back()) {
       const StepId extent = scalar(Type::index, axis.extent);
-      rest = compute("(u64)$0 / (u64)$1", {digit, extent});
+      // The product with 2^64 / extent, rounded up, gives the quotient of positions this small.
+      const std::uint64_t most = UINT64_MAX / axis.extent;
+      const bool multiplies = static_cast<std::uint64_t>(view.length()) <= most;
+      rest = multiplies
+                 ? compute("gf_mul_hi64((u64)$0, (u64)$1)", {digit, scalar(Type::index, most + 1)})
+                 : compute("(u64)$0 / (u64)$1", {digit, extent});
       digit = compute("$0 - $1 * $2", {digit, rest, extent});
-      cost_ += kDivisionCost;
+      cost_ += multiplies ? kDivisionCost / 4 : kDivisionCost;
     }
     if (axis.stride != 0)
       sum = compute("$0 + $1 * $2", {sum, digit, scalar(Type::index, axis.stride)});

@@ -18,7 +18,8 @@
 // `scratch` holds `callers` times `capacity` cells of 8 bytes, and `caller` is the work-item's own
 // number below `callers`. The Budget gives the last three. Afterwards `call.flags` has GF_WARN_*
 // bits, and `call.fault` is 0 unless the call gave up: see Translation::recover(). With GF_TEAM
-// all work-items of the group must make the call; the first gets the GF_OUTPUT.
+// all work-items of the group must make the call; the first gets the GF_OUTPUT, unless the result
+// is long enough for them to share.
 //
 // translate/each.cpp and inst/kernels/each.cl are a small, complete example.
 #pragma once

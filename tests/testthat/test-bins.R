@@ -31,3 +31,23 @@ test_that("findInterval agrees with base R for every kind of end", {
     expect_error(findInterval(gpuVector(1), vec), "sorted", class = "gpufuse_error")
   }
 })
+
+test_that("tabulate counts frequent values among many bins", {
+  x <- withr::with_seed(2, sample(20000, 1e5, TRUE, prob = (20000:1)^-1.5))
+  expect_like_base(list(tabulate(x), tabulate(sort(x))), x = x)
+})
+
+test_that("findInterval searches many breaks, however they are spread", {
+  withr::local_seed(3)
+  spreads <- list(
+    rnorm(3000), c(-Inf, rcauchy(3000)^3, Inf), c(-Inf, -Inf, 1:3000), rep(2, 3000),
+    c(round(runif(3000) * 9), 1e308, 1e308, -1e308, -1e308), runif(3000) * 1e-320
+  )
+  for (breaks in lapply(spreads, sort)) {
+    x <- c(breaks, sample(breaks) * runif(length(breaks), 0.9, 1.1), -Inf, Inf, NA, 0)
+    expect_like_base(
+      list(findInterval(x, b, TRUE), findInterval(x, b, TRUE, left.open = TRUE)),
+      x = x, b = breaks
+    )
+  }
+})

@@ -42,3 +42,25 @@ test_that("atan2(), xor() and conversions are base R's", {
   expect_like_base(as.logical(x), x = x)
   expect_identical(cpp_map("xor", list(x > 0, n), integer(), FALSE)[], xor(x > 0, n))
 })
+
+test_that("ifelse() is logical where the whole test is NA, and otherwise stays lazy", {
+  expect_each_like_base(x = c(NA, NaN), y = c(1, 2), M = cbind(1:2, NA), {
+    ifelse(x > 0, y, 0)
+    ifelse(M[, 2] > y, 1L, 2L)
+    ifelse(c(x, y) > 0, 1, 2)
+    ifelse(y - y == 0 & (y - y) / 0 > 1, y, 2L)
+    ifelse(c(NA, NA), y, y)
+  })
+  y <- gpuVector(c(1, 2))
+  expect_equal(count("launches", ifelse(abs(y) > 1 & !is.na(y), y, 0)), 0)
+})
+
+test_that("a long sequence is computed on the device, and long subscripts are checked there", {
+  x <- withr::with_seed(1, runif(70000))
+  expect_like_base(pmin(x + seq_along(x), 70001:2, 2^40:(2^40 + 69999)), x = x)
+  resident <- gpuVector(x)
+  expect_lt(count("bytes_uploaded", sum(resident * seq_along(x))), 1024)
+  i <- c(ceiling(x * 5e4), 0)
+  expect_like_base(list(x[c(i, NA, Inf)], x[-i], `[<-`(x, i, -x)), x = x)
+  expect_error(resident[c(i, -1)], "mixed", class = "gpufuse_error")
+})

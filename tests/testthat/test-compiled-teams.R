@@ -23,3 +23,12 @@ test_that("a work-group for each call gives the same results", {
   rows <- c(1:299, 301)
   expect_error(gpu_map(function(a) sum(table[rows, a]), 1:2), "subscript out of bounds")
 })
+
+test_that("a work-group shares the writing of a long result", {
+  cpp_force_teams(TRUE)
+  withr::defer(cpp_force_teams(FALSE))
+  x <- matrix(withr::with_seed(3, runif(3 * 301)), 3)
+  expect_applies(function(v) rev(v) / sum(v), x, tolerance = 1e-12)
+  overruns <- function(v) sapply(v, function(a) v[[400 * a + 1]])
+  expect_error(apply(gpuMatrix(x), 1, overruns), "bounds")
+})

@@ -54,3 +54,16 @@ test_that("floats compare and rank alike on either side of gpufuse.min_length", 
     expect_identical(gpu_type(rank(x)), "double")
   }
 })
+
+test_that("long integer vectors are matched whether their range is short or long", {
+  withr::local_seed(5)
+  top <- .Machine$integer.max
+  for (values in list(c(-3:500, NA), c(top - 0:9), c(-top, 0L, top), NA_integer_)) {
+    x <- values[sample.int(length(values), 2^20, TRUE)]
+    y <- c(NA, -top, -4L, -3L, 500L, 501L, 502L, top)
+    expect_like_base(
+      list(unique(x), sum(duplicated(x, fromLast = TRUE)), match(y, x), sum(x %in% y[4:6])),
+      x = x, y = y
+    )
+  }
+})

@@ -41,3 +41,19 @@ test_that("rowsum keeps the type of its input, and checks it", {
   expect_error(rowsum(gpuVector(1:3), 1:2), "2 elements", class = "gpufuse_error")
   expect_error(rowsum(gpuVector(c(TRUE, NA)), 1:2), "numeric", class = "gpufuse_error")
 })
+
+test_that("each of many groups keeps the digits of its own scale, and its special values", {
+  withr::local_seed(4)
+  g <- sample(3000, 20000, TRUE)
+  x <- (runif(20000) - 0.1) * 10^(g %% 600 - 310) * (-1)^g
+  expect_like_base(rowsum(x, g) / rowsum(abs(x), g) + 2,
+    x = x, g = g, tolerance = 1e-14, downloads = 1e5
+  )
+  special <- list(
+    c(1e10, -1e10, 0.125), c(Inf, 1), c(-Inf, -Inf), c(Inf, -Inf), c(NA, 1), c(2, NaN), c(0, -0),
+    c(-5e-324, -5e-324), c(1.5e308, 1.5e308), c(-2^32, 2^-20, 2^32)
+  )
+  x <- c(unlist(special), 1:70)
+  g <- c(rep(seq_along(special), lengths(special)), 101:170)
+  expect_like_base(list(rowsum(x, g), rowsum(x, g, na.rm = TRUE)), x = x, g = g, downloads = 1e4)
+})

@@ -105,3 +105,10 @@ test_that("columns of any length are sorted and ranked apart", {
     expect_same(cpp_rank(x, rows, "average", TRUE)[], c(apply(x, 2, rank, "keep")))
   }
 })
+
+test_that("ranks of a column too long for the cache are in their places", {
+  x <- withr::with_seed(6, sample(c(1:5000, NA), 2^21 + 77, TRUE))
+  counts <- tabulate(x)
+  skip_without_device()
+  expect_identical(rank(gpuVector(x), "keep")[], (cumsum(counts) - (counts - 1) / 2)[x])
+})

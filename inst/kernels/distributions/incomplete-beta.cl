@@ -31,9 +31,9 @@ GF_FN GfShapes gf_swapped(GfShapes s) { return gf_shapes(s.b, s.a, s.term, s.lea
 
 GF_FN GfTail gf_beta_small_shape(GfShapes s, GfPoint p) {
   real power = 1, sum = 0;
-  for (int n = 1; n < GF_MAX_TERMS && fabs(power) > GF_EPSILON * fabs(sum); n++) {
-    power *= (n - s.b) * p.x / n;
-    sum += power / (s.a + n);
+  for (real n = 1; n < GF_MAX_TERMS && fabs(power) > GF_EPSILON * fabs(sum); n += 1) {
+    power *= gf_quick_divide((n - s.b) * p.x, n);
+    sum += gf_quick_divide(power, s.a + n);
   }
   return gf_tail(s.a * p.log_x - s.lead_a + log1p(s.a * sum),
                  s.a * exp(s.b * p.log_y) / fma(s.a, sum, (real)1), 1);
@@ -44,12 +44,12 @@ GF_FN GfTail gf_beta_small_shape(GfShapes s, GfPoint p) {
 GF_FN real gf_beta_fraction(real a, real b, GfPoint p, real excess) {
   real unit = 1 / (1 + excess), inverse = 1 / (a + 1);
   GfFraction fraction = gf_fraction(1, a * inverse);
-  for (int n = 1; n < GF_MAX_TERMS; n++) {
+  for (real n = 1; n < GF_MAX_TERMS; n += 1) {
     real shared = (b - n) * p.x * unit * inverse * n;
     real top = (a + (n - 1)) * inverse * shared * ((a + b + (n - 1)) * p.x * unit);
-    inverse = 1 / (a + (2 * n + 1));
-    real bottom =
-        fma((a + n) * inverse, fma(n * unit, 1 + p.y, (real)1), fma((real)n, unit, shared));
+    // In quarters, so that the divisor's reciprocal is normal for any a.
+    inverse = gf_quick_divide(0.25, fma(n, (real)0.5, (real)0.25) + (real)0.25 * a);
+    real bottom = fma((a + n) * inverse, fma(n * unit, 1 + p.y, (real)1), fma(n, unit, shared));
     if (!gf_fraction_extend(&fraction, top, bottom)) break;
   }
   return (1 + excess) / fraction.sum;

@@ -3,13 +3,16 @@
 
 #include "distributions/incomplete.cl"
 
+#define GF_SQRT_2 ((real)1.4142135623730951)
+#define GF_SQRT_4PI ((real)3.5449077018110318)
+
 // For a small shape the lower tail is nearly 1. Every term of this logarithm is proportional to a,
 // so its complement keeps full precision.
 GF_FN GfTail gf_gamma_small_shape(real a, real x, real log_x, real log_factorial) {
   real power = 1, sum = 0;
-  for (int n = 1; n < GF_MAX_TERMS && fabs(power) > GF_EPSILON * fabs(sum); n++) {
-    power *= -x / n;
-    sum += power / (a + n);
+  for (real n = 1; n < GF_MAX_TERMS && fabs(power) > GF_EPSILON * fabs(sum); n += 1) {
+    power *= -gf_quick_divide(x, n);
+    sum += gf_quick_divide(power, a + n);
   }
   return gf_tail(a * log_x - log_factorial + log1p(a * sum), a * exp(-x) / fma(a, sum, (real)1), 1);
 }
@@ -18,8 +21,8 @@ GF_FN GfTail gf_gamma_small_shape(real a, real x, real log_x, real log_factorial
 GF_FN real gf_gamma_series(real a, real x) {
   real unit = 1 / (a + 8), step = x * unit;
   real power = 1, top = 1, bottom = 1, factor = a * unit;
-  for (int n = 1; n < GF_MAX_TERMS && power > 0.25 * GF_EPSILON * top; n++) {
-    real divisor = fma((real)n, unit, factor);
+  for (real n = 1; n < GF_MAX_TERMS && power > 0.25 * GF_EPSILON * top; n += 1) {
+    real divisor = fma(n, unit, factor);
     power *= step;
     top = fma(top, divisor, power);
     bottom *= divisor;
@@ -31,11 +34,20 @@ GF_FN real gf_gamma_series(real a, real x) {
 GF_FN real gf_gamma_fraction(real a, real x) {
   real unit = 1 / (x - a + 1);
   GfFraction fraction = gf_fraction(1, 1);
-  for (int n = 1; n < GF_MAX_TERMS; n++) {
+  for (real n = 1; n < GF_MAX_TERMS; n += 1) {
     real step = n * unit;
     if (!gf_fraction_extend(&fraction, step * ((a - n) * unit), 1 + 2 * step)) break;
   }
   return fraction.sum;
+}
+
+// The same where 2 a is whole, as for chi-squared and Poisson variables, but over x^(a - 1) and not
+// scaled. Integration by parts leads down to an exponential or a normal tail, in positive terms.
+GF_FN real gf_gamma_by_parts(real a, real x) {
+  real shape = a == floor(a) ? 1 : 0.5, inverse = 1 / x, root = sqrt(x);
+  real tail = shape == 1 ? 1 : GF_SQRT_4PI * root * gf_scaled_normal_tail(GF_SQRT_2 * root);
+  for (; shape < a; shape += 1) tail = fma(shape * inverse, tail, (real)1);
+  return tail;
 }
 
 // For finite a > 0 and x > 0; `term` is gf_poisson_term(a).
@@ -54,7 +66,8 @@ GF_CALLED_FN GfTail gf_incomplete_gamma(real a, real x, real term) {
     real series = gf_gamma_series(a, x);
     return gf_tail(log_poisson + log(series), a / series, 1);
   }
-  real slope = (x - a + 1) / gf_gamma_fraction(a, x);
+  real slope = a <= 50 && 2 * a == floor(2 * a) ? x / gf_gamma_by_parts(a, x)
+                                                : (x - a + 1) / gf_gamma_fraction(a, x);
   real share = a / slope;
   return gf_tail(log_poisson + (share >= GF_REAL_MIN ? log(share) : log(a) - log(slope)), slope, 0);
 }

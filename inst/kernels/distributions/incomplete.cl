@@ -37,7 +37,7 @@ GF_FN GfFraction gf_fraction(real a1, real b1) {
 // Adds a level, and returns whether the value is still changing.
 GF_FN int gf_fraction_extend(GfFraction* fraction, real a, real b) {
   real carried = a * fraction->ratio;
-  fraction->ratio = 1 / (b + carried);
+  fraction->ratio = gf_quick_divide(1, b + carried);
   fraction->change *= -carried * fraction->ratio;
   fraction->sum += fraction->change;
   return fabs(fraction->change) > 0.5 * GF_EPSILON * fraction->sum;
