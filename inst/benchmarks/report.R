@@ -46,8 +46,8 @@ plot_figures <- function(rows, results = read_figures()) {
     row.names = c("base R", "fastest peer", "gpufuse, OpenCL", "gpufuse, CUDA"),
     colour = c("grey40", "#E69F00", "#56B4E9", "#0072B2"), symbol = c(15, 17, 1, 16)
   )[colnames(table), ]
-  margin <- max(graphics::strwidth(names(rows), "inches")) + 0.3
-  previous <- graphics::par(mai = c(1.05, margin, 0.45, 0.25))
+  margin <- max(graphics::strwidth(names(rows), "inches", cex = 0.85)) + 0.3
+  previous <- graphics::par(cex = 0.85, mai = c(0.9, margin, 0.4, 0.35))
   on.exit(graphics::par(previous))
   heights <- rev(seq_along(rows))
   powers <- range(log10(table), na.rm = TRUE)
@@ -56,12 +56,13 @@ plot_figures <- function(rows, results = read_figures()) {
   graphics::abline(h = heights, v = decades, col = "grey90")
   graphics::axis(1, decades, formatC(decades, format = "fg", big.mark = ","), col = "grey60")
   graphics::axis(2, heights, names(rows), las = 1, tick = FALSE)
-  graphics::mtext("Milliseconds (less is better)", 1, 2.2)
-  graphics::mtext(describe_hardware(results), 1, 3.4, cex = 0.7, col = "grey30")
+  middle <- graphics::grconvertX(0.5, "ndc")
+  graphics::mtext("Milliseconds (less is better)", 1, 2.2, cex = 0.85)
+  graphics::mtext(describe_hardware(results), 1, 3.7, at = middle, cex = 0.7, col = "grey30")
   graphics::matpoints(table, heights, pch = styles$symbol, col = styles$colour, cex = 1.4, lwd = 2)
-  graphics::legend("bottom",
-    legend = colnames(table), pch = styles$symbol, col = styles$colour, pt.lwd = 2, horiz = TRUE,
-    inset = 1, xpd = NA, bty = "n", cex = 0.8
+  graphics::legend(middle, graphics::grconvertY(1, "ndc"), paste0(colnames(table), "    "),
+    pch = styles$symbol, col = styles$colour, pt.lwd = 2, horiz = TRUE, xjust = 0.5, xpd = NA,
+    bty = "n", text.width = NA
   )
 }
 
