@@ -17,6 +17,11 @@
 #' @slot elitism,pcrossover,pmutation,stepsize,optim,islands More of the arguments.
 #' @param x,object A result.
 #' @param ... Passed on to [graphics::matplot()], which shows the best and the mean fitness.
+#' @examplesIf gpu_device()$backend != "none"
+#' result <- gpu_ga("real-valued", function(x) -sum((x - 1)^2), lower = c(-5, -5), upper = c(5, 5))
+#' result@solution
+#' summary(result)
+#' plot(result)
 #' @name gpu_ga-class
 #' @aliases show,gpu_ga-method
 #' @importFrom methods setClass setMethod show

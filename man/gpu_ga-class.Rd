@@ -48,3 +48,11 @@ from that many, evenly spaced.}
 \item{\code{elitism,pcrossover,pmutation,stepsize,optim,islands}}{More of the arguments.}
 }}
 
+\examples{
+\dontshow{if (gpu_device()$backend != "none") (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
+result <- gpu_ga("real-valued", function(x) -sum((x - 1)^2), lower = c(-5, -5), upper = c(5, 5))
+result@solution
+summary(result)
+plot(result)
+\dontshow{\}) # examplesIf}
+}
