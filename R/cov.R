@@ -48,7 +48,7 @@ associate <- function(f, correlation, x, y, use, method) {
   # Base R does about four multiply-adds in the time that it takes to add two elements.
   work <- as.double(length(operands[[1]])) * columns_of(operands[[length(operands)]]) / 4
   route(operands, device_association(operands, use, method, correlation), host(),
-    work = work, size = 0, wrap = any(matrices)
+    work = work, size = 0, dense = all(matrices), wrap = any(matrices)
   )
 }
 

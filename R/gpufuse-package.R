@@ -17,9 +17,10 @@
 #' Unless `gpufuse.min_length` is set, work is placed by its cost. On under 10,000 elements it runs
 #' in base R, unless one call is slow there. On a million or more it runs on the device. In between,
 #' it starts in base R, and moves once the time spent on arrays of that size would have paid for
-#' opening the device and compiling: about 0.4 s, or 1 s for a CPU device. It moves at once if an
-#' operand is on the device, or if `gpufuse.fallback` is not `"allow"`. A script is placed in the
-#' same way on every run, but results may change in their last bits when its work moves.
+#' opening the device and compiling: about 0.6 s. It moves at once if an operand is on the device,
+#' or if `gpufuse.fallback` is not `"allow"`. A CPU device starts at 200,000 elements and 1.6 s, and
+#' leaves dense linear algebra to R's own libraries. A script is placed in the same way on every
+#' run, but results may change in their last bits when its work moves.
 #'
 #' The *host route* fetches the operands, calls base R and wraps the result again. It serves
 #' machines with no device, doubles on a device without double precision, and operands such as

@@ -5,7 +5,7 @@ outer <- mask("outer", on = c("X", "Y"), function(X, Y, FUN = "*", ...) {
   if (!product) FUN <- match.fun(FUN)
   work <- as.double(length(X)) * length(Y)
   in_base_r <- function(X, Y) base::outer(X, Y, FUN, ...)
-  route(list(X, Y), work = work, host = with_operands(in_base_r, X, Y), device = {
+  route(list(X, Y), work = work, weight = 8, host = with_operands(in_base_r, X, Y), device = {
     if (product && ...length() > 0) abort("argument", "using `...` with `FUN = \"*\"` is an error.")
     if (!product && is_vectorized_loop(FUN)) decline("`FUN` is a loop made by Vectorize()")
     sizes <- c(length(X), length(Y))
@@ -48,6 +48,7 @@ sweep <- mask("sweep", on = c("x", "STATS"), function(x, MARGIN, STATS, FUN = "-
   FUN <- match.fun(FUN)
   route(
     list(x, STATS),
+    weight = 10,
     # An operator takes x as it is, which spares two copies.
     host = if (is.primitive(FUN) && is.array(x) && !is.object(STATS) && is_small(x)) {
       base::sweep(x, MARGIN, STATS, FUN, check.margin, ...)

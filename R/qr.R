@@ -11,8 +11,8 @@ fetch_qr <- function(qr) {
 qr.gpuArray <- function(x, tol = NULL, LAPACK = FALSE, ...) {
   # Rounding to floats leaves more than base R's 1e-7 of a dependent column.
   if (is.null(tol)) tol <- if (cpp_type(x) == "float") 1e-5 else 1e-7
-  route(list(x),
-    wrap = FALSE, weight = weight_of_factoring(x, 0.5),
+  route_dense(list(x),
+    wrap = FALSE, each = 0.7,
     device = if (check_flag(LAPACK, "LAPACK")) decline("`LAPACK` is TRUE") else device_qr(x, tol),
     host = rewrap_parts(qr(fetch(x), tol = tol, LAPACK = LAPACK, ...), "qr", x)
   )
@@ -38,7 +38,7 @@ device_qr <- function(x, tol) {
 # route() for base R's function `name` of a decomposition and `...`, of which `y` is data.
 route_qr <- function(name, qr, y, device, ...) {
   if (!is.qr(qr)) abort("type", "argument is not a QR decomposition")
-  route(c(list(qr$qr), y), host = {
+  route_dense(c(list(qr$qr), y), each = 0.1, host = {
     do.call(masked_function(name), c(list(fetch_qr(qr)), fetch_all(y), list(...)))
   }, device = {
     if (isTRUE(attr(qr, "useLAPACK"))) decline("the decomposition is LAPACK's")

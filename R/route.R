@@ -8,11 +8,12 @@
 # small. Otherwise `host` is the counted host route, taken when there is no device, when an operand
 # is not plain numbers, or when `device` calls decline() or its C++ throws Declined.
 #
+# `dense` marks linear algebra, which a CPU device leaves to R's own libraries.
 # `host` must fetch() the operands itself. With `wrap`, its numeric result becomes a device array.
 # Complex operands reach `device` only with `takes_complex`.
 route <- function(operands, device, host, work = 0, wrap = TRUE, takes_complex = FALSE,
-                  weight = 3, size = work) {
-  reason <- cpp_placement(operands, work, takes_complex, weight, size)
+                  weight = 3, size = work, dense = FALSE) {
+  reason <- cpp_placement(operands, work, takes_complex, weight, size, dense)
   if (is.null(reason)) reason <- why_declined(return((device)))
   if (nzchar(reason)) {
     count_fallback(reason)

@@ -31,16 +31,19 @@ check_number <- function(x, name) {
 }
 
 #' @rawNamespace S3method(base::solve, gpuArray)
-# Base R's nanoseconds for an element of x, in a decomposition that spends `each` on every one for
-# each row or column.
-weight_of_factoring <- function(x, each) 3 + each * min(NROW(x), NCOL(x))
+# route() for linear algebra on the first operand. Base R spends `each` nanoseconds on an element
+# for each row or column.
+route_dense <- function(operands, ..., each) {
+  shortest <- min(attr(operands[[1]], "dim") %else% 1)
+  route(operands, ..., weight = 3 + each * shortest, dense = shortest > 1)
+}
 
 solve.gpuArray <- function(a, b, tol = NULL, ...) {
   inverts <- missing(b)
   operands <- if (inverts) list(a) else list(a, b)
   if (is.null(tol) && cpp_prefers_float(operands)) tol <- 2^-23
-  weight <- weight_of_factoring(a, if (inverts) 0.2 else 0.07)
-  route(operands, device_solve(as_matrix(a), if (!inverts) b, tol), weight = weight, host = {
+  each <- if (inverts) 0.1 else 0.04
+  route_dense(operands, device_solve(as_matrix(a), if (!inverts) b, tol), each = each, host = {
     options <- c(if (!is.null(tol)) list(tol = tol), list(...))
     do.call(masked_function("solve"), c(fetch_all(operands), options))
   })
@@ -79,8 +82,7 @@ device_solve <- function(a, b, tol) {
 
 #' @export
 chol.gpuArray <- function(x, pivot = FALSE, ...) {
-  weight <- weight_of_factoring(x, 0.03)
-  route(list(x), host = chol(fetch(x), pivot = pivot, ...), weight = weight, device = {
+  route_dense(list(x), host = chol(fetch(x), pivot = pivot, ...), each = 0.02, device = {
     if (check_flag(pivot, "pivot")) decline("`pivot` is TRUE")
     square <- as_matrix(x)
     if (nrow(square) != ncol(square)) {
@@ -91,7 +93,7 @@ chol.gpuArray <- function(x, pivot = FALSE, ...) {
 }
 
 chol2inv <- mask("chol2inv", on = "x", function(x, size = NCOL(x), ...) {
-  route(list(x), host = masked_function("chol2inv")(fetch(x), size, ...), device = {
+  route_dense(list(x), host = masked_function("chol2inv")(fetch(x), size, ...), each = 0.04, {
     size <- check_sizes(size, "size")
     if (size < 1) abort("size", "'size' argument must be a positive integer")
     if (size > NCOL(x)) abort("size", "'size' cannot exceed ncol(x) = ", NCOL(x))
@@ -134,7 +136,7 @@ forwardsolve <- mask("forwardsolve", on = c("l", "x"), {
 
 #' @export
 determinant.gpuArray <- function(x, logarithm = TRUE, ...) {
-  route(list(x), wrap = FALSE, host = determinant(fetch(x), logarithm, ...), device = {
+  route_dense(list(x), wrap = FALSE, host = determinant(fetch(x), logarithm, ...), each = 0.04, {
     if (!is.matrix(x) || nrow(x) != ncol(x)) {
       abort("shape", "'x' must be a square matrix\n{1} is ", format_shape(x), ".")
     }

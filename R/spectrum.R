@@ -18,7 +18,7 @@ eigen <- mask("eigen", on = "x", function(x, symmetric, only.values = FALSE, ...
     result <- do.call(base::eigen, c(list(fetch(x), only.values = only.values), given))
     rewrap_parts(result, "vectors", x)
   }
-  route(list(x), wrap = FALSE, host = on_host(), weight = weight_of_factoring(x, 0.5), device = {
+  route_dense(list(x), wrap = FALSE, host = on_host(), each = 0.3, device = {
     square <- as_matrix(x)
     square <- dress(square, dim = dim(square))
     n <- nrow(square)
@@ -40,7 +40,7 @@ eigen <- mask("eigen", on = "x", function(x, symmetric, only.values = FALSE, ...
 svd <- mask("svd", on = "x", function(x, nu = min(dim(x)), nv = min(dim(x)), ...) {
   x <- as_matrix(x)
   on_host <- function() rewrap_parts(base::svd(fetch(x), nu, nv), c("u", "v"), x)
-  route(list(x), wrap = FALSE, host = on_host(), weight = weight_of_factoring(x, 1), device = {
+  route_dense(list(x), wrap = FALSE, host = on_host(), each = 1, device = {
     wanted <- base::pmin(c(check_sizes(nu, "nu"), check_sizes(nv, "nv")), dim(x))
     result <- if (nrow(x) >= ncol(x)) {
       svd_of_tall(x, wanted)

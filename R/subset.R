@@ -140,7 +140,9 @@ element_position <- function(x, subscripts, exact = TRUE) {
   })
 }
 
-is_small <- function(x, weight = 0) identical(cpp_placement(list(x), 0, TRUE, weight, 0), "")
+is_small <- function(x, weight = 0) {
+  identical(cpp_placement(list(x), 0, TRUE, weight, 0, FALSE), "")
+}
 
 `%else%` <- function(value, otherwise) if (is.null(value)) otherwise else value
 

@@ -14,8 +14,8 @@ Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
 // cpp_placement
-SEXP cpp_placement(SEXP operands, double work, bool takes_complex, double weight, double size);
-RcppExport SEXP _gpufuse_cpp_placement(SEXP operandsSEXP, SEXP workSEXP, SEXP takes_complexSEXP, SEXP weightSEXP, SEXP sizeSEXP) {
+SEXP cpp_placement(SEXP operands, double work, bool takes_complex, double weight, double size, bool dense);
+RcppExport SEXP _gpufuse_cpp_placement(SEXP operandsSEXP, SEXP workSEXP, SEXP takes_complexSEXP, SEXP weightSEXP, SEXP sizeSEXP, SEXP denseSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type operands(operandsSEXP);
@@ -23,7 +23,8 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< bool >::type takes_complex(takes_complexSEXP);
     Rcpp::traits::input_parameter< double >::type weight(weightSEXP);
     Rcpp::traits::input_parameter< double >::type size(sizeSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_placement(operands, work, takes_complex, weight, size));
+    Rcpp::traits::input_parameter< bool >::type dense(denseSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_placement(operands, work, takes_complex, weight, size, dense));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -1532,7 +1533,7 @@ END_RCPP
 }
 
 static const R_CallMethodDef CallEntries[] = {
-    {"_gpufuse_cpp_placement", (DL_FUNC) &_gpufuse_cpp_placement, 5},
+    {"_gpufuse_cpp_placement", (DL_FUNC) &_gpufuse_cpp_placement, 6},
     {"_gpufuse_cpp_device_can_hold", (DL_FUNC) &_gpufuse_cpp_device_can_hold, 2},
     {"_gpufuse_cpp_array", (DL_FUNC) &_gpufuse_cpp_array, 2},
     {"_gpufuse_cpp_rewrap", (DL_FUNC) &_gpufuse_cpp_rewrap, 2},

@@ -29,10 +29,12 @@ void register_classes(DllInfo* dll) { register_altrep_classes(dll); }
 // NULL if work on these operands belongs on the device, "" if it is too small to gain, and
 // otherwise the reason for the host route. See route() for the arguments.
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_placement(SEXP operands, double work, bool takes_complex, double weight, double size) {
+SEXP cpp_placement(SEXP operands, double work, bool takes_complex, double weight, double size,
+                   bool dense) {
   const std::vector<SEXP> arguments = elements_of(operands);
   Work wanted = work_on(arguments, weight, work);
   if (size != work) wanted.size = work_on(arguments, 0, size).size;
+  wanted.dense = dense;
   if (!worth_the_device(wanted)) return Rf_mkString("");
   const char* reason = nullptr;
   for (SEXP x : arguments) {

@@ -15,6 +15,9 @@ namespace {
 // Base R does about ten multiply-adds in the time that it takes to add two elements.
 constexpr double kMultiplyAddsPerElement = 10;
 
+// With fewer for each element, a product only streams its operands.
+constexpr double kDenseMultiplyAdds = 8;
+
 struct Shape {
   Index rows;
   Index cols;
@@ -82,6 +85,7 @@ SEXP cpp_quick_product(SEXP x, SEXP y, const std::vector<int>& transposed) {
   Work work = work_on({x, y}, 1, multiply_adds / kMultiplyAddsPerElement);
   const double size = static_cast<double>(left->rows) * static_cast<double>(right->cols);
   work.size = work_on({x, y}, 0, size).size;
+  work.dense = multiply_adds >= kDenseMultiplyAdds * work.size;
   if (!worth_the_device(work)) {
     const char* name = transposed[0] != 0 ? "crossprod" : transposed[1] != 0 ? "tcrossprod" : "%*%";
     return multiply_on_host(name, x, y);

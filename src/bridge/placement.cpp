@@ -26,8 +26,8 @@ struct Costs {
   double opening;
   double compiling;
 };
-constexpr Costs kGpu{kSmallLength, 250e6, 150e6};
-constexpr Costs kCpu{1e5, 100e6, 900e6};
+constexpr Costs kGpu{kSmallLength, 300e6, 300e6};
+constexpr Costs kCpu{2e5, 100e6, 1500e6};
 
 constexpr double kLargeSize = 1e6;
 // Nanoseconds of base R from which one call gains, however short its arrays.
@@ -57,6 +57,11 @@ bool has_paid(const Account& account, const Costs& costs) {
          costs.compiling + (context_if_open() == nullptr ? costs.opening : 0);
 }
 
+bool device_is_a_cpu() {
+  const int position = chosen_device();
+  return position >= 0 && found_devices().devices[position].info.type == "cpu";
+}
+
 bool middling_work_moves(const Work& work) {
   Account* account = account_for(work.size);
   account->nanoseconds += work.nanoseconds;
@@ -65,10 +70,9 @@ bool middling_work_moves(const Work& work) {
                    host_route_is_watched();
   // Learning the kind of device starts its driver, so until then it is taken for a GPU.
   if (!due && !has_paid(*account, kGpu)) return false;
-  const int position = chosen_device();
-  if (position < 0) return host_route_is_watched();
-  const Costs& costs = found_devices().devices[position].info.type == "cpu" ? kCpu : kGpu;
   if (host_route_is_watched()) return true;
+  if (chosen_device() < 0 || (work.dense && device_is_a_cpu())) return false;
+  const Costs& costs = device_is_a_cpu() ? kCpu : kGpu;
   if (is_small(work, costs) || (!due && !has_paid(*account, costs))) return false;
   if (work.nanoseconds > 0) account->moved = true;
   return true;
@@ -92,7 +96,8 @@ Work work_on(const std::vector<SEXP>& operands, double weight, double count) {
 bool worth_the_device(const Work& work) {
   if (const std::optional<double> least = given_min_length()) return work.elements >= *least;
   if (is_small(work, kGpu)) return false;
-  return work.size >= kLargeSize || middling_work_moves(work);
+  if (work.size < kLargeSize) return middling_work_moves(work);
+  return !work.dense || host_route_is_watched() || !device_is_a_cpu();
 }
 
 bool may_move_later(double length) { return length >= kSmallLength && !given_min_length(); }

@@ -16,6 +16,8 @@ struct Work {
   double nanoseconds = 0;
   // Whether the device holds an operand.
   bool resident = false;
+  // Dense linear algebra, at which R's own libraries beat a CPU device.
+  bool dense = false;
 };
 
 // Work on the operands' elements, or on `count` of them if that is more, at `weight` ns each.

@@ -38,6 +38,15 @@ test_that("a large operand or result goes to the device at once", {
   expect_identical(cpp_location(outer(x, x)), "lazy")
 })
 
+test_that("only a GPU is given dense linear algebra", {
+  skip_without_device()
+  withr::local_options(gpufuse.min_length = NULL, gpufuse.fallback = NULL)
+  X <- gpuMatrix(0.5, 1e5, 10)
+  launches <- count("launches", product <- crossprod(X)[])
+  expect_identical(product, matrix(25000, 10, 10))
+  expect_identical(launches > 0, gpu_device()$type != "cpu")
+})
+
 test_that("middling work goes to the device at once while the host route is watched", {
   skip_without_device()
   withr::local_options(gpufuse.min_length = NULL, gpufuse.fallback = "error")
