@@ -55,18 +55,52 @@ NodePtr assign_region(const NodePtr& x, const View& region, const NodePtr& value
   return stored(out, x->type, length);
 }
 
-// The same positions, but missing wherever a later one is equal.
-NodePtr last_of_each(const Subscript& subscript) {
+// For each of the first `extent` positions, the last element of the subscript that names it, or -1.
+NodePtr last_choices(const Subscript& subscript, Index extent) {
   if (subscript.length > INT_MAX) throw Declined("the subscript has over 2^31 elements");
-  const NodePtr where = subscript.node();
-  const BufferPtr last = allocate_zeros(Type::integer, subscript.reach);
-  Fusion fusion({where}, subscript.length);
+  const BufferPtr last = allocate_zeros(Type::integer, extent);
+  Fusion fusion({subscript.node()}, subscript.length);
   Program& compiled = fusion.compile(include("assign.cl"));
   fusion.launch(compiled, "find_last", grid_of(divide_up(subscript.length, context().group_size())),
                 subscript.length, last);
-  const NodePtr winner = gather(stored(last, Type::integer, subscript.reach), where);
+  return map("-", {stored(last, Type::integer, extent), index_constant(1)});
+}
+
+// The same positions, but missing wherever a later one is equal.
+NodePtr last_of_each(const Subscript& subscript) {
+  const NodePtr where = subscript.node();
+  const NodePtr winner = gather(last_choices(subscript, subscript.reach), where);
   const NodePtr wins = map("==", {winner, positions(subscript.length)});
   return map("ifelse", {wins, where, index_constant(-1)});
+}
+
+// Beyond the cache a random write costs two random reads. So where most of a large array is chosen
+// in no order, each of its elements had better read its value.
+bool gathers(const NodePtr& x, const std::vector<Subscript>& subscripts, const NodePtr& values) {
+  constexpr Index kLarge = Index{1} << 20;
+  const auto is_unordered = [](const Subscript& s) { return s.may_repeat; };
+  const auto suits = [](const Subscript& s) {
+    return s.may_repeat || (s.is_strided() && s.step == 1 && s.length == s.along.extent);
+  };
+  return x->length >= kLarge && values->length > 1 && 2 * chosen_length(subscripts) >= x->length &&
+         std::any_of(subscripts.begin(), subscripts.end(), is_unordered) &&
+         std::all_of(subscripts.begin(), subscripts.end(), suits);
+}
+
+NodePtr assign_by_gathering(const NodePtr& x, std::vector<Subscript> subscripts,
+                            const NodePtr& values) {
+  const NodePtr all_values = recycle(values, chosen_length(subscripts));
+  // Each subscript becomes its inverse, which runs along the values.
+  for (Subscript& subscript : subscripts) {
+    if (!subscript.may_repeat) continue;
+    subscript.where = last_choices(subscript, subscript.along.extent);
+    std::swap(subscript.length, subscript.along.extent);
+  }
+  const NodePtr from = chosen_positions(subscripts);
+  NodePtr result =
+      map("ifelse", {map("<", {from, index_constant(0)}), x, gather(all_values, from)});
+  evaluate_anywhere(result);
+  return result;
 }
 
 // Leaves each position chosen at most once, where that matters. False if none is chosen.
@@ -98,8 +132,9 @@ NodePtr assign(const NodePtr& x, std::vector<Subscript> subscripts, const NodePt
     old = resize(old, only.reach);
     only.along.extent = only.reach;
   }
-  if (!settle_targets(subscripts, values->length)) return old;
   const NodePtr fresh = convert(values, type);
+  if (gathers(old, subscripts, fresh)) return assign_by_gathering(old, subscripts, fresh);
+  if (!settle_targets(subscripts, values->length)) return old;
   if (const std::optional<View> region = chosen_view(subscripts)) {
     return assign_region(old, *region, fresh);
   }
@@ -112,7 +147,7 @@ NodePtr assign(const NodePtr& x, std::vector<Subscript> subscripts, const NodePt
 bool assign_in_place(const NodePtr& x, std::vector<Subscript> subscripts, const NodePtr& values) {
   const bool grows = subscripts[0].along.open && subscripts[0].reach > x->length;
   if (x->kind != Kind::stored || x->buffer.use_count() > 1 || x->buffer->spilled() || grows ||
-      widest({x, values}) != x->type) {
+      widest({x, values}) != x->type || gathers(x, subscripts, values)) {
     return false;
   }
   if (!settle_targets(subscripts, values->length)) return true;

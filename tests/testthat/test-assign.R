@@ -146,3 +146,13 @@ test_that("random subscripts read and write as in base R", {
     })))
   }
 })
+
+test_that("most of a large array is assigned in any order, and the last value still wins", {
+  withr::local_seed(7)
+  x <- runif(2^20)
+  i <- c(sample(2^20, 2^20 - 1, TRUE), 2^20 + 3)
+  expect_like_base(`[<-`(x, i, 1:4), x = x, i = i)
+  i <- sample(2048, 1500, TRUE)
+  expect_like_base(`[<-`(M, i, , -M[1:1500, ]), M = matrix(x, 2048), i = i)
+  expect_like_base(`[<-`(M, i, j, 1:1500), M = matrix(x, 2048), i = i, j = sample(512, 600, TRUE))
+})
