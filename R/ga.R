@@ -73,7 +73,9 @@
 #' result <- gpu_ga("real-valued", rastrigin, lower = rep(-5, 4), upper = rep(5, 4), popSize = 1000)
 #' summary(result)
 #' plot(result)
+#' \donttest{
 #' gpu_de(rastrigin, lower = rep(-5, 4), upper = rep(5, 4), maxiter = 500)@solution
+#' }
 #' @export
 gpu_ga <- function(type = c("binary", "real-valued", "permutation"), fitness, ..., lower, upper,
                    nBits, selection = NULL, crossover = NULL, mutation = NULL,

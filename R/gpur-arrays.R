@@ -29,6 +29,8 @@
 #' gpufuse hides, such as dplyr's.
 #'
 #' @inheritParams gpuVector
+#' @param data Numbers to fill the array with. Without them it holds zeros.
+#' @param length,nrow,ncol The size. By default, that of `data`.
 #' @param x,object A device array. For `identity_matrix()`, the number of rows.
 #' @param shared Whether the result stands for the elements of `x` itself, as a slice does.
 #' @param source `FALSE`. A block does not keep the matrix that it came from.

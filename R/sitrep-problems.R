@@ -158,15 +158,17 @@ opencl_problems <- function(report) {
 }
 
 opencl_driver_problems <- function(report) {
-  drivers <- c(NVIDIA = "nvidia-opencl-icd", AMD = "mesa-opencl-icd", Intel = "intel-opencl-icd")
+  # An NVIDIA card is left to cuda_problems().
+  drivers <- c(AMD = "mesa-opencl-icd", Intel = "intel-opencl-icd")
+  cards <- intersect(report$cards, names(drivers))
   if ("gpu" %in% report$devices$type) {
     NULL
-  } else if (length(report$cards) > 0) {
+  } else if (length(cards) > 0) {
     problem(
-      sprintf("No OpenCL driver offers the %s GPU.", paste(report$cards, collapse = " or the ")),
-      system_install(report$os, paste(drivers[report$cards], collapse = " "))
+      sprintf("No OpenCL driver offers the %s GPU.", paste(cards, collapse = " or the ")),
+      system_install(report$os, paste(drivers[cards], collapse = " "))
     )
-  } else if (nrow(report$devices) == 0) {
+  } else if (nrow(report$devices) == 0 && length(report$cards) == 0) {
     problem(
       "No GPU was found. PoCL would run kernels on the CPU's cores.",
       system_install(report$os, "pocl-opencl-icd")

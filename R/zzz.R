@@ -37,6 +37,9 @@ matrix_hooks <- function() {
   attached$package <- NULL
 }
 
+# Masks repeat the originals' default arguments, and never evaluate these.
+utils::globalVariables(c("list.names", "n", "p", "par"))
+
 # The C++ core calls these two.
 kernel_directory <- function() system.file("kernels", package = "gpufuse")
 cache_directory <- function() {

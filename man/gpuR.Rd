@@ -37,6 +37,10 @@ slice(...)
 inplace(f, x, y)
 }
 \arguments{
+\item{data}{Numbers to fill the array with. Without them it holds zeros.}
+
+\item{length, nrow, ncol}{The size. By default, that of \code{data}.}
+
 \item{type}{\code{"double"}, \code{"float"}, \code{"integer"}, \code{"logical"}, \code{"complex"} or \code{"complex float"}.
 By default, that of \code{data}. A float array stays float beside host numbers and integer arrays,
 and becomes double beside a double device array. Complex \code{data} stays complex: \code{"double"} and

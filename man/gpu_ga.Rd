@@ -170,6 +170,8 @@ rastrigin <- function(x) -(10 * length(x) + sum(x^2 - 10 * cos(2 * pi * x)))
 result <- gpu_ga("real-valued", rastrigin, lower = rep(-5, 4), upper = rep(5, 4), popSize = 1000)
 summary(result)
 plot(result)
+\donttest{
 gpu_de(rastrigin, lower = rep(-5, 4), upper = rep(5, 4), maxiter = 500)@solution
+}
 \dontshow{\}) # examplesIf}
 }

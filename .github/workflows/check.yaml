@@ -26,7 +26,6 @@ jobs:
     env:
       # The quick part of the tests, as on CRAN.
       NOT_CRAN: "false"
-      _R_SHLIB_STRIP_: "true"
     steps:
       - uses: actions/checkout@v4
       - name: Install OpenCL, with PoCL as the device
