@@ -1,11 +1,8 @@
 // Exports: unloading the package, and the end of the process.
-#ifndef _WIN32
-#include <dlfcn.h>
-#endif
-
 #include <chrono>
 
 #include "backend/aside.h"
+#include "backend/library.h"
 #include "backend/wait.h"
 #include "gpufuse_types.h"
 
@@ -21,12 +18,7 @@ constexpr std::chrono::seconds kLongestWaitAtExit{10};
 // Arrays' finalizers and the drivers' callbacks point into this library, and may outlive
 // dyn.unload().
 // [[Rcpp::init]]
-void stay_loaded(DllInfo* /*dll*/) {
-#ifndef _WIN32
-  Dl_info self;
-  if (dladdr(&kLongestWaitAtExit, &self) != 0) dlopen(self.dli_fname, RTLD_LAZY | RTLD_NODELETE);
-#endif
-}
+void stay_loaded(DllInfo* /*dll*/) { pin_own_library(); }
 
 // A driver's threads crash if the process takes their libraries down while they work.
 // [[Rcpp::export(rng = false)]]

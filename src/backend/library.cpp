@@ -60,6 +60,17 @@ void add_dependency_folder([[maybe_unused]] const std::string& folder) {
 #endif
 }
 
+void pin_own_library() {
+  static wchar_t inside = 0;
+#ifdef _WIN32
+  HMODULE self = nullptr;
+  GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_PIN,
+                     &inside, &self);
+#else
+  dlopen(file_holding(nullptr, &inside).c_str(), RTLD_LAZY | RTLD_NODELETE);
+#endif
+}
+
 Library::Library(std::string name, const std::vector<std::string>& files) : name_(std::move(name)) {
   std::string failure;
   for (const std::string& file : files) {

@@ -27,6 +27,9 @@ class Library {
 // needs this: elsewhere the library itself says where they are.
 void add_dependency_folder(const std::string& folder);
 
+// Keeps the library that holds this code loaded until the process ends.
+void pin_own_library();
+
 #define GPUFUSE_QUOTE(name) #name
 
 // Declares a pointer to the function `name`, in a struct whose first member is `Library library`.

@@ -1,6 +1,8 @@
 #include "memory/context.h"
 
+#ifndef _WIN32
 #include <pthread.h>
+#endif
 
 #include <cctype>
 #include <cstdlib>
@@ -89,7 +91,9 @@ const Discovery& found_devices() {
   std::optional<Discovery>& discovery = state().discovery;
   if (!discovery) {
     discovery = discover_devices();
+#ifndef _WIN32
     pthread_atfork(nullptr, nullptr, [] { state().forked = true; });
+#endif
   }
   return *discovery;
 }

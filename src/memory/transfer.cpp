@@ -1,6 +1,8 @@
 #include "memory/transfer.h"
 
+#ifdef __linux__
 #include <sys/mman.h>
+#endif
 
 #include <algorithm>
 #include <cmath>
