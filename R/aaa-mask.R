@@ -35,7 +35,10 @@ mask <- function(name, on, device, home = "base", when = any_on_device(on), by_n
     body <- do.call(substitute, list(body, list(f = as.name(name))))
   } else {
     # The function behind the mask may take more arguments than base R's.
-    if (is.null(parameters[["..."]])) parameters <- c(parameters, formals(function(...) NULL))
+    # A replacement function must end with `value`.
+    if (is.null(parameters[["..."]]) && !endsWith(name, "<-")) {
+      parameters <- c(parameters, formals(function(...) NULL))
+    }
     body <- bquote(UseMethod(.(name), if (.(when)) device_side else host_side))
     if (records_call) {
       body <- bquote({
