@@ -85,9 +85,9 @@ void Breeder::breed(Arguments arguments) {
   arguments.add(std::min(budget.steps, most_steps_));
   if (translation_) translation_->add_arguments(arguments);
   current.expect_warnings();
-  launch(current.queue(), program_->kernel("breed"),
-         grid_of(divide_up(callers_, group_size_) + (overlaps_ ? runs_ : 0), group_size_),
-         arguments);
+  Grid grid = grid_of(divide_up(callers_, group_size_) + (overlaps_ ? runs_ : 0), group_size_);
+  if (translation_ && !overlaps_) grid.work = count_ * translate::most_work_per_call(*translation_);
+  launch(current.queue(), program_->kernel("breed"), grid, arguments);
 }
 
 void Breeder::accept(const Arguments& arguments) {
