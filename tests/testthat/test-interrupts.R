@@ -22,11 +22,35 @@ test_that("an interrupt ends work that would take hours, and little of it stays 
       # Compiles most of the kernels, so that the signal finds them running.
       eval(call, list(x = gpuVector(seq_len(2000) / 2000)))
       system(paste("(sleep 0.5; kill -INT", Sys.getpid(), ")"), wait = FALSE)
-      outcome <- tryCatch(repeat eval(call), interrupt = function(condition) "interrupted")
+      stopped <- function(condition) "interrupted"
+      # A search that is interrupted warns, or fails if it has nothing to return.
+      outcome <- tryCatch(
+        repeat eval(call),
+        interrupt = stopped, gpufuse_error_interrupt = stopped, warning = stopped
+      )
       list(outcome, sum(x > 0.5))
     })
   })
   expect_identical(unique(unname(got)), list(list("interrupted", 2000000L)))
+})
+
+test_that("a search that is interrupted between generations equals one that stopped there", {
+  got <- in_new_process(function() {
+    options(gpufuse.min_length = 0)
+    search <- function(maxiter) {
+      set.seed(1)
+      result <- gpu_ga(
+        "real-valued", function(v) -sum(v^2),
+        lower = rep(-1, 5), upper = rep(1, 5), popSize = 5000, maxiter = maxiter
+      )
+      list(result@iter, result@summary, result@solution, result@population[], result@fitness[])
+    }
+    search(300)
+    system(paste("(sleep 0.5; kill -INT", Sys.getpid(), ")"), wait = FALSE)
+    cut <- suppressWarnings(search(1e9))
+    list(cut, search(cut[[1]]))
+  })
+  expect_identical(got[[1]], got[[2]])
 })
 
 test_that("a time limit is an error, after which the lazy array is still right", {
