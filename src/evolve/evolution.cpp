@@ -183,11 +183,18 @@ std::array<int, 4> Evolution::collect(int slots) {
 void Evolution::advance(int most) {
   const auto start = std::chrono::steady_clock::now();
   const int slots = std::min(most, batch_);
-  for (int slot = 0; slot < slots; ++slot) {
-    launch_breed(generation_ + 1 + slot, breeder_.overlaps() ? slot - 1 : -1);
-    if (!breeder_.overlaps() || slot == slots - 1) launch_survey(generation_ + 1 + slot, slot);
+  std::array<int, 4> fault{};
+  try {
+    for (int slot = 0; slot < slots; ++slot) {
+      launch_breed(generation_ + 1 + slot, breeder_.overlaps() ? slot - 1 : -1);
+      if (!breeder_.overlaps() || slot == slots - 1) launch_survey(generation_ + 1 + slot, slot);
+    }
+    fault = collect(slots);
+  } catch (...) {
+    // After an interrupt R reads the best so far, so the host must know how far the device came.
+    collect(slots);
+    throw;
   }
-  const std::array<int, 4> fault = collect(slots);
   const auto running = [](const Progress& run) { return run.stopped == Progress::running; };
   if (fault[fault_number] == 0 || std::none_of(progress_.begin(), progress_.end(), running)) {
     const std::chrono::duration<double> took = std::chrono::steady_clock::now() - start;
@@ -218,8 +225,13 @@ void Evolution::accept(const NodePtr& fitness) {
   Arguments arguments = populations(generation_ + 1);
   add_argument(arguments, given);
   breeder_.accept(arguments);
-  launch_survey(generation_ + 1, 0);
-  collect(1);
+  try {
+    launch_survey(generation_ + 1, 0);
+    collect(1);
+  } catch (...) {
+    collect(1);
+    throw;
+  }
 }
 
 void Evolution::improve(int run, const NodePtr& genome, double fitness) {
