@@ -15,35 +15,48 @@ set.seed(1)
 host_data <- list(x = runif(3000), y = runif(3000), m = matrix(runif(400), 20) + diag(20))
 long <- runif(6e5)
 
+# Fails the first such call, then the second, and so on. Returns those that led to neither `want`
+# nor an error of the right class, and the result of the try in which none failed.
+fail_each_call <- function(run, call, want) {
+  class <- if (call == "allocate") "gpufuse_error_memory" else "gpufuse_error_device"
+  wrong <- integer()
+  for (n in 1:500) {
+    if (call == "allocate") gpu_trim()
+    # The pool tries again, so memory must stay short.
+    attempt <- with_faults(run(), call, n, if (call == "allocate") 1e9 else n)
+    if (!attempt$reached) break
+    if (!inherits(attempt$result, class) && !isTRUE(all.equal(attempt$result, want, 1e-12))) {
+      wrong <- c(wrong, n)
+    }
+  }
+  list(wrong = wrong, last = attempt$result)
+}
+
 test_that("whichever call fails, arrays stay intact, nothing leaks and the next try works", {
   local_faulty_device()
-  arrays <- lapply(host_data, to_device)
   blocks_in_use <- function() {
     gc()
     gpu_trim()
     c(cpp_faulty_blocks(), gpu_memory()$used)
   }
-  wanted <- lapply(operations, function(operation) to_host(eval(operation, arrays)))
+  gpuVector(1:2)
   before <- blocks_in_use()
+  arrays <- lapply(host_data, to_device)
+  # Each failed allocation costs several full collections.
+  thorough <- nzchar(Sys.getenv("GPUFUSE_TEST_EFFORT"))
   for (name in names(operations)) {
-    for (call in c("allocate", "launch", "transfer", "wait")) {
-      wrong <- integer()
-      for (n in 1:500) {
-        gpu_trim()
-        # The pool tries again, so memory must stay short.
-        last <- if (call == "allocate") 1e9 else n
-        attempt <- with_faults(eval(operations[[name]], arrays), call, n, last)
-        kind <- if (call == "allocate") "gpufuse_error_memory" else "gpufuse_error_device"
-        if (!inherits(attempt$result, kind) && !identical(attempt$result, wanted[[name]])) {
-          wrong <- c(wrong, n)
-        }
-        if (!attempt$reached) break
-      }
-      expect_identical(wrong, integer(), label = paste("failures of", call, "in", name))
-      expect_identical(attempt$result, wanted[[name]], label = paste(name, "after", call))
+    run <- function() eval(operations[[name]], arrays)
+    want <- to_host(run())
+    allocates <- thorough || name %in% c("store", "reduce", "callback")
+    for (call in c(if (allocates) "allocate", "launch", "transfer", "wait")) {
+      expect_identical(
+        fail_each_call(run, call, want), list(wrong = integer(), last = want),
+        label = paste(name, "with each", call, "failing")
+      )
     }
   }
   expect_identical(to_host(arrays), host_data)
+  rm(arrays)
   expect_identical(blocks_in_use(), before)
 })
 

@@ -1,0 +1,40 @@
+set.seed(1)
+x <- runif(3000) + 0.5
+m <- matrix(runif(400), 20) + diag(20) * 5
+
+test_that("a device without doubles computes floats and integers", {
+  local_faulty_device(fp64 = FALSE)
+  calls <- alist(
+    exp(-x) * 2 + x^1.5 - x %% 0.3, dnorm(x, 1, 2) + pnorm(x), sum(x), var(x), cumsum(x), sort(x),
+    x[x > 1], rowMeans(m), m %*% m, solve(m), cor(m), as.vector(dist(m)), Mod(fft(x[1:64]))
+  )
+  for (call in calls) {
+    eval(bquote(expect_like_base(
+      .(call), x = x, m = m, type = "float", tolerance = 1e-4, scaled = TRUE, downloads = Inf
+    )))
+  }
+  expect_like_base(sum(k %/% 3L), k = 1:3000)
+  expect_equal(mean(gpu_rnorm(1e5, 3, type = "float")), 3, tolerance = 0.01)
+})
+
+test_that("doubles take the host route there, at full precision", {
+  skip_without_device()
+  earlier <- gpuVector(x) / 3
+  above <- earlier > 0.3
+  local_faulty_device(fp64 = FALSE)
+  expect_error(gpuVector(x) / 3, "double precision", class = "gpufuse_error_fallback")
+  allow_host_route()
+  expect_identical((gpuVector(x) / 3)[], x / 3)
+  expect_identical((gpuVector(1:3000) / 7L)[], 1:3000 / 7L)
+  expect_identical(mean(gpuVector(1:3000)), mean(1:3000))
+  expect_identical(gpu_dnorm(x), dnorm(x))
+  expect_identical(sum(above), sum(x / 3 > 0.3))
+  expect_identical((earlier + 1)[], x / 3 + 1)
+  expect_identical(sum(earlier), sum(x / 3))
+})
+
+test_that("the faked device refuses a kernel with doubles", {
+  local_faulty_device(fp64 = FALSE)
+  code <- "__kernel void f(__global float* x) { double y = x[0]; x[0] = y; }"
+  expect_error(gpu_kernel(code)(gpuVector(x, type = "float")), "double", class = "gpufuse_error")
+})
