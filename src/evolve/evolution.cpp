@@ -32,13 +32,6 @@ std::string survey_source() {
 
 enum FaultWord { fault_number, fault_detail, fault_item };
 
-// The buffers change in place, so what leaves this file is a copy.
-NodePtr snapshot(const NodePtr& node) {
-  NodePtr copy = map("+", {node});
-  evaluate(copy);
-  return copy;
-}
-
 NodePtr whole(const BufferPtr& buffer, Type type) {
   return stored(buffer, type, static_cast<Index>(buffer->bytes() / size_of(type)));
 }
@@ -246,14 +239,22 @@ void Evolution::improve(int run, const NodePtr& genome, double fitness) {
   put(constant(fitness, real_), records_, run);
 }
 
+// The buffers change in place, so what leaves this file is a copy.
+NodePtr Evolution::copy_rows(const BufferPtr& values, Type type, int width, Index first,
+                             Index count) const {
+  const BufferPtr copy = allocate(real_, count * width);
+  const bool shifts = type == Type::integer && rules_.genome == "permutation";
+  Arguments arguments;
+  const auto add = [&arguments](const auto&... each) { (add_argument(arguments, each), ...); };
+  add(values, static_cast<int>(type == Type::integer), width, first, count, copy);
+  add_real(arguments, shifts ? rules_.bounds[0] : 0);
+  launch(context().queue(), surveyor_.kernel("copy_rows"),
+         grid_of(divide_up(count * width, context().group_size())), arguments);
+  return stored(copy, real_, count * width);
+}
+
 NodePtr Evolution::rows_of(const BufferPtr& genes, Index first, Index count) const {
-  const Index width = rules_.genes;
-  const NodePtr rows =
-      view(whole(genes, gene_type(rules_)), {first * width, {{count, width}, {width, 1}}});
-  const NodePtr values = convert(rows, real_);
-  return snapshot(rules_.genome == "permutation"
-                      ? map("+", {values, constant(rules_.bounds[0], real_)})
-                      : values);
+  return copy_rows(genes, gene_type(rules_), rules_.genes, first, count);
 }
 
 NodePtr Evolution::offspring(Index first, Index count) const {
@@ -269,8 +270,7 @@ NodePtr Evolution::population(int run) const {
 
 NodePtr Evolution::fitness(int run) const {
   const Index size = rules_.run_size();
-  return snapshot(
-      slice(whole(fitness_[progress_.at(run).generations % 2], real_), run * size, size));
+  return copy_rows(fitness_[progress_.at(run).generations % 2], real_, 1, run * size, size);
 }
 
 NodePtr Evolution::champions() const { return rows_of(champions_, 0, rules_.runs); }

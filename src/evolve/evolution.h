@@ -67,6 +67,7 @@ class Evolution {
   std::array<int, 4> collect(int slots);
   void add_ledger(Arguments& arguments, int slot) const;
   void add_real(Arguments& arguments, double value) const;
+  NodePtr copy_rows(const BufferPtr& values, Type type, int width, Index first, Index count) const;
   NodePtr rows_of(const BufferPtr& genes, Index first, Index count) const;
 
   Rules rules_;

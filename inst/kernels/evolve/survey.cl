@@ -40,3 +40,13 @@ GF_KERNEL void hinges(const GF_GLOBAL real* sorted, i64 rows, int sample_size,
         values[places[k] / 2] / 2 + values[(places[k] + 1) / 2] / 2;
   }
 }
+
+// `count` records of `width` reals, or of ints to which `shift` is added, as a matrix's rows. It is
+// here, and not a fused kernel, so that a first search waits for no further compilation.
+GF_KERNEL void copy_rows(const GF_GLOBAL real* restrict values, int whole, int width, i64 first,
+                         i64 count, GF_GLOBAL real* restrict out, real shift) {
+  const i64 at = get_global_id(0);
+  if (at >= count * width) return;
+  const i64 from = (first + at % count) * width + at / count;
+  out[at] = whole ? ((const GF_GLOBAL int*)values)[from] + shift : values[from];
+}
