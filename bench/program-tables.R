@@ -6,7 +6,8 @@ program_tables <- function(results, rows) {
   ms <- function(name, engine) results$ms[results$row == name & results$engine == engine][1]
   table_of <- function(prefix, cells) {
     chosen <- Filter(function(row) {
-      startsWith(row$name, prefix) && !is.na(ms(row$name, "gpufuse"))
+      compared <- is.null(row$base) || !is.na(ms(row$name, "base"))
+      startsWith(row$name, prefix) && compared && !is.na(ms(row$name, "gpufuse"))
     }, rows)
     do.call(rbind, lapply(chosen, function(row) cells(row, sub(prefix, "", row$name))))
   }
