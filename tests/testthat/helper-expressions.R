@@ -126,12 +126,23 @@ suits <- function(kind, operands, state) {
   )
 }
 
+# Calls `f` under the program's memory limit. What cannot stream may fail, but must lose nothing.
+within_room <- function(state, f) {
+  if (is.null(state$room)) {
+    return(f())
+  }
+  tryCatch(
+    withr::with_options(list(gpufuse.memory_limit = state$room), f()),
+    gpufuse_error_memory = function(error) f()
+  )
+}
+
 # Both results of `code`, or NULL if it is too large to try. An error counts as a result.
 run_step <- function(code, state) {
   attempt <- function(variables, on_device) {
-    tryCatch(error = identity, suppressWarnings(
+    tryCatch(error = identity, suppressWarnings(within_room(state, function() {
       eval(code, c(variables, on_device = on_device), as.environment("package:gpufuse"))
-    ))
+    })))
   }
   sizes <- lengths(state$host[intersect(all.names(code), names(state$host))])
   squares <- any(all.names(code) %in% c("outer", "%*%", "crossprod"))
@@ -181,7 +192,7 @@ compare_variable <- function(state, name, tolerance = 0) {
   nan <- !state$float && !(any(is.nan(values)) && any(is.na(values) & !is.nan(values)))
   tryCatch(
     withCallingHandlers(expectation_success = function(...) invokeRestart("continue_test"), {
-      got <- suppressWarnings(to_host(state$device[[name]]))
+      got <- suppressWarnings(within_room(state, function() to_host(state$device[[name]])))
       expect_same(got, state$host[[name]], tolerance, nan = nan, label = name)
       NULL
     }),
@@ -189,12 +200,14 @@ compare_variable <- function(state, name, tolerance = 0) {
   )
 }
 
-random_inputs <- function() {
+random_inputs <- function(squeeze) {
   shape <- draw(prob = c(8, 8, 4, 2, 2, 2, 1, 1, 1), list(
     c(4, 3), c(6, 6), c(33, 17), c(1, 5), c(300, 2), c(3, 1500), c(257, 259), c(0, 3), c(1, 1)
   ))
+  if (squeeze) shape <- draw(list(c(257, 259), c(5, 15001), c(15001, 5)))
   odd <- draw(list(NULL, NULL, NA, c(NaN, Inf), c(NA, NaN, Inf, -Inf)))
   state <- list(float = runif(1) < 0.25)
+  if (squeeze) state$room <- gpu_memory()$used + 8 * prod(shape) * draw(c(0.5, 1.5, 2.5))
   state$host <- stats::setNames(replicate(4, random_array(shape, odd), FALSE), paste0("v", 1:4))
   upload <- function(x) to_device(x, if (state$float) "float")
   state$device <- c(lapply(state$host[1:3], upload), state$host[4])
@@ -206,13 +219,14 @@ random_inputs <- function() {
 }
 
 # Returns the variables, the program's `lines`, and its `fault` if it has one. With `squeeze`, the
-# device has room for only a few of its arrays.
-run_expression_program <- function(seed, squeeze = FALSE) {
+# device has room for from half an input to two and a half.
+run_expression_program <- function(seed, squeeze = seed %% 7 == 5) {
   withr::local_seed(seed)
-  state <- random_inputs()
+  # Garbage would count as room.
+  if (squeeze) gc()
+  state <- random_inputs(squeeze)
   count <- 4 + draw(3:12)
   for (turn in 1:100) {
-    if (squeeze) withr::local_options(gpufuse.memory_limit = room_for(state))
     state <- add_step(state, last = length(state$host) == count - 1)
     if (length(state$host) == count || !is.null(c(state$fault, state$tolerance))) break
   }
@@ -226,11 +240,9 @@ run_expression_program <- function(seed, squeeze = FALSE) {
   state
 }
 
-room_for <- function(state) 2^20 + 64 * max(lengths(state$host))
-
-expect_expression_programs <- function(seeds, squeeze = FALSE) {
+expect_expression_programs <- function(seeds) {
   for (seed in seeds) {
-    state <- run_expression_program(seed, squeeze)
+    state <- run_expression_program(seed)
     report <- c(sprintf("Seed %d: %s", seed, state$fault), state$lines)
     expect(is.null(state$fault), paste(report, collapse = "\n"))
   }
