@@ -117,6 +117,10 @@ cpp_trim <- function() {
     invisible(.Call(`_gpufuse_cpp_trim`))
 }
 
+cpp_bus_rate <- function(bytes) {
+    .Call(`_gpufuse_cpp_bus_rate`, bytes)
+}
+
 cpp_enable_checks <- function(compile_for_cuda) {
     .Call(`_gpufuse_cpp_enable_checks`, compile_for_cuda)
 }

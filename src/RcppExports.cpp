@@ -318,6 +318,16 @@ BEGIN_RCPP
     return R_NilValue;
 END_RCPP
 }
+// cpp_bus_rate
+double cpp_bus_rate(Index bytes);
+RcppExport SEXP _gpufuse_cpp_bus_rate(SEXP bytesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< Index >::type bytes(bytesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_bus_rate(bytes));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_enable_checks
 bool cpp_enable_checks(bool compile_for_cuda);
 RcppExport SEXP _gpufuse_cpp_enable_checks(SEXP compile_for_cudaSEXP) {
@@ -1562,6 +1572,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_count_fallback", (DL_FUNC) &_gpufuse_cpp_count_fallback, 0},
     {"_gpufuse_cpp_memory", (DL_FUNC) &_gpufuse_cpp_memory, 0},
     {"_gpufuse_cpp_trim", (DL_FUNC) &_gpufuse_cpp_trim, 0},
+    {"_gpufuse_cpp_bus_rate", (DL_FUNC) &_gpufuse_cpp_bus_rate, 1},
     {"_gpufuse_cpp_enable_checks", (DL_FUNC) &_gpufuse_cpp_enable_checks, 1},
     {"_gpufuse_cpp_distances", (DL_FUNC) &_gpufuse_cpp_distances, 4},
     {"_gpufuse_cpp_unpack_triangle", (DL_FUNC) &_gpufuse_cpp_unpack_triangle, 2},

@@ -1,6 +1,7 @@
 // Exports: bins.
 #include "algorithms/bins.h"
 
+#include "algorithms/any_size.h"
 #include "gpufuse_types.h"
 
 using namespace gpufuse;
@@ -14,5 +15,7 @@ NodePtr cpp_tabulate(const NodePtr& x, int bins) {
 NodePtr cpp_find_intervals(SEXP x, SEXP breaks, bool rightmost_closed, bool all_inside,
                            bool left_open) {
   const std::vector<NodePtr> nodes = nodes_of({x, breaks});
-  return find_intervals(nodes[0], nodes[1], {rightmost_closed, all_inside, left_open});
+  return look_up_any_size(nodes[0], [&](const NodePtr& values) {
+    return find_intervals(values, nodes[1], {rightmost_closed, all_inside, left_open});
+  });
 }

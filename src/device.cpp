@@ -1,4 +1,8 @@
 // Exports: devices, their memory, and the counters.
+#include <algorithm>
+#include <chrono>
+#include <cstring>
+
 #include "gpufuse_types.h"
 #include "memory/spill.h"
 
@@ -90,6 +94,23 @@ void cpp_trim() {
   if (open == nullptr) return;
   open->pool().release_all();
   open->device().release_libraries();
+}
+
+// Bytes a second from pinned host memory to the device, at best.
+// [[Rcpp::export(rng = false)]]
+double cpp_bus_rate(Index bytes) {
+  const BufferPtr buffer = allocate(Type::integer, divide_up(bytes, sizeof(int)));
+  const std::shared_ptr<void> pinned = context().device().allocate_pinned(bytes);
+  std::memset(pinned.get(), 1, bytes);
+  double best = 0;
+  for (int round = 0; round < 5; ++round) {
+    const auto start = std::chrono::steady_clock::now();
+    context().queue().upload(buffer->memory(), 0, pinned.get(), bytes);
+    context().queue().wait();
+    const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+    best = std::max(best, static_cast<double>(bytes) / taken.count());
+  }
+  return best;
 }
 
 // Turns on the test suite's checks. Returns whether OpenCL kernels will be compiled for CUDA too.

@@ -1,6 +1,5 @@
 // Exports: running results, and the positions of TRUE.
-#include "algorithms/scan.h"
-
+#include "algorithms/any_size.h"
 #include "algorithms/select.h"
 #include "gpufuse_types.h"
 
@@ -9,7 +8,7 @@ using namespace gpufuse;
 // `rows` is the length of the columns that are scanned apart, or 0.
 // [[Rcpp::export(rng = false)]]
 NodePtr cpp_scan(const NodePtr& x, const std::string& name, Index rows) {
-  return scan(scan_named(name), x, rows);
+  return scan_any_size(scan_named(name), x, rows);
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -2,6 +2,7 @@
 // treated apart, or 0. Results are flat, and positions count from 1.
 #include "algorithms/sort.h"
 
+#include "algorithms/any_size.h"
 #include "algorithms/match.h"
 #include "algorithms/quantile.h"
 #include "algorithms/rank.h"
@@ -82,7 +83,8 @@ NodePtr cpp_values_at(const NodePtr& x, const NodePtr& places) {
 NodePtr cpp_match(SEXP x, SEXP table, const NodePtr& nomatch) {
   const std::vector<NodePtr> nodes = nodes_of({x, table});
   if (nodes[0]->length == 0) return constant(0, Type::integer, 0);
-  const NodePtr places = gpufuse::match(nodes[0], nodes[1]);
+  const NodePtr places = look_up_any_size(
+      nodes[0], [&](const NodePtr& values) { return gpufuse::match(values, nodes[1]); });
   return map("ifelse", {map("<", {places, index_constant(0)}), nomatch, from_one(places)});
 }
 

@@ -2,7 +2,7 @@
 #include "bridge/object.h"
 #include "bridge/settings.h"
 #include "gpufuse_types.h"
-#include "translate/each.h"
+#include "translate/each_chunks.h"
 
 using namespace gpufuse;
 
@@ -23,8 +23,8 @@ SEXP outcome(SEXP f, const std::vector<translate::Slices>& slices, Index count, 
   static const char* fields[] = {"values", "names", "names_unknown", "reason", "item", ""};
   const Rcpp::Shield<SEXP> result(Rf_mkNamed(VECSXP, fields));
   try {
-    const translate::Results results =
-        translate::call_each(object_of(f), slices, count, extras_of(arguments), false, max_steps());
+    const translate::Results results = translate::call_each_any_size(
+        object_of(f), slices, count, extras_of(arguments), max_steps());
     const bool narrows = as_float && results.values->type == Type::float64;
     SET_VECTOR_ELT(result, 0,
                    make_array(narrows ? convert(results.values, Type::float32) : results.values));

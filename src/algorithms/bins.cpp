@@ -39,13 +39,16 @@ void add_counts(const NodePtr& x, int bins, const BufferPtr& counts) {
 NodePtr tabulate(const NodePtr& x, int bins) {
   if (x->length > INT_MAX) throw Declined("the counts may not fit in integers");
   if (bins == 0) return constant(0, Type::integer, 0);
-  const BufferPtr counts = allocate_zeros(Type::integer, bins);
-  const auto add = [&](const std::vector<NodePtr>& part, Index) {
-    add_counts(part[0], bins, counts);
+  const auto count = [&](bool in_chunks) {
+    const BufferPtr counts = allocate_zeros(Type::integer, bins);
+    const auto add = [&](const std::vector<NodePtr>& part, Index /*first*/) {
+      add_counts(part[0], bins, counts);
+    };
+    in_chunks ? for_each_chunk({x}, 0, add) : add({x}, 0);
+    return stored(counts, Type::integer, bins);
   };
-  whole_or_chunked(
-      {x}, counts->bytes(), [&] { add({x}, 0); }, [&] { for_each_chunk({x}, 0, add); });
-  return stored(counts, Type::integer, bins);
+  return whole_or_chunked(
+      {x}, bins * sizeof(int), [&] { return count(false); }, [&] { return count(true); });
 }
 
 NodePtr find_intervals(const NodePtr& x, const NodePtr& breaks, IntervalEnds ends) {

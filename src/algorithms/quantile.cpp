@@ -1,7 +1,11 @@
 #include "algorithms/quantile.h"
 
+#include <climits>
+
+#include "algorithms/quantile_chunks.h"
 #include "algorithms/sample_sort.h"
 #include "algorithms/tile.h"
+#include "graph/chunks.h"
 #include "graph/evaluate.h"
 
 namespace gpufuse {
@@ -11,8 +15,15 @@ Selection select_quantiles(const NodePtr& x, Index rows, const std::vector<doubl
     if (!(p >= 0 && p <= 1)) throw Error("argument", "a probability is outside [0, 1].");
   }
   if (x->length == 0) throw Error("size", "there are no values to select from.");
-  const Sorted sorted = sample_sort(x, {SortOutput::values, rows, false, true, probabilities});
-  return {sorted.result, sorted.absent, sorted.any_missing};
+  const auto at_once = [&]() -> Selection {
+    const Sorted sorted = sample_sort(x, {SortOutput::values, rows, false, true, probabilities});
+    return {sorted.result, sorted.absent, sorted.any_missing};
+  };
+  const auto in_chunks = [&] {
+    return select_quantiles_in_chunks(x, column_length(x, rows), probabilities);
+  };
+  if (x->length > INT_MAX) return in_chunks();
+  return whole_or_chunked({x}, x->bytes(), at_once, in_chunks);
 }
 
 NodePtr middle(const NodePtr& x, bool na_rm) {

@@ -1,10 +1,9 @@
 #include "algorithms/select.h"
 
-#include "algorithms/assign.h"
+#include "algorithms/any_size.h"
 #include "algorithms/scan.h"
 #include "algorithms/tile.h"
 #include "graph/chunks.h"
-#include "graph/evaluate.h"
 
 namespace gpufuse {
 namespace {
@@ -12,7 +11,6 @@ namespace {
 NodePtr select_at_once(const NodePtr& condition, bool keep_na) {
   constexpr int kBits = 32;
   const Index length = condition->length;
-  if (length == 0) return constant(0, Type::index, 0);
   const Index group = context().group_size();
   const Index tiles = divide_up(length, group * kBits);
   const BufferPtr bits = allocate(Type::integer, tiles * group * (keep_na ? 2 : 1));
@@ -33,19 +31,16 @@ NodePtr select_at_once(const NodePtr& condition, bool keep_na) {
 }
 
 NodePtr select_in_chunks(const NodePtr& condition, bool keep_na) {
-  std::vector<NodePtr> found;
-  for_each_chunk(
-      {condition}, 2 * sizeof(Index), [&](const std::vector<NodePtr>& part, Index first) {
-        const NodePtr local = select_at_once(part[0], keep_na);
-        found.push_back(map("advance", {local, index_constant(first), index_constant(1)}));
-        evaluate(found.back());
-      });
-  return concatenate(found);
+  return join_chunks(condition, 2 * sizeof(Index), [&](const NodePtr& part, Index first) {
+    const NodePtr local = select_at_once(part, keep_na);
+    return map("advance", {local, index_constant(first), index_constant(1)});
+  });
 }
 
 }  // namespace
 
 NodePtr select(const NodePtr& condition, bool keep_na) {
+  if (condition->length == 0) return constant(0, Type::index, 0);
   return whole_or_chunked(
       {condition}, condition->length / 4, [&] { return select_at_once(condition, keep_na); },
       [&] { return select_in_chunks(condition, keep_na); });

@@ -12,9 +12,13 @@
 #include "bridge/collector.h"
 #include "bridge/settings.h"
 #include "graph/evaluate.h"
+#include "memory/spill.h"
 
 namespace gpufuse {
 namespace {
+
+// Shorter downloads do not ask the system what is free.
+constexpr Index kAlwaysFits = Index{1} << 25;
 
 R_altrep_class_t real_class;
 R_altrep_class_t integer_class;
@@ -190,6 +194,8 @@ SEXP allocate_vector(Type type, Index length) {
 
 SEXP download_vector(const NodePtr& node) {
   const Rcpp::Shield<SEXP> vector(allocate_vector(node->type, node->length));
+  // A lazy or spilled array may be larger than the host can hold. No page has been touched yet.
+  if (node->length > kAlwaysFits) require_host_room(host_array(vector).bytes());
   fetch(node, host_array(vector));
   return vector;
 }

@@ -64,8 +64,8 @@ class Appetite {
   // `route` numbers the chain of index maps above the node.
   void visit(const Node& node, std::size_t route) {
     if (node.length == 1 || !is_bounded() || !visits_.insert({&node, route}).second) return;
-    // An index map that does not compose stores its positions.
-    if (node.kind == Kind::stored) bytes_ += size_of(node.type) + (route > 0 ? sizeof(Index) : 0);
+    if (node.kind == Kind::stored) bytes_ += size_of(node.type);
+    if (node.kind == Kind::gather) bytes_ += sizeof(Index);
     const std::size_t own_route = visits_.size();
     for (std::size_t i = 0; i < node.inputs.size(); ++i) {
       visit(*node.inputs[i], node.kind != Kind::map && i == 0 ? own_route : route);

@@ -13,7 +13,7 @@ namespace gpufuse {
 bool fits_on_device(const std::vector<NodePtr>& roots, std::size_t extra);
 
 // whole() if the work fits, and otherwise chunked(). The driver may have less to give than the
-// limit promises, so whole() must change nothing before it has its memory.
+// limit promises, so after OutOfMemory the work starts again with smaller chunks.
 template <typename Whole, typename Chunked>
 auto whole_or_chunked(const std::vector<NodePtr>& roots, std::size_t extra, const Whole& whole,
                       const Chunked& chunked) {
@@ -26,8 +26,14 @@ auto whole_or_chunked(const std::vector<NodePtr>& roots, std::size_t extra, cons
       // Chunks need less.
     }
   }
-  const HandleScope scope;
-  return chunked();
+  for (Thrift thrift;; thrift.increase()) {
+    try {
+      const HandleScope scope;
+      return chunked();
+    } catch (const OutOfMemory&) {
+      if (!thrift.can_increase()) throw;
+    }
+  }
 }
 
 // A buffer for a result that is written in chunks: on the device if that leaves ample room.

@@ -59,8 +59,8 @@ const BufferPtr& evaluate_into(const NodePtr& node, BufferPtr (*allocator)(Type,
   return settle(*node, whole_or_chunked({node}, node->bytes(), at_once, in_chunks));
 }
 
-void scatter_on_host(const NodePtr& values, const NodePtr& where, const Buffer& out) {
-  const std::shared_ptr<char> contents = out.spilled();
+void scatter_on_host(const NodePtr& values, const NodePtr& where, const BufferPtr& out) {
+  const std::shared_ptr<char> contents = out->spilled();
   std::vector<char> given(values->bytes());
   std::vector<Index> places(where->length);
   fetch(values, {given.data(), values->type, values->length});
@@ -73,7 +73,7 @@ void scatter_on_host(const NodePtr& values, const NodePtr& where, const Buffer& 
 }
 
 void scatter_at_once(const std::vector<NodePtr>& roots, const BufferPtr& out) {
-  if (out->spilled()) return scatter_on_host(roots[0], roots[1], *out);
+  if (out->spilled()) return scatter_on_host(roots[0], roots[1], out);
   Fusion fusion(roots);
   store(fusion, true, out);
 }

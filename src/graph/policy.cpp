@@ -22,6 +22,7 @@ constexpr int kRecomputations = 4;
 constexpr int kFreeCuts = 16;
 constexpr int kSightings = 3;
 constexpr std::size_t kMostCutsRemembered = 4096;
+constexpr std::uint64_t kHashPrime = 0x100000001b3;
 
 struct Size {
   int nodes = 0;
@@ -31,11 +32,13 @@ struct Size {
 };
 
 void add_size(const Node& node, Index pass, Size& size) {
-  if (std::exchange(node.measured_in, pass) == pass) return;
+  const bool seen = std::exchange(node.measured_in, pass) == pass;
+  const std::uint64_t form = static_cast<int>(node.kind) + 8 * static_cast<int>(node.type) +
+                             64 * static_cast<int>(seen) + 128 * node.view.axes.size();
+  size.wiring =
+      (size.wiring ^ reinterpret_cast<std::uintptr_t>(node.operation)) * kHashPrime + form;
+  if (seen) return;
   ++size.nodes;
-  const auto action =
-      reinterpret_cast<std::uintptr_t>(node.operation) + static_cast<int>(node.kind);
-  size.wiring = (size.wiring ^ action) * 0x100000001b3 + static_cast<int>(node.type);
   if (node.kind == Kind::map) size.cost += node.operation->cost;
   if (node.kind == Kind::gather) size.cost += kWorthStoring;
   if (node.kind == Kind::stored) {

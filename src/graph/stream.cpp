@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "graph/evaluate.h"
+#include "memory/host.h"
 #include "memory/trace.h"
 
 namespace gpufuse {
@@ -45,7 +46,11 @@ void stream(const std::vector<StreamInput>& inputs, const ExpressionBuilder& bui
   }
   // Every array gets an equal share of a slot, wide enough for doubles.
   const std::size_t share = Staging::kSlotBytes / (streamed.size() + 1) / 4096 * 4096;
-  const Index chunk_length = std::min(out.length, static_cast<Index>(share / sizeof(double)));
+  // Each slot has as much on the device, where all of them together take at most half the limit.
+  const std::size_t room =
+      context().pool().limit() / (4 * host::threads() + 2) / (streamed.size() + 1);
+  const Index chunk_length =
+      std::min(out.length, std::max<Index>(std::min(share, room) / sizeof(double), 2));
   const Index chunks = divide_up(out.length, chunk_length);
 
   std::vector<NodePtr> nodes;

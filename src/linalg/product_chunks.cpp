@@ -36,12 +36,20 @@ Extents block_extents(const Extents& whole, Index most) {
   return {even_share(whole.m, block.m), even_share(whole.k, block.k), even_share(whole.n, block.n)};
 }
 
+// A lazy factor's block may be stored beside what it is computed from.
+std::size_t copy_size(const NodePtr& factor, Type type) {
+  if (factor->kind == Kind::view) return copy_size(factor->inputs[0], type);
+  return factor->kind == Kind::stored && factor->type == type && factor->length > 1 ? 0
+                                                                                    : size_of(type);
+}
+
 NodePtr product_in_blocks(const NodePtr& a, const NodePtr& b, const Extents& whole, Type type) {
   const auto [m, k, n] = whole;
   const BufferPtr out = allocate_result(type, m * n);
-  // A factor's block may be stored beside what it was computed from.
   const Index wanted = a->length + b->length + kResultCopies * m * n;
-  const Extents block = block_extents(whole, chunk_length({a, b}, size_of(type), wanted));
+  const Extents block =
+      block_extents(whole, std::min(chunk_length({a}, copy_size(a, type), wanted),
+                                    chunk_length({b}, copy_size(b, type), wanted)));
   for (Index col = 0; col < n; col += block.n) {
     for (Index row = 0; row < m; row += block.m) {
       const Block target{row, col, std::min(block.m, m - row), std::min(block.n, n - col)};

@@ -2,11 +2,10 @@
 
 #include <algorithm>
 #include <atomic>
-#include <future>
-#include <vector>
 
 #include "memory/host.h"
 #include "memory/trace.h"
+#include "memory/workers.h"
 
 namespace gpufuse {
 namespace {
@@ -23,27 +22,21 @@ Index count_of(std::size_t bytes, std::size_t each) {
   return static_cast<Index>((bytes + each - 1) / each);
 }
 
-void on_host(const std::shared_ptr<char> contents, std::size_t offset, std::size_t bytes,
-             const AreaStep& step) {
+void on_host(Buffer& buffer, std::size_t offset, std::size_t bytes, const AreaStep& step) {
+  const std::shared_ptr<char> contents = buffer.spilled();
   std::atomic<std::size_t> next{0};
-  const auto work = [&](bool main_thread) {
-    for (std::size_t first = 0; (first = next.fetch_add(kRun)) < bytes;) {
-      step(contents.get() + offset + first, first, std::min(kRun, bytes - first));
-      if (main_thread && bytes > kRun) host::check_interrupt();
-    }
-  };
   const Index threads = std::min<Index>(count_of(bytes, kRun), host::threads());
-  // A future from std::async joins its thread when it is destroyed.
-  std::vector<std::future<void>> helpers;
-  try {
-    for (Index i = 1; i < threads; ++i) {
-      helpers.push_back(std::async(std::launch::async, work, false));
+  share_among_threads(static_cast<int>(threads), [&](int worker) {
+    try {
+      for (std::size_t first = 0; (first = next.fetch_add(kRun)) < bytes;) {
+        step(contents.get() + offset + first, first, std::min(kRun, bytes - first));
+        if (worker == 0 && bytes > kRun) host::check_interrupt();
+      }
+    } catch (...) {
+      next = bytes;
+      throw;
     }
-    work(true);
-  } catch (...) {
-    next = bytes;
-    throw;
-  }
+  });
 }
 
 void send(Memory to, std::size_t offset, std::size_t bytes, const AreaStep& fill) {
@@ -102,7 +95,7 @@ void receive(Context& owner, Memory from, std::size_t offset, std::size_t bytes,
 }
 
 void write_bytes(Buffer& to, std::size_t offset, std::size_t bytes, const AreaStep& fill) {
-  if (to.spilled()) return on_host(to.spilled(), offset, bytes, fill);
+  if (to.spilled()) return on_host(to, offset, bytes, fill);
   send(to.memory(), offset, bytes, fill);
 }
 
@@ -111,7 +104,7 @@ void read_bytes(Buffer& from, std::size_t offset, std::size_t bytes, const AreaS
   if (memory != Memory::none) return receive(context(), memory, offset, bytes, take);
   // The kernels that made the values may have left warnings.
   if (Context* open = context_if_open(); open != nullptr && open->warnings_expected()) open->wait();
-  on_host(from.spilled(), offset, bytes, take);
+  on_host(from, offset, bytes, take);
 }
 
 void copy_bytes(Buffer& to, std::size_t to_offset, Buffer& from, std::size_t from_offset,

@@ -68,9 +68,11 @@ Memory Pool::find(std::size_t bytes, std::size_t limit) {
   if (memory != Memory::none) return memory;
 
   const bool due = taken_since_collection_ >= kWorthCollecting && Clock::now() >= next_collection_;
-  if (due || taken_since_collection_ > limit / 4) {
+  // A GPU can fill a quarter of its memory in less time than the pause. A CPU's memory is R's.
+  const std::size_t most_garbage = info_.type == "cpu" ? limit / 4 : limit / 4 * 3;
+  if (due || taken_since_collection_ > most_garbage) {
     // Garbage that has survived once needs a full collection.
-    collect(due && usage_.used > limit / 2);
+    collect(due && usage_.used > taken_since_collection_ + limit / 2);
     memory = reuse(bytes);
     if (memory != Memory::none) return memory;
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <cstdlib>
 #include <fstream>
 #include <limits>
@@ -19,9 +20,13 @@ using Clock = std::chrono::steady_clock;
 constexpr std::size_t kWorthAsking = std::size_t{16} << 20;
 // Spilled bytes may grow to twice what a full collection left, and this much more.
 constexpr std::size_t kGarbageAllowed = std::size_t{128} << 20;
+constexpr int kThriftStep = 3;
+constexpr int kMostThriftBits = 9;
 
 std::uint64_t scopes_made = 0;
 std::size_t on_host = 0;
+// available_bytes() is divided by 2 to this power. It is -1 outside a Thrift.
+int thrift_bits = -1;
 
 // Like the list of buffers, never destroyed: R may run finalizers after static destructors.
 std::vector<std::uint64_t>& open_scopes() {
@@ -54,6 +59,14 @@ bool host_can_take(std::size_t bytes) {
   return bytes < kWorthAsking || static_cast<double>(bytes) <= host_room();
 }
 
+[[noreturn]] void refuse(std::size_t bytes) {
+  const double room = host_room();
+  throw OutOfMemory(
+      text("the host has no room for ", format_bytes(static_cast<double>(bytes)), ".",
+           std::isinf(room) ? "" : text("\nIt has ", format_bytes(room), " available."),
+           "\nNo array has been lost."));
+}
+
 }  // namespace
 
 HandleScope::HandleScope() : depth_(open_scopes().size()) {
@@ -68,6 +81,16 @@ std::uint64_t HandleScope::innermost() { return open_scopes().empty() ? 0 : open
 bool HandleScope::is_open(std::uint64_t scope) {
   return std::binary_search(open_scopes().begin(), open_scopes().end(), scope);
 }
+
+Thrift::Thrift() : outermost_(thrift_bits < 0) { thrift_bits = std::max(thrift_bits, 0); }
+
+Thrift::~Thrift() {
+  if (outermost_) thrift_bits = -1;
+}
+
+bool Thrift::can_increase() const { return outermost_ && thrift_bits < kMostThriftBits; }
+
+void Thrift::increase() { thrift_bits += kThriftStep; }
 
 std::list<Buffer*>& resident_buffers() {
   static auto& buffers = *new std::list<Buffer*>;
@@ -87,7 +110,7 @@ std::size_t pinned_bytes(const Pool& pool) {
 std::size_t available_bytes() {
   const Pool& pool = context().pool();
   const std::size_t limit = pool.limit();
-  return limit - std::min(limit, pinned_bytes(pool));
+  return (limit - std::min(limit, pinned_bytes(pool))) >> std::max(thrift_bits, 0);
 }
 
 bool spill_oldest(const Pool& pool) {
@@ -100,13 +123,14 @@ bool spill_oldest(const Pool& pool) {
   return false;
 }
 
+void require_host_room(std::size_t bytes) {
+  if (!host_can_take(bytes)) refuse(bytes);
+}
+
 std::shared_ptr<char> allocate_host_bytes(std::size_t bytes) {
-  char* start = host_can_take(bytes) ? static_cast<char*>(std::malloc(bytes + 1)) : nullptr;
-  if (start == nullptr) {
-    throw OutOfMemory(text("the device is full, and the host has no room for ",
-                           format_bytes(static_cast<double>(bytes)), ".\nThe host has ",
-                           format_bytes(host_room()), " available.\nNo array has been lost."));
-  }
+  require_host_room(bytes);
+  char* start = static_cast<char*>(std::malloc(bytes + 1));
+  if (start == nullptr) refuse(bytes);
   prefer_huge_pages({start, Type::integer, static_cast<Index>(bytes / sizeof(int))});
   on_host += bytes;
   return {start, [bytes](char* contents) {

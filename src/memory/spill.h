@@ -23,6 +23,19 @@ class HandleScope final : public Resource {
   std::size_t depth_;
 };
 
+// Makes available_bytes() report ever less, for a device of which other programs hold a part.
+class Thrift final : public Resource {
+ public:
+  Thrift();
+  ~Thrift() override;
+  // Only the outermost can.
+  bool can_increase() const;
+  void increase();
+
+ private:
+  bool outermost_;
+};
+
 // Those on any device, the least recently used first.
 std::list<Buffer*>& resident_buffers();
 // What open scopes keep in the pool.
@@ -32,7 +45,9 @@ std::size_t available_bytes();
 // False if no buffer of the pool may leave. Throws OutOfMemory if the host is full too.
 bool spill_oldest(const Pool& pool);
 
-// Counted by spilled_bytes(). Throws OutOfMemory rather than have the system end the process.
+// Throws OutOfMemory if filling that much new host memory might have the system end the process.
+void require_host_room(std::size_t bytes);
+// Counted by spilled_bytes().
 std::shared_ptr<char> allocate_host_bytes(std::size_t bytes);
 std::size_t spilled_bytes();
 // R's collector cannot see spilled bytes either. Runs it if `more` would take them well beyond

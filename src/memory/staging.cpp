@@ -2,25 +2,28 @@
 
 #include <algorithm>
 #include <atomic>
-#include <exception>
-#include <future>
 
 #include "memory/host.h"
 #include "memory/type.h"
+#include "memory/workers.h"
 
 namespace gpufuse {
 namespace {
 
 constexpr std::size_t kAlignment = 64;
+constexpr Index kLongestRun = 8;
 
 // The chunks that are left, dealt out in runs so that two threads seldom fault in the same page.
+// The runs get shorter, so that the threads end together.
 struct Work {
   Index chunks;
-  Index run;
+  int slots;
   const Staging::Step& start;
   const Staging::Step& finish;
   std::atomic<Index> next{0};
   std::atomic<bool> failed{false};
+
+  Index next_run() const { return std::clamp<Index>((chunks - next) / slots, 2, kLongestRun); }
 };
 
 void drive(Work& work, Staging::Slot* slots, bool main_thread) {
@@ -33,8 +36,10 @@ void drive(Work& work, Staging::Slot* slots, bool main_thread) {
   };
   try {
     int turn = 0;
-    for (Index first = 0; !work.failed && (first = work.next.fetch_add(work.run)) < work.chunks;) {
-      for (Index chunk = first; chunk < std::min(first + work.run, work.chunks); ++chunk) {
+    while (!work.failed && work.next < work.chunks) {
+      const Index run = work.next_run();
+      const Index first = work.next.fetch_add(run);
+      for (Index chunk = first; chunk < std::min(first + run, work.chunks); ++chunk) {
         land(turn);
         work.start(slots[turn], chunk);
         in_flight[turn] = chunk;
@@ -84,14 +89,9 @@ void Staging::pipeline(Index chunks, const Step& start, const Step& finish) {
   }
   device_.queue().finish(Wait::interruptibly);
 
-  Work work{chunks, std::min<Index>(divide_up(chunks, count / 2), 8), start, finish};
-  // A future from std::async joins its thread when it is destroyed.
-  std::vector<std::future<void>> helpers;
-  for (int first = 2; first < count; first += 2) {
-    helpers.push_back(std::async(std::launch::async, drive, std::ref(work), &slots_[first], false));
-  }
-  drive(work, slots_.data(), true);
-  for (std::future<void>& helper : helpers) helper.get();
+  Work work{chunks, count, start, finish};
+  share_among_threads(count / 2,
+                      [&](int worker) { drive(work, &slots_[2 * worker], worker == 0); });
 }
 
 }  // namespace gpufuse

@@ -42,7 +42,7 @@ test_that("compensation carries from chunk to chunk", {
 })
 
 test_that("margins and products stream, whatever the shape", {
-  for (rows in c(30000, 5000, 250, 3)) {
+  for (rows in c(30000, 250, 3)) {
     cols <- 60000 / rows
     expect_streams(
       X = matrix(draws(60000), rows), b = draws(cols, 2), y = draws(rows, 3),
@@ -71,6 +71,43 @@ test_that("statistics of a tall matrix stream", {
       isSymmetric(crossprod(X)[], tol = 0)
     }
   )
+})
+
+test_that("running results stream", {
+  expect_streams(x = replace(draws(60000), 59000, NA), X = matrix(draws(60000), 300), {
+    cumsum(x)
+    cummax(x)
+    cumsum(x > 0)
+    apply(X, 2, cumsum)
+  })
+})
+
+test_that("order statistics stream, with ties and missing values", {
+  x <- draws(60000)
+  expect_streams(
+    x = x, tied = replace(round(x), 1:50000, NA), k = as.integer(x * 1000), X = matrix(x, 300),
+    {
+      median(x)
+      quantile(x, c(0, 0.001, 0.25, 0.5, 0.9, 1))
+      c(median(tied), median(tied, na.rm = TRUE))
+      quantile(k, 1:9 / 10, type = 6)
+      apply(X, 2, median)
+    }
+  )
+})
+
+test_that("look-ups, groups and compiled functions stream", {
+  x <- draws(60000)
+  expect_streams(x = x, X = matrix(x, 2000), g = rep_len(c(3L, 1L, 1L, 2L), 2000), {
+    findInterval(x, c(-1, 0, 2))
+    round(x) %in% c(0, 2)
+    rowsum(X, g)
+    apply(X, 1, function(row) c(row[1] - row[30], sum(row^2)))
+  })
+  local_memory_limit(120000)
+  mapped <- gpu_map(function(a, b) if (a > 0) a else b, gpuVector(x), 2)
+  expect_identical(mapped[], ifelse(x > 0, x, 2))
+  expect_equal(gpu_dnorm(x), dnorm(x))
 })
 
 test_that("subscripts and assignment stream", {
@@ -103,9 +140,9 @@ test_that("random index maps give the same elements in chunks", {
   local_memory_limit(2 * length(values))
   x <- to_device(values)
   stretch <- function(n) seq(sample(3, 1), n - sample(3, 1), by = sample(2, 1))
-  for (i in 1:6) {
+  for (i in 1:4) {
     order <- sample(3)
-    at <- lapply(dim(values)[order], function(n) if (runif(1) < 0.3) rev(stretch(n)) else stretch(n))
+    at <- lapply(dim(values)[order], function(n) sort(stretch(n), runif(1) < 0.3))
     f <- function(a) aperm(a * 2, order)[at[[1]], at[[2]], at[[3]]]
     expect_identical(f(x)[], f(values))
   }

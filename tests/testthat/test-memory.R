@@ -113,3 +113,13 @@ test_that("a bad option is named", {
   withr::local_options(gpufuse.min_length = "many")
   expect_error(gpuVector(1), "gpufuse.min_length", class = "gpufuse_error_argument")
 })
+
+test_that("a deep lazy chain compiles a bounded number of kernels, even if it never repeats", {
+  skip_without_device()
+  moves <- list(function(a) a + 1, rev, function(a) -a)
+  order <- withr::with_seed(1, sample(3, 20000, replace = TRUE))
+  run <- function(a) Reduce(function(a, k) moves[[k]](a), order, a)[]
+  compiles <- count("compiles", got <- run(gpuVector(c(1, 2, 3))))
+  expect_identical(got, run(c(1, 2, 3)))
+  expect_lt(compiles, 25)
+})
