@@ -123,3 +123,23 @@ test_that("a deep lazy chain compiles a bounded number of kernels, even if it ne
   expect_identical(got, run(c(1, 2, 3)))
   expect_lt(compiles, 25)
 })
+
+test_that("a failure while arrays spill or stream loses nothing, and shortages are retried", {
+  local_faulty_device()
+  values <- lapply(c(2^13, 2^13, 2^16), function(n) rep_len(1:7, n))
+  local_memory_limit(50000)
+  arrays <- lapply(values, to_device)
+  work <- function(arrays) lapply(arrays, tabulate, 7)
+  for (call in c("allocate", "transfer")) {
+    cured <- 0
+    for (n in 1:6) {
+      gpu_trim()
+      attempt <- with_faults(work(arrays), call, n, if (call == "allocate") n + 4 else n)
+      if (inherits(attempt$result, "gpufuse_error")) next
+      expect_identical(attempt$result, work(values))
+      cured <- cured + attempt$reached
+    }
+    expect_identical(cured > 0, call == "allocate")
+  }
+  expect_identical(to_host(arrays), values)
+})
