@@ -3,8 +3,8 @@
 #' Copy data to the device. The result is a real R vector, matrix or array: the functions in
 #' [gpufuse-functions] work on it where it is, and all others read its values through a download.
 #'
-#' Arrays are values, as in base R. One shorter than the option `gpufuse.min_length` stays on the
-#' host until it meets a large one.
+#' Arrays are values, as in base R. One of under a million elements may stay on the host until
+#' the device would gain: see `gpufuse.min_length` in [gpufuse-package].
 #'
 #' @param data,x A numeric, complex or logical vector, matrix, array or data frame, on the host or
 #'   the device. Shorter `data` is repeated to fill the array. Without `data` the array holds zeros.

@@ -57,8 +57,8 @@ Copy data to the device. The result is a real R vector, matrix or array: the fun
 \link{gpufuse-functions} work on it where it is, and all others read its values through a download.
 }
 \details{
-Arrays are values, as in base R. One shorter than the option \code{gpufuse.min_length} stays on the
-host until it meets a large one.
+Arrays are values, as in base R. One of under a million elements may stay on the host until
+the device would gain: see \code{gpufuse.min_length} in \link{gpufuse-package}.
 }
 \examples{
 x <- gpuVector(1:10, type = "double")

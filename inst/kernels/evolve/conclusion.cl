@@ -38,10 +38,12 @@ GF_FN Survey merge_group(Survey mine, GF_LOCAL Survey* shared) {
   const int item = get_local_id(0);
   shared[item] = mine;
   gf_barrier();
-#pragma unroll
+  // Unrolled, these loops gain nothing and add a tenth of a second to the compilation.
+#pragma unroll 1
   for (int width = GF_CREW; width > 1; width = max(width / 4, 1)) {
     const int left = max(width / 4, 1);
     if (item < left) {
+#pragma unroll 1
       for (int other = item + left; other < width; other += left) {
         mine = merge_surveys(mine, shared[other]);
       }
@@ -54,7 +56,7 @@ GF_FN Survey merge_group(Survey mine, GF_LOCAL Survey* shared) {
 
 GF_FN Survey survey_range(const GF_GLOBAL real* restrict fitness, int first, int end) {
   Survey mine = GF_NO_SURVEY;
-#pragma unroll 10
+#pragma unroll 5
   for (i64 at = first + (i64)get_local_id(0); at < end; at += GF_CREW) {
     mine = merge_surveys(mine, survey_of(fitness[at], (int)at));
   }
