@@ -35,6 +35,11 @@ figure_table <- function(rows, results = read_figures()) {
   table[, colSums(!is.na(table)) > 0, drop = FALSE]
 }
 
+figure_text <- function(table) {
+  text <- formatC(signif(table, 3), digits = 3, width = 1, format = "fg", big.mark = ",")
+  ifelse(is.na(table), "", text)
+}
+
 describe_hardware <- function(results = read_figures()) {
   device <- results[results$engine == "gpufuse", ][1, ]
   paste0(device$device, "; host: ", device$host)
@@ -68,8 +73,7 @@ plot_figures <- function(rows, results = read_figures()) {
 
 show_figures <- function(rows) {
   plot_figures(rows)
-  table <- figure_table(rows)
-  shown <- ifelse(is.na(table), "", formatC(signif(table, 3), 3, format = "fg", big.mark = ","))
+  shown <- figure_text(figure_table(rows))
   knitr::kable(shown, align = "r", caption = paste("Milliseconds on", describe_hardware()))
 }
 
