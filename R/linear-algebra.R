@@ -23,12 +23,12 @@
 #' * The signs of eigenvectors and singular vectors may differ, as they do between LAPACKs.
 #' * For floats, the default `tol` is `2^-23` in `solve()`, `100 * 2^-23` in `isSymmetric()` and
 #'   `1e-5` in `qr()`.
-#' * `chol()` of a matrix with `NA` or `NaN` is an error, whichever LAPACK R uses.
 #'
 #' @section The host route:
 #' It serves complex matrices, `eigen()` of a matrix that is not symmetric, `chol(pivot = TRUE)`,
-#' `qr(LAPACK = TRUE)`, and the QR of columns whose lengths pass `1e120` or `1e-120` (for floats,
-#' `1e12`). On OpenCL it also serves `eigen()` and `svd()` where both dimensions exceed 1024.
+#' `chol()` of a matrix with missing values, `qr(LAPACK = TRUE)`, and the QR of columns whose
+#' lengths pass `1e120` or `1e-120` (for floats, `1e12`). On a CPU device it also serves
+#' `eigen()` and `svd()` where both dimensions exceed 1024.
 #'
 #' @name gpufuse-linear-algebra
 #' @examples

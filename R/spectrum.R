@@ -1,8 +1,10 @@
 # Singular values, symmetric eigenvalues and principal components.
 
-# OpenCL has no library for these, so R's LAPACK takes the square core. Beyond this order the core
-# is no small part of the work, and counts as the host route.
+# On a CPU device, R's LAPACK takes the square core. Beyond this order the core is no small part of
+# the work, and counts as the host route.
 core_is_small <- function(order) order <= 1024 && !cpp_has_solver()
+
+need_solver <- function() if (!cpp_has_solver()) decline("R's LAPACK is faster than a CPU device")
 
 check_finite <- function(x) {
   if (!is.finite(cpp_norm(x, 0, "M"))) abort("value", "infinite or missing values in 'x'")
@@ -30,6 +32,7 @@ eigen <- mask("eigen", on = "x", function(x, symmetric, only.values = FALSE, ...
     if (core_is_small(n)) {
       on_host()
     } else {
+      need_solver()
       found <- cpp_symmetric_eigen(square, n, vectors)
       result <- list(values = found$d, vectors = if (vectors) dress(found$u, dim = c(n, n)))
       structure(result, class = if (vectors) "eigen")
@@ -55,7 +58,7 @@ svd <- mask("svd", on = "x", function(x, nu = min(dim(x)), nv = min(dim(x)), ...
 svd_of_tall <- function(x, wanted) {
   n <- ncol(x)
   small <- core_is_small(n)
-  if (!small && !cpp_has_solver()) decline("OpenCL has no library for singular values")
+  if (!small) need_solver()
   check_finite(x)
   qr <- if (nrow(x) > n) device_qr(x, 0)
   core <- if (is.null(qr)) x else dress(cpp_upper_triangle(qr$qr, nrow(x), n), dim = c(n, n))

@@ -32,15 +32,15 @@ base R's rank, pivoting and \code{NA} coefficients. Eigenvalues, singular values
 \item The signs of eigenvectors and singular vectors may differ, as they do between LAPACKs.
 \item For floats, the default \code{tol} is \code{2^-23} in \code{solve()}, \code{100 * 2^-23} in \code{isSymmetric()} and
 \code{1e-5} in \code{qr()}.
-\item \code{chol()} of a matrix with \code{NA} or \code{NaN} is an error, whichever LAPACK R uses.
 }
 }
 
 \section{The host route}{
 
 It serves complex matrices, \code{eigen()} of a matrix that is not symmetric, \code{chol(pivot = TRUE)},
-\code{qr(LAPACK = TRUE)}, and the QR of columns whose lengths pass \code{1e120} or \code{1e-120} (for floats,
-\code{1e12}). On OpenCL it also serves \code{eigen()} and \code{svd()} where both dimensions exceed 1024.
+\code{chol()} of a matrix with missing values, \code{qr(LAPACK = TRUE)}, and the QR of columns whose
+lengths pass \code{1e120} or \code{1e-120} (for floats, \code{1e12}). On a CPU device it also serves
+\code{eigen()} and \code{svd()} where both dimensions exceed 1024.
 }
 
 \examples{

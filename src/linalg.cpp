@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "gpufuse_types.h"
+#include "linalg/cholesky.h"
 #include "linalg/lu.h"
 #include "linalg/norm.h"
 #include "linalg/qr.h"
@@ -131,8 +132,9 @@ NodePtr cpp_extend_identity(SEXP corner, Index rows, Index height, Index width,
   return result.node();
 }
 
+// Whether the device finds eigenvalues and singular values. On a CPU, R's LAPACK is faster.
 // [[Rcpp::export(rng = false)]]
-bool cpp_has_solver() { return context().device().solver() != nullptr; }
+bool cpp_has_solver() { return !context().is_cpu(); }
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_symmetric_eigen(const NodePtr& x, Index n, bool vectors) {

@@ -60,16 +60,10 @@ class Solver : public Resource {
 
   // Of the lower triangle. Returns 0, or the order of the first minor that is not positive.
   virtual Index potrf(const Job& job) = 0;
-  // Returns the row, counted from 0, that each step swapped with its own.
-  virtual std::vector<Index> getrf(const Job& job) = 0;
   virtual void geqrf(const Job& job, Memory tau) = 0;
-  // Of the lower triangle; the values ascend. Returns whether it converged.
-  virtual bool syevd(const Job& job, bool vectors, Memory values) = 0;
   // Of a square matrix, by polar decomposition. `u` and `v` are needed even without `vectors`.
   // Returns a bound on the error that a nearly singular matrix adds to the values, or infinity.
   virtual double gesvdp(const Job& job, bool vectors, Memory values, Memory u, Memory v) = 0;
-  // Of a square matrix. Returns whether it converged.
-  virtual bool gesvd(const Job& job, bool vectors, Memory values, Memory u, Memory vt) = 0;
 };
 
 }  // namespace gpufuse

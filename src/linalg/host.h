@@ -1,4 +1,4 @@
-// Small dense matrices on the host: the panels and cores of the factorisations.
+// Small dense matrices on the host: the smallest panels and the core of the QR factorisation.
 #pragma once
 
 #include <vector>
@@ -16,17 +16,7 @@ struct HostMatrix {
   double operator()(Index row, Index col) const { return values[row + col * rows]; }
 };
 
-HostMatrix host_identity(Index n);
-HostMatrix multiply(const HostMatrix& a, const HostMatrix& b);
-// Solves t x = b in place of b, for an upper or unit_lower t.
-void solve_triangular(const HostMatrix& t, Triangle triangle, HostMatrix& b);
-
-// Leaves the upper factor, with zeros below it. Returns 0, or the order of the first minor that is
-// not positive.
-Index factor_cholesky(HostMatrix& a);
-// LAPACK's getrf and geqrf. The first needs rows >= cols, and returns the swaps counted from 0; the
-// second returns tau.
-std::vector<Index> factor_lu(HostMatrix& a);
+// LAPACK's geqrf. Returns tau.
 std::vector<double> factor_qr(HostMatrix& a);
 
 // Given the R factor of unpivoted columns, those that lie within their `limits` of the span of the

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "codegen/program.h"
+#include "linalg/cholesky.h"
 #include "linalg/product.h"
 #include "linalg/triangular.h"
 #include "memory/host.h"
@@ -10,10 +12,9 @@
 namespace gpufuse::linalg {
 namespace {
 
-constexpr Index kPanel = 128;
 constexpr Index kReflectedTogether = 256;
-// The host factors a panel of this many elements in about the time of a few launches.
-constexpr Index kSmallPanel = Index{1} << 14;
+// The host factors a panel of this many multiply-adds in about the time of a few launches.
+constexpr Index kSmallPanel = Index{1} << 16;
 // cuSOLVER passes over a panel once for each column, which is slow if it has outgrown the cache.
 constexpr Index kTallRows = Index{1} << 15;
 
@@ -24,7 +25,17 @@ NodePtr in_each_row(const std::vector<double>& values, Index first, const Matrix
 
 // The product of the reflectors is I - V T V', and the inverse of T is the upper triangle of V'V
 // with the divisors on its diagonal (Joffrain et al. 2006, "Accumulating Householder
-// transformations, revisited").
+// transformations, revisited"). Gives T V' c or T' V' c. Null `divisors` are half that diagonal.
+Matrix coefficients_in(const Matrix& v, const NodePtr& divisors, bool transposed, const Matrix& c) {
+  const Index n = v.cols;
+  const NodePtr gram = multiply(v.t(), v, true).node();
+  const NodePtr diagonal = divisors ? divisors : map("*", {gram, constant(0.5, v.type)});
+  const Matrix inverse = matrix_of(by_position("==", n, n, diagonal, gram), n, n);
+  Matrix w = multiply(v.t(), c);
+  solve_triangular(inverse, transposed ? Triangle::lower : Triangle::upper, w);
+  return w;
+}
+
 void reflect_block(const Reflectors& q, Index first, Index count, bool transposed,
                    const Matrix& c) {
   if (c.cols == 0) return;
@@ -32,63 +43,65 @@ void reflect_block(const Reflectors& q, Index first, Index count, bool transpose
   const NodePtr tops =
       by_position("==", c.rows, count, in_each_row(q.heads, first, tails), constant(0, c.type));
   const Matrix v = matrix_of(by_position(">", c.rows, count, tails.node(), tops), c.rows, count);
-  const Matrix gram = multiply(v.t(), v, true);
-  const Matrix inverse =
-      matrix_of(by_position("==", count, count, in_each_row(q.divisors, first, gram), gram.node()),
-                count, count);
-  const Matrix w = multiply(v.t(), c);
-  solve_triangular(inverse, transposed ? Triangle::lower : Triangle::upper, w);
-  subtract_product(c, v, w);
+  const NodePtr divisors = in_each_row(q.divisors, first, v.block(0, 0, count, count));
+  subtract_product(c, v, coefficients_in(v, divisors, transposed, c));
 }
 
-double distance_from_identity(const HostMatrix& a) {
-  double squares = 0;
-  for (Index col = 0; col < a.cols; ++col) {
-    for (Index row = 0; row < a.rows; ++row) squares += std::pow(a(row, col) - (row == col), 2);
+// q with the rows below its top square divided by that square's upper triangle. The top of the
+// result is undefined.
+Matrix divided_by_top(const Matrix& q) {
+  const Index n = q.cols;
+  const Matrix top = q.block(0, 0, n, n);
+  if (q.rows < kTallRows) {
+    solve_triangular(top.t(), Triangle::lower, q.corner(n, 0).t());
+    return q;
   }
-  return std::sqrt(squares);
+  // The triangle is well-conditioned, so its inverse is safe to multiply by.
+  const Matrix inverse = copy_of(identity(q.type, n, n), n, n);
+  solve_triangular(top, Triangle::upper, inverse);
+  return multiply(q, inverse);
 }
 
 // Two rounds of Cholesky QR (Yamamoto et al. 2015), from whose Q the reflectors follow by an LU
 // factorisation (Ballard et al. 2014, "Reconstructing Householder vectors from tall-skinny QR").
-// Returns nothing, and leaves `a` alone, if its columns are too nearly dependent for that.
-std::vector<double> factor_by_products(const Matrix& a) {
+// They are applied to `rest`. Returns nothing, and changes nothing, if the columns of `a` are too
+// nearly dependent for that.
+std::vector<double> factor_by_products(const Matrix& a, const Matrix& rest) {
   const Index n = a.cols;
-  HostMatrix first = to_host(multiply(a.t(), a, true));
-  if (factor_cholesky(first) != 0) return {};
-  const Matrix q = copy_of(a.node(), a.rows, n);
-  solve_triangular(to_device(first, a.type).t(), Triangle::lower, q.t());
-  HostMatrix second = to_host(multiply(q.t(), q, true));
-  if (!(distance_from_identity(second) < 0.5) || factor_cholesky(second) != 0) return {};
-
-  // The first n rows of q - S second = V U, where the signs S keep the pivots from cancelling.
-  HostMatrix top = to_host(q.block(0, 0, n, n));
-  std::vector<double> tau(n);
-  std::vector<double> signs(n);
-  for (Index j = 0; j < n; ++j) {
-    signs[j] = top(j, j) >= 0 ? -1 : 1;
-    for (Index col = j; col < n; ++col) top(j, col) -= signs[j] * second(j, col);
-    tau[j] = std::abs(top(j, j)) / second(j, j);
-    for (Index row = j + 1; row < n; ++row) top(row, j) /= top(j, j);
-    for (Index col = j + 1; col < n; ++col) {
-      const double factor = top(j, col);
-      for (Index row = j + 1; row < n; ++row) top(row, col) -= top(row, j) * factor;
-    }
+  const Matrix report = zero_matrix(a.type, 1 + n, 1);
+  const Matrix first = multiply(a.t(), a, true);
+  factor_square(first, report.buffer, 0, false);
+  const Matrix q = new_matrix(a.type, a.rows, n);
+  solve_triangular(first.t(), Triangle::lower, a.t(), q.t());
+  const Matrix second = multiply(q.t(), q, true);
+  factor_square(second, report.buffer, 0, true);
+  launch(square_kernels(a.type), "reconstruct", grid_of(1), static_cast<int>(n), q.buffer, q.stride,
+         second.buffer, report.buffer);
+  const Matrix top = q.block(0, 0, n, n);
+  const Matrix r = multiply(second, first);
+  const Matrix both = matrix_of(by_position("<=", n, n, r.node(), top.node()), n, n);
+  const Matrix v = divided_by_top(q);
+  Matrix w;
+  if (rest.cols > 0) {
+    copy(matrix_of(by_position(">", n, n, top.node(), identity(a.type, n, n)), n, n),
+         v.block(0, 0, n, n));
+    w = coefficients_in(v, nullptr, true, rest);
   }
-  // U is well-conditioned, so its inverse is safe to multiply by.
-  HostMatrix inverse = host_identity(n);
-  solve_triangular(top, Triangle::upper, inverse);
-  copy(multiply(q.corner(n, 0), to_device(inverse, a.type)), a.corner(n, 0));
 
-  const HostMatrix r = multiply(second, first);
-  for (Index col = 0; col < n; ++col) {
-    for (Index row = 0; row <= col; ++row) top(row, col) = signs[row] * r(row, col);
-  }
-  copy(to_device(top, a.type), a.block(0, 0, n, n));
+  // The wait comes this late so that the host can queue the steps above while the device is busy.
+  std::vector<double> tau = to_host(report).values;
+  if (tau[0] != 0) return {};
+  subtract_product(rest, v, w);
+  copy(v, a);
+  copy(both, a.block(0, 0, n, n));
+  tau.erase(tau.begin());
+  for (double& value : tau) value = 1 / value;
   return tau;
 }
 
 std::vector<double> factor_panel(const Matrix& a);
+
+bool is_small(const Matrix& panel) { return panel.rows * panel.cols * panel.cols <= kSmallPanel; }
 
 std::vector<double> factor_in_panels(const Matrix& a, Index width) {
   std::vector<double> tau;
@@ -96,21 +109,28 @@ std::vector<double> factor_in_panels(const Matrix& a, Index width) {
   const Index steps = std::min(a.rows, a.cols);
   for (Index first = 0; first < steps; first += width) {
     const Index count = std::min(width, steps - first);
-    for (const double value : factor_panel(a.block(first, first, a.rows - first, count))) {
-      tau.push_back(value);
-      q.heads.push_back(value != 0 ? 1 : 0);
-      q.divisors.push_back(value != 0 ? 1 / value : 1);
-    }
-    reflect_block(q, first, count, true, a.corner(first, first + count));
+    const Matrix panel = a.block(first, first, a.rows - first, count);
+    const Matrix rest = a.corner(first, first + count);
+    std::vector<double> found;
+    if (!is_small(panel)) found = factor_by_products(panel, rest);
+    const bool applied = !found.empty();
+    if (!applied) found = factor_panel(panel);
+    for (const double value : found) q.add(value);
+    tau.insert(tau.end(), found.begin(), found.end());
+    if (!applied) reflect_block(q, first, count, true, rest);
     host::check_interrupt();
   }
   return tau;
 }
 
+// For a panel that is small, or whose columns are nearly dependent.
 std::vector<double> factor_panel(const Matrix& a) {
-  if (a.rows * a.cols > kSmallPanel && a.rows >= 2 * a.cols) {
-    std::vector<double> tau = factor_by_products(a);
-    if (!tau.empty()) return tau;
+  if (!is_small(a)) {
+    if (Solver* solver = a.rows >= kTallRows ? nullptr : context().device().solver()) {
+      const Matrix tau = new_matrix(a.type, a.cols, 1);
+      solver->geqrf(job_for(a), tau.buffer->memory());
+      return to_host(tau).values;
+    }
     // Halving parts a dependent column from those that it depends on.
     if (a.cols > 1) return factor_in_panels(a, divide_up(a.cols, 2));
   }
@@ -135,12 +155,7 @@ void reflect(const Reflectors& q, Reflect how, const Matrix& c) {
 }
 
 std::vector<double> factor_householder(const Matrix& a) {
-  const bool tall = a.rows >= kTallRows && a.rows >= 8 * a.cols;
-  Solver* solver = tall ? nullptr : context().device().solver();
-  if (solver == nullptr) return factor_in_panels(a, kPanel);
-  const Matrix tau = new_matrix(a.type, std::min(a.rows, a.cols), 1);
-  solver->geqrf(job_for(a), tau.buffer->memory());
-  return to_host(tau).values;
+  return factor_in_panels(a, kSquareOrder);
 }
 
 }  // namespace gpufuse::linalg

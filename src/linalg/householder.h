@@ -11,6 +11,12 @@ struct Reflectors {
   Matrix tails;
   std::vector<double> heads;
   std::vector<double> divisors;
+
+  // The next one, from LAPACK's tau.
+  void add(double tau) {
+    heads.push_back(tau != 0 ? 1 : 0);
+    divisors.push_back(tau != 0 ? 1 / tau : 1);
+  }
 };
 
 // c = Q c or c = t(Q) c, where Q is the product of the reflectors. If c is upper triangular, Q c

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "graph/evaluate.h"
+#include "memory/trace.h"
 
 namespace gpufuse::linalg {
 namespace {
@@ -40,6 +41,10 @@ double epsilon(Type type) {
 }
 
 std::string number_source(Type type) { return text("typedef ", about(type).c_name, " number;\n"); }
+
+Matrix zero_matrix(Type type, Index rows, Index cols) {
+  return {allocate_zeros(type, rows * cols), type, rows, cols, rows};
+}
 
 Matrix new_matrix(Type type, Index rows, Index cols) {
   return {allocate(type, rows * cols), type, rows, cols, rows};
@@ -148,6 +153,13 @@ NodePtr select_rows(const NodePtr& x, Index rows, const std::vector<Index>& chos
   return gather(x, map("+", {in_each_column(to_device(firsts), cols), starts}));
 }
 
+NodePtr select_columns(const NodePtr& x, Index rows, const std::vector<Index>& chosen) {
+  std::vector<Index> starts = chosen;
+  for (Index& start : starts) start *= rows;
+  const NodePtr within = in_each_column(positions(rows), static_cast<Index>(chosen.size()));
+  return gather(x, map("+", {within, in_each_row(to_device(starts), rows)}));
+}
+
 Blas* library() {
   // CLBlast does not use the matrix instructions that these cards have.
   if (context().info().backend == "opencl" && context().info().architecture >= 80) return nullptr;
@@ -160,10 +172,12 @@ Blas* library() {
 
 Solver::Job job_for(const Matrix& a) {
   ++stats().launches;
-  const auto scratch = [held = std::vector<BufferPtr>()](std::size_t bytes) mutable {
-    held.push_back(allocate(Type::index, divide_up(static_cast<Index>(bytes), 8)));
-    return held.back()->memory();
-  };
+  const auto scratch =
+      [held = std::vector<BufferPtr>(),
+       span = std::make_shared<Span>(Activity::kernel, "LAPACK")](std::size_t bytes) mutable {
+        held.push_back(allocate(Type::index, divide_up(static_cast<Index>(bytes), 8)));
+        return held.back()->memory();
+      };
   return {a.precision(), a.rows, a.cols, a.ref(), scratch};
 }
 

@@ -46,6 +46,7 @@ double epsilon(Type type);
 // Defines `number` for the kernels of inst/kernels/linalg.
 std::string number_source(Type type);
 
+Matrix zero_matrix(Type type, Index rows, Index cols);
 // The elements are undefined.
 Matrix new_matrix(Type type, Index rows, Index cols);
 // The node's elements where they lie, if it is a block of a stored matrix or of its transpose.
@@ -73,6 +74,7 @@ NodePtr upper_triangle(const Matrix& matrix);
 NodePtr identity(Type type, Index rows, Index cols);
 // Row i is row chosen[i] of x, or NA where that is negative.
 NodePtr select_rows(const NodePtr& x, Index rows, const std::vector<Index>& chosen);
+NodePtr select_columns(const NodePtr& x, Index rows, const std::vector<Index>& chosen);
 
 // Null where the backend's BLAS is missing, or slower than our kernels.
 Blas* library();

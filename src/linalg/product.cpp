@@ -24,10 +24,14 @@ constexpr Index kRowsPerUnit = 1024;
 
 // Libraries share out the result among work-groups, which leaves the device idle if that is small
 // and its sums are long.
-Blas* library_for(Index m, Index n, Index k, bool symmetric) {
+Blas* library_for(const Matrix& a, Index n, bool symmetric) {
+  const Index m = a.rows;
+  const Index k = a.cols;
   const Index side = std::max(m, n);
   const bool deep = k >= 4 * side && side <= (symmetric ? 1024 : kMaxFusedWidth);
-  if (deep) return nullptr;
+  // On these cards our kernel is a tenth faster than cuBLAS's syrk.
+  const bool halves = symmetric && a.type == Type::float64 && context().info().architecture == 90;
+  if (deep || halves) return nullptr;
   if (context().info().backend == "cuda") return library();
   return symmetric || std::min({m, n, k}) < 32 || m * n * k < kWorthClblast ? nullptr : library();
 }
@@ -109,7 +113,7 @@ NodePtr skinny_product(const Factor& a, const Factor& b) {
 }
 
 NodePtr stored_product(const Matrix& a, const Matrix& b, bool symmetric) {
-  Blas* blas = library_for(a.rows, b.cols, a.cols, symmetric);
+  Blas* blas = library_for(a, b.cols, symmetric);
   if (blas == nullptr) return tiled_product(a, b, symmetric);
   const Matrix c = new_matrix(a.type, a.rows, b.cols);
   library_product(*blas, c, a, b, Update::assign, symmetric);
@@ -129,7 +133,7 @@ Matrix multiply(const Matrix& a, const Matrix& b, bool symmetric) {
 void subtract_product(const Matrix& c, const Matrix& a, const Matrix& b, bool symmetric) {
   if (c.rows == 0 || c.cols == 0) return;
   if (c.transposed) return subtract_product(c.t(), b.t(), a.t());
-  Blas* blas = library_for(c.rows, c.cols, a.cols, symmetric);
+  Blas* blas = library_for(a, c.cols, symmetric);
   if (blas == nullptr) return subtract_tiled_product(c, a, b, symmetric);
   library_product(*blas, c, a, b, Update::subtract, symmetric);
 }

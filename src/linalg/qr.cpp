@@ -30,17 +30,10 @@ std::vector<double> limits_for(const Matrix& a, double tolerance) {
   return limits;
 }
 
-NodePtr select_columns(const NodePtr& x, Index rows, const std::vector<Index>& chosen) {
-  std::vector<Index> starts = chosen;
-  for (Index& start : starts) start *= rows;
-  const NodePtr within = in_each_column(positions(rows), static_cast<Index>(chosen.size()));
-  return gather(x, map("+", {within, in_each_row(to_device(starts), rows)}));
-}
-
 // LINPACK scales each reflector by tau. It also reflects a column that is already zero below the
 // diagonal, which LAPACK leaves alone, and never reflects the last row.
-void convert_to_linpack(const Matrix& a, std::vector<double> tau, Qr& result) {
-  const std::vector<double> diagonal = to_host(a.diagonal());
+void convert_to_linpack(const Matrix& a, const std::vector<double>& diagonal,
+                        std::vector<double> tau, Qr& result) {
   std::vector<double> signs(tau.size(), 1);
   for (std::size_t j = 0; j < tau.size(); ++j) {
     const bool last = static_cast<Index>(j) == a.rows - 1;
@@ -50,18 +43,21 @@ void convert_to_linpack(const Matrix& a, std::vector<double> tau, Qr& result) {
     }
   }
   tau.resize(a.cols);
-  const NodePtr row_signs =
-      gather(to_device(signs, a.type), in_each_column(positions(a.rows), a.cols));
-  const NodePtr factors =
-      by_position(">", a.rows, a.cols, in_each_row(to_device(tau, a.type), a.rows), row_signs);
-  result.qr = matrix_of(map("*", {a.node(), factors}), a.rows, a.cols).node();
-
+  const NodePtr scales = in_each_row(to_device(tau, a.type), a.rows);
   // Columns without a reflector keep the length of what is left of them.
   if (a.cols >= a.rows) {
     const HostMatrix last = to_host(a.corner(a.rows - 1, a.rows - 1));
     std::transform(last.values.begin(), last.values.end(), tau.begin() + (a.rows - 1),
                    [](double value) { return std::abs(value); });
   }
+
+  // Rows past the last sign lie wholly below the diagonal.
+  const NodePtr on_device = to_device(signs, a.type);
+  const NodePtr row_signs = a.rows <= a.cols
+                                ? in_each_column(on_device, a.cols)
+                                : gather(on_device, in_each_column(positions(a.rows), a.cols));
+  const NodePtr factors = by_position(">", a.rows, a.cols, scales, row_signs);
+  result.qr = matrix_of(map("*", {a.node(), factors}), a.rows, a.cols).node();
   result.qraux = std::move(tau);
 }
 
@@ -76,7 +72,7 @@ Qr decompose_qr(const NodePtr& x, Index rows, Index cols, double tolerance) {
 
   Qr result{nullptr, steps, {}, std::vector<Index>(cols)};
   std::iota(result.pivot.begin(), result.pivot.end(), 0);
-  const std::vector<double> diagonal = to_host(a.diagonal());
+  std::vector<double> diagonal = to_host(a.diagonal());
   const auto long_enough = [](double length, double limit) { return std::abs(length) >= limit; };
   if (!std::equal(diagonal.begin(), diagonal.end(), limits.begin(), long_enough)) {
     // R's columns have the lengths and angles of x's, so they decide the order.
@@ -89,9 +85,10 @@ Qr decompose_qr(const NodePtr& x, Index rows, Index cols, double tolerance) {
       a = {};
       a = copy_of(select_columns(values, rows, result.pivot), rows, cols);
       tau = factor_householder(a);
+      diagonal = to_host(a.diagonal());
     }
   }
-  convert_to_linpack(a, std::move(tau), result);
+  convert_to_linpack(a, diagonal, std::move(tau), result);
   return result;
 }
 

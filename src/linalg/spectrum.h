@@ -1,4 +1,4 @@
-// Eigenvalues and singular values of square matrices, where the backend has a Solver.
+// Eigenvalues and singular values of square matrices.
 #pragma once
 
 #include "linalg/matrix.h"

@@ -4,6 +4,8 @@
 
 #include "algorithms/summary.h"
 #include "codegen/fusion.h"
+#include "codegen/pacing.h"
+#include "linalg/gram.h"
 
 namespace gpufuse::linalg {
 namespace {
@@ -24,7 +26,7 @@ struct Problem {
   bool a_deep;
   bool b_deep;
   bool symmetric;
-  bool same;  // a is b's transpose
+  int chunk;  // how many elements are aligned to be read together, or 0 for lazy factors
 };
 
 class Tiling {
@@ -37,36 +39,41 @@ class Tiling {
     const int largest = info.architecture > 0 && busy ? 128 : 64;
     height_ = side(problem.m, largest);
     width_ = side(problem.n, largest);
+    pipelined_ = info.architecture >= 80 && problem.type == Type::float64 && problem.chunk > 0 &&
+                 std::min(height_, width_) >= 64;
+    // Two work-groups then share a compute unit, and one multiplies while the other waits.
+    if (pipelined_) width_ = 64;
     tiles_down_ = divide_up(problem.m, height_);
-    tiles_ = problem.symmetric ? tiles_down_ * (tiles_down_ + 1) / 2
-                               : tiles_down_ * divide_up(problem.n, width_);
-    one_tile_ = problem.symmetric && tiles_ == 1 && !context().is_cpu();
+    const Index all = tiles_down_ * divide_up(problem.n, width_);
+    const Index needed = problem.symmetric ? all * (tiles_down_ + 1) / (2 * tiles_down_) : all;
+    tiles_ = pipelined_ ? all : needed;
 
     const int warps = std::max(context().group_size() / 32, 1);
-    warps_across_ = std::min({4, width_ / 8, warps});
-    warps_down_ = std::min(warps / warps_across_, height_ / 16);
+    warps_across_ = pipelined_ ? 2 : std::min({4, width_ / 8, warps});
+    warps_down_ = pipelined_ ? 2 : std::min(warps / warps_across_, height_ / 16);
 
-    const std::size_t lines = one_tile_ && problem.same ? height_ : height_ + width_;
-    const bool fits =
-        lines * 36 * size_of(problem.type) <= std::min(info.local_memory, kMaxLocalBytes);
-    depth_ = fits && problem.k > 16 && !context().is_cpu() ? 32 : 16;
+    const bool fits = (height_ + width_) * 36 * size_of(problem.type) <=
+                      std::min(info.local_memory, kMaxLocalBytes);
+    depth_ = fits && problem.k > 16 && !context().is_cpu() && !pipelined_ ? 32 : 16;
 
-    const int per_unit = height_ * width_ > 64 * 64 ? 1 : height_ * width_ > 32 * 32 ? 4 : 8;
-    const Index wanted = Index{info.compute_units} * per_unit / tiles_;
+    const int area = height_ * width_;
+    const int per_unit = area > 128 * 64 ? 1 : area > 64 * 64 ? 2 : area > 32 * 32 ? 4 : 8;
+    const Index wanted = Index{info.compute_units} * per_unit / needed;
     splits_ = may_split ? std::max<Index>(std::min(wanted, problem.k / kMinTermsPerSplit), 1) : 1;
   }
 
-  std::string source(bool fused) const {
+  std::string source() const {
+    const bool fused = problem_.chunk == 0;
     // A CPU gains nothing from the other layout that would repay compiling it.
     const bool any_layout = context().is_cpu() && !fused;
-    return number_source(problem_.type) + define("GF_DOUBLE", problem_.type == Type::float64) +
-           define("GF_ARCHITECTURE", context().info().architecture) + define("GF_HEIGHT", height_) +
-           define("GF_WIDTH", width_) + define("GF_DEPTH", depth_) +
-           define("GF_WARPS_DOWN", warps_down_) + define("GF_WARPS_ACROSS", warps_across_) +
+    return piece_source(problem_.type) + define("GF_HEIGHT", height_) + define("GF_WIDTH", width_) +
+           define("GF_DEPTH", depth_) + define("GF_WARPS_DOWN", warps_down_) +
+           define("GF_WARPS_ACROSS", warps_across_) +
            define("GF_A_DEEP", any_layout || problem_.a_deep) +
-           define("GF_B_DEEP", any_layout || problem_.b_deep) + define("GF_FUSED", fused) +
-           define("GF_ONE_TILE", one_tile_) + define("GF_SAME", one_tile_ && problem_.same) +
-           include("linalg/product.cl");
+           define("GF_B_DEEP", any_layout || problem_.b_deep) +
+           (pipelined_ ? define("GF_STAGES", height_ == 64 ? 3 : 2) +
+                             define("GF_CHUNK", problem_.chunk) + include("linalg/pipeline.cl")
+                       : define("GF_FUSED", fused) + include("linalg/product.cl"));
   }
 
   // `arguments` holds the factors.
@@ -80,8 +87,11 @@ class Tiling {
     arguments.add(c.buffer->memory());
     arguments.add(c.offset);
     arguments.add(c.stride);
+    const double terms =
+        static_cast<double>(problem_.m * problem_.n) * static_cast<double>(problem_.k);
+    const Grid grid = grid_of(tiles_ * splits_, 32 * warps_down_ * warps_across_);
     launch(context().queue(), program.kernel("product"),
-           grid_of(tiles_ * splits_, 32 * warps_down_ * warps_across_), arguments);
+           with_work(grid, context().is_cpu() ? 2 * terms : terms / 2), arguments);
   }
 
   NodePtr result(Program& program, const Arguments& arguments) const {
@@ -95,7 +105,6 @@ class Tiling {
  private:
   int side(Index extent, int largest) const {
     if (context().is_cpu()) return 32;
-    if (problem_.symmetric && extent > 64 && extent <= 96 && largest > 96) return 96;
     return std::clamp(1 << bits_to_cover(std::min<Index>(extent, largest)), 16, largest);
   }
 
@@ -105,16 +114,15 @@ class Tiling {
   int depth_;
   int warps_down_;
   int warps_across_;
-  bool one_tile_;
+  bool pipelined_;
   Index tiles_down_;
   Index tiles_;
   Index splits_;
 };
 
 Problem problem_of(const Matrix& a, const Matrix& b, bool symmetric) {
-  const bool same = a.buffer == b.buffer && a.offset == b.offset && a.stride == b.stride &&
-                    a.transposed != b.transposed;
-  return {a.type, a.rows, b.cols, a.cols, a.transposed, !b.transposed, symmetric, same};
+  const bool even = (a.offset | a.stride | b.offset | b.stride) % 2 == 0;
+  return {a.type, a.rows, b.cols, a.cols, a.transposed, !b.transposed, symmetric, even ? 2 : 1};
 }
 
 Arguments factors(const Matrix& a, const Matrix& b) {
@@ -129,13 +137,19 @@ Arguments factors(const Matrix& a, const Matrix& b) {
 }  // namespace
 
 NodePtr tiled_product(const Matrix& a, const Matrix& b, bool symmetric) {
+  if (symmetric && a.transposed != b.transposed && suits_gram(a.rows, a.cols)) {
+    const bool deep = a.transposed;
+    const bool same = a.buffer == b.buffer && a.offset == b.offset && a.stride == b.stride;
+    const NodePtr x = (deep ? a.t() : a).node();
+    return fused_product(x, same ? x : (deep ? b : b.t()).node(), a.rows, a.cols, deep, true);
+  }
   const Tiling tiling(problem_of(a, b, symmetric), true);
-  return tiling.result(program(tiling.source(false)), factors(a, b));
+  return tiling.result(program(tiling.source()), factors(a, b));
 }
 
 void subtract_tiled_product(const Matrix& c, const Matrix& a, const Matrix& b, bool symmetric) {
   const Tiling tiling(problem_of(a, b, symmetric), false);
-  tiling.run(program(tiling.source(false)), factors(a, b), c, Update::subtract);
+  tiling.run(program(tiling.source()), factors(a, b), c, Update::subtract);
 }
 
 NodePtr fused_product(const NodePtr& x, const NodePtr& y, Index n, Index k, bool deep,
@@ -143,8 +157,9 @@ NodePtr fused_product(const NodePtr& x, const NodePtr& y, Index n, Index k, bool
   Fusion fusion({x, y}, deep ? k : n);
   const Emitter& expression = fusion.expression();
   if (expression.loads() > kMaxFusedLoads || expression.cost() > kMaxFusedCost) return nullptr;
-  const Tiling tiling({x->type, n, n, k, deep, deep, symmetric, x == y}, true);
-  Program& compiled = fusion.compile(tiling.source(true));
+  if (symmetric && suits_gram(n, k)) return gram_product(fusion, x->type, deep, x == y);
+  const Tiling tiling({x->type, n, n, k, deep, deep, symmetric, 0}, true);
+  Program& compiled = fusion.compile(tiling.source());
   if (expression.may_warn()) context().expect_warnings();
   return tiling.result(compiled, fusion.arguments());
 }

@@ -1,40 +1,48 @@
 #include "linalg/triangular.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "codegen/program.h"
+#include "linalg/gram.h"
 #include "linalg/library.h"
 #include "linalg/product.h"
-#include "memory/host.h"
 
 namespace gpufuse::linalg {
 namespace {
 
-// The order up to which a work-item holds its column in registers.
-constexpr Index kSubstituted = 32;
-// With more right-hand sides than this, a work-item for each fills the device.
+// The orders that inst/kernels/linalg/solve-narrow.cl and solve-wide.cl reach.
+constexpr Index kNarrow = 32;
+constexpr Index kWide = 128;
+// Up to this order they beat the library.
+constexpr Index kLargestOurs = 256;
+// With more right-hand sides than this, the device is full even if a work-item takes more of them.
 constexpr Index kManyColumns = Index{1} << 16;
-constexpr Index kCholeskyPanel = 128;
 
-void substitute(const Matrix& t, Triangle triangle, const Matrix& b) {
+Index largest_substituted() { return context().is_cpu() ? kNarrow : kWide; }
+
+void substitute(const Matrix& t, Triangle triangle, const Matrix& b, const Matrix& x) {
   const bool backwards = is_upper(triangle);
   const Index start = backwards ? t.rows - 1 : 0;
   const Index sign = backwards ? -1 : 1;
-  const std::string source =
-      number_source(t.type) + define("GF_ORDER", kSubstituted) + include("linalg/substitute.cl");
-  launch(program(source), "substitute", grid_of(divide_up(b.cols, context().group_size())),
-         static_cast<int>(t.rows), b.cols, static_cast<int>(is_unit(triangle)), t.buffer,
-         t.corner(start, start).offset, sign * t.down(), sign * t.across(), b.buffer,
-         b.corner(start, 0).offset, sign * b.down(), b.across());
+  const bool narrow = t.rows <= kNarrow;
+  const int sides = b.cols > kManyColumns ? 4 : 2;
+  const std::string kernel = narrow ? include("linalg/solve-narrow.cl")
+                                    : define("GF_SIDES", sides) + include("linalg/solve-wide.cl");
+  const Index items = narrow ? b.cols : divide_up(b.cols, sides) * 16;
+  launch(program(piece_source(t.type) + kernel), "solve",
+         grid_of(divide_up(items, context().group_size())), static_cast<int>(t.rows), b.cols,
+         static_cast<int>(is_unit(triangle)), t.buffer, t.corner(start, start).offset,
+         sign * t.down(), sign * t.across(), b.buffer, b.corner(start, 0).offset, sign * b.down(),
+         b.across(), x.buffer, x.corner(start, 0).offset, sign * x.down(), x.across());
 }
 
 // By substitution throughout, since inverting diagonal blocks loses accuracy where t is
 // ill-conditioned.
 void solve_by_halves(const Matrix& t, Triangle triangle, const Matrix& b) {
   const Index n = t.rows;
-  if (n <= kSubstituted) return substitute(t, triangle, b);
-  const Index early = divide_up(n / 2, kSubstituted) * kSubstituted;
+  const Index block = largest_substituted();
+  if (n <= block) return substitute(t, triangle, b, b);
+  const Index early = divide_up(n / 2, block) * block;
   const Index late = n - early;
   const Index first = is_upper(triangle) ? late : 0;
   const Index second = is_upper(triangle) ? 0 : early;
@@ -45,73 +53,28 @@ void solve_by_halves(const Matrix& t, Triangle triangle, const Matrix& b) {
   solve_by_halves(t.block(second, second, late, late), triangle, rest);
 }
 
-// Of the upper triangle, in place. Returns what factor_cholesky() does.
-Index factor_in_panels(const Matrix& a) {
-  for (Index first = 0; first < a.rows; first += kCholeskyPanel) {
-    const Index size = std::min(kCholeskyPanel, a.rows - first);
-    const Index next = first + size;
-    const Matrix diagonal = a.block(first, first, size, size);
-    HostMatrix factor = to_host(diagonal);
-    if (const Index order = factor_cholesky(factor)) return first + order;
-    copy(to_device(factor, a.type), diagonal);
-    if (next == a.rows) break;
-    const Matrix beside = a.block(first, next, size, a.cols - next);
-    solve_triangular(diagonal.t(), Triangle::lower, beside);
-    subtract_product(a.corner(next, next), beside.t(), beside, true);
-    host::check_interrupt();
-  }
-  return 0;
+}  // namespace
+
+void solve_triangular(const Matrix& t, Triangle triangle, const Matrix& b) {
+  if (b.cols == 0) return;
+  Blas* blas = t.rows <= kLargestOurs ? nullptr : library();
+  if (blas == nullptr || !library_solve(*blas, t, triangle, b)) solve_by_halves(t, triangle, b);
 }
 
-template <typename Test>
-Index first_on_diagonal(const Matrix& a, Test test) {
+void solve_triangular(const Matrix& t, Triangle triangle, const Matrix& b, const Matrix& x) {
+  if (b.cols > 0 && t.rows <= largest_substituted()) return substitute(t, triangle, b, x);
+  copy(b, x);
+  solve_triangular(t, triangle, x);
+}
+
+Index first_on_diagonal(const Matrix& a, bool (*test)(double)) {
   const std::vector<double> values = to_host(a.diagonal());
   const auto found = std::find_if(values.begin(), values.end(), test);
   return found == values.end() ? 0 : found - values.begin() + 1;
 }
 
-}  // namespace
-
-void solve_triangular(const Matrix& t, Triangle triangle, const Matrix& b) {
-  if (b.cols == 0) return;
-  Blas* blas = b.cols <= kManyColumns || t.rows > 8 * kSubstituted ? library() : nullptr;
-  if (blas == nullptr || !library_solve(*blas, t, triangle, b)) solve_by_halves(t, triangle, b);
-}
-
 Index first_zero_pivot(const Matrix& t) {
   return first_on_diagonal(t, [](double value) { return value == 0; });
-}
-
-Cholesky try_cholesky(const NodePtr& x, Index n) {
-  const NodePtr values = convert(x, working_type(x->type));
-  Solver* solver = context().device().solver();
-  // cuSOLVER is much faster on a lower triangle.
-  const Matrix a =
-      solver != nullptr ? copy_of(transpose(values, n, n), n, n).t() : copy_of(values, n, n);
-  Index order = solver != nullptr ? solver->potrf(job_for(a.t())) : factor_in_panels(a);
-  if (order == 0 && solver != nullptr) {
-    order = first_on_diagonal(a, [](double value) { return std::isnan(value); });
-  }
-  return {a, order};
-}
-
-NodePtr cholesky(const NodePtr& x, Index n) {
-  const auto [a, order] = try_cholesky(x, n);
-  if (order > 0) {
-    throw Error("singular",
-                text("the leading minor of order ", order, " is not positive definite"));
-  }
-  return matrix_of(upper_triangle(a), n, n).node();
-}
-
-NodePtr inverse_from_cholesky(const Matrix& r) {
-  if (const Index at = first_zero_pivot(r)) {
-    throw Error("singular",
-                text("element (", at, ", ", at, ") is zero, so the inverse cannot be computed"));
-  }
-  const Matrix inverse = copy_of(identity(r.type, r.rows, r.rows), r.rows, r.rows);
-  solve_triangular(r, Triangle::upper, inverse);
-  return multiply(inverse, inverse.t(), true).node();
 }
 
 }  // namespace gpufuse::linalg

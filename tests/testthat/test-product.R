@@ -73,7 +73,7 @@ test_that("a shape error names the call and both shapes", {
 
 test_that("a product of a matrix with itself is exactly symmetric, with or without weights", {
   withr::local_seed(4)
-  for (sizes in list(c(300, 7), c(1500, 33), c(20000, 90), c(20000, 100), c(900, 130), c(40, 70))) {
+  for (sizes in list(c(301, 3), c(1500, 33), c(20000, 90), c(20001, 100), c(900, 130), c(40, 70))) {
     results <- expect_like_base(
       list(t(x) %*% x, t(x) %*% (w * x), crossprod(x * w, x), crossprod(x - 1), tcrossprod(t(x))),
       x = random_matrix(sizes[1], sizes[2]), w = runif(sizes[1]), tolerance = 1e-13, scaled = TRUE

@@ -1,6 +1,6 @@
 test_that("solve() agrees with base R across panel edges, with either argument on the device", {
   withr::local_seed(1)
-  for (n in c(1, 2, 33, 128, 129, 200)) {
+  for (n in c(1, 2, 33, 128, 129, 200, 610)) {
     a <- random_matrix(n, n)
     b <- random_matrix(n, 3)
     expect_like_lapack(
@@ -58,7 +58,6 @@ test_that("chol() reads the upper triangle, and chol2inv() inverts", {
 test_that("chol() and chol2inv() raise base R's errors", {
   expect_base_error(chol(x), "order 135 is not positive", x = diag(c(rep(1, 134), -1, 1)))
   expect_base_error(chol(x), "square matrix", x = matrix(1:6, 2))
-  expect_error(chol(to_device(diag(c(1, NaN)))), "order 2", class = "gpufuse_error_singular")
   expect_base_error(chol2inv(x), "element .2, 2. is zero", x = diag(c(1, 0)))
   expect_base_error(chol2inv(x), "cannot exceed nrow", x = matrix(1:6, 2))
 })
@@ -101,15 +100,15 @@ test_that("float systems stay float", {
 
 test_that("symmetric systems agree with base R, whether definite, indefinite or singular", {
   withr::local_seed(8)
-  a <- positive_definite(150)
-  for (x in list(a, a - diag(150))) {
-    expect_like_lapack(list(solve(x), solve(x, 1:150), determinant(x)), x = x, tolerance = 1e-9)
+  a <- positive_definite(310)
+  for (x in list(a, a - diag(310))) {
+    expect_like_lapack(list(solve(x), solve(x, 1:310), determinant(x)), x = x, tolerance = 1e-9)
   }
   rcond <- rcond(a)
-  expect_base_error(solve(x, 1:150, tol = 3 * rcond), "computationally singular", x = a)
-  expect_like_lapack(solve(x, 1:150, tol = rcond / 3), x = a)
-  expect_base_error(solve(x), "singular", x = a[c(1:149, 7), c(1:149, 7)])
-  expect_base_error(solve(x, 1:150), "singular", x = crossprod(random_matrix(149, 150)))
+  expect_base_error(solve(x, 1:310, tol = 3 * rcond), "computationally singular", x = a)
+  expect_like_lapack(solve(x, 1:310, tol = rcond / 3), x = a)
+  expect_base_error(solve(x), "singular", x = a[c(1:309, 7), c(1:309, 7)])
+  expect_base_error(solve(x, 1:310), "singular", x = crossprod(random_matrix(309, 310)))
 })
 
 test_that("the units of a matrix do not make it singular", {
@@ -119,4 +118,36 @@ test_that("the units of a matrix do not make it singular", {
     downloads = Inf
   )
   expect_error(solve(to_device(diag(c(1e-280, 1e-300))), 1:2), "computationally singular")
+})
+
+test_that("chol() of a matrix with missing values does what base R does", {
+  allow_host_route()
+  outcome <- function(x) tryCatch(to_host(chol(x)), error = conditionMessage)
+  a <- positive_definite(140)
+  a[3, 135] <- NA
+  for (x in list(a, diag(c(1, NaN)), matrix(NA_real_))) {
+    expect_equal(outcome(to_device(x)), outcome(x))
+  }
+  expect_base_error(chol(x), "order 2 is not positive", x = diag(c(1, -1, NA)))
+})
+
+test_that("pivots are found in any row, and elimination is stable", {
+  withr::local_seed(9)
+  n <- 600
+  sparse <- diag(n)[sample(n), ] * 10^runif(n, -3, 3)
+  expect_like_lapack(list(solve(x, 1:n), determinant(x)), x = sparse)
+  a <- random_matrix(n, n) * 10^runif(n, -3, 3)
+  x <- solve(to_device(a), a[, 1])[]
+  expect_lt(max(abs(a %*% x - a[, 1])), 1e-12 * max(abs(a)))
+  expect_identical(det(to_device(random_matrix(5, 6)[c(1:5, 2), ])), 0)
+  # The estimate needs the whole lower factor.
+  a <- random_matrix(n, n)
+  expect_base_error(solve(x, 1:n, tol = 3 * rcond(a)), "computationally singular", x = a)
+  expect_like_lapack(solve(x, 1:n, tol = rcond(a) / 3), x = a, tolerance = 1e-9)
+})
+
+test_that("subnormal pivots divide as others do", {
+  expect_equal(backsolve(to_device(diag(40) * 1e-310), rep(1e-310, 40))[], rep(1, 40))
+  found <- determinant(to_device(diag(3)[3:1, ] * 1e-310))
+  expect_equal(c(found$modulus, found$sign), c(3 * log(1e-310), -1))
 })

@@ -88,3 +88,27 @@ test_that("small float matrices have the tolerances of large ones", {
     expect_error(solve(to_device(matrix(1:9 / 10, 3), "float")), "singular")
   }
 })
+
+test_that("the device's own decompositions are accurate on clustered and graded spectra", {
+  skip_without_device()
+  withr::local_seed(6)
+  n <- 70
+  wilkinson <- diag(abs(seq_len(n) - n / 2)) + (abs(outer(1:n, 1:n, "-")) == 1)
+  rotation <- qr.Q(qr(random_matrix(n, n)))
+  cases <- list(
+    matrix(3), random_matrix(2, 2), random_matrix(270, 270), diag(n), matrix(1, n, n), wilkinson,
+    hilbert(n), rotation %*% (1:2 * t(rotation)),
+    random_matrix(n, n) * tcrossprod(10^-seq(0, 200, length.out = n))
+  )
+  # On a CPU, eigen() and svd() leave such small matrices to R's LAPACK.
+  for (a in cases) {
+    n <- nrow(a)
+    expect_factors <- function(x, d, u, v) {
+      expect_near(matrix(u[], n) %*% (d * t(matrix(v[], n))), x, 1e-12)
+      for (vectors in list(u, v)) expect_near(crossprod(matrix(vectors[], n)), diag(n), 1e-12)
+      expect_false(is.unsorted(-d))
+    }
+    with(cpp_symmetric_eigen(to_device(a + t(a)), n, TRUE), expect_factors(a + t(a), d, u, u))
+    with(cpp_singular_values(to_device(a), n, TRUE), expect_factors(a, d, u, v))
+  }
+})

@@ -1,25 +1,12 @@
 // c = a b or c = c - a b, a tile of c to a work-group, in the type `number`.
 //
-// A warp is 32 work-items. It holds pieces of 16 x 8, interleaved with those of the other warps and
-// laid out as NVIDIA's mma instruction wants them; other devices do the same sums with fma().
+// Each warp's pieces are interleaved with those of the others.
 // GF_DEPTH terms at a time pass through local memory while the next ones are being read. Several
 // work-groups may share a tile: each takes every `splits`-th run of terms and writes its own c.
 //
 //   GF_A_DEEP, GF_B_DEEP   successive terms of that factor are neighbours in memory
 //   GF_FUSED               the factors are the roots of an expression, not stored matrices
-//   GF_ONE_TILE            c is symmetric and fits one tile, so pieces below the diagonal are idle
-//   GF_SAME                and a is b's transpose, so only one of them is read
-
-#ifdef __CUDA_ARCH__
-#define GF_MMA (GF_DOUBLE && __CUDA_ARCH__ >= 800)
-#else
-#define GF_MMA (GF_DOUBLE && GF_ARCHITECTURE >= 80)
-#endif
-
-#define GF_ITEMS (32 * GF_WARPS_DOWN * GF_WARPS_ACROSS)
-#define GF_PIECES_DOWN (GF_HEIGHT / 16 / GF_WARPS_DOWN)
-#define GF_PIECES_ACROSS (GF_WIDTH / 8 / GF_WARPS_ACROSS)
-#define GF_NEEDED(i, j) (!GF_ONE_TILE || 2 * (i)*GF_WARPS_DOWN < ((j) + 1) * GF_WARPS_ACROSS)
+#include "linalg/tile.cl"
 
 // A line is a row of a or a column of b. The padding spreads a warp's reads over the banks.
 #define GF_PAD (GF_MMA ? 4 : 1)
@@ -28,11 +15,7 @@
 #define GF_SLOT(deep, lines, line, term) \
   ((deep) ? (line) * (GF_DEPTH + GF_PAD) + (term) : (term) * ((lines) + GF_PAD) + (line))
 #define GF_A(line, term) shared_a[GF_SLOT(GF_A_DEEP, GF_HEIGHT, line, term)]
-#if GF_SAME
-#define GF_B GF_A
-#else
 #define GF_B(line, term) shared_b[GF_SLOT(GF_B_DEEP, GF_WIDTH, line, term)]
-#endif
 
 // Runs `body` for each element that this work-item moves, the u-th being `term` of `line`.
 #define GF_EACH(deep, lines, body)                                                           \
@@ -70,33 +53,14 @@ typedef number Fetched;
 
 #define GF_FETCH_BOTH(first)                                                     \
   GF_EACH(GF_A_DEEP, GF_HEIGHT, next_a[u] = GF_FETCH(a, GF_ROW, GF_TERM(first))) \
-  if (!GF_SAME) GF_EACH(GF_B_DEEP, GF_WIDTH, next_b[u] = GF_FETCH(b, GF_COL, GF_TERM(first)))
+  GF_EACH(GF_B_DEEP, GF_WIDTH, next_b[u] = GF_FETCH(b, GF_COL, GF_TERM(first)))
 
-#if GF_MMA
-GF_FN void multiply_piece(double* sums, double upper, double lower, double b) {
-#if GF_ARCHITECTURE >= 90 || __CUDA_ARCH__ >= 900
-  asm volatile(
-      "mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5}, {%6}, "
-      "{%0,%1,%2,%3};"
-      : "+d"(sums[0]), "+d"(sums[1]), "+d"(sums[2]), "+d"(sums[3])
-      : "d"(upper), "d"(lower), "d"(b));
-#else
-  asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%2}, {%3}, {%0,%1};"
-               : "+d"(sums[0]), "+d"(sums[1])
-               : "d"(upper), "d"(b));
-  asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%2}, {%3}, {%0,%1};"
-               : "+d"(sums[2]), "+d"(sums[3])
-               : "d"(lower), "d"(b));
-#endif
-}
-#endif
-
-// A symmetric c has tiles only on and above its diagonal, and each element is written twice.
+// A symmetric c has tiles only on and above its diagonal.
 GF_KERNEL_OF(GF_ITEMS)
 void product(GF_FACTORS, i64 m, i64 n, i64 k, u32 tiles_down, u32 tiles, u32 splits, int symmetric,
              int subtracts, GF_GLOBAL number* c, i64 c_offset, i64 c_stride) {
   GF_SHARED number shared_a[GF_ROOM(GF_A_DEEP, GF_HEIGHT)];
-  GF_SHARED number shared_b[GF_SAME ? 1 : GF_ROOM(GF_B_DEEP, GF_WIDTH)];
+  GF_SHARED number shared_b[GF_ROOM(GF_B_DEEP, GF_WIDTH)];
   const u32 item = get_local_id(0);
   const u32 split = (u32)get_group_id(0) / tiles;
   u32 down = (u32)get_group_id(0) % tiles;
@@ -111,22 +75,15 @@ void product(GF_FACTORS, i64 m, i64 n, i64 k, u32 tiles_down, u32 tiles, u32 spl
     across = down / tiles_down;
     down %= tiles_down;
   }
-  const i64 top = GF_ONE_TILE ? 0 : (i64)down * GF_HEIGHT;
-  const i64 left = GF_ONE_TILE ? 0 : (i64)across * GF_WIDTH;
-#if GF_ONE_TILE
-  // So that the compiler sees both factors read the same elements.
-  n = m;
-#endif
+  const i64 top = (i64)down * GF_HEIGHT;
+  const i64 left = (i64)across * GF_WIDTH;
 
-  const int quad = item % 32 / 4;
-  const int member = item % 4;
+  const int quad = GF_QUAD(item);
+  const int member = GF_MEMBER(item);
   const int first_row = item / 32 / GF_WARPS_ACROSS * 16 + quad;
   const int first_col = item / 32 % GF_WARPS_ACROSS * 8;
 #define GF_PIECE_ROW(i) (first_row + (i)*16 * GF_WARPS_DOWN)
 #define GF_PIECE_COL(j) (first_col + (j)*8 * GF_WARPS_ACROSS)
-#define GF_PIECES                                            \
-  _Pragma("unroll") for (int i = 0; i < GF_PIECES_DOWN; ++i) \
-      _Pragma("unroll") for (int j = 0; j < GF_PIECES_ACROSS; ++j) if (GF_NEEDED(i, j))
 
   number sums[GF_PIECES_DOWN][GF_PIECES_ACROSS][4];
   GF_PIECES sums[i][j][0] = sums[i][j][1] = sums[i][j][2] = sums[i][j][3] = 0;
@@ -142,12 +99,10 @@ void product(GF_FACTORS, i64 m, i64 n, i64 k, u32 tiles_down, u32 tiles, u32 spl
       const number value = GF_VALUE(v0, next_a[u], GF_ROW, GF_TERM(first));
       GF_A(line, term) = first + term < k ? value : 0;
     })
-#if !GF_SAME
     GF_EACH(GF_B_DEEP, GF_WIDTH, {
       const number value = GF_VALUE(v1, next_b[u], GF_COL, GF_TERM(first));
       GF_B(line, term) = first + term < k ? value : 0;
     })
-#endif
     gf_barrier();
     GF_FETCH_BOTH(first + step)
 #if GF_MMA
@@ -179,18 +134,5 @@ void product(GF_FACTORS, i64 m, i64 n, i64 k, u32 tiles_down, u32 tiles, u32 spl
     gf_barrier();
   }
 
-  c += c_offset + split * m * n;
-  GF_PIECES {
-#pragma unroll
-    for (int e = 0; e < 4; ++e) {
-      const i64 row = top + GF_PIECE_ROW(i) + e / 2 * 8;
-      const i64 col = left + GF_PIECE_COL(j) + 2 * member + e % 2;
-      if (row < m && col < n && (!symmetric || row <= col)) {
-        number value = sums[i][j][e];
-        if (subtracts) value = c[row + col * c_stride] - value;
-        c[row + col * c_stride] = value;
-        if (symmetric) c[col + row * c_stride] = value;
-      }
-    }
-  }
+  GF_STORE_PIECES(top + first_row - quad, left + first_col, GF_WARPS_DOWN, GF_WARPS_ACROSS)
 }

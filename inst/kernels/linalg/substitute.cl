@@ -1,33 +1,39 @@
-// Solves t x = b in place of b by forward substitution, a column to a work-item. t is lower
-// triangular, of order n <= GF_ORDER; negative steps make an upper triangle so.
+// Forward substitution with a right-hand side to a work-item, for orders up to GF_ORDER.
+#include "linalg/quotient.cl"
 
-#if GF_CPU
-#define GF_UNROLLED
-#else
-#define GF_UNROLLED _Pragma("unroll")
-#endif
+#define GF_ORDER 32
 
-GF_KERNEL void substitute(int n, i64 cols, int unit, const GF_GLOBAL number* t, i64 t_offset,
-                          i64 t_down, i64 t_across, GF_GLOBAL number* b, i64 b_offset, i64 b_down,
-                          i64 b_across) {
-  GF_SHARED number triangle[GF_ORDER][GF_ORDER];
-  for (int e = get_local_id(0); e < GF_ORDER * GF_ORDER; e += GF_GROUP) {
-    const int i = e % GF_ORDER;
-    const int j = e / GF_ORDER;
-    triangle[j][i] = i < n && j <= i - unit ? t[t_offset + i * t_down + j * t_across] : i == j;
+typedef struct __attribute__((aligned(16))) {
+  number columns[GF_ORDER][GF_ORDER];
+  Divisor divisors[GF_ORDER];
+} Triangle;
+
+// The whole work-group, of `items`, copies the lower triangle of t. A barrier must follow.
+GF_FN void load_triangle(GF_LOCAL Triangle* triangle, int items, int n, int unit,
+                         const GF_GLOBAL number* t, i64 down, i64 across) {
+  const int item = get_local_id(0);
+  const number diagonal = item < n && !unit ? t[item * (down + across)] : 1;
+  const int along = item % GF_ORDER;
+  t += along * (across == 1 ? across : down) + item / GF_ORDER * (across == 1 ? down : across);
+  GF_UNROLLED for (int pass = 0; pass < GF_ORDER * GF_ORDER / items; ++pass) {
+    const int strip = (item + pass * items) / GF_ORDER;
+    const int i = across == 1 ? strip : along;
+    const int j = across == 1 ? along : strip;
+    triangle->columns[j][i] = i < n && j <= i - unit ? *t : i == j;
+    t += items / GF_ORDER * (across == 1 ? down : across);
   }
-  gf_barrier();
-  const i64 col = get_global_id(0);
-  if (col >= cols) return;
-  b += b_offset + col * b_across;
+  if (item < GF_ORDER) triangle->divisors[item] = divisor_of(diagonal);
+}
 
-  number x[GF_ORDER];
-  GF_UNROLLED for (int i = 0; i < GF_ORDER; ++i) x[i] = i < n ? b[i * b_down] : 0;
-  GF_UNROLLED for (int j = 0; j < GF_ORDER; ++j) {
-    if (j < n) {
-      x[j] /= triangle[j][j];
-      b[j * b_down] = x[j];
-      GF_UNROLLED for (int i = j + 1; i < GF_ORDER; ++i) x[i] = fma(-triangle[j][i], x[j], x[i]);
+GF_FN void substitute_in(number* x, int n, const GF_LOCAL Triangle* triangle) {
+  GF_UNROLLED for (int phase = 0; phase < GF_ORDER; phase += 8) {
+    if (phase >= n) continue;
+    GF_UNROLLED for (int j = phase; j < phase + 8; ++j) {
+      const number known = rough_quotient(x[j], triangle->divisors[j]);
+      GF_UNROLLED for (int i = j + 1; i < GF_ORDER; ++i) {
+        x[i] = fma(-triangle->columns[j][i], known, x[i]);
+      }
+      x[j] = quotient(x[j], triangle->columns[j][j], triangle->divisors[j]);
     }
   }
 }

@@ -18,16 +18,10 @@ struct CusolverApi {
   GPUFUSE_IMPORT(cusolverDnDestroyParams);
   GPUFUSE_IMPORT(cusolverDnXpotrf_bufferSize);
   GPUFUSE_IMPORT(cusolverDnXpotrf);
-  GPUFUSE_IMPORT(cusolverDnXgetrf_bufferSize);
-  GPUFUSE_IMPORT(cusolverDnXgetrf);
   GPUFUSE_IMPORT(cusolverDnXgeqrf_bufferSize);
   GPUFUSE_IMPORT(cusolverDnXgeqrf);
-  GPUFUSE_IMPORT(cusolverDnXsyevd_bufferSize);
-  GPUFUSE_IMPORT(cusolverDnXsyevd);
   GPUFUSE_IMPORT(cusolverDnXgesvdp_bufferSize);
   GPUFUSE_IMPORT(cusolverDnXgesvdp);
-  GPUFUSE_IMPORT(cusolverDnXgesvd_bufferSize);
-  GPUFUSE_IMPORT(cusolverDnXgesvd);
 };
 
 void check(cusolverStatus_t status) {
@@ -76,32 +70,9 @@ class Cusolver final : public Solver {
                CUBLAS_FILL_MODE_LOWER, job.rows, type(job), matrix(job), job.a.stride);
   }
 
-  std::vector<Index> getrf(const Job& job) override {
-    std::vector<Index> swaps(job.cols);
-    const std::size_t bytes = swaps.size() * sizeof(Index);
-    const Memory pivots = job.scratch(bytes);
-    const auto routine = [this, pivots](auto handle, auto params, auto m, auto n, auto of, auto a,
-                                        auto stride, auto... rest) {
-      return api_.cusolverDnXgetrf(handle, params, m, n, of, a, stride, pointer<Index>(pivots),
-                                   rest...);
-    };
-    run(job, kBriefFactors, api_.cusolverDnXgetrf_bufferSize, routine, job.rows, job.cols,
-        type(job), matrix(job), job.a.stride);
-    stream_.download(swaps.data(), pivots, 0, bytes);
-    stream_.wait();
-    for (Index& row : swaps) --row;
-    return swaps;
-  }
-
   void geqrf(const Job& job, Memory tau) override {
     run(job, kBriefFactors, api_.cusolverDnXgeqrf_bufferSize, api_.cusolverDnXgeqrf, job.rows,
         job.cols, type(job), matrix(job), job.a.stride, type(job), pointer(tau));
-  }
-
-  bool syevd(const Job& job, bool vectors, Memory values) override {
-    return 0 == run(job, kBriefSpectrum, api_.cusolverDnXsyevd_bufferSize, api_.cusolverDnXsyevd,
-                    mode(vectors), CUBLAS_FILL_MODE_LOWER, job.rows, type(job), matrix(job),
-                    job.a.stride, type(job), pointer(values));
   }
 
   double gesvdp(const Job& job, bool vectors, Memory values, Memory u, Memory v) override {
@@ -113,14 +84,6 @@ class Cusolver final : public Solver {
             n, n, type(job), matrix(job), job.a.stride, type(job), pointer(values), type(job),
             pointer(u), n, type(job), pointer(v), n);
     return info == 0 ? error_ : std::numeric_limits<double>::infinity();
-  }
-
-  bool gesvd(const Job& job, bool vectors, Memory values, Memory u, Memory vt) override {
-    const signed char wanted = vectors ? 'A' : 'N';
-    const Index n = job.rows;
-    return 0 == run(job, kBriefSpectrum, api_.cusolverDnXgesvd_bufferSize, api_.cusolverDnXgesvd,
-                    wanted, wanted, n, n, type(job), matrix(job), job.a.stride, type(job),
-                    pointer(values), type(job), pointer(u), n, type(job), pointer(vt), n);
   }
 
  private:

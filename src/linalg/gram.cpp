@@ -1,0 +1,64 @@
+#include "linalg/gram.h"
+
+#include <algorithm>
+
+#include "codegen/pacing.h"
+
+namespace gpufuse::linalg {
+namespace {
+
+constexpr Index kMaxOrder = 128;
+constexpr Index kMaxDepth = 64;
+// A work-group of its own needs this many terms to repay its part of the result.
+constexpr Index kMinTermsPerGroup = 64;
+
+// On these cards the matrix instructions for doubles outrun fma() on floats.
+bool has_fast_doubles() {
+  const int architecture = context().info().architecture;
+  return architecture == 80 || architecture == 90 || architecture == 100;
+}
+
+}  // namespace
+
+std::string piece_source(Type type) {
+  return number_source(type) + define("GF_DOUBLE", type == Type::float64) +
+         define("GF_ARCHITECTURE", context().info().architecture);
+}
+
+bool suits_gram(Index n, Index k) {
+  const DeviceInfo& info = context().info();
+  return !context().is_cpu() && info.max_group_size >= 256 &&
+         info.local_memory >= (info.fp64 ? 48 << 10 : 24 << 10) && n <= kMaxOrder &&
+         k >= std::max(4 * n, kMaxDepth);
+}
+
+NodePtr gram_product(Fusion& fusion, Type type, bool deep, bool same) {
+  const Index n = deep ? fusion.cols() : fusion.rows();
+  const Index k = deep ? fusion.rows() : fusion.cols();
+  const Type sums = has_fast_doubles() ? Type::float64 : type;
+  const Index across = divide_up(n, 8);
+  const Index down = divide_up(n, 16);
+  const Index pieces = down * (across - down + 1);
+  const int warps = std::min(1 << bits_to_cover(down), 4);
+  // Registers limit the work-groups of a wide result. A narrow one needs more reads in flight.
+  const int per_unit = n <= 8 ? 24 : (n > 64 ? 8 : 16) / warps;
+  const Index depth = n <= 8 && same ? kMaxDepth : same || n <= 64 ? 32 : 16;
+  Program& compiled = fusion.compile(
+      piece_source(sums) + text("typedef ", about(type).c_name, " Result;\n") +
+      define("GF_ACROSS", across) + define("GF_WARP_COUNT", warps) + define("GF_DEPTH", depth) +
+      define("GF_DEEP", deep) + define("GF_PER_UNIT", per_unit) + define("GF_SAME", same) +
+      include("linalg/gram.cl"));
+
+  const Index groups =
+      std::min(Index{per_unit} * context().info().compute_units, divide_up(k, kMinTermsPerGroup));
+  const BufferPtr parts = allocate(sums, groups * pieces * 16 * 8);
+  const Matrix c = new_matrix(type, n, n);
+  const double work = work_of(fusion.expression()) + static_cast<double>(n * n * k) / 2;
+  fusion.launch(compiled, "gram", with_work(grid_of(groups, 32 * warps), work), static_cast<int>(n),
+                k, parts);
+  launch(compiled, "conclude", grid_of(pieces * 8), parts, static_cast<int>(groups),
+         static_cast<int>(n), c.buffer);
+  return c.node();
+}
+
+}  // namespace gpufuse::linalg

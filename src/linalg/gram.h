@@ -1,0 +1,19 @@
+// Small symmetric products with long sums, by inst/kernels/linalg/gram.cl.
+#pragma once
+
+#include "codegen/fusion.h"
+#include "linalg/matrix.h"
+
+namespace gpufuse::linalg {
+
+// The definitions that inst/kernels/linalg/piece.cl needs.
+std::string piece_source(Type type);
+
+// Whether gram_product() serves an n x n result of k terms on this device.
+bool suits_gram(Index n, Index k);
+
+// t(x) y for the fusion's two k x n roots (`deep`), or x t(y) for n x k ones. The caller knows that
+// the result is symmetric, and whether the roots are the `same`.
+NodePtr gram_product(Fusion& fusion, Type type, bool deep, bool same);
+
+}  // namespace gpufuse::linalg
