@@ -10,6 +10,8 @@ namespace {
 
 // A genome this short is built in registers, and written once.
 constexpr int kMostPrivateGenes = 64;
+// With more local memory than this, too few work-groups share a compute unit.
+constexpr std::size_t kMostStagedBytes = 24 * std::size_t{1024};
 
 // A GPU spends about as long between the launches of a small search as in them. Concluding one
 // generation while breeding the next halves the launches, where breeding needs no survey.
@@ -18,17 +20,24 @@ bool can_overlap(const Rules& rules) {
          rules.island_size <= kSurveyPart && rules.whole_count() <= 8 * kSurveyPart;
 }
 
-std::string operator_source(const Rules& rules, bool team) {
+std::string operator_source(const Rules& rules, bool team, int group_size) {
   const bool in_private = !team && rules.genes <= kMostPrivateGenes;
+  const bool staged = in_private && !context().is_cpu() &&
+                      size_of(gene_type(rules)) * group_size * (rules.genes | 1) <=
+                          std::min(kMostStagedBytes, context().info().local_memory / 2);
   return text("typedef ", about(gene_type(rules)).c_name, " Gene;\n") +
          define("GF_GENES", rules.genes) + define("GF_PRIVATE", in_private) +
-         define("GF_CHILD", in_private ? "" : "GF_GLOBAL") + define("GF_TEAM", team) +
-         define("GF_SAMPLE", kSampleSize) + define("GF_DIFFERENTIAL", rules.differential) +
+         define("GF_CHILD", staged       ? "GF_LOCAL"
+                            : in_private ? ""
+                                         : "GF_GLOBAL") +
+         define("GF_TEAM", team) + define("GF_SAMPLE", kSampleSize) +
+         define("GF_DIFFERENTIAL", rules.differential) +
          define("GF_CROWDS", rules.differential || rules.selection == "crowding") +
          define("GF_SELECT", "select_" + rules.selection) +
          define("GF_CROSS", "cross_" + rules.crossover) +
-         define("GF_MUTATE", "mutate_" + rules.mutation) +
-         include(text("evolve/", rules.genome, ".cl"));
+         define("GF_MUTATE", "mutate_" + rules.mutation) + define("GF_CREW", group_size) +
+         define("GF_STAGED", staged) + include(text("evolve/", rules.genome, ".cl")) +
+         (staged ? include("evolve/staging.cl") : "");
 }
 
 std::string fitness_source(const translate::Translation& translation) {
@@ -63,10 +72,11 @@ Breeder::Breeder(const Rules& rules, const translate::ObjectPtr& fitness,
   }
   // Small work-groups spread a few thousand individuals, with their scattered reads, over all the
   // compute units. One that concludes a run needs more hands.
-  group_size_ = std::min(context().group_size(), team_ ? INT_MAX : overlaps_ ? 128 : 64);
+  const bool small = !overlaps_ && rules.whole_count() <= 8 * kSurveyPart;
+  group_size_ = std::min(context().group_size(), team_ ? INT_MAX : small ? 64 : 128);
   program_ =
-      &program(operator_source(rules, team_) + define("GF_CREW", group_size_) +
-               define("GF_OVERLAPS", overlaps_) + define("GF_COMPILED", translation_.has_value()) +
+      &program(operator_source(rules, team_, group_size_) + define("GF_OVERLAPS", overlaps_) +
+               define("GF_COMPILED", translation_.has_value()) +
                (translation_ ? fitness_source(*translation_) : define("GF_USER_PARAMS", "")) +
                include("evolve/breed.cl"));
 }

@@ -49,6 +49,7 @@ GF_FN int make_child(int item, GF_CHILD Gene* child, int generation, int island_
     const i64 suggestion = (i64)place * islands + in_run;
     draw_genome(&r, child, bounds);
     if (suggestion < suggested) {
+#pragma unroll 1
       for (int g = 0; g < GF_GENES; ++g) child[g] = parents[suggestion * GF_GENES + g];
     }
     return -1;
@@ -112,37 +113,50 @@ void breed(GF_POPULATIONS, GF_RULES, GF_GLOBAL Fault* fault, GF_LEDGER, i64 call
   GF_TEAM_MEMORY;
   const int item = get_group_id(0);
   const int leads = get_local_id(0) == 0;
+  const int active = 1;
   if (has_faulted_by(fault, generation - 1) || progress[item / (island_size * islands)].stopped)
     return;
   {
 #else
   const int leads = 1;
-  if (caller >= callers) return;
-  for (i64 next = caller; next < count; next += callers) {
-    const int item = (int)next;
+  int gave_up = 0;
+#if GF_STAGED
+  GF_SHARED Stage stage;
+#endif
+  // The whole work-group makes each turn, since staging has barriers.
+  for (i64 first = caller - get_local_id(0); first < count; first += callers) {
+    const i64 next = first + get_local_id(0);
+    const int item = (int)min(next, (i64)count - 1);
+    int active = caller < callers && next < count && !gave_up;
 #if !GF_COMPILED
     // A vectorized fitness also sees the runs that have stopped, so both buffers need genomes.
-    if (generation == 2) {
+    if (active && generation == 2) {
       for (i64 at = next * GF_GENES; at < (next + 1) * GF_GENES; ++at) children[at] = parents[at];
     }
 #endif
     const int run = (u32)item / (u32)(island_size * islands);
-    if (has_faulted_by(fault, generation - 1) | progress[run].stopped) continue;
-    if (GF_OVERLAPS && slot >= 0 && elites == 1 && item == run * island_size) continue;
+    active &= !(has_faulted_by(fault, generation - 1) | progress[run].stopped);
+    active &= !(GF_OVERLAPS && slot >= 0 && elites == 1 && item == run * island_size);
+    if (!GF_STAGED && !active) continue;
 #endif
     GF_GLOBAL Gene* stored = children + (i64)item * GF_GENES;
-#if GF_PRIVATE
+#if GF_STAGED
+    GF_LOCAL Gene* child = stage.genes + get_local_id(0) * GF_STRIDE;
+#elif GF_PRIVATE
     Gene child[GF_GENES];
 #else
-    GF_GLOBAL Gene* child = stored;
+  GF_GLOBAL Gene* child = stored;
 #endif
     int original = -1;
-    if (leads) {
+    if (leads && active) {
       original = make_child(item, child, generation, island_size, islands, parents, parent_fitness,
                             key, first_item, suggested, elites, migrants, pcrossover, pmutation,
                             step, bounds, ranking, surveys);
     }
-#if GF_PRIVATE
+#if GF_STAGED
+    store_children(&stage, active, children + first * GF_GENES);
+    if (!active) continue;
+#elif GF_PRIVATE
     for (int g = 0; g < GF_GENES; ++g) stored[g] = child[g];
 #endif
 #if GF_TEAM
@@ -162,7 +176,12 @@ void breed(GF_POPULATIONS, GF_RULES, GF_GLOBAL Fault* fault, GF_LEDGER, i64 call
           fault->detail = call.detail;
           fault->item = item;
         }
+#if GF_TEAM
         return;
+#else
+        gave_up = 1;
+        continue;
+#endif
       }
       gf_report(warnings, call.flags);
       if (original < 0) value = result;

@@ -4,7 +4,12 @@
 #define GF_VALUE_OF(gene) (gene)
 #define GF_LOWER(g) bounds[2 * (g)]
 #define GF_UPPER(g) bounds[2 * (g) + 1]
-#define GF_WITHIN(x, g) ((x) < GF_LOWER(g) ? GF_LOWER(g) : (x) <= GF_UPPER(g) ? (x) : GF_UPPER(g))
+#define GF_WITHIN(x, g) clamp_gene(x, GF_LOWER(g), GF_UPPER(g))
+
+GF_FN real clamp_gene(real x, real lower, real upper) {
+  const real below = x <= upper ? x : upper;
+  return x < lower ? lower : below;
+}
 
 GF_FN real draw_gene(Random* r, int g, const GF_GLOBAL real* bounds) {
   const real x = fma(draw_unit(r), GF_UPPER(g) - GF_LOWER(g), GF_LOWER(g));
@@ -12,6 +17,7 @@ GF_FN real draw_gene(Random* r, int g, const GF_GLOBAL real* bounds) {
 }
 
 GF_CHANGE(draw_genome) {
+#pragma unroll 1
   for (int g = 0; g < GF_GENES; ++g) child[g] = draw_gene(r, g, bounds);
 }
 
