@@ -46,7 +46,8 @@ def scaled_normal_tail(degree: int) -> tuple[list[mp.mpf], list[mp.mpf], mp.mpf]
 def main() -> None:
     show("gf_inverse_gamma_fit", chebyshev(lambda t: (mp.rgamma(1 + t) - 1) / t, -0.5, 0.5, 16))
     show("gf_log_factorials", [mp.loggamma(k + 1) for k in range(32)])
-    show("gf_sine_fit", chebyshev(lambda s: mp.sinpi(mp.sqrt(s) / 2) / mp.sqrt(s), 0, 1, 9))
+    show("gf_sine_fit", chebyshev(lambda s: mp.sinpi(mp.sqrt(s) / 2) / mp.sqrt(s), 0, 0.25, 7))
+    show("gf_cosine_fit", chebyshev(lambda s: mp.cospi(mp.sqrt(s) / 2), 0, 0.25, 7))
     widest = (3 - 2 * mp.sqrt(2)) ** 2
     show("gf_atanh_fit", chebyshev(lambda s: (mp.atanh(s**0.5) / s**0.5 - 1) / s, 0, widest, 7))
     show("gf_exp_fit", chebyshev(lambda r: (mp.expm1(r) - r) / r**2, -0.3466, 0.3466, 10))

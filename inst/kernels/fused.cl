@@ -7,8 +7,13 @@
 //   Values                         a struct with the roots' values, v0, v1 ...
 //   gf_fetch(GF_ARGS, row, col)    reads an element's Inputs, so that several reads can overlap
 //   gf_compute(GF_ARGS, inputs, row, col)   gives its Values
+//   gf_attempt(GF_ARGS, inputs, row, col, &usual)   the same without branches, see usual.cl
+//   GF_ATTEMPTS                    whether that is worth a second copy of the expression
+//   GF_EACH_READ(visit)            visit(place) for what gf_fetch() would read at `row` and `col`
+//   GF_PAIRS                       whether elements 2i and 2i + 1 share work
 //
 // The element is row + col * rows, and must exist.
+#include "usual.cl"
 
 #define GF_VALUES_AT(row, col) gf_compute(GF_ARGS, gf_fetch(GF_ARGS, row, col), row, col)
 

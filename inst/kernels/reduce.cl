@@ -11,6 +11,11 @@
 //   Accumulator acc_merge(Accumulator a, Accumulator b)   in no promised order of positions
 //   void acc_finish(Accumulator a, i64 count, GF_GLOBAL Result* out, i64 stride)
 //                                          writes output j to out[j * stride]
+//
+// and may define GF_ACCUMULATE_QUICKLY(acc, terms, n), which takes n values of the first root or
+// is false.
+
+#include "group.cl"
 
 #if GF_MERGE
 #define GF_SOURCE
@@ -18,12 +23,18 @@
 #define GF_SOURCE GF_PARAMS, i64 row_weight, i64 col_weight,
 #endif
 
+#define GF_BATCH _Pragma("unroll") for (int u = 0; u < GF_UNROLL; ++u)
 #define GF_ROW(j) (GF_DOWN ? (j) : k)
 #define GF_COL(j) (GF_DOWN ? k : (j))
 
-GF_KERNEL void reduce(GF_SOURCE i64 kept, i64 reduced, int lane_bits, i64 tiles, i64 span,
-                      i64 count, int finish, GF_GLOBAL Accumulator* partials,
-                      GF_GLOBAL Result* out) {
+#if !GF_MERGE && GF_PAIRS && GF_UNROLL >= 8
+// Room for the generator's constants to stay in registers.
+GF_KERNEL_FOR(3)
+#else
+GF_KERNEL
+#endif
+void reduce(GF_SOURCE i64 kept, i64 reduced, int lane_bits, i64 tiles, i64 span, i64 count,
+            int finish, GF_GLOBAL Accumulator* partials, GF_GLOBAL Result* out) {
   GF_SHARED Accumulator shared[GF_GROUP];
   const int item = get_local_id(0);
   const int height = 1 << lane_bits;
@@ -38,39 +49,50 @@ GF_KERNEL void reduce(GF_SOURCE i64 kept, i64 reduced, int lane_bits, i64 tiles,
   Accumulator acc = acc_empty();
   if (k < kept) {
     const i64 end = min(reduced, (split + 1) * span);
-    i64 j = split * span + lane;
 #if GF_MERGE
 #pragma unroll 4
-    for (; j < end; j += lanes) acc = acc_merge(acc, partials[j * kept + k]);
+    for (i64 j = split * span + lane; j < end; j += lanes)
+      acc = acc_merge(acc, partials[j * kept + k]);
 #else
-#define GF_TAKE(inputs, j)                                                       \
-  {                                                                              \
-    const Values values = gf_compute(GF_ARGS, inputs, GF_ROW(j), GF_COL(j));     \
-    GF_ACCUMULATE(acc, values, GF_ROW(j) * row_weight + GF_COL(j) * col_weight); \
-  }
 #if GF_NEIGHBOURS
-    // With nothing to read, a work-item may take adjacent elements, and random values 2i and 2i + 1
-    // share half their work. The mask changes nothing, but shows the compiler that they are a pair.
-    for (; j - lane + GF_UNROLL * lanes <= end; j += GF_UNROLL * lanes) {
-      const i64 first = (j + (GF_UNROLL - 1) * lane) & -GF_UNROLL;
-#pragma unroll
-      for (int u = 0; u < GF_UNROLL; ++u) {
-        GF_TAKE(gf_fetch(GF_ARGS, GF_ROW(first | u), GF_COL(first | u)), first | u)
-      }
-    }
-#elif GF_UNROLL > 1
-    for (; j + (GF_UNROLL - 1) * lanes < end; j += GF_UNROLL * lanes) {
-      Inputs inputs[GF_UNROLL];
-#pragma unroll
-      for (int u = 0; u < GF_UNROLL; ++u) {
-        inputs[u] = gf_fetch(GF_ARGS, GF_ROW(j + u * lanes), GF_COL(j + u * lanes));
-      }
-#pragma unroll
-      for (int u = 0; u < GF_UNROLL; ++u) GF_TAKE(inputs[u], j + u * lanes)
-    }
+    // A batch of adjacent elements needs one address, and random values 2i and 2i + 1 share most of
+    // their work. The mask changes nothing, but shows the compiler that they are a pair.
+#define GF_PLACE(u) ((j & -GF_UNROLL) + (u))
+    const int apart = 1;
+    i64 j = split * span + lane * GF_UNROLL;
+#else
+#define GF_PLACE(u) (j + (u)*lanes)
+    const int apart = lanes;
+    i64 j = split * span + lane;
 #endif
+#define GF_AT(u) GF_ROW(GF_PLACE(u)), GF_COL(GF_PLACE(u))
+#define GF_POSITION_AT(u) (GF_ROW(GF_PLACE(u)) * row_weight + GF_COL(GF_PLACE(u)) * col_weight)
+#define GF_ONE_BY_ONE                                                                 \
+  _Pragma("unroll 1") for (int u = 0; u < GF_UNROLL && GF_PLACE(u) < end; ++u) {      \
+    const Values values = gf_compute(GF_ARGS, gf_fetch(GF_ARGS, GF_AT(u)), GF_AT(u)); \
+    GF_ACCUMULATE(acc, values, GF_POSITION_AT(u));                                    \
+  }
 #pragma unroll 1
-    for (; j < end; j += lanes) GF_TAKE(gf_fetch(GF_ARGS, GF_ROW(j), GF_COL(j)), j)
+    for (; j < end - (GF_UNROLL - 1) * apart; j += GF_UNROLL * lanes) {
+      Inputs inputs[GF_UNROLL];
+      Values batch[GF_UNROLL];
+      int usual = 1;
+      GF_BATCH inputs[u] = gf_fetch(GF_ARGS, GF_AT(u));
+      GF_BATCH batch[u] = gf_attempt(GF_ARGS, inputs[u], GF_AT(u), GF_ATTEMPTS ? &usual : 0);
+      if (GF_ATTEMPTS && !usual) {
+        GF_ONE_BY_ONE
+        continue;
+      }
+#ifdef GF_ACCUMULATE_QUICKLY
+      Value0 terms[GF_UNROLL];
+      GF_BATCH terms[u] = batch[u].v0;
+      if (GF_ACCUMULATE_QUICKLY(acc, terms, GF_UNROLL)) continue;
+#endif
+      GF_BATCH GF_ACCUMULATE(acc, batch[u], GF_POSITION_AT(u));
+    }
+#if GF_UNROLL > 1
+    GF_ONE_BY_ONE
+#endif
 #endif
   }
 

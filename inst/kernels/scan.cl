@@ -1,7 +1,7 @@
-// Running results down each column. A tile is a part of one long column, or several short columns.
-// Long columns take two passes: one for each tile's total, and one to finish, with a scan of the
-// totals between. No work-group waits for another, and the order of operations depends only on
-// shape.
+// Running results down each column; see also scan-chained.cl. A tile is a part of one long column,
+// or several short columns. Long columns take two passes: one for each tile's total, and one to
+// finish, with a scan of the totals between. No work-group waits for another, and the order of
+// operations depends only on shape.
 //
 // A scanner defines these before this file:
 //
@@ -16,6 +16,7 @@
 // and by merging the stretch's total. The two round differently, so results are capped by the
 // second, from which the next stretch starts.
 #include "group.cl"
+#include "scanners/stretch.cl"
 
 #define GF_TILE (GF_GROUP * GF_ITEMS)
 #define GF_ROWS (GF_GROUP / GF_RAKE)
@@ -132,21 +133,11 @@ void scan_tiles(GF_PARAMS, i64 length, i64 column, u32 tiles, int span, int fini
   const int first_head = tiles == 1 ? (period - from % period) % period : GF_ITEMS;
   const int last_head =
       first_head < mine ? first_head + (mine - 1 - first_head) / period * period : -1;
-  State state = state_empty();
-  int plain = 0;
-#if GF_FLOATING_SUM
+  const int skipped = max(last_head, 0);
+  int plain;
   // With shorter columns most warps would run both forms.
-  if (mine == GF_ITEMS && last_head < 0 && period > 64 * GF_ITEMS) {
-    plain = 1;
-#pragma unroll
-    for (int k = 0; k < GF_ITEMS; ++k) {
-      state = plain_add(state, own[k]);
-      plain &= is_plain(own[k]);
-    }
-    if (!plain) state = state_empty();
-  }
-#endif
-  for (int k = max(last_head, 0); !plain && k < mine; ++k) state = state_add(state, own[k]);
+  State state =
+      stretch_total(own + skipped, mine - skipped, last_head < 0 && period > 64 * GF_ITEMS, &plain);
   post_totals(run_of(state, last_head < 0 ? -1 : from + last_head), &board, part, tiles, finish,
               known + group);
   GF_LEAVE_IF(!finish);

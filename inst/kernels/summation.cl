@@ -43,6 +43,26 @@ GF_FN Sum sum_add(Sum sum, real x, int widened) {
   return sum;
 }
 
+// Adds n values with the bits that sum_add() gives and half its work, if none is of a higher binade
+// than the sum that it joins (Dekker's fast two-sum). Returns whether it did. n is at most 16.
+GF_FN int sum_add_smaller(Sum* sum, const real* x, int n) {
+  int smaller = gf_is_within(sum->high, GF_HUGE / 0x20000);
+  real total = sum->high;
+#pragma unroll
+  for (int i = 0; i < n; ++i) {
+    smaller &= fabs(gf_leading(x[i])) <= fabs(gf_leading(total));
+    total += x[i];
+  }
+  if (!smaller) return 0;
+#pragma unroll
+  for (int i = 0; i < n; ++i) {
+    total = sum->high + x[i];
+    sum->low += x[i] - (total - sum->high);
+    sum->high = total;
+  }
+  return 1;
+}
+
 GF_FN Sum sum_merge(Sum a, Sum b) {
   a = add_exactly(a, b.high);
   a.low += b.low;

@@ -19,6 +19,11 @@ constexpr Index kMinPerItem = 16;
 constexpr Index kPlentyPerUnit = 4096;
 // A tile 8 rows high reads whole memory sectors whichever way its input runs.
 constexpr int kTransposeLaneBits = 3;
+// Work-items that compute this many elements, each of this cost, gain from larger batches.
+constexpr Index kLongRun = 64;
+constexpr int kLeastCostOfLongRun = 20;
+// Whole waves, whether 2, 3, 4 or 6 work-groups share a compute unit.
+constexpr Index kGroupsPerUnit = 12;
 
 // `kept` results, each from `reduced` elements, and how work-groups share them out.
 struct Layout {
@@ -55,6 +60,13 @@ struct Layout {
   Grid grid() const { return grid_of(tiles * splits); }
 };
 
+// The elements of a batch in a long run, or 0 if registers do not allow a larger one.
+int batch_of_long_run(const Emitter& expression) {
+  if (context().is_cpu() || expression.cost() < kLeastCostOfLongRun) return 0;
+  if (expression.cost() <= 60 && expression.loads() == 1) return 16;
+  return unroll_for(expression) > 1 && expression.loads() <= 3 ? 8 : 0;
+}
+
 std::string kernel_source(const Reducer& reducer, bool merges, bool down, int unroll,
                           bool neighbours = false) {
   return reducer.source + define("GF_MERGE", merges) + define("GF_DOWN", down) +
@@ -70,11 +82,23 @@ NodePtr reduce_at_once(const Reducer& reducer, const std::vector<NodePtr>& input
   const Index cols = fusion.cols();
   // To reduce everything, reduce the longer axis and then merge what is left.
   const bool down = all ? rows >= cols : margin.over == Margin::each_column;
-  const bool neighbours = fusion.expression().loads() == 0;
-  const int unroll = neighbours ? 2 : unroll_for(fusion.expression());
-  const double work = work_of(fusion.expression());
-  const Layout first(down ? cols : rows, down ? rows : cols, down, fusion.expression().transposes(),
-                     unroll, work > kLongWork ? kMaxGroupsOfLongWork : kMaxGroups);
+  const Emitter& expression = fusion.expression();
+  bool neighbours = expression.loads() == 0;
+  int unroll = neighbours ? 2 : unroll_for(expression);
+  const double work = work_of(expression);
+  const auto layout = [&](Index max_groups) {
+    return Layout(down ? cols : rows, down ? rows : cols, down, expression.transposes(), unroll,
+                  work > kLongWork ? kMaxGroupsOfLongWork : max_groups);
+  };
+  Layout first = layout(kMaxGroups);
+  const Index lanes = down ? 1 << first.lane_bits : context().group_size() >> first.lane_bits;
+  if (const int batch = batch_of_long_run(expression);
+      batch > 0 && first.span >= kLongRun * lanes) {
+    unroll = batch;
+    // Where a warp lies down the rows, adjacent columns cost its reads nothing.
+    neighbours |= !down && first.lane_bits >= 5 && !expression.transposes();
+    first = layout(std::min(kMaxGroups, kGroupsPerUnit * context().info().compute_units));
+  }
 
   const Index results = all ? 1 : first.kept;
   const Index count = rows * cols / results;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "algorithms/tile.h"
+#include "codegen/pacing.h"
 
 namespace gpufuse {
 namespace {
@@ -40,6 +41,30 @@ void scan_totals(Program& compiled, const BufferPtr& totals, Index columns, std:
   launch(compiled, "scan_totals", grid, count, parts, 1, known, totals);
 }
 
+// NVIDIA's devices since Volta let one work-group wait for another that is running.
+bool can_chain() { return context().info().architecture >= 70; }
+
+void scan_chained(Fusion& fusion, const std::string& scanner, Index rows, const BufferPtr& out) {
+  // 23 doubles an item fill 48 KiB. With several inputs, 21 are read in three batches.
+  const int items = fusion.expression().loads() > 1 ? 21 : 23;
+  // Tiles between a prefetch and its use: 9 MB on an H100.
+  const int ahead = context().info().compute_units * 3 / 2;
+  // A NaN as half of a double, and as a float.
+  constexpr std::uint32_t kBlank = 0xfffa5a5a;
+  const Index group = context().group_size();
+  const auto tiles = static_cast<std::uint32_t>(divide_up(rows, items * group));
+  const Index columns = fusion.rows() / rows;
+  const Index slots = columns * (tiles + divide_up(tiles, group - 1));
+  const BufferPtr posts = allocate(Type::index, (kStateWords + 1) * slots + 1);
+  context().queue().fill(posts->memory(), 0, posts->bytes(), kBlank);
+  Program& compiled =
+      fusion.compile(tile_source(fusion, items) + scanner + define("GF_BLANK", text(kBlank, "u")) +
+                     include("scan-chained.cl"));
+  fusion.launch(compiled, "scan_chained",
+                with_work(grid_of(columns * tiles), work_of(fusion.expression())), fusion.rows(),
+                rows, tiles, ahead, slots, posts, out);
+}
+
 }  // namespace
 
 Scan scan_named(const std::string& name) {
@@ -60,20 +85,27 @@ NodePtr scan(Scan kind, const NodePtr& x, Index rows) {
   const Index tile = Index{items} * context().group_size();
   const auto tiles = static_cast<std::uint32_t>(divide_up(rows, tile));
   const auto span = static_cast<int>(tiles == 1 ? tile / rows * rows : tile);
-  const Grid grid = grid_of(tiles == 1 ? divide_up(length, span) : length / rows * tiles);
+  const Index groups = tiles == 1 ? divide_up(length, span) : length / rows * tiles;
 
   const BufferPtr out = allocate(type, length);
+  const bool chains = tiles > 1 && can_chain();
   // A logical is already an integer to a kernel.
-  Fusion fusion = flat_fusion(is_floating(type) ? convert(x, type) : x, tiles > 1 ? 2 : 1);
+  Fusion fusion =
+      flat_fusion(is_floating(type) ? convert(x, type) : x, tiles > 1 && !chains ? 2 : 1);
+  if (kind == Scan::sum && type == Type::integer) context().expect_warnings();
+  if (chains) {
+    scan_chained(fusion, scanner(kind, type), rows, out);
+    return stored(out, type, length);
+  }
   Program& compiled =
       fusion.compile(tile_source(fusion, items) + scanner(kind, type) + include("scan.cl"));
+  const Grid grid = with_work(grid_of(groups), work_of(fusion.expression()));
   BufferPtr ends;
   if (tiles > 1) {
     ends = allocate(Type::index, length / rows * tiles * kStateWords);
     fusion.launch(compiled, "scan_tiles", grid, length, rows, tiles, span, 0, ends, out);
     scan_totals(compiled, ends, length / rows, tiles);
   }
-  if (kind == Scan::sum && type == Type::integer) context().expect_warnings();
   fusion.launch(compiled, "scan_tiles", grid, length, rows, tiles, span, 1, ends, out);
   return stored(out, type, length);
 }

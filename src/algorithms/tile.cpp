@@ -32,7 +32,9 @@ Fusion flat_fusion(const NodePtr& x, int passes) {
 std::string tile_source(const Fusion& fusion, int items) {
   const Emitter& expression = fusion.expression();
   const bool rolled = context().is_cpu() || unroll_for(expression) == 1;
-  int unroll = rolled ? 1 : std::clamp(kMaxLoads / std::max(expression.loads(), 1), 1, items);
+  int unroll =
+      rolled ? 1
+             : std::clamp(std::max(kMaxLoads, items) / std::max(expression.loads(), 1), 1, items);
   while (items % unroll != 0) --unroll;
   return define("GF_ITEMS", items) + define("GF_UNROLL", unroll) + include("tile.cl");
 }

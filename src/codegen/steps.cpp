@@ -8,6 +8,13 @@
 namespace gpufuse {
 namespace {
 
+// In the units of Operation::cost. An attempt is a second copy of the expression to compile, and
+// wasted work wherever a case is rare.
+constexpr int kCheapestAttempt = 20;
+constexpr int kCostliestAttempt = 400;
+// Always the last argument of its call.
+constexpr const char* kUsual = "GF_USUAL";
+
 class Writer {
  public:
   explicit Writer(const std::vector<Step>& steps) : steps_(steps) {
@@ -16,6 +23,7 @@ class Writer {
         files_.insert(step.operation->file);
       if (is_complex(step.type)) files_.insert("complex.cl");
       warns_ = warns_ || sets_flags(step, steps);
+      if (step.role == Role::computed) weigh(step);
       names_.push_back(write(step));
     }
   }
@@ -34,9 +42,13 @@ class Writer {
     const char* report = warns_ ? "  gf_report(gf_warnings, flags);\n" : "";
     append(out, "GF_FN Inputs gf_fetch(GF_PARAMS, i64 row, i64 col) {\n  Inputs in;\n",
            fields_ > 0 ? fetch_ : "  in.none = 0;\n", "  return in;\n}\n\n");
-    append(out,
-           "GF_FN Values gf_compute(GF_PARAMS, Inputs in, i64 row, i64 col) {\n  Values out;\n",
-           flags, compute_, report, "  return out;\n}\n\n");
+    append(out, "GF_FN Values gf_attempt(GF_PARAMS, Inputs in, i64 row, i64 col, int* usual) {\n",
+           "  Values out;\n", flags, compute_,
+           warns_ ? "  if (gf_is_rare(flags == 0, usual)) gf_report(gf_warnings, flags);\n" : "",
+           "  return out;\n}\n\n");
+    append(out, "GF_FN Values gf_compute(GF_PARAMS, Inputs in, i64 row, i64 col) {\n",
+           "  return gf_attempt(GF_ARGS, in, row, col, 0);\n}\n", define("GF_ATTEMPTS", attempts()),
+           define("GF_PAIRS", draws_pairs_), define("GF_EACH_READ(visit)", reads_), "\n");
     if (hoists) {
       append(out, "GF_KERNEL_OF(1) void prologue(GF_PARAMS, GF_GLOBAL real* hoisted) {\n",
              "  const Inputs in = gf_fetch(GF_ARGS, 0, 0);\n", flags, prologue_, report, "}\n\n");
@@ -45,6 +57,19 @@ class Writer {
   }
 
  private:
+  void weigh(const Step& step) {
+    reads_late_ |= step.input_count > 0 && steps_[step.inputs[0]].role == Role::pointer;
+    if (step.operation == nullptr) return;
+    cost_ += step.operation->cost;
+    draws_pairs_ |= step.operation->file == "random/continuous.cl";
+  }
+
+  // Without branches between them, elements also overlap their late reads and share random blocks.
+  bool attempts() const {
+    return cost_ <= kCostliestAttempt &&
+           (reads_late_ || draws_pairs_ || (has_rare_case_ && cost_ >= kCheapestAttempt));
+  }
+
   // Returns what later steps call the value.
   std::string write(const Step& step) {
     const char* type = about(step.type).c_name;
@@ -58,6 +83,7 @@ class Writer {
       case Role::inlined:
         return expression(step);
       case Role::fetched:
+        if (!step.uniform) append(reads_, " visit(", expression(step), ')');
         return fetched(type, expression(step));
       case Role::root:
         append(value_types_, "typedef ", type, " Value", roots_, ";\n");
@@ -86,7 +112,11 @@ class Writer {
       if (is_floating(steps_[step.inputs[i]].type)) numbers.push_back(names_[step.inputs[i]]);
     }
     if (numbers.empty()) return "";
-    return text("  if (", name, " != ", name, ") ", name, " = ", nan_result_code(numbers), ";\n");
+    // A function that makes attempts has already counted a NaN as rare.
+    const bool counted = std::strstr(step.code, kUsual) != nullptr;
+    const std::string test = counted ? text("(GF_USUAL) == 0 && ", name, " != ", name)
+                                     : text("gf_is_rare(", name, " == ", name, ", GF_USUAL)");
+    return text("  if (", test, ") ", name, " = ", nan_result_code(numbers), ";\n");
   }
 
   std::string variable(const Step& step) {
@@ -98,9 +128,17 @@ class Writer {
       append(prologue_, "  hoisted[", hoisted_, "] = ", name, ";\n");
       append(compute_, declared, fetched("real", text("gf_hoisted[", hoisted_++, ']')), ";\n");
     } else {
-      compute_ += statement;
+      compute_ += attempted(statement);
     }
     return name;
+  }
+
+  std::string attempted(std::string statement) {
+    for (std::size_t at = 0; (at = statement.find(kUsual, at)) != std::string::npos;) {
+      statement.replace(at, statement.find(')', at) - at, "usual");
+      has_rare_case_ = true;
+    }
+    return statement;
   }
 
   std::string parameter(const std::string& type) {
@@ -121,10 +159,14 @@ class Writer {
   std::vector<std::string> names_;
   std::set<std::string> files_;
   bool warns_ = false;
+  bool has_rare_case_ = false;
+  bool reads_late_ = false;  // in gf_compute(), at a position that it finds
+  bool draws_pairs_ = false;
+  int cost_ = 0;
 
   std::string parameters_, parameter_names_;
   std::string input_fields_, value_types_, value_fields_;
-  std::string fetch_, compute_, prologue_;
+  std::string reads_, fetch_, compute_, prologue_;
   int parameter_count_ = 0, variables_ = 0, fields_ = 0, hoisted_ = 0, roots_ = 0;
 };
 

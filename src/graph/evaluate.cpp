@@ -13,6 +13,11 @@ namespace {
 
 // A tile 16 rows high reads whole cache lines whichever way its input runs.
 constexpr int kTransposeLaneBits = 4;
+// An expression that is too costly to unroll overlaps its reads with earlier elements instead,
+// unless it is so costly that they do not matter.
+constexpr int kMostTurns = 16;
+constexpr int kCostliestInTurns = 400;
+constexpr Index kLeastGroupsPerUnit = 64;
 
 void store(Fusion& fusion, bool scatters, const BufferPtr& out) {
   const StoreKernel kernel(fusion.expression(), scatters);
@@ -95,7 +100,13 @@ StoreKernel::StoreKernel(const Emitter& expression, bool scatters) : cols_(expre
   const bool down = cols_ < tile_cols_ * unroll ||
                     (!expression.transposes() && expression.rows() >= 2 * tile_rows_ * unroll);
   (down || flat ? tile_rows_ : tile_cols_) *= unroll;
-  source_ = define("GF_UNROLL", unroll) + define("GF_FLAT", flat) +
+  const bool in_turns =
+      flat && unroll == 1 && expression.cost() <= kCostliestInTurns && !context().is_cpu();
+  if (in_turns) {
+    const Index enough = tile_rows_ * kLeastGroupsPerUnit * context().info().compute_units;
+    tile_rows_ *= std::clamp<Index>(expression.rows() / enough, 1, kMostTurns);
+  }
+  source_ = define("GF_UNROLL", unroll) + define("GF_TURNS", in_turns) + define("GF_FLAT", flat) +
             define("GF_DOWN", down || flat) + define("GF_SCATTER", scatters) + include("store.cl");
 }
 

@@ -29,12 +29,12 @@ std::vector<Operation> math_operations() {
       math("round", 60, "gf_round($0, $1)").from("round.cl"),
       math("signif", 100, "gf_signif($0, $1)").from("round.cl"),
 
-      builtin("sqrt", 10),
-      Operation("exp", Rule::floating, 20, "gf_exp($0)")
+      math("sqrt", 10, "gf_sqrt($0, GF_USUAL)").for_floats("sqrt($0)").from("divide.cl"),
+      Operation("exp", Rule::floating, 20, "gf_exp($0, GF_USUAL)")
           .for_floats("$0 != $0 ? $0 : exp($0)")
           .from("exp.cl"),
       builtin("expm1", 25),
-      builtin("log", 30),
+      math("log", 30, "gf_log($0, GF_USUAL)").for_floats("log($0)").from("log.cl"),
       builtin("log1p", 35),
       math("log2", 40, "gf_log2($0)").from("power.cl"),
       math("log10", 40, "gf_log10($0)").from("power.cl"),

@@ -42,7 +42,12 @@ const Operation& complex_form(const std::string& name, std::size_t arity) {
   return *row;
 }
 
-// Two operations have a much cheaper form, with the same bits, for some constant second operands.
+bool is_number(const Node& node, double least, double most) {
+  return node.kind == Kind::constant && node.length == 1 && node.value >= least &&
+         node.value <= most;
+}
+
+// Some operations have a cheaper form for certain constant operands.
 const Operation& cheapest_form(const std::string& name, std::vector<NodePtr>& inputs) {
   for (const NodePtr& input : inputs) {
     if (is_complex(input->type)) return complex_form(name, inputs.size());
@@ -61,6 +66,19 @@ const Operation& cheapest_form(const std::string& name, std::vector<NodePtr>& in
       inputs.push_back(constant(1 / value, Type::float64));
       return operation("divide_by", 3);
     }
+  }
+  // A likelihood then needs no prologue, and has no warnings to fetch.
+  if (name == "dnorm" && inputs.size() == 4 && inputs[0]->type == Type::float64 &&
+      is_number(*inputs[1], -1e300, 1e300) && is_number(*inputs[2], 1e-200, 1e200)) {
+    const double sd = inputs[2]->value;
+    inputs.push_back(constant(1 / sd, Type::float64));
+    inputs.push_back(constant(std::log(sd), Type::float64));
+    return operation("prepared_dnorm", 6);
+  }
+  if (name == "pnorm" && inputs.size() == 5 && inputs[0]->type == Type::float64 &&
+      is_number(*inputs[1], 0, 0) && is_number(*inputs[2], 1, 1)) {
+    inputs.erase(inputs.begin() + 1, inputs.begin() + 3);
+    return operation("standard_pnorm", 3);
   }
   return operation(name, inputs.size());
 }

@@ -44,6 +44,23 @@ test_that("a sum of non-negative values never decreases", {
   expect_false(is.unsorted(cumsum(to_device(rexp(long)^20 * (runif(long) < 0.5)))[]))
 })
 
+test_that("scans carry on across the links of a chain of tiles", {
+  skip_without_device()
+  set.seed(5)
+  # Three links on a GPU.
+  n <- 3e6 + 1
+  x <- sample(-1000:1000, n, TRUE)
+  for (y in list(x, x / 8, replace(x / 8, 2e6, NA))) {
+    expect_like_base(list(cumsum(y), cummax(y)), y = y)
+  }
+  columns <- matrix(x[-1] / 8, ncol = 2)
+  expect_same(cpp_scan(columns, "cumsum", nrow(columns))[], c(apply(columns, 2, cumsum)))
+  tiny <- runif(n, 0.5, 0.6) * 2^-106
+  for (gap in c(5.4e5, 8.2e5, 1.2e6)) {
+    expect_false(is.unsorted(cumsum(to_device(c(1, 2^-53 - gap * 2^-106, tiny)))[]))
+  }
+})
+
 test_that("an integer sum is NA from its first overflow on, with a warning", {
   most <- .Machine$integer.max
   expect_like_base(cumsum(x), x = c(most, 1L, -5L))

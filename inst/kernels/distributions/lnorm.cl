@@ -15,7 +15,7 @@ GF_FN real gf_plnorm(real x, real meanlog, real sdlog, int lower, int log_p, rea
   if (sdlog < 0) return GF_NAN;
   if (x <= 0) return gf_certain(0, lower, log_p);
   int ignored = 0;
-  return gf_pnorm(log(x), meanlog, sdlog, lower, log_p, inverse_sd, &ignored);
+  return gf_pnorm(log(x), meanlog, sdlog, lower, log_p, inverse_sd, &ignored, 0);
 }
 
 GF_FN real gf_qlnorm(real p, real meanlog, real sdlog, int lower, int log_p) {

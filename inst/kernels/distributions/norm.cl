@@ -2,6 +2,7 @@
 
 #include "distributions/tails.cl"
 #include "divide.cl"
+#include "exp.cl"
 #include "quick-math.cl"
 
 // From here on z^2 has no fraction, and the tail is dnorm(z) / z to rounding.
@@ -41,7 +42,7 @@ GF_FN real gf_inverse_sd(real sd) {
 GF_FN real gf_gaussian(real z) {
   real half_z = (real)-0.5 * z;
   real exponent = half_z * z;
-  real value = exp(exponent);
+  real value = gf_moderate_exp(exponent);
   return fma(value, fma(half_z, z, -exponent), value);
 }
 
@@ -60,13 +61,29 @@ GF_CALLED_FN real gf_dnorm_edge(real x, real mean, real sd, int give_log, real l
   return fabs(z) < 40 ? GF_INV_SQRT_2PI * gf_gaussian(z) / sd : 0;
 }
 
-GF_FN real gf_dnorm(real x, real mean, real sd, int give_log, real inverse_sd, real log_sd,
-                    int* flags) {
-  real z = gf_divide_in_range(x - mean, sd, inverse_sd);
-  if (!(fabs(z) < GF_NORMAL_FAR)) {
-    return gf_checked(gf_dnorm_edge(x, mean, sd, give_log, log_sd), x, mean, sd, flags);
-  }
+// For |z| < GF_NORMAL_FAR.
+GF_FN real gf_near_dnorm(real z, int give_log, real inverse_sd, real log_sd) {
   return give_log ? gf_log_dnorm(z, log_sd) : gf_gaussian(z) * (GF_INV_SQRT_2PI * inverse_sd);
+}
+
+GF_FN real gf_dnorm(real x, real mean, real sd, int give_log, real inverse_sd, real log_sd,
+                    int* flags, int* usual) {
+  real z = gf_divide_in_range(x - mean, sd, inverse_sd);
+  if (gf_is_rare(gf_is_within(z, GF_NORMAL_FAR), usual)) {
+    real edge = x != x ? x : gf_dnorm_edge(x, mean, sd, give_log, log_sd);
+    return gf_checked(edge, x, mean, sd, flags);
+  }
+  return gf_near_dnorm(z, give_log, inverse_sd, log_sd);
+}
+
+// For a finite mean, and an sd that gf_inverse_sd() accepts. A missing x passes through the
+// arithmetic, and so is no rare case.
+GF_FN real gf_prepared_dnorm(real x, real mean, real sd, int give_log, real inverse_sd, real log_sd,
+                             int* usual) {
+  if (gf_is_rare(!(fabs((x - mean) * inverse_sd) >= GF_NORMAL_FAR), usual)) {
+    return gf_dnorm_edge(x, mean, sd, give_log, log_sd);
+  }
+  return gf_near_dnorm(gf_divide_in_range(x - mean, sd, inverse_sd), give_log, inverse_sd, log_sd);
 }
 
 GF_FN real gf_normal_tail_fit(real z) {
@@ -85,7 +102,7 @@ GF_FN real gf_normal_below(real z, int log_p) {
   if (log_p && z <= 0) return fma(-0.5 * z, z, log(scaled));
   real tail = scaled * gf_gaussian(z);
   if (log_p) return log1p(-tail);
-  return z > 0 ? 1 - tail : tail;
+  return gf_leading(z) > 0 ? 1 - tail : tail;
 }
 
 GF_CALLED_FN real gf_pnorm_edge(real x, real mean, real sd, int lower, int log_p) {
@@ -98,10 +115,19 @@ GF_CALLED_FN real gf_pnorm_edge(real x, real mean, real sd, int lower, int log_p
 }
 
 // Like gf_dnorm, this checks its own result, in the branch that any NaN takes.
-GF_FN real gf_pnorm(real x, real mean, real sd, int lower, int log_p, real inverse_sd, int* flags) {
+GF_FN real gf_pnorm(real x, real mean, real sd, int lower, int log_p, real inverse_sd, int* flags,
+                    int* usual) {
   real z = gf_divide_in_range(lower ? x - mean : mean - x, sd, inverse_sd);
-  if (!(fabs(z) < GF_NORMAL_FAR)) {
-    return gf_checked(gf_pnorm_edge(x, mean, sd, lower, log_p), x, mean, sd, flags);
+  if (gf_is_rare(gf_is_within(z, GF_NORMAL_FAR), usual)) {
+    real edge = x != x ? x : gf_pnorm_edge(x, mean, sd, lower, log_p);
+    return gf_checked(edge, x, mean, sd, flags);
   }
   return gf_normal_below(z, log_p);
+}
+
+GF_FN real gf_standard_pnorm(real x, int lower, int log_p, int* usual) {
+  if (gf_is_rare(gf_is_within(x, GF_NORMAL_FAR), usual)) {
+    return x != x ? x : gf_pnorm_edge(x, 0, 1, lower, log_p);
+  }
+  return gf_normal_below(lower ? x : -x, log_p);
 }

@@ -3,24 +3,39 @@
 #include "quick-math.cl"
 #include "random/philox.cl"
 
-// Chebyshev fit of sin(pi t / 2) / t in t^2, for |t| <= 1.
+// Chebyshev fits of sin(pi t / 2) / t and of cos(pi t / 2) in t^2, for |t| <= 1 / 2.
 GF_COEFFICIENTS real gf_sine_fit[] = {
-    1.5707963267948966,     -0.6459640975062462,    0.07969262624616565,
-    -0.004681754135304255,  0.0001604411847130916,  -3.5988430204672576e-06,
-    5.6921364280986254e-08, -6.684416831856085e-10, 5.87297574479995e-12};
+    1.5707963267948966,    -0.6459640975062443,   0.07969262624604301,  -0.004681754132340976,
+    0.0001604411507421909, -3.59864335298231e-06, 5.633933781537854e-08};
+GF_COEFFICIENTS real gf_cosine_fit[] = {1.0,
+                                        -1.2337005501361513,
+                                        0.25366950789986475,
+                                        -0.02086348073494657,
+                                        0.000919259950041661,
+                                        -2.520013526428479e-05,
+                                        4.6552961874867623e-07};
 
-// The cosine of an angle given in 2^-64 turns. Folding the angle as an integer leaves one
-// polynomial and no choice of quadrant.
-GF_FN real gf_cosine_of_turns(u64 angle) {
-  u64 folded = (i64)angle < 0 ? ~angle : angle;
-  real t = (real)((i64)0x4000000000000000UL - (i64)folded) * 0x1p-62;
-  return t * GF_POLYNOMIAL(gf_sine_fit, t * t);
+// The cosine of an angle given in 2^-64 turns, with `quarters` of a turn added. Calls that differ
+// only in those share both polynomials.
+GF_FN real gf_cosine_of_turns(u64 angle, u32 quarters) {
+  real t = (real)(i64)(angle << 2) * 0x1p-64;
+  real sine = t * GF_POLYNOMIAL(gf_sine_fit, t * t), cosine = GF_POLYNOMIAL(gf_cosine_fit, t * t);
+  // The first two bits count the nearest quarter.
+  u32 nearest = (u32)(angle >> 32) + 0x20000000 + (quarters << 30);
+  real size = nearest & 0x40000000 ? sine : cosine;
+  u32 sign = (nearest + 0x40000000) & 0x80000000;
+#if GF_FP64
+  u64 bits = gf_double_bits(size);
+  return gf_bits_double((u64)((u32)(bits >> 32) ^ sign) << 32 | (u32)bits);
+#else
+  return sign ? -size : size;
+#endif
 }
 
 // Box and Muller (1958): a block gives two independent normal values, a quarter turn apart.
 GF_FN real gf_block_normal(GfBlock block, int which) {
-  real radius = gf_quick_sqrt(-2 * gf_quick_log(gf_unit(block.first)));
-  return radius * gf_cosine_of_turns(block.second + ((u64)which << 62));
+  real radius = gf_quick_sqrt(-4 * gf_half_log(gf_unit(block.first)));
+  return radius * gf_cosine_of_turns(block.second, which);
 }
 
 GF_FN real gf_random_normal(u64 key, i64 index) {

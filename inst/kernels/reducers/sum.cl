@@ -21,6 +21,9 @@ GF_FN Accumulator acc_add(Accumulator acc, real x) {
   return acc;
 }
 #define GF_ACCUMULATE(acc, values, position) acc = acc_add(acc, GF_REAL(values.v0))
+#if !GF_WIDENED
+#define GF_ACCUMULATE_QUICKLY(acc, terms, n) sum_add_smaller(&acc.sum, terms, n)
+#endif
 
 GF_FN Accumulator acc_merge(Accumulator a, Accumulator b) {
   a.sum = sum_merge(a.sum, b.sum);

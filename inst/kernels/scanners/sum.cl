@@ -14,7 +14,7 @@ GF_FN State state_empty(void) {
 }
 
 // Plain values and states have no huge part, so their forms need no branch.
-GF_FN int is_plain(Value0 x) { return fabs((real)x) < GF_HUGE; }
+GF_FN int is_plain(Value0 x) { return gf_is_within(x, GF_HUGE); }
 GF_FN int is_plain_state(State a) { return a.sum.huge == 0; }
 GF_FN Value0 plain_result(State a) { return a.sum.high + a.sum.low; }
 
