@@ -6,6 +6,7 @@
 
 #include "algorithms/select.h"
 #include "algorithms/summary.h"
+#include "graph/chunks.h"
 #include "graph/evaluate.h"
 
 namespace gpufuse {
@@ -48,7 +49,7 @@ Subscript excluding(Dimension along, const NodePtr& negatives) {
   // A number too large for an index becomes -1 as NA does, so it is tested before that.
   const NodePtr inside = map("&", {compare("<", at, along.extent),
                                    map(">", {negatives, constant(-kFar, context().real_type())})});
-  const BufferPtr dropped = allocate_zeros(Type::logical, along.extent);
+  const BufferPtr dropped = allocate_zeros_anywhere(Type::logical, along.extent);
   scatter(constant(1, Type::logical), map("ifelse", {inside, at, index_constant(-1)}), dropped);
   const NodePtr kept = map("!", {stored(dropped, Type::logical, along.extent)});
   return listed(along, select(kept), along.extent, Missing::no, false);

@@ -125,6 +125,18 @@ BufferPtr allocate_result(Type type, Index length) {
   return allocate_anywhere(type, length, std::min(size_of(type) * length, 2 * kMostChunkBytes));
 }
 
+BufferPtr allocate_zeros_anywhere(Type type, Index length) {
+  BufferPtr out = allocate_result(type, length);
+  if (out->spilled()) {
+    write_bytes(*out, 0, out->bytes(), [](char* area, std::size_t /*first*/, std::size_t bytes) {
+      std::memset(area, 0, bytes);
+    });
+  } else if (length > 0) {
+    context().queue().fill(out->memory(), 0, out->bytes(), 0);
+  }
+  return out;
+}
+
 Index chunk_length(const std::vector<NodePtr>& roots, std::size_t extra, Index wanted) {
   while (!Appetite(roots).is_bounded()) store_largest_part(roots);
   const std::size_t each = std::max<std::size_t>(Appetite(roots).bytes() + extra, 1);

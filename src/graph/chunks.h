@@ -38,6 +38,7 @@ auto whole_or_chunked(const std::vector<NodePtr>& roots, std::size_t extra, cons
 
 // A buffer for a result that is written in chunks: on the device if that leaves ample room.
 BufferPtr allocate_result(Type type, Index length);
+BufferPtr allocate_zeros_anywhere(Type type, Index length);
 
 // How many elements of each root a Window may take, if the caller needs `extra` more bytes for
 // each and has `wanted` in all. Makes the room for them.

@@ -118,6 +118,7 @@ test_that("subscripts and assignment stream", {
       x[59999]
       rev(x)
       x[at]
+      x[-c(5, 900, 59000)]
       (x + 1)[at][at]
       x[x > 0]
       which(x > 2)

@@ -35,6 +35,8 @@ fail_each_call <- function(run, call, want) {
 test_that("whichever call fails, arrays stay intact, nothing leaks and the next try works", {
   local_faulty_device()
   blocks_in_use <- function() {
+    # A shortage may have spilled them.
+    lapply(arrays, sum)
     gc()
     gpu_trim()
     c(cpp_faulty_blocks(), gpu_memory()$used)
