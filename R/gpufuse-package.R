@@ -10,7 +10,7 @@
 #' | `GPUFUSE_DEVICE` | the best device | An environment variable: what [gpu_use()] takes |
 #' | `gpufuse.fallback` | `"allow"` | `"warn"` or `"error"` when work takes the host route |
 #' | `gpufuse.min_length` | by cost | Work on fewer elements runs in base R; 0 turns that off |
-#' | `gpufuse.memory_limit` | nearly all; half on a CPU | Bytes of device memory before arrays spill |
+#' | `gpufuse.memory_limit` | nearly all; half on a CPU | The most device memory, in bytes |
 #' | `gpufuse.max_steps` | 1e8 | Turns of loops after which a compiled function is stopped |
 #' | `gpufuse.threads` | the cores, up to 16 | Host threads for transfers |
 #'

@@ -51,7 +51,7 @@ stream <- function() {
 loop <- function() {
   x <- gpuVector(length = 1.25e7 * scale)
   steps <- 10000 * scale
-  for (round in 1:2) {
+  for (round in 1:4) {
     collecting <- gc.time()[3]
     time <- seconds(for (i in seq_len(steps)) x <- gpu_eval(x + 1))
     held <- gpu_memory()

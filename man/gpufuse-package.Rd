@@ -16,7 +16,7 @@ the device; everything else reads the values through a download.
    \code{GPUFUSE_DEVICE} \tab the best device \tab An environment variable: what \code{\link[=gpu_use]{gpu_use()}} takes \cr
    \code{gpufuse.fallback} \tab \code{"allow"} \tab \code{"warn"} or \code{"error"} when work takes the host route \cr
    \code{gpufuse.min_length} \tab by cost \tab Work on fewer elements runs in base R; 0 turns that off \cr
-   \code{gpufuse.memory_limit} \tab all; half on a CPU \tab The most device memory to use, in bytes \cr
+   \code{gpufuse.memory_limit} \tab nearly all; half on a CPU \tab The most device memory, in bytes \cr
    \code{gpufuse.max_steps} \tab 1e8 \tab Turns of loops after which a compiled function is stopped \cr
    \code{gpufuse.threads} \tab the cores, up to 16 \tab Host threads for transfers \cr
 }

@@ -91,5 +91,5 @@ NodePtr cpp_match(SEXP x, SEXP table, const NodePtr& nomatch) {
 // For each row of a matrix with `width` columns.
 // [[Rcpp::export(rng = false)]]
 NodePtr cpp_duplicated(const NodePtr& x, Index width, bool from_last) {
-  return duplicated(x, width, from_last);
+  return duplicated_any_size(x, width, from_last);
 }

@@ -4,6 +4,8 @@
 
 #include "algorithms/assign.h"
 #include "algorithms/group_sums.h"
+#include "algorithms/match.h"
+#include "algorithms/select.h"
 #include "algorithms/tile.h"
 #include "graph/chunks.h"
 #include "graph/evaluate.h"
@@ -15,6 +17,8 @@ namespace {
 constexpr std::size_t kCopies = 3;
 // Rows may be ordered by group.
 constexpr std::size_t kBytesPerGroupedRow = 48;
+// Up to four slots, a mark and a position.
+constexpr std::size_t kBytesPerHashedValue = 32;
 
 NodePtr scan_in_chunks(Scan kind, const NodePtr& x, Index height, Type type) {
   const BufferPtr out = allocate_result(type, x->length);
@@ -57,6 +61,20 @@ NodePtr group_sums_in_chunks(const NodePtr& x, const NodePtr& group_of, int grou
   return stored(out, real, groups * width);
 }
 
+NodePtr duplicated_in_chunks(const NodePtr& x, bool from_last) {
+  const auto distinct = [&](const NodePtr& values) {
+    return select(map("!", {duplicated(values, 1, from_last)}));
+  };
+  const NodePtr candidates =
+      join_chunks(x, kBytesPerHashedValue, [&](const NodePtr& part, Index first) {
+        return map("+", {distinct(part), index_constant(first)});
+      });
+  const NodePtr kept = gather(candidates, distinct(gather(x, candidates)));
+  const BufferPtr marks = allocate_zeros_anywhere(Type::logical, x->length);
+  scatter(constant(1, Type::logical), kept, marks);
+  return map("!", {stored(marks, Type::logical, x->length)});
+}
+
 }  // namespace
 
 NodePtr join_chunks(const NodePtr& x, std::size_t extra,
@@ -75,6 +93,13 @@ NodePtr look_up_any_size(const NodePtr& x, const std::function<NodePtr(const Nod
   return whole_or_chunked(
       {x}, x->length * sizeof(int), [&] { return f(x); },
       [&] { return join_chunks(x, size_of(x->type) + 2 * sizeof(Index), of_part); });
+}
+
+NodePtr duplicated_any_size(const NodePtr& x, Index width, bool from_last) {
+  const auto at_once = [&] { return duplicated(x, width, from_last); };
+  if (width != 1 || x->length == 0) return at_once();
+  return whole_or_chunked({x}, x->length * sizeof(int), at_once,
+                          [&] { return duplicated_in_chunks(x, from_last); });
 }
 
 NodePtr group_sums_any_size(const NodePtr& x, const NodePtr& group_of, int groups, bool na_rm) {

@@ -18,6 +18,9 @@ NodePtr look_up_any_size(const NodePtr& x, const std::function<NodePtr(const Nod
 // As scan(). A running result is rounded once between chunks.
 NodePtr scan_any_size(Scan kind, const NodePtr& x, Index rows);
 
+// As duplicated(). Of a vector, only the distinct values of its chunks must fit together.
+NodePtr duplicated_any_size(const NodePtr& x, Index width, bool from_last);
+
 // As group_sums().
 NodePtr group_sums_any_size(const NodePtr& x, const NodePtr& group_of, int groups, bool na_rm);
 

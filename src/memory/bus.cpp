@@ -22,8 +22,9 @@ Index count_of(std::size_t bytes, std::size_t each) {
   return static_cast<Index>((bytes + each - 1) / each);
 }
 
-void on_host(Buffer& buffer, std::size_t offset, std::size_t bytes, const AreaStep& step) {
-  const std::shared_ptr<char> contents = buffer.spilled();
+// Holds the contents, since R may use the buffer while it is polled for an interrupt.
+void on_host(const std::shared_ptr<char> contents, std::size_t offset, std::size_t bytes,
+             const AreaStep& step) {
   std::atomic<std::size_t> next{0};
   const Index threads = std::min<Index>(count_of(bytes, kRun), host::threads());
   share_among_threads(static_cast<int>(threads), [&](int worker) {
@@ -95,7 +96,7 @@ void receive(Context& owner, Memory from, std::size_t offset, std::size_t bytes,
 }
 
 void write_bytes(Buffer& to, std::size_t offset, std::size_t bytes, const AreaStep& fill) {
-  if (to.spilled()) return on_host(to, offset, bytes, fill);
+  if (to.spilled()) return on_host(to.spilled(), offset, bytes, fill);
   send(to.memory(), offset, bytes, fill);
 }
 
@@ -104,7 +105,7 @@ void read_bytes(Buffer& from, std::size_t offset, std::size_t bytes, const AreaS
   if (memory != Memory::none) return receive(context(), memory, offset, bytes, take);
   // The kernels that made the values may have left warnings.
   if (Context* open = context_if_open(); open != nullptr && open->warnings_expected()) open->wait();
-  on_host(from, offset, bytes, take);
+  on_host(from.spilled(), offset, bytes, take);
 }
 
 void copy_bytes(Buffer& to, std::size_t to_offset, Buffer& from, std::size_t from_offset,

@@ -101,6 +101,8 @@ test_that("look-ups, groups and compiled functions stream", {
   expect_streams(x = x, X = matrix(x, 2000), g = rep_len(c(3L, 1L, 1L, 2L), 2000), {
     findInterval(x, c(-1, 0, 2))
     round(x) %in% c(0, 2)
+    unique(round(x))
+    duplicated(round(x), fromLast = TRUE)
     rowsum(X, g)
     apply(X, 1, function(row) c(row[1] - row[30], sum(row^2)))
   })
