@@ -14,7 +14,7 @@ constexpr Index kMinTermsPerGroup = 64;
 
 // On these cards the matrix instructions for doubles outrun fma() on floats.
 bool has_fast_doubles() {
-  const int architecture = context().info().architecture;
+  const int architecture = context().info().fp64 ? context().info().architecture : 0;
   return architecture == 80 || architecture == 90 || architecture == 100;
 }
 

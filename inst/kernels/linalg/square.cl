@@ -59,7 +59,7 @@ GF_KERNEL void cholesky(int n, GF_GLOBAL number* a, i64 offset, i64 stride, int 
       gf_barrier();
       const number pivot = row[16 * block + step];
       const number scale = rsqrt(pivot);
-      pivots[16 * block + step] = pivot;
+      if (item == 0) pivots[16 * block + step] = pivot;
       number left[GF_ROWS], above[GF_COLS];
       GF_EACH_ROW(block) left[i] = row[GF_ROW(i)] * scale;
       GF_EACH_COL(block) above[c] = row[GF_COL(c)] * scale;
@@ -118,7 +118,7 @@ GF_KERNEL void reconstruct(int n, GF_GLOBAL number* restrict q, i64 stride,
       gf_barrier();
       const number sign = row[j] >= 0 ? 1 : -1;
       const number reciprocal = plain_reciprocal(fma(sign, strip[step][j], row[j]));
-      reciprocals[j] = reciprocal;
+      if (item == 0) reciprocals[j] = reciprocal;
       number left[GF_ROWS];
       GF_EACH_ROW(block) left[i] = col[GF_ROW(i)] * reciprocal;
       if (item % 16 <= step) left[block] = 0;

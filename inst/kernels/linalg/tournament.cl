@@ -57,7 +57,8 @@ GF_FN u32 compete(number value, int in_play, u32 item, GF_LOCAL Step* step) {
   const u32 rank = (bits >> GF_ITEM_BITS) + (value != 0 ? 2 : 1);
   const u32 key = in_play ? rank << GF_ITEM_BITS | (GF_ITEM_MASK - item) : 0;
 #if GF_CAN_REDUCE
-  step->keys[item / 32] = best_of_warp(key);
+  const u32 best = best_of_warp(key);
+  if (item % 32 == 0) step->keys[item / 32] = best;
 #else
   atomic_max(step->keys, key);
 #endif
@@ -101,7 +102,7 @@ void contest(int width, i64 count, const GF_GLOBAL number* from, i64 from_offset
     row[c] = in_play && c < width ? from[item + c * from_stride] : 0;
   }
   const int name = first_round || !in_play ? first + item : names[first + item];
-  GF_SQUARE(final, top[i][c] = panel[i + c * stride])
+  GF_SQUARE(final, top[e % GF_ORDER][c] = panel[i + c * stride])
   for (int e = item; e < 16 * (GF_ORDER + 1); e += items) steps[e / 16].keys[e % 16] = 0;
   if (item < GF_ORDER) place[item] = -1;
   gf_barrier();
