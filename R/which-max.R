@@ -34,12 +34,3 @@ random_max_col <- function(m, rows) {
   lots <- gpu_runif(length(m), type = if (cpp_type(m) == "float") "float" else "double")
   cpp_extreme_position(map_operation("ifelse", tied, lots, -1L), rows, TRUE, TRUE, FALSE, FALSE)
 }
-
-# By their names, R takes these three masks for methods of max() and of our which().
-#' @rawNamespace S3method(max, col, max_as_usual)
-#' @rawNamespace S3method(which, max, which_as_usual)
-#' @rawNamespace S3method(which, min, which_as_usual)
-NULL
-
-max_as_usual <- function(..., na.rm = FALSE) NextMethod()
-which_as_usual <- function(x, arr.ind = FALSE, useNames = TRUE, ...) NextMethod()

@@ -51,7 +51,7 @@ double min_length() { return given_min_length().value_or(kSmallLength); }
 bool host_route_is_watched() {
   static SEXP name = Rf_install("gpufuse.fallback");
   SEXP policy = Rf_GetOption1(name);
-  return Rf_isValidString(policy) != FALSE &&
+  return TYPEOF(policy) == STRSXP && XLENGTH(policy) > 0 &&
          std::string_view(CHAR(STRING_ELT(policy, 0))) != "allow";
 }
 
