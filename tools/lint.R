@@ -18,7 +18,9 @@ top_level_names <- function(files) {
 # Tests and scripts also see testthat and whatever their shared files assign at the top level.
 declare_script_names <- function() {
   library(testthat, warn.conflicts = FALSE)
-  shared <- Sys.glob(c("tests/testthat/helper*.R", "tests/testthat/setup*.R", "bench/*.R"))
+  shared <- Sys.glob(c(
+    "tests/testthat/helper*.R", "tests/testthat/setup*.R", "bench/*.R", "inst/benchmarks/*.R"
+  ))
   declared <- attach(NULL, name = "scripts")
   for (name in top_level_names(shared)) declared[[name]] <- function(...) NULL
 }
