@@ -126,7 +126,7 @@ std::vector<double> factor_in_panels(const Matrix& a, Index width) {
 // For a panel that is small, or whose columns are nearly dependent.
 std::vector<double> factor_panel(const Matrix& a) {
   if (!is_small(a)) {
-    if (Solver* solver = a.rows >= kTallRows ? nullptr : context().device().solver()) {
+    if (Solver* solver = a.rows >= kTallRows ? nullptr : solver_library()) {
       const Matrix tau = new_matrix(a.type, a.cols, 1);
       solver->geqrf(job_for(a), tau.buffer->memory());
       return to_host(tau).values;

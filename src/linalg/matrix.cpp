@@ -170,6 +170,14 @@ Blas* library() {
   }
 }
 
+Solver* solver_library() {
+  try {
+    return context().device().solver();
+  } catch (const Declined&) {
+    return nullptr;
+  }
+}
+
 Solver::Job job_for(const Matrix& a) {
   ++stats().launches;
   const auto scratch =

@@ -78,6 +78,8 @@ NodePtr select_columns(const NodePtr& x, Index rows, const std::vector<Index>& c
 
 // Null where the backend's BLAS is missing, or slower than our kernels.
 Blas* library();
+// Null where the backend has none, or it is missing.
+Solver* solver_library();
 // The job holds its scratch memory.
 Solver::Job job_for(const Matrix& a);
 

@@ -98,7 +98,7 @@ Spectrum symmetric_eigen(const NodePtr& x, Index n, bool vectors) {
 
 Spectrum singular_values(const NodePtr& x, Index n, bool vectors) {
   const Scaled scaled(x);
-  Solver* solver = context().device().solver();
+  Solver* solver = solver_library();
   const std::optional<Spectrum> found =
       solver != nullptr ? by_polar_factors(*solver, scaled.node, n, vectors) : std::nullopt;
   return scaled.restored(found ? *found : by_eigenvalues(scaled.node, n, vectors));
