@@ -74,7 +74,10 @@ defined_by_us <- function(environment, ours) {
 tidy_call <- function(call, generic) {
   if (is.character(generic)) call[[1]] <- as.name(generic)
   for (i in seq_along(call)[-1]) {
-    if (is.atomic(call[[i]]) && (is.object(call[[i]]) || length(call[[i]]) > 10)) {
+    if (typeof(call[[i]]) == "promise") {
+      # The value of an assignment, which R deparses in full.
+      call[[i]] <- quote(value)
+    } else if (is.atomic(call[[i]]) && (is.object(call[[i]]) || length(call[[i]]) > 10)) {
       call[[i]] <- quote(x)
     }
   }

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <climits>
+#include <optional>
 
-#include "algorithms/scan.h"
+#include "algorithms/any_size.h"
+#include "codegen/pacing.h"
 #include "graph/chunks.h"
 #include "graph/evaluate.h"
 
@@ -35,6 +37,7 @@ bool copy_outside(const NodePtr& x, View region, const BufferPtr& out) {
   const Index run = axes[0].extent;
   const Axis runs = axes.size() == 2 ? axes[1] : Axis{1, run + 1};
   const Index count = x->length - region.length();
+  const HandleScope scope;
   launch(program(define("GF_VALUE", about(x->type).c_name) + include("outside.cl")), "copy_outside",
          grid_of(divide_up(count, context().group_size())), count, region.offset, run,
          runs.stride - run, runs.extent, x->buffer, out);
@@ -58,6 +61,7 @@ NodePtr assign_region(const NodePtr& x, const View& region, const NodePtr& value
 // For each of the first `extent` positions, the last element of the subscript that names it, or -1.
 NodePtr last_choices(const Subscript& subscript, Index extent) {
   if (subscript.length > INT_MAX) throw Declined("the subscript has over 2^31 elements");
+  const HandleScope scope;
   const BufferPtr last = allocate_zeros(Type::integer, extent);
   Fusion fusion({subscript.node()}, subscript.length);
   Program& compiled = fusion.compile(include("assign.cl"));
@@ -117,6 +121,50 @@ bool settle_targets(std::vector<Subscript>& subscripts, Index values) {
   return true;
 }
 
+NodePtr scattered_over(const NodePtr& x, const std::vector<Subscript>& subscripts,
+                       const NodePtr& values, const BufferPtr& out) {
+  write(x, {0, {{x->length, 1}}}, out, x->length);
+  scatter(values, chosen_positions(subscripts), out);
+  return stored(out, x->type, x->length);
+}
+
+NodePtr assign_in_any_order(const NodePtr& x, std::vector<Subscript> subscripts,
+                            const NodePtr& values) {
+  if (gathers(x, subscripts, values)) return assign_by_gathering(x, subscripts, values);
+  if (!settle_targets(subscripts, values->length)) return x;
+  if (const std::optional<View> region = chosen_view(subscripts)) {
+    return assign_region(x, *region, values);
+  }
+  return scattered_over(x, subscripts, values, allocate_result(x->type, x->length));
+}
+
+// An interrupt or a failure must find x unchanged. So this makes one copy, one launch or one loop
+// on the host, and is false where that will not do. `values` is a leaf.
+bool write_in_one_step(const NodePtr& values, const std::vector<Subscript>& subscripts,
+                       const NodePtr& x) {
+  // No launch over fewer elements is cut into slices.
+  constexpr Index kShort = Index{1} << 14;
+  // The host's loop cannot be interrupted, and holds the values and their positions.
+  constexpr Index kLongestLoop = Index{1} << 26;
+  const std::optional<View> region = chosen_view(subscripts);
+  const NodePtr where = region ? view(positions(x->length), *region) : chosen_positions(subscripts);
+  const Index count = where->length;
+  // Work in a Window is not cut into chunks.
+  std::optional<Window> window;
+  if (spilled_bytes() > 0) window.emplace();
+  if (x->buffer->spilled()) {
+    if (count > kLongestLoop) return false;
+  } else if (count > kShort && work_of(emit({recycle(values, count), where}, 0)) > brief_work()) {
+    return false;
+  }
+  if (region && !x->buffer->spilled() && !(values->buffer && values->buffer->spilled())) {
+    write(values, *region, x->buffer, x->length);
+  } else {
+    scatter(values, where, x->buffer);
+  }
+  return true;
+}
+
 Type widest(const std::vector<NodePtr>& parts) {
   Type type = Type::logical;
   for (const NodePtr& part : parts) type = common_type(type, part->type);
@@ -133,33 +181,28 @@ NodePtr assign(const NodePtr& x, std::vector<Subscript> subscripts, const NodePt
     only.along.extent = only.reach;
   }
   const NodePtr fresh = convert(values, type);
-  if (gathers(old, subscripts, fresh)) return assign_by_gathering(old, subscripts, fresh);
-  if (!settle_targets(subscripts, values->length)) return old;
-  if (const std::optional<View> region = chosen_view(subscripts)) {
-    return assign_region(old, *region, fresh);
+  try {
+    return assign_in_any_order(old, subscripts, fresh);
+  } catch (const OutOfMemory&) {
+    // The host writes in order, so it needs no room to find the last of repeated positions.
+    return scattered_over(old, subscripts, fresh, allocate_on_host(type, old->length));
   }
-  const BufferPtr out = allocate_result(type, old->length);
-  write(old, {0, {{old->length, 1}}}, out, old->length);
-  scatter(fresh, chosen_positions(subscripts), out);
-  return stored(out, type, old->length);
 }
 
 bool assign_in_place(const NodePtr& x, std::vector<Subscript> subscripts, const NodePtr& values) {
   const bool grows = subscripts[0].along.open && subscripts[0].reach > x->length;
-  if (x->kind != Kind::stored || x->buffer.use_count() > 1 || x->buffer->spilled() || grows ||
+  if (x->kind != Kind::stored || x->buffer.use_count() > 1 || grows ||
       widest({x, values}) != x->type || gathers(x, subscripts, values)) {
     return false;
   }
-  if (!settle_targets(subscripts, values->length)) return true;
-  const NodePtr fresh = convert(values, x->type);
-  // An interrupt or a failure while the values are computed must find x unchanged.
-  if (!fresh->is_leaf()) evaluate(fresh);
-  if (const std::optional<View> region = chosen_view(subscripts)) {
-    write(fresh, *region, x->buffer, x->length);
-  } else {
-    scatter(fresh, chosen_positions(subscripts), x->buffer);
+  try {
+    if (!settle_targets(subscripts, values->length)) return true;
+    const NodePtr fresh = convert(values, x->type);
+    if (!fresh->is_leaf()) evaluate_anywhere(fresh);
+    return write_in_one_step(fresh, subscripts, x);
+  } catch (const OutOfMemory&) {
+    return false;
   }
-  return true;
 }
 
 NodePtr assign_where(const NodePtr& x, const NodePtr& mask, const NodePtr& value) {
@@ -192,12 +235,12 @@ NodePtr repeat_each(const NodePtr& x, const NodePtr& counts, Index length) {
   if (length == 0) return constant(0, x->type, 0);
   if (x->length > INT_MAX) throw Declined("`times` has over 2^31 elements");
   const NodePtr whole = convert(counts, Type::index);
-  const NodePtr first = map("-", {scan(Scan::sum, whole), whole});
+  const NodePtr first = map("-", {scan_any_size(Scan::sum, whole, 0), whole});
   const NodePtr used = map(">", {whole, index_constant(0)});
-  const BufferPtr marks = allocate_zeros(Type::integer, length);
+  const BufferPtr marks = allocate_zeros_anywhere(Type::integer, length);
   scatter(convert(positions(x->length), Type::integer),
           map("ifelse", {used, first, index_constant(-1)}), marks);
-  return gather(x, scan(Scan::maximum, stored(marks, Type::integer, length)));
+  return gather(x, scan_any_size(Scan::maximum, stored(marks, Type::integer, length), 0));
 }
 
 NodePtr resize(const NodePtr& x, Index length) {

@@ -55,7 +55,7 @@ NodePtr median(const NodePtr& x, Index rows, bool na_rm) {
   NodePtr result = map("ifelse", {map("is.finite", {sum}), map("*", {sum, half}),
                                   map("+", {map("*", {a, half}), map("*", {b, half})})});
   // Frees the partly sorted copy.
-  evaluate(result);
+  evaluate_anywhere(result);
   return result;
 }
 
@@ -91,7 +91,7 @@ NodePtr quantiles(const NodePtr& x, Index rows, std::vector<double> probabilitie
       map("+", {map("*", {map("-", {constant(1, type), part}), low}), map("*", {part, high})});
   NodePtr result = map("ifelse", {map("!=", {high, low}), between, low});
   // Frees the partly sorted copy.
-  evaluate(result);
+  evaluate_anywhere(result);
   return result;
 }
 

@@ -29,7 +29,7 @@ void detach_parts(const NodePtr& x) {
   for (const NodePtr::weak_type& noted : recent_parts()) {
     const NodePtr part = noted.lock();
     const bool reads = part && !part->is_leaf() && part->inputs[0] == x;
-    if (reads && part->length <= x->length / kPartsPerArray) evaluate(part);
+    if (reads && part->length <= x->length / kPartsPerArray) evaluate_anywhere(part);
   }
 }
 

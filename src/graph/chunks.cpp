@@ -147,7 +147,7 @@ Index chunk_length(const std::vector<NodePtr>& roots, std::size_t extra, Index w
   const std::size_t budget =
       std::min({room / 2, kMostChunkBytes, context().info().max_allocation / 2, each * all});
   // Inputs that must leave to make room do so now, and not while a chunk relies on them.
-  if (resident > budget / 4) {
+  if (budget > 0 && resident > budget / 4) {
     const HandleScope scope;
     std::make_shared<Buffer>(budget + budget / 2);
   }
@@ -194,6 +194,8 @@ void for_each_block(const std::vector<NodePtr>& roots, Index height, bool by_row
 }
 
 void write_block(const NodePtr& values, Buffer& out, Index height, const Block& block) {
+  // A caller with many parts must not keep them all on the device.
+  const HandleScope scope;
   const std::size_t size = size_of(values->type);
   const BufferPtr from = evaluate(values);
   const Index runs = block.rows == height ? 1 : block.cols;

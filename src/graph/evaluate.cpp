@@ -146,7 +146,7 @@ void scatter(const NodePtr& values, const NodePtr& where, const BufferPtr& out) 
     for_each_chunk(roots, size_of(values->type) + sizeof(Index),
                    [&](const std::vector<NodePtr>& parts, Index) { scatter_at_once(parts, out); });
   };
-  if (out->spilled()) return in_chunks();
+  if (out->spilled() && !Window::is_open()) return in_chunks();
   whole_or_chunked(
       roots, out->bytes(), [&] { scatter_at_once(roots, out); }, in_chunks);
 }

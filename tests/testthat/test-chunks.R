@@ -183,3 +183,21 @@ test_that("a warning from any chunk is raised", {
   expect_warning(sum(sqrt(x)), "NaNs produced")
   expect_warning(sqrt(x)[], "NaNs produced")
 })
+
+test_that("repeated positions, counts and medians of short columns stream", {
+  at <- withr::with_seed(1, sample(30000, 60000, TRUE))
+  expect_streams(x = draws(60000), X = matrix(draws(60000), 3), at = at, tolerance = 0, {
+    `[<-`(x, at, value = -x)
+    `[<-`(X, c(1, 1), at %% 20000L + 1L, value = x)
+    rep(x, at %% 3L)
+    apply(X, 2, median)
+  })
+})
+
+test_that("parts that fill the device leave room for a lazy one", {
+  skip_without_device()
+  values <- as.double(1:2^14)
+  local_memory_limit(4 * 8 * 2^14)
+  parts <- lapply(1:4, function(i) gpuVector(values))
+  expect_identical(do.call(c, c(parts, list(-parts[[1]])))[], c(rep(values, 4), -values))
+})

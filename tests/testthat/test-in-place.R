@@ -95,3 +95,47 @@ test_that("a loop of assignments allocates no second array", {
   expect_lt(gpu_memory()$used - before, 8 * 2^20)
   expect_identical(X[1:3, 4][], c(4, 0, 3))
 })
+
+test_that("a spilled array is changed where it is, and no other with it", {
+  skip_without_device()
+  skip_if(getRversion() >= "4.5.0", "R has no public count of references")
+  local_memory_limit(2^16)
+  values <- sqrt(seq_len(2^15))
+  for (f in programs[c(1, 2, 7)]) expect_identical(to_host(f(gpuVector(values))), f(values))
+  X <- gpuMatrix(values, ncol = 32)
+  X[1] <- 1
+  gc()
+  before <- gpu_memory()$spilled
+  for (j in 2:4) X[, j] <- rep(j, 1024)
+  expect_lt(gpu_memory()$spilled - before, 8 * 2^15)
+  expect_identical(X[1, 4], 4)
+})
+
+test_that("values with no room beside the array are still assigned", {
+  skip_without_device()
+  local_memory_limit(9 * 2^15)
+  x <- gpuVector(as.double(1:2^15))
+  y <- gpuVector(as.double(1:2^14))
+  x[1] <- 0
+  x[2 * (1:2^14)] <- -y
+  expect_identical(x[], c(0, -1, rbind(seq(3, 2^15, 2), -(2:2^14))))
+})
+
+test_that("an assignment that fails at any launch changes nothing", {
+  local_faulty_device()
+  local_memory_limit(2^17)
+  values <- as.double(1:2^13)
+  at <- gpuVector(rep(seq(1L, 2^13, 2L), 16))
+  for (launch in 1:4) {
+    x <- gpuVector(values)
+    x[1] <- 1
+    failed <- inherits(with_faults(x[at] <- 0, "launch", launch)$result, "error")
+    expect_identical(x[], if (failed) values else values * 0:1)
+  }
+})
+
+test_that("an error's call does not hold the assigned values", {
+  x <- gpuVector(1:3)
+  error <- tryCatch(x[c(-1, 1)] <- gpuVector(1:2), error = identity)
+  expect_identical(conditionCall(error)$value, quote(value))
+})
