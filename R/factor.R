@@ -19,7 +19,7 @@ factor_of <- function(x, f) {
 
 factor <- mask("factor", on = "x", function(x, ...) {
   # Without `levels`, base R reads only the distinct values to find them.
-  f <- function(values) do.call(masked_function("factor"), c(list(values), fetch_all(list(...))))
+  f <- function(values) masked_function("factor")(values, ...)
   if (is.array(x)) f(fetch(x)) else factor_of(x, f)
 })
 
@@ -101,7 +101,10 @@ cross_keys <- function(keys, f = base::as.factor) {
 }
 
 encode_key <- function(key, f) {
-  if (is.character(key)) key <- base::factor(key)
+  if (is.character(key)) {
+    words <- base::unique(as.vector(key))
+    return(encode(base::match(key, words), function(codes) f(words[codes])))
+  }
   if (!is.factor(key)) {
     return(encode(key, f))
   }

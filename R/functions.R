@@ -16,7 +16,8 @@
 #' | Summaries | `sum`, `prod`, `min`, `max`, `range`, `any`, `all`, `mean` |
 #' | Scans | `cumsum`, `cumprod`, `cummin`, `cummax`, `which` |
 #' | Order | `sort`, `order`, `rank`, `median`, `quantile`, `IQR`, `mad` |
-#' | Equal values | `unique`, `duplicated`, `anyDuplicated`, `match`, `%in%`, `rle` |
+#' | Equal values | `unique`, `duplicated`, `anyDuplicated`, `match`, `%in%` |
+#' | Runs | `rle`, which gives an ordinary object |
 #' | Complex numbers | Arithmetic, `==`, `!=`, `Re`, `Im`, `Mod`, `Arg`, `Conj`, `abs` |
 #' | | `sqrt`, `exp`, `log`, `sum`, `mean`, `t`, `complex`, subscripts |
 #' | Moments | `var`, `sd`, `weighted.mean`, `scale` |
@@ -37,7 +38,8 @@
 #' | Special functions | `beta`, `lbeta`, `choose`, `lchoose` |
 #'
 #' Where base R does not dispatch on a class, gpufuse masks the function. For host data a mask
-#' calls the function that R would have found without gpufuse.
+#' calls the function that R would have found without gpufuse. That function's errors name it as,
+#' for example, `table.unmasked`.
 #'
 #' `x[]`, `as.vector()`, `as.numeric()` and `as.matrix()` give plain R objects, and
 #' `data.frame()` plain columns. R chooses the method of `c()` and `[` by the first argument, so

@@ -66,7 +66,11 @@ split.gpuArray <- function(x, f, drop = FALSE, ...) {
     pieces <- rep(list(rewrap(fetch(x[integer()]), list(x))), groups$count)
     pieces[groups$present] <- pieces_of(x, groups)
     names(pieces) <- groups$levels[[1]]
-    if (check_flag(drop, "drop")) pieces[groups$present] else pieces
+    if (!check_flag(drop, "drop")) {
+      return(pieces)
+    }
+    # Base R drops the level NA too.
+    pieces[groups$present[!is.na(names(pieces)[groups$present])]]
   })
 }
 
@@ -114,21 +118,28 @@ group_moment <- function(name, x, groups, na.rm) {
 
 spread_statistic <- function(values, groups) cpp_values_at(values, groups$numbers)
 
-# Base R's own functions are quicker on plain pieces, and give the same plain numbers.
-reduces_plainly <- function(FUN) identical(FUN, length) || !is.null(builtin_name(FUN))
+# A function that readies a piece of x for FUN. A plain piece stays so for base R's own summaries,
+# which give the same plain numbers, and if it is so short that dispatch would cost more than work.
+piece_wrapper <- function(x, FUN) {
+  summarises <- identical(FUN, length) || !is.null(builtin_name(FUN))
+  shortest <- if (summarises) Inf else if (cpp_type(x) == "float") 0 else 100
+  function(piece) if (length(piece) >= shortest) rewrap(piece, list(x)) else piece
+}
 
 tapply <- mask("tapply", on = "X", function(X, INDEX, FUN = NULL, ..., default = NA,
                                             simplify = TRUE) {
   FUN <- if (!is.null(FUN)) match.fun(FUN)
   keys <- if (is.list(INDEX)) as.list(INDEX) else list(INDEX)
-  plain <- is.null(FUN) || reduces_plainly(FUN)
-  finish <- function(X, INDEX, FUN, ...) {
-    masked_function("tapply")(X, INDEX, FUN, ..., default = default, simplify = simplify)
+  wrap <- piece_wrapper(X, FUN)
+  # With lapply(), t.test() and its kin label their data as they do in base R.
+  answer <- if (!is.null(FUN)) function(piece) lapply(list(wrap(piece)), FUN, ...)[[1]]
+  finish <- function(X, INDEX, FUN) {
+    masked_function("tapply")(X, INDEX, FUN, default = default, simplify = simplify)
   }
-  in_base_r <- function() finish(if (plain) fetch(X) else X, fetch_within(INDEX), FUN, ...)
+  in_base_r <- function() finish(fetch(X), fetch_within(INDEX), answer)
   route_groups(X, if (!is.null(FUN)) keys, in_base_r = in_base_r, function(groups) {
     answers <- summed_statistic(dress(X), groups, FUN, list(...)) %else%
-      lapply(pieces_of(X, groups, wrap = !plain), FUN, ...)
+      lapply(pieces_of(X, groups, wrap = FALSE), answer)
     # Base R lays the answers out, given one element of each group.
     places <- arrayInd(groups$present, base::lengths(groups$levels))
     for (k in seq_along(keys)) {
@@ -140,11 +151,11 @@ tapply <- mask("tapply", on = "X", function(X, INDEX, FUN = NULL, ..., default =
 
 ave <- mask("ave", on = "x", home = "stats", function(x, ..., FUN = mean) {
   FUN <- match.fun(FUN)
-  plain <- reduces_plainly(FUN)
+  wrap <- piece_wrapper(x, FUN)
+  answer <- function(piece) FUN(wrap(piece))
   in_base_r <- function() {
-    keys <- fetch_all(list(...))
-    values <- if (plain) fetch(x) else x
-    rewrap(do.call(masked_function("ave"), c(list(values), keys, FUN = FUN), quote = TRUE), list(x))
+    arguments <- c(fetch_all(list(x, ...)), FUN = answer)
+    rewrap(do.call(masked_function("ave"), arguments, quote = TRUE), list(x))
   }
   route_groups(x, unname(list(...)), in_base_r = in_base_r, function(groups) {
     found <- summed_statistic(dress(x), groups, FUN, list())
@@ -152,7 +163,7 @@ ave <- mask("ave", on = "x", home = "stats", function(x, ..., FUN = mean) {
       # Base R calls FUN for empty groups too, and its answer has a say in the type.
       if (length(groups$sizes) < groups$count) x[integer()] <- FUN(x[integer()])
       places <- grouped_positions(groups)
-      x[places] <- filled_pieces(lapply(pieces_of(x, groups, places, !plain), FUN), groups$sizes)
+      x[places] <- filled_pieces(lapply(pieces_of(x, groups, places, FALSE), answer), groups$sizes)
       return(x)
     }
     values <- with_precision_of(x, spread_statistic(found, groups))
@@ -168,9 +179,14 @@ filled_pieces <- function(answers, sizes) {
   if (any(sizes %% counts != 0)) {
     warn("number of items to replace is not a multiple of replacement length")
   }
+  # Assignment reads no class, so each factor gives its own codes.
+  answers <- lapply(unname(answers), function(values) {
+    if (is.object(values) && !is_gpu(values)) unclass(values) else values
+  })
+  on_host <- function(answers) unlist(fetch_all(answers), recursive = FALSE, use.names = FALSE)
   if (all(counts == 1)) {
-    return(rep(rewrap(unlist(fetch_all(answers), use.names = FALSE)), sizes))
+    return(rep(rewrap(on_host(answers)), sizes))
   }
-  answers <- Map(rep_len, unname(answers), sizes)
-  if (length(answers) <= 64) do.call(c, answers) else unlist(fetch_all(answers), use.names = FALSE)
+  answers <- Map(rep_len, answers, sizes)
+  if (length(answers) <= 64) do.call(c, answers) else on_host(answers)
 }

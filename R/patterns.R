@@ -24,6 +24,7 @@ col <- mask("col", on = "x", numbering("col", 2))
 
 triangle <- function(name, beyond) {
   function(x, diag = FALSE) {
+    if (is_dist(x)) x <- as.matrix(x)
     route_any(list(x), host = getExportedValue("base", name)(blank_like(x), diag), device = {
       if (!is.matrix(x)) x <- dress(x, dim = c(length(x), 1))
       test <- paste0(beyond, if (as_users_call(base::lower.tri(1, diag))) "=")

@@ -76,7 +76,10 @@ R_xlen_t length_method(SEXP x) {
 
 // Null leaves the copying to R.
 SEXP duplicate_method(SEXP x, Rboolean /*deep*/) {
-  return node_slot(x) ? make_altrep(node_slot(x)) : nullptr;
+  if (!node_slot(x)) return nullptr;
+  // Copies of an ordinary vector, such as a factor, must stay readable in a forked process.
+  const bool ordinary = !Rf_isNull(host_copy(x)) && Rf_inherits(x, "gpuArray") == FALSE;
+  return ordinary ? Rf_duplicate(host_copy(x)) : make_altrep(node_slot(x));
 }
 
 void* dataptr_method(SEXP x, Rboolean writable) {

@@ -5,6 +5,7 @@ test_that("factor() and as.factor() give base R's levels and codes", {
   expect_like_base(factor(x), x = stats::setNames(awkward, letters[1:12]))
   expect_like_base(factor(x, exclude = NULL, ordered = TRUE), x = awkward)
   expect_like_base(factor(x, c(9, 5, 2), c("a", "b", "a")), x = months)
+  expect_like_base((function(absent) factor(x, absent, c("a", "b", "c")))(), x = months)
   expect_like_base(as.factor(x), x = months)
   expect_like_base(as.factor(x > 5), x = months)
   expect_identical(class(factor(to_device(months))), "factor")
@@ -26,7 +27,7 @@ test_that("cut() closes the intervals as base R does", {
 })
 
 test_that("table() counts on the device", {
-  words <- rep(c("b", NA, "a"), 4)
+  words <- rep(c("b", NA, "NaN", "NA"), 3)
   sparse <- base::factor(months, c(9, 1, 5))
   for (use in c("no", "ifany", "always")) {
     expect_like_base(table(x, useNA = use), x = awkward)

@@ -53,6 +53,16 @@ test_that("children of a busy parent use the host, or say why they cannot", {
   expect_equal(got[[16]], 2 * sum(host))
 })
 
+test_that("children read a factor that was made on the device, and its copies", {
+  got <- in_new_process(function() {
+    options(gpufuse.min_length = 0)
+    f <- factor(gpuVector(c(5L, 7L, 7L)))
+    codes <- as.integer(f)
+    parallel::mccollect(parallel::mcparallel(list(c(table(f)), codes + 0L)))[[1]]
+  })
+  expect_identical(got, list(c(`5` = 1L, `7` = 2L), c(1L, 2L, 2L)))
+})
+
 test_that("a child that quits, or returns a parent's array, neither hangs nor harms the parent", {
   run <- run_script(function() {
     x <- gpu_eval(gpuVector(1:100) * 2L)

@@ -6,6 +6,7 @@ test_that("split() gives device arrays with base R's values and names", {
   expect_like_base(split(x, g), x = stats::setNames(values, letters[1:12]), g = months)
   expect_like_base(split(x, halves), x = months)
   expect_like_base(split(x, halves, drop = TRUE), x = values)
+  expect_like_base(split(x, addNA(months), drop = TRUE), x = values)
   expect_like_base(split(x, x %% 40), x = 1:100, downloads = Inf)
   expect_like_base(split(x, list(halves, 1:3)), x = values, launches = FALSE)
   expect_like_base(unsplit(split(x, halves), halves), x = values)
@@ -41,7 +42,16 @@ test_that("ave() spreads each group's answer over it", {
   expect_like_base(ave(x, months, FUN = cumsum), x = values, tolerance = 1e-15)
   expect_like_base(ave(x, halves, FUN = max), x = 1:12)
   expect_like_base(ave(x, halves, FUN = function(v) v / 2), x = 1:12)
+  expect_like_base(ave(x, halves, FUN = function(v) cut(v, 2)), x = 1:12)
   expect_like_base(ave(x), x = 1:12, launches = FALSE)
+})
+
+test_that("a function gets plain vectors for short groups on the host, except of floats", {
+  withr::local_options(gpufuse.min_length = NULL)
+  groups <- rep(1:2, c(5, 500))
+  expect_equal(c(tapply(gpuVector(groups), groups, is_gpu)), c(`1` = FALSE, `2` = TRUE))
+  expect_true(all(tapply(gpuVector(groups, type = "float"), groups, is_gpu)))
+  expect_identical(tapply(gpuVector(1:12), halves, t.test), base::tapply(1:12, halves, t.test))
 })
 
 test_that("complete.cases() and na.omit() find the rows with no missing value", {

@@ -7,6 +7,7 @@ test_that("row(), col() and the triangles are made on the device", {
     row(x)
     col(M, as.factor = TRUE)
     lower.tri(M[0, ])
+    lower.tri(dist(M))
   })
   skip_without_device()
   large <- gpuMatrix(nrow = 300, ncol = 300)
@@ -27,8 +28,9 @@ test_that("embed() and toeplitz() are base R's", {
 
 test_that("rle() finds runs, and counts each NA as one", {
   x <- withr::with_seed(1, sample(c(1, 1, 1, 2, NA), 500, TRUE))
-  expect_like_base(unclass(rle(x)), x = x)
-  expect_like_base(inverse.rle(rle(x > 1)), x = x)
+  expect_like_base(unclass(rle(x)), x = x, downloads = Inf)
+  expect_like_base(as.Date("2020-01-01") + rle(x)$lengths, x = c(1, 1, 2))
+  expect_identical(rle(to_device(x) > 1), base::rle(x > 1))
   expect_like_base(unclass(rle(x)), x = c(a = 1L, b = 1L, c = 2L))
   expect_like_base(unclass(rle(x)), x = c(4, 4))
 })
