@@ -13,6 +13,9 @@ activities <- c("kernel", "compile", "transfer", "host", "collection")
 #' are timed by the device and run beside R's own work, so the times need not add up to the whole.
 #' Recording slows code that makes many small calls. The first 100,000 events are kept.
 #'
+#' R hides the arguments of `sum()`, `max()` and the others of the Summary group from their methods,
+#' so those calls show each array as `x`.
+#'
 #' @param expr The code to run, in the caller's environment.
 #' @param x A profile.
 #' @param n How many of the costliest calls to print.
