@@ -43,6 +43,9 @@ Arrays are lazy, so a kernel belongs to the call that needed its values, and its
 operations that were fused into it. If \code{expr} gives a lazy array, that is computed too. Kernels
 are timed by the device and run beside R's own work, so the times need not add up to the whole.
 Recording slows code that makes many small calls. The first 100,000 events are kept.
+
+R hides the arguments of \code{sum()}, \code{max()} and the others of the Summary group from their methods,
+so those calls show each array as \code{x}.
 }
 \examples{
 profile <- gpu_profile({

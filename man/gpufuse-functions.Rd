@@ -21,7 +21,8 @@ Arrays come back as device arrays, and single numbers as plain values.
    Summaries \tab \code{sum}, \code{prod}, \code{min}, \code{max}, \code{range}, \code{any}, \code{all}, \code{mean} \cr
    Scans \tab \code{cumsum}, \code{cumprod}, \code{cummin}, \code{cummax}, \code{which} \cr
    Order \tab \code{sort}, \code{order}, \code{rank}, \code{median}, \code{quantile}, \code{IQR}, \code{mad} \cr
-   Equal values \tab \code{unique}, \code{duplicated}, \code{anyDuplicated}, \code{match}, \code{\%in\%}, \code{rle} \cr
+   Equal values \tab \code{unique}, \code{duplicated}, \code{anyDuplicated}, \code{match}, \code{\%in\%} \cr
+   Runs \tab \code{rle}, which gives an ordinary object \cr
    Complex numbers \tab Arithmetic, \code{==}, \code{!=}, \code{Re}, \code{Im}, \code{Mod}, \code{Arg}, \code{Conj}, \code{abs} \cr
     \tab \code{sqrt}, \code{exp}, \code{log}, \code{sum}, \code{mean}, \code{t}, \code{complex}, subscripts \cr
    Moments \tab \code{var}, \code{sd}, \code{weighted.mean}, \code{scale} \cr
@@ -44,7 +45,8 @@ Arrays come back as device arrays, and single numbers as plain values.
 
 
 Where base R does not dispatch on a class, gpufuse masks the function. For host data a mask
-calls the function that R would have found without gpufuse.
+calls the function that R would have found without gpufuse. That function's errors name it as,
+for example, \code{table.unmasked}.
 
 \code{x[]}, \code{as.vector()}, \code{as.numeric()} and \code{as.matrix()} give plain R objects, and
 \code{data.frame()} plain columns. R chooses the method of \code{c()} and \code{[} by the first argument, so

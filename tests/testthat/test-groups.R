@@ -42,7 +42,7 @@ test_that("ave() spreads each group's answer over it", {
   expect_like_base(ave(x, months, FUN = cumsum), x = values, tolerance = 1e-15)
   expect_like_base(ave(x, halves, FUN = max), x = 1:12)
   expect_like_base(ave(x, halves, FUN = function(v) v / 2), x = 1:12)
-  expect_like_base(ave(x, halves, FUN = function(v) cut(v, 2)), x = 1:12)
+  expect_like_base(ave(x, x %% 2L, FUN = function(v) cut(v, 2)), x = 1:12)
   expect_like_base(ave(x), x = 1:12, launches = FALSE)
 })
 
