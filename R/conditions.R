@@ -79,6 +79,8 @@ tidy_call <- function(call, generic) {
       call[[i]] <- quote(value)
     } else if (is.atomic(call[[i]]) && (is.object(call[[i]]) || length(call[[i]]) > 10)) {
       call[[i]] <- quote(x)
+    } else if (holds_device_array(call[[i]])) {
+      call[[i]] <- quote(list(x))
     }
   }
   attr(call, "srcref") <- NULL

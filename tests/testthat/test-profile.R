@@ -34,6 +34,12 @@ test_that("a lazy result is computed, and library calls and host fallbacks are r
   expect_equal(host$call, "pt(A[1:9], 3, ncp = 1)")
 })
 
+test_that("arrays that do.call() puts in a call are not downloaded to show it", {
+  x <- gpuVector(c(1, 2, 2))
+  calls <- gpu_profile(do.call("tapply", list(x, list(x), "length")))$events$call
+  expect_equal(unique(calls), "tapply(x, list(x), \"length\")")
+})
+
 test_that("a compilation is recorded once", {
   x <- gpuVector(c(1, 2, 3))
   withr::local_envvar(R_USER_CACHE_DIR = withr::local_tempdir())
