@@ -1,3 +1,5 @@
+skip_without_device()
+
 test_that("a profile names each kernel, its operations and the call that needed it", {
   x <- gpuMatrix(seq(-3, 3, length.out = 1e5), 100, 1000)
   before <- gpu_stats()
