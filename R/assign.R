@@ -12,6 +12,10 @@ utils::globalVariables(c("_gpufuse_cpp_references", "_gpufuse_cpp_quick_replace"
   if (missing(value)) {
     return(with_last_as_value(`[<-`, x, subscripts))
   }
+  if (length(value) == 0 && length(x) == 0) {
+    # R lets nothing be assigned to any part of nothing.
+    return(rewrap(as_users_call(`[<-`(fetch(x), ..., value = fetch(value))), list(x, value)))
+  }
   result <- .Call(`_gpufuse_cpp_quick_replace`, x, subscripts, value, references, sys.call())
   if (!is.null(result)) {
     return(result)

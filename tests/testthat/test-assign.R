@@ -156,3 +156,8 @@ test_that("most of a large array is assigned in any order, and the last value st
   expect_like_base(`[<-`(M, i, , -M[1:1500, ]), M = matrix(x, 2048), i = i)
   expect_like_base(`[<-`(M, i, j, 1:1500), M = matrix(x, 2048), i = i, j = sample(512, 600, TRUE))
 })
+
+test_that("nothing can be assigned to any part of an empty array", {
+  expect_like_base(`[<-`(x, 1, value = x), x = matrix(0, 0, 3), launches = FALSE)
+  expect_like_base(`[<-`(x, c(TRUE, NA), value = x), x = logical(), launches = FALSE)
+})

@@ -34,6 +34,7 @@ struct Driver {
   GPUFUSE_IMPORT(cuStreamCreate);
   GPUFUSE_IMPORT(cuStreamDestroy);
   GPUFUSE_IMPORT(cuStreamQuery);
+  GPUFUSE_IMPORT(cuStreamSynchronize);
   GPUFUSE_IMPORT(cuEventCreate);
   GPUFUSE_IMPORT(cuEventDestroy);
   GPUFUSE_IMPORT(cuEventRecord);

@@ -112,6 +112,8 @@ void Stream::launch(Kernel& kernel, const Grid& grid, const Arguments& arguments
 
 void Stream::finish(Wait how) {
   poll_until([stream = enter()] { return is_done(driver().cuStreamQuery(stream)); }, how);
+  // It returns at once. A query does not write out what kernels have printed.
+  check(driver().cuStreamSynchronize(stream_), "finish its work");
 }
 
 std::unique_ptr<Event> Stream::mark() {
