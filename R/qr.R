@@ -44,7 +44,8 @@ route_qr <- function(name, qr, y, device, ...) {
     if (isTRUE(attr(qr, "useLAPACK"))) decline("the decomposition is LAPACK's")
     sizes <- dim(qr$qr)
     valid <- is.matrix(qr$qr) && all(sizes > 0) && isTRUE(qr$rank %in% 0:min(sizes)) &&
-      length(qr$qraux) == sizes[2] && setequal(qr$pivot, seq_len(sizes[2]))
+      length(qr$qraux) == sizes[2] &&
+      (identical(qr$pivot, seq_len(sizes[2])) || setequal(qr$pivot, seq_len(sizes[2])))
     if (valid) device else decline("the decomposition is empty or incomplete")
   })
 }

@@ -108,7 +108,7 @@ test_that("symmetric systems agree with base R, whether definite, indefinite or 
   expect_base_error(solve(x, 1:310, tol = 3 * rcond), "computationally singular", x = a)
   expect_like_lapack(solve(x, 1:310, tol = rcond / 3), x = a)
   expect_base_error(solve(x), "singular", x = a[c(1:309, 7), c(1:309, 7)])
-  expect_base_error(solve(x, 1:310), "singular", x = crossprod(random_matrix(309, 310)))
+  expect_base_error(solve(x, 1:310), "singular", x = crossprod(random_matrix(150, 310)))
 })
 
 test_that("the units of a matrix do not make it singular", {

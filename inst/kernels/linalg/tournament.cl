@@ -9,7 +9,7 @@
 #define GF_ITEM_BITS 9
 #define GF_ITEM_MASK ((1 << GF_ITEM_BITS) - 1)
 // Steps between which the loop over a row shortens.
-#define GF_PHASE (GF_CPU ? GF_ORDER : 8)
+#define GF_PHASE (GF_CPU ? GF_ORDER : 4)
 
 #ifdef __CUDACC__
 #define GF_KERNEL_UP_TO(size) GF_KERNEL_OF(size)
