@@ -13,18 +13,28 @@ constexpr int kMostPrivateGenes = 64;
 // With more local memory than this, too few work-groups share a compute unit.
 constexpr std::size_t kMostStagedBytes = 24 * std::size_t{1024};
 
-// A GPU spends about as long between the launches of a small search as in them. Concluding one
-// generation while breeding the next halves the launches, where breeding needs no survey.
+// Two parents this long fit in registers, unless a fitness of more steps needs those.
+constexpr int kMostGenesReadWhole = 16;
+constexpr Index kMostWorkReadWhole = 2000;
+constexpr int kLargeSearch = 8 * kSurveyPart;
+
+// A large search is bound by its transactions with memory, and a small one by latency.
+bool is_large(const Rules& rules) { return rules.whole_count() > kLargeSearch; }
+
+// Concluding one generation while breeding the next halves the launches and keeps a GPU busy, where
+// breeding needs no survey.
 bool can_overlap(const Rules& rules) {
   return !context().is_cpu() && rules.islands == 1 && rules.selection != "roulette" &&
-         rules.island_size <= kSurveyPart && rules.whole_count() <= 8 * kSurveyPart;
+         rules.island_size <= kSurveyPart;
 }
 
-std::string operator_source(const Rules& rules, bool team, int group_size) {
+std::string operator_source(const Rules& rules, bool team, int group_size, Index work) {
   const bool in_private = !team && rules.genes <= kMostPrivateGenes;
-  const bool staged = in_private && !context().is_cpu() &&
+  const bool staged = in_private && is_large(rules) && !context().is_cpu() &&
                       size_of(gene_type(rules)) * group_size * (rules.genes | 1) <=
                           std::min(kMostStagedBytes, context().info().local_memory / 2);
+  const bool reads_whole = staged && rules.genome == "real" && rules.genes <= kMostGenesReadWhole &&
+                           work <= kMostWorkReadWhole;
   return text("typedef ", about(gene_type(rules)).c_name, " Gene;\n") +
          define("GF_GENES", rules.genes) + define("GF_PRIVATE", in_private) +
          define("GF_CHILD", staged       ? "GF_LOCAL"
@@ -36,7 +46,9 @@ std::string operator_source(const Rules& rules, bool team, int group_size) {
          define("GF_SELECT", "select_" + rules.selection) +
          define("GF_CROSS", "cross_" + rules.crossover) +
          define("GF_MUTATE", "mutate_" + rules.mutation) + define("GF_CREW", group_size) +
-         define("GF_STAGED", staged) + include(text("evolve/", rules.genome, ".cl")) +
+         define("GF_STAGED", staged) + define("GF_READS_WHOLE", reads_whole) +
+         define("GF_PARENT", reads_whole ? "" : "GF_GLOBAL") +
+         include(text("evolve/", rules.genome, ".cl")) +
          (staged ? include("evolve/staging.cl") : "");
 }
 
@@ -72,11 +84,11 @@ Breeder::Breeder(const Rules& rules, const translate::ObjectPtr& fitness,
   }
   // Small work-groups spread a few thousand individuals, with their scattered reads, over all the
   // compute units. One that concludes a run needs more hands.
-  const bool small = !overlaps_ && rules.whole_count() <= 8 * kSurveyPart;
+  const bool small = !overlaps_ && !is_large(rules);
   group_size_ = std::min(context().group_size(), team_ ? INT_MAX : small ? 64 : 128);
   program_ =
-      &program(operator_source(rules, team_, group_size_) + define("GF_OVERLAPS", overlaps_) +
-               define("GF_COMPILED", translation_.has_value()) +
+      &program(operator_source(rules, team_, group_size_, work()) +
+               define("GF_OVERLAPS", overlaps_) + define("GF_COMPILED", translation_.has_value()) +
                (translation_ ? fitness_source(*translation_) : define("GF_USER_PARAMS", "")) +
                include("evolve/breed.cl"));
 }
@@ -96,7 +108,8 @@ void Breeder::breed(Arguments arguments) {
   if (translation_) translation_->add_arguments(arguments);
   current.expect_warnings();
   Grid grid = grid_of(divide_up(callers_, group_size_) + (overlaps_ ? runs_ : 0), group_size_);
-  if (translation_ && !overlaps_) grid.work = count_ * translate::most_work_per_call(*translation_);
+  if (translation_ && (!overlaps_ || count_ > kLargeSearch))
+    grid.work = count_ * translate::most_work_per_call(*translation_);
   launch(current.queue(), program_->kernel("breed"), grid, arguments);
 }
 

@@ -152,3 +152,17 @@ test_that("with no device the error says how to get one", {
   })
   expect_match(message, "apt install pocl-opencl-icd")
 })
+
+test_that("a large search begins with the runs that a small one makes", {
+  skip_without_device()
+  # 70,000 individuals in all, which a GPU breeds by way of local memory.
+  for (genes in 3:4) {
+    search <- function(runs) {
+      gpu_ga("real-valued", function(x) -sum(x^2),
+        lower = rep(-1, genes), upper = rep(1, genes), popSize = 700, maxiter = 5, runs = runs,
+        seed = 1
+      )@runs$solution[1:2, ]
+    }
+    expect_identical(search(100), search(2))
+  }
+})

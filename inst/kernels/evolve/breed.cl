@@ -76,8 +76,14 @@ GF_FN int make_child(int item, GF_CHILD Gene* child, int generation, int island_
   }
   const int mate = breeds && draw_unit(&r) < pcrossover ? partner : parent;
   const int fitter = fitter_of(island, parent, mate);
-  GF_CROSS(&r, child, parents + (i64)fitter * GF_GENES,
-           parents + (i64)(fitter == parent ? mate : parent) * GF_GENES, bounds);
+  const int other = fitter == parent ? mate : parent;
+#if GF_READS_WHOLE
+  const Genome a = ((const GF_GLOBAL Genome*)parents)[fitter];
+  const Genome b = ((const GF_GLOBAL Genome*)parents)[other];
+  GF_CROSS(&r, child, a.genes, b.genes, bounds);
+#else
+  GF_CROSS(&r, child, parents + (i64)fitter * GF_GENES, parents + (i64)other * GF_GENES, bounds);
+#endif
   int mutates = breeds && draw_unit(&r) < pmutation;
   // Under crowding a copy of either parent could only cost variety.
   if (GF_CROWDS && breeds) {
@@ -88,10 +94,15 @@ GF_FN int make_child(int item, GF_CHILD Gene* child, int generation, int island_
   return mutates || mate != parent ? -1 : parent;
 }
 
+#if GF_READS_WHOLE && defined(__CUDACC__)
+// With 80 registers to use, the compiler reads most of both parents at once.
+extern "C" __global__ __launch_bounds__(GF_CREW, 6)
+#else
 GF_KERNEL_OF(GF_CREW)
-void breed(GF_POPULATIONS, GF_RULES, GF_GLOBAL Fault* fault, GF_LEDGER, i64 callers,
-           GF_GLOBAL i64* scratch, volatile GF_GLOBAL int* warnings, int capacity,
-           int steps GF_USER_PARAMS) {
+#endif
+    void breed(GF_POPULATIONS, GF_RULES, GF_GLOBAL Fault* fault, GF_LEDGER, i64 callers,
+               GF_GLOBAL i64* scratch, volatile GF_GLOBAL int* warnings, int capacity,
+               int steps GF_USER_PARAMS) {
 #if GF_OVERLAPS
   GF_SHARED Survey shared[GF_CREW];
   if (get_group_id(0) < runs) {

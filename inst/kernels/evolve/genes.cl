@@ -5,8 +5,8 @@
 #include "evolve/random.cl"
 
 #define GF_CROSSOVER(name)                                                  \
-  GF_FN void name(Random* r, GF_CHILD Gene* child, const GF_GLOBAL Gene* a, \
-                  const GF_GLOBAL Gene* b, const GF_GLOBAL real* restrict bounds)
+  GF_FN void name(Random* r, GF_CHILD Gene* child, const GF_PARENT Gene* a, \
+                  const GF_PARENT Gene* b, const GF_GLOBAL real* restrict bounds)
 #define GF_CHANGE(name) \
   GF_FN void name(Random* r, GF_CHILD Gene* child, const GF_GLOBAL real* restrict bounds)
 
@@ -14,11 +14,11 @@ GF_CROSSOVER(cross_uniform) {
   u32 bits = 0;
   for (int g = 0; g < GF_GENES; ++g, bits >>= 1) {
     if (g % 32 == 0) bits = draw_bits(r);
-    child[g] = (bits & 1 ? a : b)[g];
+    child[g] = bits & 1 ? a[g] : b[g];
   }
 }
 
 GF_CROSSOVER(cross_one_point) {
   const int cut = 1 + draw_below(r, GF_GENES - 1);
-  for (int g = 0; g < GF_GENES; ++g) child[g] = (g < cut ? a : b)[g];
+  for (int g = 0; g < GF_GENES; ++g) child[g] = g < cut ? a[g] : b[g];
 }

@@ -22,7 +22,7 @@ GF_CHANGE(draw_genome) {
 
 // Starts the child with a random stretch of `a`. The table then gives, for each value in the
 // stretch, its position plus one.
-GF_FN void take_stretch(Random* r, GF_CHILD Gene* child, const GF_GLOBAL Gene* a, int* first,
+GF_FN void take_stretch(Random* r, GF_CHILD Gene* child, const GF_PARENT Gene* a, int* first,
                         int* last) {
   const int one = draw_below(r, GF_GENES);
   const int two = draw_below(r, GF_GENES);
