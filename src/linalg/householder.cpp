@@ -6,6 +6,7 @@
 #include "codegen/program.h"
 #include "linalg/cholesky.h"
 #include "linalg/product.h"
+#include "linalg/side_reader.h"
 #include "linalg/triangular.h"
 #include "memory/host.h"
 
@@ -66,7 +67,7 @@ Matrix divided_by_top(const Matrix& q) {
 // factorisation (Ballard et al. 2014, "Reconstructing Householder vectors from tall-skinny QR").
 // They are applied to `rest`. Returns nothing, and changes nothing, if the columns of `a` are too
 // nearly dependent for that.
-std::vector<double> factor_by_products(const Matrix& a, const Matrix& rest) {
+std::vector<double> factor_by_products(const Matrix& a, const Matrix& rest, SideReader& reader) {
   const Index n = a.cols;
   const Matrix report = zero_matrix(a.type, 1 + n, 1);
   const Matrix first = multiply(a.t(), a, true);
@@ -77,6 +78,7 @@ std::vector<double> factor_by_products(const Matrix& a, const Matrix& rest) {
   factor_square(second, report.buffer, 0, true);
   launch(square_kernels(a.type), "reconstruct", grid_of(1), static_cast<int>(n), q.buffer, q.stride,
          second.buffer, report.buffer);
+  reader.expect(report);
   const Matrix top = q.block(0, 0, n, n);
   const Matrix r = multiply(second, first);
   const Matrix both = matrix_of(by_position("<=", n, n, r.node(), top.node()), n, n);
@@ -88,8 +90,8 @@ std::vector<double> factor_by_products(const Matrix& a, const Matrix& rest) {
     w = coefficients_in(v, nullptr, true, rest);
   }
 
-  // The wait comes this late so that the host can queue the steps above while the device is busy.
-  std::vector<double> tau = to_host(report).values;
+  // The steps above overwrite nothing, and keep the device busy while the host waits.
+  std::vector<double> tau = rest.cols > 0 ? reader.read() : to_host(report).values;
   if (tau[0] != 0) return {};
   subtract_product(rest, v, w);
   copy(v, a);
@@ -106,13 +108,14 @@ bool is_small(const Matrix& panel) { return panel.rows * panel.cols * panel.cols
 std::vector<double> factor_in_panels(const Matrix& a, Index width) {
   std::vector<double> tau;
   Reflectors q{a, {}, {}};
+  SideReader reader;
   const Index steps = std::min(a.rows, a.cols);
   for (Index first = 0; first < steps; first += width) {
     const Index count = std::min(width, steps - first);
     const Matrix panel = a.block(first, first, a.rows - first, count);
     const Matrix rest = a.corner(first, first + count);
     std::vector<double> found;
-    if (!is_small(panel)) found = factor_by_products(panel, rest);
+    if (!is_small(panel)) found = factor_by_products(panel, rest, reader);
     const bool applied = !found.empty();
     if (!applied) found = factor_panel(panel);
     for (const double value : found) q.add(value);
