@@ -4,11 +4,15 @@
 #' @rawNamespace S3method(max, col, max_as_usual)
 #' @rawNamespace S3method(which, max, which_as_usual)
 #' @rawNamespace S3method(which, min, which_as_usual)
-#' @evalNamespace sprintf("S3method(qr, %s, qr_as_usual)", qr_suffixes())
+#' @evalNamespace qr_registrations()
 NULL
 
 max_as_usual <- function(..., na.rm = FALSE) NextMethod()
 which_as_usual <- function(x, arr.ind = FALSE, useNames = TRUE, ...) NextMethod()
 qr_as_usual <- function(x, ...) NextMethod()
 
-qr_suffixes <- function() sub("^qr\\.", "", grep("^qr\\.", names(masks), value = TRUE))
+# R 4.2 knows that these are no methods, and its check objects if they are registered.
+qr_registrations <- function() {
+  classes <- sub("^qr\\.", "", grep("^qr\\.", names(masks), value = TRUE))
+  sprintf('if (getRversion() >= "4.3.0") S3method(qr, %s, qr_as_usual)', classes)
+}
