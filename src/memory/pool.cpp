@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <limits>
+#include <utility>
 
 #include "memory/host.h"
 #include "memory/spill.h"
@@ -13,7 +14,7 @@ namespace {
 // Less possible garbage than this is not worth a collection.
 constexpr std::size_t kWorthCollecting = std::size_t{64} << 20;
 // The pause after a collection, in units of its duration, which keeps the collector under 10%.
-constexpr int kPauseAfterCollection = 12;
+constexpr int kPauseAfterCollection = 16;
 // The most that is left to the driver and its libraries, unless the user sets a limit.
 constexpr std::size_t kDriverBytes = std::size_t{2} << 30;
 
@@ -136,7 +137,12 @@ void Pool::collect(bool full) {
   const Clock::time_point start = Clock::now();
   host::collect_garbage(full);
   const Clock::time_point end = Clock::now();
-  next_collection_ = end + (end - start) * kPauseAfterCollection;
+  // Now and then R turns a light collection into a full one. Pausing for that would fill the
+  // device.
+  static Clock::duration previous = Clock::duration::max();
+  const Clock::duration took = end - start;
+  const Clock::duration usual = full ? took : std::min({took, std::exchange(previous, took)});
+  next_collection_ = end + usual * kPauseAfterCollection;
   taken_since_collection_ = 0;
 }
 
