@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "algorithms/summary.h"
 #include "codegen/pacing.h"
 
 namespace gpufuse::linalg {
@@ -11,6 +12,10 @@ constexpr Index kMaxOrder = 128;
 constexpr Index kMaxDepth = 64;
 // A work-group of its own needs this many terms to repay its part of the result.
 constexpr Index kMinTermsPerGroup = 64;
+// Like terms, as in an intercept or a dummy column, all round the same way. This many floats then
+// lose up to about 30 roundings.
+constexpr Index kMaxFloatTerms = 256;
+constexpr Index kMaxPartialSums = Index{1} << 25;
 
 // On these cards the matrix instructions for doubles outrun fma() on floats.
 bool has_fast_doubles() {
@@ -23,6 +28,13 @@ bool has_fast_doubles() {
 std::string piece_source(Type type) {
   return number_source(type) + define("GF_DOUBLE", type == Type::float64) +
          define("GF_ARCHITECTURE", context().info().architecture);
+}
+
+Index fewest_splits(Type sums, Index m, Index n, Index k) {
+  if (sums != Type::float32) return 1;
+  // The partial results stay below a quarter of the factors' size.
+  const Index terms = std::max(kMaxFloatTerms, 4 * m * n / (m + n));
+  return std::max<Index>(std::min(k / terms, kMaxPartialSums / (m * n)), 1);
 }
 
 bool suits_gram(Index n, Index k) {
@@ -49,14 +61,19 @@ NodePtr gram_product(Fusion& fusion, Type type, bool deep, bool same) {
       define("GF_DEEP", deep) + define("GF_PER_UNIT", per_unit) + define("GF_SAME", same) +
       include("linalg/gram.cl"));
 
+  const Index resident = Index{per_unit} * context().info().compute_units;
   const Index groups =
-      std::min(Index{per_unit} * context().info().compute_units, divide_up(k, kMinTermsPerGroup));
-  const BufferPtr parts = allocate(sums, groups * pieces * 16 * 8);
+      std::min(std::max(resident, fewest_splits(sums, n, n, k)), divide_up(k, kMinTermsPerGroup));
+  Matrix parts = new_matrix(sums, pieces * 16 * 8, groups);
   const Matrix c = new_matrix(type, n, n);
   const double work = work_of(fusion.expression()) + static_cast<double>(n * n * k) / 2;
   fusion.launch(compiled, "gram", with_work(grid_of(groups, 32 * warps), work), static_cast<int>(n),
-                k, parts);
-  launch(compiled, "conclude", grid_of(pieces * 8), parts, static_cast<int>(groups),
+                k, parts.buffer);
+  if (groups > resident) {
+    const NodePtr totals = sum(parts.node(), false, {Margin::each_row, parts.rows});
+    parts = copy_of(convert(totals, sums), parts.rows, 1);
+  }
+  launch(compiled, "conclude", grid_of(pieces * 8), parts.buffer, static_cast<int>(parts.cols),
          static_cast<int>(n), c.buffer);
   return c.node();
 }

@@ -9,6 +9,9 @@ namespace gpufuse::linalg {
 // The definitions that inst/kernels/linalg/piece.cl needs.
 std::string piece_source(Type type);
 
+// The fewest parts into which an m x n result's sums of k terms are cut, for the sake of accuracy.
+Index fewest_splits(Type sums, Index m, Index n, Index k);
+
 // Whether gram_product() serves an n x n result of k terms on this device.
 bool suits_gram(Index n, Index k);
 

@@ -7,6 +7,7 @@
 #include "linalg/cholesky.h"
 #include "linalg/product.h"
 #include "linalg/side_reader.h"
+#include "linalg/tiled.h"
 #include "linalg/triangular.h"
 #include "memory/host.h"
 
@@ -32,7 +33,10 @@ Matrix coefficients_in(const Matrix& v, const NodePtr& divisors, bool transposed
   const NodePtr gram = multiply(v.t(), v, true).node();
   const NodePtr diagonal = divisors ? divisors : map("*", {gram, constant(0.5, v.type)});
   const Matrix inverse = matrix_of(by_position("==", n, n, diagonal, gram), n, n);
-  Matrix w = multiply(v.t(), c);
+  // A library promises no bound on the length of its sums of floats; see fewest_splits().
+  const bool long_floats = c.type == Type::float32 && c.cols > kSquareOrder && c.rows >= 4 * c.cols;
+  Matrix w =
+      long_floats ? matrix_of(tiled_product(v.t(), c, false), n, c.cols) : multiply(v.t(), c);
   solve_triangular(inverse, transposed ? Triangle::lower : Triangle::upper, w);
   return w;
 }

@@ -30,6 +30,18 @@ std::vector<double> limits_for(const Matrix& a, double tolerance) {
   return limits;
 }
 
+// Sums of floats can leave this share of a dependent column, when many columns are alike.
+constexpr double kFloatDoubt = 1e-3;
+
+bool rank_needs_doubles(const Matrix& a, const std::vector<double>& diagonal,
+                        const std::vector<double>& limits, double tolerance) {
+  if (a.type != Type::float32 || !context().info().fp64 || tolerance <= 0) return false;
+  const auto clear = [&](double length, double limit) {
+    return std::abs(length) >= limit / tolerance * kFloatDoubt;
+  };
+  return !std::equal(diagonal.begin(), diagonal.end(), limits.begin(), clear);
+}
+
 // LINPACK scales each reflector by tau. It also reflects a column that is already zero below the
 // diagonal, which LAPACK leaves alone, and never reflects the last row.
 void convert_to_linpack(const Matrix& a, const std::vector<double>& diagonal,
@@ -73,6 +85,12 @@ Qr decompose_qr(const NodePtr& x, Index rows, Index cols, double tolerance) {
   Qr result{nullptr, steps, {}, std::vector<Index>(cols)};
   std::iota(result.pivot.begin(), result.pivot.end(), 0);
   std::vector<double> diagonal = to_host(a.diagonal());
+  if (rank_needs_doubles(a, diagonal, limits, tolerance)) {
+    a = {};
+    result = decompose_qr(convert(values, Type::float64), rows, cols, tolerance);
+    result.qr = matrix_of(convert(result.qr, Type::float32), rows, cols).node();
+    return result;
+  }
   const auto long_enough = [](double length, double limit) { return std::abs(length) >= limit; };
   if (!std::equal(diagonal.begin(), diagonal.end(), limits.begin(), long_enough)) {
     // R's columns have the lengths and angles of x's, so they decide the order.

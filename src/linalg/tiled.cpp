@@ -59,7 +59,8 @@ class Tiling {
     const int area = height_ * width_;
     const int per_unit = area > 128 * 64 ? 1 : area > 64 * 64 ? 2 : area > 32 * 32 ? 4 : 8;
     const Index wanted = Index{info.compute_units} * per_unit / needed;
-    splits_ = may_split ? std::max<Index>(std::min(wanted, problem.k / kMinTermsPerSplit), 1) : 1;
+    const Index fewest = fewest_splits(problem.type, problem.m, problem.n, problem.k);
+    splits_ = may_split ? std::max(std::min(wanted, problem.k / kMinTermsPerSplit), fewest) : 1;
   }
 
   std::string source() const {

@@ -87,3 +87,14 @@ test_that("a float decomposition stays float and finds dependent columns", {
   expect_identical(gpu_type(beta), "float")
   expect_same(beta[], qr.coef(qr(x), y), 1e-4, scaled = TRUE, nan = FALSE)
 })
+
+test_that("a tall float design with a full set of dummies has base R's rank", {
+  withr::local_seed(6)
+  rows <- 5e4
+  x <- cbind(1, outer(sample(20, rows, TRUE), 1:20, "=="), rnorm(rows), 0.1)
+  floats <- to_device(x, "float")
+  found <- qr(floats)
+  expect_identical(found[c("rank", "pivot")], qr(x)[c("rank", "pivot")])
+  expect_identical(gpu_type(found$qr), "float")
+  expect_equal(crossprod(floats)[23, 23], rows / 100, tolerance = 5e-6)
+})
