@@ -9,6 +9,7 @@
 #include "algorithms/sort.h"
 #include "algorithms/summary.h"
 #include "algorithms/tile.h"
+#include "graph/doubles.h"
 #include "graph/evaluate.h"
 
 namespace gpufuse {
@@ -69,7 +70,7 @@ double piece_length(const NodePtr& segments, Index count, double side) {
 
 SegmentIndex::SegmentIndex(const NodePtr& segments, double largest) : largest_(largest) {
   const Index count = segments->length / kSpan;
-  if (!context().info().fp64) throw Declined("the device has no double precision");
+  if (!context().info().fp64) decline_doubles();
   if (count > kMostSegments) throw Error("size", "there may be at most 2^29 segments.");
   const NodePtr doubles = convert(segments, Type::float64);
   const BufferPtr table = evaluate(doubles);

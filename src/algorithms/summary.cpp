@@ -3,6 +3,7 @@
 #include <climits>
 
 #include "codegen/program.h"
+#include "graph/doubles.h"
 
 namespace gpufuse {
 namespace {
@@ -26,9 +27,7 @@ Index reduced_length(const NodePtr& x, Margin margin) {
 
 std::string real_definitions(Type type) {
   const Type real = context().real_type();
-  if (!is_floating(type) && real != Type::float64) {
-    throw Declined("the device has no double precision");
-  }
+  if (!is_floating(type) && real != Type::float64) decline_doubles();
   return define("GF_WIDENED", type != real) +
          define("GF_REAL(v)", conversion_code("(v)", type, real));
 }
@@ -80,7 +79,7 @@ NodePtr extreme(const NodePtr& x, End end, Margin margin) {
 
 NodePtr extreme_position(const NodePtr& x, End end, bool last, bool na_rm, Margin margin) {
   const Type result = reduced_length(x, margin) > INT_MAX ? Type::float64 : Type::integer;
-  if (result > context().real_type()) throw Declined("the device has no double precision");
+  if (result > context().real_type()) decline_doubles();
   const std::string source =
       order_definitions(x->type) + define("GF_GREATEST", end == End::greatest) +
       define("GF_LAST", last) + define("GF_NA_RM", na_rm) +
@@ -90,9 +89,7 @@ NodePtr extreme_position(const NodePtr& x, End end, bool last, bool na_rm, Margi
 }
 
 NodePtr leaders(const NodePtr& x, Margin margin) {
-  if (!context().info().fp64 && reduced_length(x, margin) > kFloatCounts) {
-    throw Declined("the device has no double precision");
-  }
+  if (!context().info().fp64 && reduced_length(x, margin) > kFloatCounts) decline_doubles();
   return accumulate(include("reducers/leaders.cl"), x, false, margin, 3);
 }
 

@@ -144,9 +144,7 @@ bool prefers_float(const std::vector<SEXP>& operands) {
 NodePtr node_of(SEXP x, bool as_float, Numbers accepted) {
   SEXP altrep = find_altrep(x);
   const NodePtr* resident = altrep != nullptr && node_slot(altrep) ? &node_slot(altrep) : nullptr;
-  if (resident != nullptr && beyond_the_device(**resident)) {
-    throw Declined("the device has no double precision");
-  }
+  if (resident != nullptr && beyond_the_device(**resident)) decline_doubles();
   if (resident != nullptr && TYPEOF(x) != CPLXSXP && is_gpu(x)) return *resident;
   Type type = type_of(x, accepted);
   if (as_float && !is_gpu(x)) type = as_floats(type);

@@ -13,13 +13,15 @@ bool has_doubles(const Node& node) {
 
 }  // namespace
 
+void decline_doubles() { throw Declined("the device has no double precision"); }
+
 bool beyond_the_device(const Node& node) { return !context().info().fp64 && has_doubles(node); }
 
 void on_device_with_doubles(const std::function<void()>& work) {
   const std::vector<FoundDevice>& devices = found_devices().devices;
   const auto able = std::find_if(devices.begin(), devices.end(),
                                  [](const FoundDevice& device) { return device.info.fp64; });
-  if (able == devices.end()) throw Declined("the device has no double precision");
+  if (able == devices.end()) decline_doubles();
   const std::string chosen = chosen_device() < 0 ? "none" : text(chosen_device() + 1);
   choose_device(text(able - devices.begin() + 1));
   try {

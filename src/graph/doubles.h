@@ -1,4 +1,4 @@
-// Arrays of doubles that were made before a device without them was chosen.
+// Doubles on a device that has none, such as arrays that were made before it was chosen.
 #pragma once
 
 #include <functional>
@@ -6,6 +6,8 @@
 #include "graph/node.h"
 
 namespace gpufuse {
+
+[[noreturn]] void decline_doubles();
 
 // Whether the node, or any that it is computed from, has a type that the current device lacks.
 bool beyond_the_device(const Node& node);

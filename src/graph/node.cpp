@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "graph/doubles.h"
 #include "graph/policy.h"
 
 namespace gpufuse {
@@ -13,9 +14,7 @@ namespace {
 constexpr Index kMaxLength = Index{1} << 52;
 
 NodePtr make(Kind kind, Type type, Index length, std::vector<NodePtr> inputs = {}) {
-  if (part_type(type) == Type::float64 && !context().info().fp64) {
-    throw Declined("the device has no double precision");
-  }
+  if (part_type(type) == Type::float64 && !context().info().fp64) decline_doubles();
   if (length < 0 || length > kMaxLength) throw Error("size", "the result would be too long.");
   auto node = std::make_shared<Node>();
   node->kind = kind;

@@ -9,7 +9,6 @@ namespace {
 // Constants and lists take no statements, so those alone would bound neither time nor memory.
 constexpr Index kMaxParts = 20000;
 constexpr Index kMaxWork = 5000000;
-constexpr std::size_t kMaxParameters = 1000;
 
 Index parts_of(const Value& value) {
   auto count = static_cast<Index>(value.strings.size());
@@ -28,58 +27,12 @@ Value counted(Code& code, Value value) {
   return value;
 }
 
-bool starts_with(const Text& whole, const Text& start) { return whole.rfind(start, 0) == 0; }
-
 bool reads_shared(const Value& value) {
   return std::any_of(value.reads.begin(), value.reads.end(),
                      [](const Store* store) { return store->is_shared; });
 }
 
 }  // namespace
-
-Matched match_arguments(Code& code, const std::vector<Text>& parameters,
-                        const ArgumentList& arguments) {
-  const std::size_t dots =
-      std::find(parameters.begin(), parameters.end(), "...") - parameters.begin();
-  Matched matched{std::vector<PromisePtr>(parameters.size()), {}};
-  std::vector<int> filled_in_round(parameters.size(), 0);
-  std::vector<bool> used(arguments.size(), false);
-  if (parameters.size() > kMaxParameters) {
-    code.refuse(text("a function may have ", kMaxParameters, " parameters"));
-  }
-  code.hints.work += static_cast<Index>(parameters.size() * arguments.size() / 64);
-  for (const int round : {1, 2}) {
-    for (std::size_t a = 0; a < arguments.size(); ++a) {
-      const Text& name = arguments[a].name;
-      if (name.empty() || used[a]) continue;
-      for (std::size_t p = 0; p < parameters.size(); ++p) {
-        const bool fits =
-            round == 1 ? parameters[p] == name
-                       : p < dots && filled_in_round[p] != 1 && starts_with(parameters[p], name);
-        if (!fits) continue;
-        if (used[a] || filled_in_round[p] != 0) code.refuse(text("`", name, "` is ambiguous"));
-        matched.by_parameter[p] = arguments[a].promise;
-        filled_in_round[p] = round;
-        used[a] = true;
-      }
-    }
-  }
-  std::size_t next = 0;
-  for (std::size_t a = 0; a < arguments.size(); ++a) {
-    if (used[a]) continue;
-    while (next < dots && filled_in_round[next] != 0) ++next;
-    if (arguments[a].name.empty() && next < dots) {
-      matched.by_parameter[next++] = arguments[a].promise;
-    } else if (dots < parameters.size()) {
-      matched.dots.push_back(arguments[a]);
-    } else {
-      code.refuse(arguments[a].name.empty()
-                      ? "there are too many arguments"
-                      : text("the argument `", arguments[a].name, "` is not supported"));
-    }
-  }
-  return matched;
-}
 
 Value Translator::evaluate(const Syntax& syntax, Frame& frame, bool wanted) {
   if (syntax.kind == Syntax::Kind::number) return number(syntax.number, syntax.type);

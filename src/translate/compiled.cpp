@@ -4,6 +4,7 @@
 #include <list>
 
 #include "codegen/program.h"
+#include "graph/doubles.h"
 #include "translate/translator.h"
 
 namespace gpufuse::translate {
@@ -170,7 +171,7 @@ std::shared_ptr<Compiled> find_or_translate(const ObjectPtr& function,
 
 Translation::Translation(const ObjectPtr& function, const std::vector<Input>& inputs,
                          const std::vector<Extra>& extras) {
-  if (!context().info().fp64) throw Declined("the device has no double precision");
+  if (!context().info().fp64) decline_doubles();
   Reached reached;
   compiled_ = find_or_translate(function, inputs, extras, reached);
   arguments_ = compiled_->captures.arguments(reached);

@@ -202,13 +202,6 @@ Labels Selection::labels(const Labels& all) const {
   return Labels::of(std::move(names));
 }
 
-Selection select_one(const Text& position) {
-  Selection selection;
-  selection.positions = single(Type::integer, position);
-  selection.inside = true;
-  return selection;
-}
-
 Selection select_where(Code& code, const Value& mask, bool keeps_na) {
   const Text test = keeps_na ? " != 0" : " > 0";
   const int place = code.place("mask");

@@ -36,7 +36,5 @@ std::vector<ValuePtr> subscripts_of(Translator& translator, const ArgumentList& 
 Index position_in_list(Translator& translator, const Value& list, const Value& key);
 Value submatrix(Code& code, const Value& x, const Selection& rows, const Selection& cols,
                 bool drops);
-// The element at a place from 0 that is known to exist.
-Selection select_one(const Text& position);
 
 }  // namespace gpufuse::translate
