@@ -34,8 +34,7 @@ apply_builtin <- function(slices, FUN, arguments) {
 }
 
 builtin_name <- function(FUN) {
-  # Packages such as Matrix hide some of these behind S4 generics, which change nothing for numbers.
-  if (inherits(FUN, "standardGeneric") && isS4(FUN@default)) FUN <- FUN@default@.Data
+  FUN <- behind_s4_generic(FUN) %else% FUN
   # The search takes 50 microseconds, which a user's own function is spared.
   if (!is.primitive(FUN) && !isNamespace(environment(FUN))) {
     return(NULL)

@@ -52,6 +52,23 @@ check_sizes <- function(x, name, single = TRUE, most = .Machine$integer.max) {
   trunc(as.double(x))
 }
 
+check_number <- function(x, name) {
+  if (!is.numeric(x) || length(x) != 1 || is.na(fetch(x))) {
+    abort("argument", "`", name, "` must be a number, not ", describe_value(x), ".")
+  }
+  as.double(fetch(x))
+}
+
+check_amount <- function(x, name, most = Inf) {
+  x <- fetch(x)
+  if (!is.numeric(x) || length(x) != 1 || is.na(x) || as.double(x) < 0 || as.double(x) > most) {
+    abort(
+      "argument", "`", name, "` must be a number from 0 to ", most, ", not ", describe_value(x), "."
+    )
+  }
+  as.double(x)
+}
+
 check_numbers <- function(x, name) {
   if (!is.numeric(x) && !is.logical(x)) {
     abort("type", "`", name, "` must be numeric or logical, not ", describe_value(x), ".")

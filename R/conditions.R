@@ -45,7 +45,9 @@ argument_label <- function(call, i) {
 user_call <- function() {
   parents <- sys.parents()
   home <- function(frame) environment(sys.function(frame))
-  ours <- function(frame) identical(home(frame), environment(user_call))
+  ours <- function(frame) {
+    identical(home(frame), environment(user_call)) || isTRUE(attr(home(frame), "gpufuse_entry"))
+  }
   signallers <- c(
     "user_call", "abort", "warn", "abort_from_core", "abort_from_base", "warn_from_core"
   )
@@ -63,6 +65,9 @@ user_call <- function() {
   }
   if (entry > 0) tidy_call(sys.call(entry), get0(".Generic", sys.frame(entry), inherits = FALSE))
 }
+
+# For the frame of a function that returns a closure to the user, whose calls errors then name.
+mark_as_entry <- function(frame) attr(frame, "gpufuse_entry") <- TRUE
 
 # Whether a closure's environment is the frame of a running function of this package.
 defined_by_us <- function(environment, ours) {

@@ -22,6 +22,7 @@ gpu_evaluator <- function(fitness, ..., vectorized = FALSE) {
 # globals which that uses.
 new_evaluator <- function(fitness, arguments, vectorized) {
   list(fitness, arguments, vectorized)
+  mark_as_entry(environment())
   function(population) {
     # In a copy from a file or from another process, the data start on the host.
     arguments <<- lapply(arguments, keep_on_device)
@@ -46,10 +47,7 @@ evaluate_population <- function(population, job, vectorized) {
   }
   # The population's size says nothing of the cost: a few genomes may each read a million numbers.
   work <- if (length(population) > 0) Inf else 0
-  in_r <- function(genomes) {
-    job$arguments <- fetch_all(job$arguments)
-    host_fitness(job, fetch(genomes))
-  }
+  in_r <- function(genomes) host_fitness(bind_on_host(job), fetch(genomes))
   route(list(population), host = in_r(population), work = work, wrap = resident, device = {
     result <- cpp_apply_function(
       job$fitness, population, nrow(population), TRUE, colnames(population), integer(),
@@ -72,14 +70,19 @@ bind_fitness <- function(job) {
   do.call(function(...) function(x) job$fitness(x, ...), job$arguments, quote = TRUE)
 }
 
+bind_on_host <- function(job) {
+  job$arguments <- fetch_all(job$arguments)
+  bind_fitness(job)
+}
+
 blaming_fitness <- function(expr, where = function() "") {
   withCallingHandlers(expr, error = function(error) {
     abort("fitness", "`fitness` failed: ", conditionMessage(error), where(), call = NULL)
   })
 }
 
-host_fitness <- function(job, genomes) {
-  fitness <- bind_fitness(job)
+host_fitness <- function(fitness, genomes) {
+  force(fitness)
   values <- vector("list", nrow(genomes))
   i <- 0
   where <- function() {

@@ -16,14 +16,7 @@ check_operator <- function(name, choices, argument) {
 
 is_missing_number <- function(x) is.atomic(x) && length(x) == 1 && is.na(x)
 
-check_share <- function(x, name, most = 1) {
-  if (!is.numeric(x) || length(x) != 1 || !isTRUE(x >= 0 && x <= most)) {
-    abort(
-      "argument", "`", name, "` must be a number from 0 to ", most, ", not ", describe_value(x), "."
-    )
-  }
-  as.double(x)
-}
+check_share <- function(x, name, most = 1) check_amount(x, name, most)
 
 check_at_least <- function(x, least, name) {
   x <- check_sizes(x, name)

@@ -54,7 +54,8 @@ run_search <- function(job, evaluation) {
   on.exit(cpp_evolution_close(search))
   job$evaluation <- evaluation
   job$kept <- new.env()
-  if (evaluation == "host") job$arguments <- fetch_all(job$arguments)
+  # The arguments are fetched once, and only if R has to call the fitness.
+  delayedAssign("in_r", bind_on_host(job), assign.env = job$kept)
 
   reason <- tryCatch(make_generations(search, job), interrupt = function(condition) {
     done <- max(best_of_runs(search, settings)$iter)
@@ -108,8 +109,7 @@ evaluate_on_device <- function(search, job, most) {
   state <- cpp_evolution_advance(search, if (monitored || job$settings$keepBest) 1 else most)
   if (!is.null(state$reason)) {
     # Most likely this is an error of R's own, which the call then raises.
-    job$arguments <- fetch_all(job$arguments)
-    suppressWarnings(host_fitness(job, base::matrix(state$genome, 1)))
+    suppressWarnings(host_fitness(job$kept$in_r, base::matrix(state$genome, 1)))
   }
   state
 }
@@ -123,7 +123,7 @@ evaluate_in_r <- function(search, job) {
   }
   is_new <- fetch(generation$is_new)
   values <- numeric(count)
-  values[is_new] <- host_fitness(job, fetch(offspring)[is_new, , drop = FALSE])
+  values[is_new] <- host_fitness(job$kept$in_r, fetch(offspring)[is_new, , drop = FALSE])
   cpp_evolution_accept(search, values)
 }
 
@@ -139,10 +139,11 @@ polish <- function(search, job, runs) {
     if (settings$vectorized) {
       as.double(vectorized_fitness(job, gpuMatrix(x)))
     } else {
-      host_fitness(job, x)
+      host_fitness(job$kept$in_r, x)
     }
   }
-  job$arguments <- if (settings$vectorized) job$arguments else fetch_all(job$arguments)
+  # A failed fetch is no failure of optim().
+  if (!settings$vectorized) force(job$kept$in_r)
   best <- best_of_runs(search, settings)
   for (run in runs) {
     # optim() stops at a fitness that is not finite, which a genetic algorithm takes in its stride.

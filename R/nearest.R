@@ -105,16 +105,6 @@ check_coordinate_column <- function(column, name, rows) {
   check_data(column, name)
 }
 
-check_amount <- function(x, name, most = Inf) {
-  x <- fetch(x)
-  if (!is.numeric(x) || length(x) != 1 || is.na(x) || as.double(x) < 0 || as.double(x) > most) {
-    abort(
-      "argument", "`", name, "` must be a number from 0 to ", most, ", not ", describe_value(x), "."
-    )
-  }
-  as.double(x)
-}
-
 check_finite_segments <- function(segments) {
   if (length(segments) > 0 && !isTRUE(all(abs(range(segments)) <= largest_coordinate))) {
     values <- fetch(segments)

@@ -41,7 +41,6 @@ activities <- c("kernel", "compile", "transfer", "host", "collection")
 #' plot(profile)
 #' @export
 gpu_profile <- function(expr) {
-  check_given("expr")
   cpp_start_trace()
   on.exit(cpp_stop_trace())
   value <- expr

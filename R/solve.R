@@ -23,13 +23,6 @@ dress_solution <- function(values, b, rows, labels = NULL, columns = NULL) {
   dress(values, dim = c(rows, ncol(b)), dimnames = pair_labels(labels, columns))
 }
 
-check_number <- function(x, name) {
-  if (!is.numeric(x) || length(x) != 1 || is.na(fetch(x))) {
-    abort("argument", "`", name, "` must be a number, not ", describe_value(x), ".")
-  }
-  as.double(fetch(x))
-}
-
 #' @rawNamespace S3method(base::solve, gpuArray)
 # route() for linear algebra on the first operand. Base R spends `each` nanoseconds on an element
 # for each row or column.

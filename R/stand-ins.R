@@ -66,15 +66,18 @@ stand_in <- function(name) {
   f
 }
 
+# Packages such as Matrix hide R's functions behind S4 generics, which change nothing for numbers.
+# NULL for a generic with no default.
+behind_s4_generic <- function(f) {
+  if (!inherits(f, "standardGeneric")) f else if (isS4(f@default)) f@default@.Data else f@default
+}
+
 # What the translator uses for the function `f` of a package: the name of a builtin, a stand-in, or
 # NULL to translate `f` itself. `hint` is the name by which `f` was found, or "".
 library_entry <- function(f, hint) {
-  # Packages such as Matrix hide R's functions behind S4 generics, which change nothing for numbers.
-  if (inherits(f, "standardGeneric")) {
-    f <- if (isS4(f@default)) f@default@.Data else f@default
-    if (is.null(f)) {
-      return("S4 methods")
-    }
+  f <- behind_s4_generic(f)
+  if (is.null(f)) {
+    return("S4 methods")
   }
   if (is.primitive(f)) {
     name <- sub('^\\.Primitive\\("(.*)"\\)$', "\\1", deparse(f))

@@ -42,3 +42,8 @@ test_that("an evaluator takes data frames, vectorized functions and ones that do
     gpu_evaluator(function(x) x)(population), "one number", class = "gpufuse_error_fitness"
   )
 })
+
+test_that("an evaluator's errors name the user's call", {
+  evaluate <- gpu_evaluator(function(x) sum(x))
+  expect_identical(conditionCall(expect_error(evaluate("a"))), quote(evaluate("a")))
+})
