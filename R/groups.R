@@ -160,8 +160,9 @@ ave <- mask("ave", on = "x", home = "stats", function(x, ..., FUN = mean) {
   route_groups(x, unname(list(...)), in_base_r = in_base_r, function(groups) {
     found <- summed_statistic(dress(x), groups, FUN, list())
     if (is.null(found)) {
-      # Base R calls FUN for empty groups too, and its answer has a say in the type.
-      if (length(groups$sizes) < groups$count) x[integer()] <- FUN(x[integer()])
+      if (length(groups$sizes) < groups$count && ave_visits_empty_groups()) {
+        x[integer()] <- FUN(x[integer()])
+      }
       places <- grouped_positions(groups)
       x[places] <- filled_pieces(lapply(pieces_of(x, groups, places, FALSE), answer), groups$sizes)
       return(x)
@@ -171,6 +172,11 @@ ave <- mask("ave", on = "x", home = "stats", function(x, ..., FUN = mean) {
     cpp_dress(map_operation("ifelse", outside, x, values), attributes(x))
   })
 })
+
+# R 4.2 calls FUN for empty groups too, and its answer has a say in the type. R 4.5 does not.
+ave_visits_empty_groups <- function() {
+  is.double(stats::ave(1L, base::factor(1, 1:2), FUN = function(v) if (length(v) > 0) v else 0.5))
+}
 
 # The answers end to end, each recycled to its group's size as assignment would.
 filled_pieces <- function(answers, sizes) {
