@@ -23,6 +23,10 @@
 #' crossprod(A, x)
 #' gpu_type(x > 5)
 #' x[]
+#'
+#' is_gpu(as.gpuMatrix(women))
+#' as.gpuVector(A, type = "float")
+#' dim(gpuArray(1:24, dim = 2:4))
 #' @export
 gpuVector <- function(data, length = NULL, type = NULL, ctx_id = NULL) {
   if (!is.null(ctx_id)) use_context(ctx_id, "ctx_id")

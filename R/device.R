@@ -13,6 +13,11 @@
 #' @examples
 #' gpu_devices()[1:7]
 #' gpu_device()
+#'
+#' devices <- gpu_devices()
+#' gpu_use("none")
+#' sum(gpuVector(1:10))
+#' if (any(devices$active)) gpu_use(devices$id[devices$active])
 #' @export
 gpu_devices <- function() {
   devices <- do.call(rbind, lapply(cpp_devices(), list2DF))[-1, ]

@@ -1,7 +1,8 @@
 #' What runs on the device
 #'
 #' These functions take device arrays, alone or mixed with host values, and give base R's results.
-#' Arrays come back as device arrays, and single numbers as plain values.
+#' Arrays come back as device arrays. Single numbers, ranges, quantiles and tables are plain values.
+#' Work that is too small to gain runs in base R: see [gpufuse-package].
 #'
 #' | Topic | Functions |
 #' |---|---|

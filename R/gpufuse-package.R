@@ -36,6 +36,9 @@
 #' raised on the host route. A warning that depends on lazy values, such as "NaNs produced", is
 #' raised when the values are computed.
 #'
+#' @examples
+#' x <- gpuVector(rnorm(1e6))
+#' sum(dnorm(x, log = TRUE))
 #' @useDynLib gpufuse, .registration = TRUE
 #' @importFrom Rcpp sourceCpp
 #' @importFrom methods setOldClass

@@ -49,6 +49,7 @@
 #' corner <- deepcopy(block(A, 1, 2, 1, 2))
 #' corner[1, 1] <- 0
 #' slice(vclVector(1:10), 2, 4)
+#' as.vclVector(corner)
 #' @name gpuR
 NULL
 

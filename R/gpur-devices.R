@@ -26,10 +26,15 @@
 #' * `setContext()` and `synchronize()`: `NULL`, invisibly.
 #' @examples
 #' listContexts()
+#' setContext(currentContext())
 #' currentDevice()
+#' currentPlatform()
+#' deviceType()
+#' if (detectCPUs() > 0) cpuInfo()$numberOfCores
 #' if (detectGPUs() > 0) gpuInfo()$deviceMemory
 #' if (detectPlatforms() > 0) platformInfo()$platformName
 #' type <- if (deviceHasDouble()) "double" else "float"
+#' synchronize()
 #' @name gpuR-devices
 NULL
 

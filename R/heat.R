@@ -4,9 +4,9 @@
 #' the plate's border stays cold. Each step moves a cell towards its four neighbours, which is
 #' stable for a `rate` up to 0.25.
 #'
-#' The first version is plain R: it runs on the device because the plate is a [gpuMatrix()]. The
-#' second is a [gpu_kernel()] that keeps a tile of the plate in local memory. Both give the same
-#' bits.
+#' The first version is plain R. Its plate is a [gpuMatrix()], so it runs on the device when it is
+#' large enough to gain. The second is a [gpu_kernel()] that keeps a tile of the plate in local
+#' memory. Both give the same bits.
 #'
 #' @name gpufuse-heat
 #' @examples

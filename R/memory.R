@@ -12,9 +12,10 @@
 #'   `used`, `spilled` to the host, and the device's `total`. `gpu_trim()` returns it invisibly.
 #' @examples
 #' gpu_stats(reset = TRUE)
-#' sum(gpuVector(1:1e5) * 2)
+#' sum(gpuVector(1:1e6) * 2)
 #' gpu_stats()
 #' gpu_memory()
+#' gpu_trim()
 #' @export
 gpu_stats <- function(reset = FALSE) cpp_stats(check_flag(reset, "reset"))
 

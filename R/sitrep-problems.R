@@ -143,7 +143,7 @@ opencl_problems <- function(report) {
     opencl_driver_problems(report),
     if (!report$build$clblast) {
       problem(
-        "Large products on OpenCL need CLBlast, which gpufuse was built without.",
+        "gpufuse was built without CLBlast, so large products on OpenCL may be slower.",
         c(install("libclblast-dev", "clblast"), reinstall)
       )
     },

@@ -80,8 +80,13 @@ one \emph{platform}, so an NVIDIA card may be listed twice: there, and under its
 }
 \examples{
 listContexts()
+setContext(currentContext())
 currentDevice()
+currentPlatform()
+deviceType()
+if (detectCPUs() > 0) cpuInfo()$numberOfCores
 if (detectGPUs() > 0) gpuInfo()$deviceMemory
 if (detectPlatforms() > 0) platformInfo()$platformName
 type <- if (deviceHasDouble()) "double" else "float"
+synchronize()
 }

@@ -66,4 +66,8 @@ A <- gpuMatrix(rnorm(20), nrow = 10)
 crossprod(A, x)
 gpu_type(x > 5)
 x[]
+
+is_gpu(as.gpuMatrix(women))
+as.gpuVector(A, type = "float")
+dim(gpuArray(1:24, dim = 2:4))
 }

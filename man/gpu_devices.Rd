@@ -30,4 +30,9 @@ a newly chosen device when they are next used.
 \examples{
 gpu_devices()[1:7]
 gpu_device()
+
+devices <- gpu_devices()
+gpu_use("none")
+sum(gpuVector(1:10))
+if (any(devices$active)) gpu_use(devices$id[devices$active])
 }

@@ -29,7 +29,8 @@ back to the driver, for other programs to use.
 }
 \examples{
 gpu_stats(reset = TRUE)
-sum(gpuVector(1:1e5) * 2)
+sum(gpuVector(1:1e6) * 2)
 gpu_stats()
 gpu_memory()
+gpu_trim()
 }

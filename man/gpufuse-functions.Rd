@@ -5,7 +5,8 @@
 \title{What runs on the device}
 \description{
 These functions take device arrays, alone or mixed with host values, and give base R's results.
-Arrays come back as device arrays, and single numbers as plain values.
+Arrays come back as device arrays. Single numbers, ranges, quantiles and tables are plain values.
+Work that is too small to gain runs in base R: see \link{gpufuse-package}.
 }
 \details{
 \tabular{ll}{

@@ -9,9 +9,9 @@ the plate's border stays cold. Each step moves a cell towards its four neighbour
 stable for a \code{rate} up to 0.25.
 }
 \details{
-The first version is plain R: it runs on the device because the plate is a \code{\link[=gpuMatrix]{gpuMatrix()}}. The
-second is a \code{\link[=gpu_kernel]{gpu_kernel()}} that keeps a tile of the plate in local memory. Both give the same
-bits.
+The first version is plain R. Its plate is a \code{\link[=gpuMatrix]{gpuMatrix()}}, so it runs on the device when it is
+large enough to gain. The second is a \code{\link[=gpu_kernel]{gpu_kernel()}} that keeps a tile of the plate in local
+memory. Both give the same bits.
 }
 \examples{
 n <- 200

@@ -5,7 +5,8 @@
 \title{Linear algebra on the device}
 \description{
 These functions take device matrices of doubles or floats, alone or beside host operands, and
-give base R's results and errors.
+give base R's results and errors. By default a CPU device leaves products of matrices and
+factorisations to R's own libraries, which are faster there.
 }
 \details{
 \tabular{ll}{

@@ -47,6 +47,10 @@ raised on the host route. A warning that depends on lazy values, such as "NaNs p
 raised when the values are computed.
 }
 
+\examples{
+x <- gpuVector(rnorm(1e6))
+sum(dnorm(x, log = TRUE))
+}
 \author{
 \strong{Maintainer}: The gpufuse authors \email{maintainers@gpufuse.invalid} [copyright holder]
 

@@ -95,6 +95,6 @@ describe_timings <- function() {
   paste0(
     "Live timings on this page are medians in milliseconds, after a first run that compiles. They ",
     "were taken on `", device$name, "`", if (device$type == "cpu") ", a CPU standing in for a GPU",
-    "."
+    ". So that these small examples reach it, the page sets `options(gpufuse.min_length = 1e4)`."
   )
 }
