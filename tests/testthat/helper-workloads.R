@@ -57,9 +57,13 @@ watch_calls <- function(run, watched, excused, report) {
 departure <- function(name, before, after, arguments, value) {
   downloaded <- after$bytes_downloaded - before$bytes_downloaded
   # solve() reads a few vectors, such as the pivots, to tell whether its matrix is singular.
-  check_bytes <- if (name == "solve") 32 * NROW(arguments[[1]]) else 0
+  check_bytes <- if (name == "solve") 8 * 16 * NROW(arguments[[1]]) else 0
   # Eigenvalues and singular values are short summaries, and come back as plain vectors.
-  if (is.element(name, c("eigen", "svd", "prcomp"))) check_bytes <- 32 * NCOL(arguments[[1]])
+  # Divide and conquer reads two such vectors at each level.
+  if (is.element(name, c("eigen", "svd", "prcomp"))) {
+    n <- NCOL(arguments[[1]])
+    check_bytes <- 8 * n * (8 + 2 * ceiling(log2(n)))
+  }
   # A download that an earlier reader paid for shows only in the result.
   plain <- is.numeric(value) && !is_gpu(value) && 8 * length(value) > summary_bytes
   if (after$host_fallbacks > before$host_fallbacks) {

@@ -34,6 +34,7 @@ fail_each_call <- function(run, call, want) {
 
 test_that("whichever call fails, arrays stay intact, nothing leaks and the next try works", {
   local_faulty_device()
+  arrays <- list()
   blocks_in_use <- function() {
     # A shortage may have spilled them.
     lapply(arrays, sum)
@@ -58,7 +59,7 @@ test_that("whichever call fails, arrays stay intact, nothing leaks and the next 
     }
   }
   expect_identical(to_host(arrays), host_data)
-  rm(arrays)
+  arrays <- list()
   expect_identical(blocks_in_use(), before)
 })
 

@@ -56,7 +56,8 @@ test_that("a search that is interrupted between generations equals one that stop
 test_that("a time limit is an error, after which the lazy array is still right", {
   got <- in_new_process(function() {
     options(gpufuse.min_length = 0)
-    lazy <- NULL
+    # A limit that ends the loading of a package gives another message.
+    lazy <- gpu_eval(cos(gpuVector(1:2e6) / 2e6))
     outcome <- tryCatch(error = conditionMessage, {
       setTimeLimit(elapsed = 1)
       repeat gpu_eval(lazy <- cos(gpuVector(1:2e6) / 2e6))

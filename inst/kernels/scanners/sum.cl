@@ -3,9 +3,15 @@
 
 #define GF_FLOATING_SUM 1
 
+// `falls` is whether any value is negative. It is as wide as a real, because NVIDIA's OpenCL
+// miscompiles this struct when it has padding.
 typedef struct {
   Sum sum;
-  i64 falls;  // whether any value is negative
+#if GF_FP64
+  i64 falls;
+#else
+  int falls;
+#endif
 } State;
 
 GF_FN State state_empty(void) {

@@ -116,6 +116,8 @@ class Cublas final : public Blas {
     if (status == CUBLAS_STATUS_SUCCESS) return;
     const std::string message = text("cuBLAS failed: ", api_.cublasGetStatusString(status));
     if (status == CUBLAS_STATUS_ALLOC_FAILED) throw OutOfMemory(message);
+    // If an earlier kernel's fault is the cause, this says so.
+    stream_.wait();
     throw Error("device", message);
   }
 
