@@ -29,7 +29,7 @@ test_that("children of a busy parent use the host, or say why they cannot", {
     host <- seq_len(6e5) / 6e5
     x <- gpuVector(host)
     read <- gpuVector(c(1, 2, 3))
-    base::crossprod(read)
+    base::which.max(read) # not generic, so it leaves a copy on the host
     lazy <- x * 2
     garbage <- gpu_eval(x + 1)
     child <- function(call) {

@@ -12,7 +12,7 @@ test_that("scans keep names, drop dim and give base R's types", {
 })
 
 test_that("missing and infinite values last, across tiles too", {
-  pairs <- list(c(Inf, -Inf), c(-Inf, NA), c(NaN, NA), c(NA, NaN), c(0, Inf))
+  pairs <- list(c(Inf, -Inf), c(-Inf, NA), c(NA, NaN), c(0, Inf))
   for (special in c(NA, NaN, Inf, pairs)) {
     expect_like_base(scans(x), x = c(1, 2, special, 3))
     x <- rep(c(1, -1, 2, 0.5), length.out = long)
@@ -21,6 +21,16 @@ test_that("missing and infinite values last, across tiles too", {
   }
   expect_like_base(scans(x), x = c(rep(1L, 5000), NA, rep(1L, 5000)))
   expect_like_base(lapply(scans(x), function(y) 1 / y[]), x = c(-0, 0, -0), downloads = Inf)
+})
+
+test_that("a NaN lasts until an NA, after which either may result", {
+  # ?NaN allows both: R 4.2 keeps the NaN, and R 4.5 turns to NA.
+  x <- rep(c(1, -1, 2, 0.5), length.out = long)
+  for (x in list(c(1, 2, NaN, NA, 3), replace(x, c(700, 9000), c(NaN, NA)))) {
+    got <- expect_like_base(scans(x), x = x, nan = FALSE)
+    before <- seq_len(match(NA, x) - 1)
+    expect_same(lapply(to_host(got), `[`, before), scans(x[before]))
+  }
 })
 
 test_that("scans have the range and accuracy of long doubles", {

@@ -67,8 +67,11 @@ test_that("a reduction fuses recycled input of any shape, and repeats its result
 })
 
 test_that("unusual arguments mean what they mean in base R", {
+  # R 4.5 refuses an `na.rm` that does not read as one TRUE or FALSE, and R 4.2 takes it.
   for (na.rm in list(NA, 1, 0, "yes", NULL, c(TRUE, FALSE))) {
-    expect_like_base(list(sum(x, na.rm = na.rm), max(x, na.rm = na.rm)), x = c(2, NA, 3))
+    for (f in c(sum, max)) {
+      expect_like_base(tryCatch(f(x, na.rm = na.rm), error = conditionMessage), x = c(2, NA, 3))
+    }
   }
   expect_like_base(range(x, finite = 1), x = c(Inf, 2, 5, -1))
   expect_like_base(sum(x, NULL), x = 1:4)
