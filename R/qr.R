@@ -14,7 +14,8 @@ qr.gpuArray <- function(x, tol = NULL, LAPACK = FALSE, ...) {
   route_dense(list(x),
     wrap = FALSE, each = 0.7,
     device = if (check_flag(LAPACK, "LAPACK")) decline("`LAPACK` is TRUE") else device_qr(x, tol),
-    host = rewrap_parts(qr(fetch(x), tol = tol, LAPACK = LAPACK, ...), "qr", x)
+    # If this package called qr() itself, R CMD check would take the masks below for its methods.
+    host = rewrap_parts(qr.default(fetch(x), tol = tol, LAPACK = LAPACK, ...), "qr", x)
   )
 }
 

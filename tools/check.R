@@ -22,13 +22,5 @@ for (i in which(findings$Check == "examples" & findings$Status == "NOTE")) {
   accepted[i] <- all(times$user + times$system <= 5)
 }
 
-# The masks of qr.coef() and its kin must have base R's names and arguments, for which newer R takes
-# them for faulty methods of qr().
-for (i in which(findings$Check == "S3 generic/method consistency" & findings$Status == "NOTE")) {
-  lines <- trimws(strsplit(findings$Output[i], "\n")[[1]])
-  accepted[i] <- lines[1] == "Mismatches for apparent methods not registered:" &&
-    all(grepl("^qr(\\.[A-Za-z]+)?:$", grep(":$", lines[-1], value = TRUE)))
-}
-
 print(findings[!accepted, ])
 quit(status = any(!accepted))
