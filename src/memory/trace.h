@@ -32,7 +32,7 @@ bool is_tracing();
 void describe_next_kernel(std::string words);
 std::string take_kernel_description();
 
-// Gives the spans that have no call yet the one that `find` returns, which may enter the core again.
+// Gives the spans that have no call yet the one that `find` returns. It may enter the core again.
 void give_spans_call(const char* (*find)());
 
 struct TracedSpan {
