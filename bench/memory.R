@@ -61,7 +61,7 @@ loop <- function() {
       (held$used + held$cached) / 1e6, held$spilled / 1e6, host_megabytes()
     ))
   }
-  stopifnot(range(x) == 2 * steps)
+  stopifnot(range(x) == round * steps)
 }
 
 chain <- function() {

@@ -1,5 +1,5 @@
 # The programs that the tests run, with default options, and timed from host inputs to host results.
-# Each has a row at scale 1, and one at a scale where base R needs 2 s or more.
+# Each has a row at scale 1, and one at a scale where base R needs about 2 s or more.
 
 source("tests/testthat/cases/workloads.R", local = TRUE)
 
@@ -7,7 +7,7 @@ large_scales <- c(
   gmm_em = 1500, mle_optim = 60, logistic_irls = 6000, least_squares_qr = 2500, pca = 1500,
   nmf = 1000, kmeans_lloyd = 600, kde_outer = 300, black_scholes = 60, mc_paths = 60,
   permutation_test = 1600, cor_missing = 7000, quantile_normalise = 160, heat_diffusion = 150,
-  conjugate_gradient = 300, neural_net = 240, classical_mds = 160, fft_convolution = 1200,
+  conjugate_gradient = 300, neural_net = 240, classical_mds = 130, fft_convolution = 1200,
   data_cleaning = 40000, softmax_regression = 260
 )
 # Base R spends their time in BLAS.
