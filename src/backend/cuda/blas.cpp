@@ -28,8 +28,7 @@ struct CublasApi {
 
 template <typename T>
 T* pointer(const MatrixRef& matrix) {
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): a device address, never read on the host.
-  return reinterpret_cast<T*>(address(matrix.memory, matrix.offset * sizeof(T)));
+  return cuda::pointer<T>(matrix.memory, matrix.offset * sizeof(T));
 }
 
 cublasOperation_t operation(bool transposed) { return transposed ? CUBLAS_OP_T : CUBLAS_OP_N; }

@@ -89,6 +89,13 @@ inline CUdeviceptr address(Memory memory, std::size_t offset = 0) {
   return static_cast<CUdeviceptr>(memory) + offset;
 }
 
+// The same, as NVIDIA's libraries take it.
+template <typename T = void>
+T* pointer(Memory memory, std::size_t offset = 0) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): a device address, never read on the host.
+  return reinterpret_cast<T*>(address(memory, offset));
+}
+
 // Adds its platforms and devices, and those that it passes over.
 void find_devices(Discovery& found);
 std::unique_ptr<Blas> make_blas(Stream& stream);

@@ -35,12 +35,6 @@ void check(cufftResult status) {
   throw Error("device", text("cuFFT failed with error ", static_cast<int>(status), "."));
 }
 
-template <typename T>
-T* pointer(Memory memory) {
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): a device address, never read on the host.
-  return reinterpret_cast<T*>(address(memory));
-}
-
 struct PlanHandle final : Resource {
   PlanHandle() { check(cufft().cufftCreate(&id)); }
   ~PlanHandle() override { cufft().cufftDestroy(id); }

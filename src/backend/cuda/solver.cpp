@@ -30,12 +30,6 @@ void check(cusolverStatus_t status) {
   throw Error("device", text("cuSOLVER failed with status ", static_cast<int>(status)));
 }
 
-template <typename T = void>
-T* pointer(Memory memory, std::size_t offset = 0) {
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): a device address, never read on the host.
-  return reinterpret_cast<T*>(address(memory, offset));
-}
-
 cudaDataType type(const Solver::Job& job) {
   return job.precision == Precision::float64 ? CUDA_R_64F : CUDA_R_32F;
 }
