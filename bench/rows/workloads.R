@@ -2,6 +2,7 @@
 # Each has a row at scale 1, and one at a scale where base R needs about 2 s or more.
 
 source("tests/testthat/cases/workloads.R", local = TRUE)
+source("tests/testthat/helper-workloads.R", local = TRUE)
 
 large_scales <- c(
   gmm_em = 1500, mle_optim = 60, logistic_irls = 6000, least_squares_qr = 2500, pca = 1500,
@@ -36,8 +37,7 @@ workload_row <- function(name, workload, scale, ...) {
     inputs = function(scale) list(inputs = workload$data(scale)),
     base = function(inputs) do.call(workload$run, inputs),
     work = function(inputs) {
-      wrap <- function(x) if (is.matrix(x)) gpuMatrix(x) else gpuVector(x)
-      inputs[workload$device] <- lapply(inputs[workload$device], wrap)
+      inputs <- device_inputs(workload, inputs)
       lapply(do.call(workload$run, inputs), function(x) if (is_gpu(x)) x[] else x)
     }
   )
