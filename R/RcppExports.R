@@ -17,8 +17,8 @@ cpp_rewrap <- function(value, operands) {
     .Call(`_gpufuse_cpp_rewrap`, value, operands)
 }
 
-cpp_dress <- function(x, attributes) {
-    .Call(`_gpufuse_cpp_dress`, x, attributes)
+cpp_with_attributes <- function(x, attributes) {
+    .Call(`_gpufuse_cpp_with_attributes`, x, attributes)
 }
 
 fetch <- function(x) {
@@ -63,18 +63,6 @@ cpp_tabulate <- function(x, bins) {
 
 cpp_find_intervals <- function(x, breaks, rightmost_closed, all_inside, left_open) {
     .Call(`_gpufuse_cpp_find_intervals`, x, breaks, rightmost_closed, all_inside, left_open)
-}
-
-cpp_starts_present <- function(test) {
-    .Call(`_gpufuse_cpp_starts_present`, test)
-}
-
-cpp_choose <- function(test, branches) {
-    .Call(`_gpufuse_cpp_choose`, test, branches)
-}
-
-cpp_fold <- function(name, operands, length, na_rm) {
-    .Call(`_gpufuse_cpp_fold`, name, operands, length, na_rm)
 }
 
 cpp_covariance <- function(matrices, rows, correlation, ranks, missing) {
@@ -221,28 +209,24 @@ cpp_fft <- function(z, extents, inverse) {
     .Call(`_gpufuse_cpp_fft`, z, extents, inverse)
 }
 
+cpp_starts_present <- function(test) {
+    .Call(`_gpufuse_cpp_starts_present`, test)
+}
+
+cpp_choose <- function(test, branches) {
+    .Call(`_gpufuse_cpp_choose`, test, branches)
+}
+
+cpp_fold <- function(name, operands, length, na_rm) {
+    .Call(`_gpufuse_cpp_fold`, name, operands, length, na_rm)
+}
+
 cpp_convolve <- function(image, rows, cols, weights, height, width, boundary) {
     .Call(`_gpufuse_cpp_convolve`, image, rows, cols, weights, height, width, boundary)
 }
 
 cpp_canny <- function(image, rows, cols, sigma, low, high) {
     .Call(`_gpufuse_cpp_canny`, image, rows, cols, sigma, low, high)
-}
-
-cpp_kernel <- function(source, name) {
-    .Call(`_gpufuse_cpp_kernel`, source, name)
-}
-
-cpp_call_kernel <- function(handle, arguments, global, local) {
-    .Call(`_gpufuse_cpp_call_kernel`, handle, arguments, global, local)
-}
-
-cpp_check_kernel_for_cuda <- function(source, name) {
-    invisible(.Call(`_gpufuse_cpp_check_kernel_for_cuda`, source, name))
-}
-
-cpp_rewrite_kernel <- function(source, backend) {
-    .Call(`_gpufuse_cpp_rewrite_kernel`, source, backend)
 }
 
 cpp_before_exit <- function() {
@@ -535,5 +519,21 @@ cpp_force_teams <- function(always) {
 
 cpp_translate_function <- function(f, length) {
     .Call(`_gpufuse_cpp_translate_function`, f, length)
+}
+
+cpp_kernel <- function(source, name) {
+    .Call(`_gpufuse_cpp_kernel`, source, name)
+}
+
+cpp_call_kernel <- function(handle, arguments, global, local) {
+    .Call(`_gpufuse_cpp_call_kernel`, handle, arguments, global, local)
+}
+
+cpp_check_kernel_for_cuda <- function(source, name) {
+    invisible(.Call(`_gpufuse_cpp_check_kernel_for_cuda`, source, name))
+}
+
+cpp_rewrite_kernel <- function(source, backend) {
+    .Call(`_gpufuse_cpp_rewrite_kernel`, source, backend)
 }
 

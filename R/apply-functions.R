@@ -12,10 +12,6 @@ slice_reduction <- function(name) {
   }
 }
 
-any_true <- function(x) isTRUE(fetch(cpp_reduce("max", x, 0, FALSE, FALSE)) > 0)
-
-has_missing <- function(x) is.na(cpp_extremes(x)[3])
-
 # The sums of integers are integers if they all fit.
 slice_sum <- function(slices, ..., na.rm = FALSE) {
   sums <- reduce_slices("sum", slices, check_flag(na.rm, "na.rm"))

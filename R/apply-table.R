@@ -1,4 +1,4 @@
-# The functions that apply() has a device form of. This file sorts after those that define them.
+# The functions that apply() has a device form of.
 slice_functions <- list(
   sum = slice_sum,
   mean = slice_reduction("mean"),

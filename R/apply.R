@@ -58,5 +58,5 @@ shape_as_applied <- function(result, x, margin) {
   }
   labels <- c(first, if (is.null(outer_labels)) vector("list", length(margin)) else outer_labels)
   labelled <- !is.null(names(labels)) || any(lengths(labels) > 0)
-  dress(result$values, dim = c(width, dim(x)[margin]), dimnames = if (labelled) labels)
+  with_attributes(result$values, dim = c(width, dim(x)[margin]), dimnames = if (labelled) labels)
 }

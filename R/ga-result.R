@@ -79,7 +79,7 @@ search_result <- function(search, job) {
     popSize = settings$popSize, iter = runs$iter[run], run = settings[["run"]],
     maxiter = settings$maxiter,
     suggestions = settings$suggestions %else% base::matrix(0, 0, settings$genes),
-    population = dress(population, dim = c(settings$popSize, settings$genes)),
+    population = with_attributes(population, dim = c(settings$popSize, settings$genes)),
     elitism = settings$elites, pcrossover = settings$pcrossover, pmutation = settings$pmutation,
     stepsize = settings$stepsize, optim = !is.null(settings$optim),
     fitness = cpp_evolution_fitness(search, run), summary = trace_of(search, run),

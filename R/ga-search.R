@@ -117,7 +117,7 @@ evaluate_on_device <- function(search, job, most) {
 evaluate_in_r <- function(search, job) {
   generation <- cpp_evolution_breed(search)
   count <- length(generation$is_new)
-  offspring <- dress(generation$offspring, dim = c(count, job$settings$genes))
+  offspring <- with_attributes(generation$offspring, dim = c(count, job$settings$genes))
   if (job$evaluation == "vectorized") {
     return(cpp_evolution_accept(search, vectorized_fitness(job, offspring)))
   }

@@ -85,7 +85,7 @@ deepcopy <- function(object, source = FALSE) {
   if (check_flag(source, "source")) {
     abort("argument", "a block or slice does not keep its source.\nCopy the source itself.")
   }
-  cpp_dress(object, attributes(object))
+  cpp_with_attributes(object, attributes(object))
 }
 
 #' @rdname gpuR

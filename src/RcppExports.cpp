@@ -60,14 +60,14 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_dress
-SEXP cpp_dress(SEXP x, SEXP attributes);
-RcppExport SEXP _gpufuse_cpp_dress(SEXP xSEXP, SEXP attributesSEXP) {
+// cpp_with_attributes
+SEXP cpp_with_attributes(SEXP x, SEXP attributes);
+RcppExport SEXP _gpufuse_cpp_with_attributes(SEXP xSEXP, SEXP attributesSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
     Rcpp::traits::input_parameter< SEXP >::type attributes(attributesSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_dress(x, attributes));
+    rcpp_result_gen = Rcpp::wrap(cpp_with_attributes(x, attributes));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -187,40 +187,6 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< bool >::type all_inside(all_insideSEXP);
     Rcpp::traits::input_parameter< bool >::type left_open(left_openSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_find_intervals(x, breaks, rightmost_closed, all_inside, left_open));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_starts_present
-bool cpp_starts_present(const NodePtr& test);
-RcppExport SEXP _gpufuse_cpp_starts_present(SEXP testSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const NodePtr& >::type test(testSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_starts_present(test));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_choose
-NodePtr cpp_choose(const NodePtr& test, SEXP branches);
-RcppExport SEXP _gpufuse_cpp_choose(SEXP testSEXP, SEXP branchesSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const NodePtr& >::type test(testSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type branches(branchesSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_choose(test, branches));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_fold
-NodePtr cpp_fold(const std::string& name, SEXP operands, Index length, bool na_rm);
-RcppExport SEXP _gpufuse_cpp_fold(SEXP nameSEXP, SEXP operandsSEXP, SEXP lengthSEXP, SEXP na_rmSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const std::string& >::type name(nameSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type operands(operandsSEXP);
-    Rcpp::traits::input_parameter< Index >::type length(lengthSEXP);
-    Rcpp::traits::input_parameter< bool >::type na_rm(na_rmSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_fold(name, operands, length, na_rm));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -610,6 +576,40 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_starts_present
+bool cpp_starts_present(const NodePtr& test);
+RcppExport SEXP _gpufuse_cpp_starts_present(SEXP testSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const NodePtr& >::type test(testSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_starts_present(test));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_choose
+NodePtr cpp_choose(const NodePtr& test, SEXP branches);
+RcppExport SEXP _gpufuse_cpp_choose(SEXP testSEXP, SEXP branchesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const NodePtr& >::type test(testSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type branches(branchesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_choose(test, branches));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_fold
+NodePtr cpp_fold(const std::string& name, SEXP operands, Index length, bool na_rm);
+RcppExport SEXP _gpufuse_cpp_fold(SEXP nameSEXP, SEXP operandsSEXP, SEXP lengthSEXP, SEXP na_rmSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type name(nameSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type operands(operandsSEXP);
+    Rcpp::traits::input_parameter< Index >::type length(lengthSEXP);
+    Rcpp::traits::input_parameter< bool >::type na_rm(na_rmSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fold(name, operands, length, na_rm));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_convolve
 NodePtr cpp_convolve(const NodePtr& image, Index rows, Index cols, const std::vector<double>& weights, int height, int width, int boundary);
 RcppExport SEXP _gpufuse_cpp_convolve(SEXP imageSEXP, SEXP rowsSEXP, SEXP colsSEXP, SEXP weightsSEXP, SEXP heightSEXP, SEXP widthSEXP, SEXP boundarySEXP) {
@@ -638,51 +638,6 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< double >::type low(lowSEXP);
     Rcpp::traits::input_parameter< double >::type high(highSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_canny(image, rows, cols, sigma, low, high));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_kernel
-Rcpp::List cpp_kernel(const std::string& source, const std::string& name);
-RcppExport SEXP _gpufuse_cpp_kernel(SEXP sourceSEXP, SEXP nameSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const std::string& >::type source(sourceSEXP);
-    Rcpp::traits::input_parameter< const std::string& >::type name(nameSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_kernel(source, name));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_call_kernel
-SEXP cpp_call_kernel(SEXP handle, SEXP arguments, SEXP global, SEXP local);
-RcppExport SEXP _gpufuse_cpp_call_kernel(SEXP handleSEXP, SEXP argumentsSEXP, SEXP globalSEXP, SEXP localSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type handle(handleSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type arguments(argumentsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type global(globalSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type local(localSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_call_kernel(handle, arguments, global, local));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_check_kernel_for_cuda
-void cpp_check_kernel_for_cuda(const std::string& source, const std::string& name);
-RcppExport SEXP _gpufuse_cpp_check_kernel_for_cuda(SEXP sourceSEXP, SEXP nameSEXP) {
-BEGIN_RCPP
-    Rcpp::traits::input_parameter< const std::string& >::type source(sourceSEXP);
-    Rcpp::traits::input_parameter< const std::string& >::type name(nameSEXP);
-    cpp_check_kernel_for_cuda(source, name);
-    return R_NilValue;
-END_RCPP
-}
-// cpp_rewrite_kernel
-std::string cpp_rewrite_kernel(const std::string& source, const std::string& backend);
-RcppExport SEXP _gpufuse_cpp_rewrite_kernel(SEXP sourceSEXP, SEXP backendSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const std::string& >::type source(sourceSEXP);
-    Rcpp::traits::input_parameter< const std::string& >::type backend(backendSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_rewrite_kernel(source, backend));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -1540,13 +1495,58 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_kernel
+Rcpp::List cpp_kernel(const std::string& source, const std::string& name);
+RcppExport SEXP _gpufuse_cpp_kernel(SEXP sourceSEXP, SEXP nameSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type source(sourceSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type name(nameSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_kernel(source, name));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_call_kernel
+SEXP cpp_call_kernel(SEXP handle, SEXP arguments, SEXP global, SEXP local);
+RcppExport SEXP _gpufuse_cpp_call_kernel(SEXP handleSEXP, SEXP argumentsSEXP, SEXP globalSEXP, SEXP localSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type handle(handleSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type arguments(argumentsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type global(globalSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type local(localSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_call_kernel(handle, arguments, global, local));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_check_kernel_for_cuda
+void cpp_check_kernel_for_cuda(const std::string& source, const std::string& name);
+RcppExport SEXP _gpufuse_cpp_check_kernel_for_cuda(SEXP sourceSEXP, SEXP nameSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< const std::string& >::type source(sourceSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type name(nameSEXP);
+    cpp_check_kernel_for_cuda(source, name);
+    return R_NilValue;
+END_RCPP
+}
+// cpp_rewrite_kernel
+std::string cpp_rewrite_kernel(const std::string& source, const std::string& backend);
+RcppExport SEXP _gpufuse_cpp_rewrite_kernel(SEXP sourceSEXP, SEXP backendSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type source(sourceSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type backend(backendSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_rewrite_kernel(source, backend));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_placement", (DL_FUNC) &_gpufuse_cpp_placement, 6},
     {"_gpufuse_cpp_device_can_hold", (DL_FUNC) &_gpufuse_cpp_device_can_hold, 2},
     {"_gpufuse_cpp_array", (DL_FUNC) &_gpufuse_cpp_array, 2},
     {"_gpufuse_cpp_rewrap", (DL_FUNC) &_gpufuse_cpp_rewrap, 2},
-    {"_gpufuse_cpp_dress", (DL_FUNC) &_gpufuse_cpp_dress, 2},
+    {"_gpufuse_cpp_with_attributes", (DL_FUNC) &_gpufuse_cpp_with_attributes, 2},
     {"_gpufuse_fetch", (DL_FUNC) &_gpufuse_fetch, 1},
     {"_gpufuse_cpp_type", (DL_FUNC) &_gpufuse_cpp_type, 1},
     {"_gpufuse_cpp_prefers_float", (DL_FUNC) &_gpufuse_cpp_prefers_float, 1},
@@ -1558,9 +1558,6 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_convert", (DL_FUNC) &_gpufuse_cpp_convert, 2},
     {"_gpufuse_cpp_tabulate", (DL_FUNC) &_gpufuse_cpp_tabulate, 2},
     {"_gpufuse_cpp_find_intervals", (DL_FUNC) &_gpufuse_cpp_find_intervals, 5},
-    {"_gpufuse_cpp_starts_present", (DL_FUNC) &_gpufuse_cpp_starts_present, 1},
-    {"_gpufuse_cpp_choose", (DL_FUNC) &_gpufuse_cpp_choose, 2},
-    {"_gpufuse_cpp_fold", (DL_FUNC) &_gpufuse_cpp_fold, 4},
     {"_gpufuse_cpp_covariance", (DL_FUNC) &_gpufuse_cpp_covariance, 5},
     {"_gpufuse_cpp_devices", (DL_FUNC) &_gpufuse_cpp_devices, 0},
     {"_gpufuse_cpp_device_notes", (DL_FUNC) &_gpufuse_cpp_device_notes, 0},
@@ -1597,12 +1594,11 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_faulty_blocks", (DL_FUNC) &_gpufuse_cpp_faulty_blocks, 0},
     {"_gpufuse_cpp_set_brief_work", (DL_FUNC) &_gpufuse_cpp_set_brief_work, 1},
     {"_gpufuse_cpp_fft", (DL_FUNC) &_gpufuse_cpp_fft, 3},
+    {"_gpufuse_cpp_starts_present", (DL_FUNC) &_gpufuse_cpp_starts_present, 1},
+    {"_gpufuse_cpp_choose", (DL_FUNC) &_gpufuse_cpp_choose, 2},
+    {"_gpufuse_cpp_fold", (DL_FUNC) &_gpufuse_cpp_fold, 4},
     {"_gpufuse_cpp_convolve", (DL_FUNC) &_gpufuse_cpp_convolve, 7},
     {"_gpufuse_cpp_canny", (DL_FUNC) &_gpufuse_cpp_canny, 6},
-    {"_gpufuse_cpp_kernel", (DL_FUNC) &_gpufuse_cpp_kernel, 2},
-    {"_gpufuse_cpp_call_kernel", (DL_FUNC) &_gpufuse_cpp_call_kernel, 4},
-    {"_gpufuse_cpp_check_kernel_for_cuda", (DL_FUNC) &_gpufuse_cpp_check_kernel_for_cuda, 2},
-    {"_gpufuse_cpp_rewrite_kernel", (DL_FUNC) &_gpufuse_cpp_rewrite_kernel, 2},
     {"_gpufuse_cpp_before_exit", (DL_FUNC) &_gpufuse_cpp_before_exit, 0},
     {"_gpufuse_cpp_solve", (DL_FUNC) &_gpufuse_cpp_solve, 4},
     {"_gpufuse_cpp_determinant", (DL_FUNC) &_gpufuse_cpp_determinant, 2},
@@ -1676,6 +1672,10 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_builtin_names", (DL_FUNC) &_gpufuse_cpp_builtin_names, 0},
     {"_gpufuse_cpp_force_teams", (DL_FUNC) &_gpufuse_cpp_force_teams, 1},
     {"_gpufuse_cpp_translate_function", (DL_FUNC) &_gpufuse_cpp_translate_function, 2},
+    {"_gpufuse_cpp_kernel", (DL_FUNC) &_gpufuse_cpp_kernel, 2},
+    {"_gpufuse_cpp_call_kernel", (DL_FUNC) &_gpufuse_cpp_call_kernel, 4},
+    {"_gpufuse_cpp_check_kernel_for_cuda", (DL_FUNC) &_gpufuse_cpp_check_kernel_for_cuda, 2},
+    {"_gpufuse_cpp_rewrite_kernel", (DL_FUNC) &_gpufuse_cpp_rewrite_kernel, 2},
     {NULL, NULL, 0}
 };
 

@@ -72,7 +72,7 @@ SEXP cpp_rewrap(SEXP value, SEXP operands) {
 
 // A device array with x's values and only these attributes, of which dim comes first.
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_dress(SEXP x, SEXP attributes) {
+SEXP cpp_with_attributes(SEXP x, SEXP attributes) {
   const Type type = type_of(x, Numbers::any);
   const NodePtr node = resident_node(x);
   const Rcpp::Shield<SEXP> result(node ? make_altrep(convert(node, type)) : copy_of(x));

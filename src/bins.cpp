@@ -1,5 +1,5 @@
 // Exports: bins.
-#include "algorithms/bins.h"
+#include "algorithms/groups/bins.h"
 
 #include "algorithms/any_size.h"
 #include "gpufuse_types.h"

@@ -1,5 +1,5 @@
 // Exports: distances.
-#include "algorithms/distance.h"
+#include "algorithms/geometry/distance.h"
 
 #include "gpufuse_types.h"
 

@@ -1,12 +1,12 @@
 // Exports: the genetic algorithm and differential evolution.
-#include "algorithms/host_random.h"
+#include "algorithms/random/host_random.h"
 #include "bridge/object.h"
 #include "bridge/settings.h"
-#include "codegen/companions.h"
+#include "codegen/parallel_compile.h"
 #include "evolve/evolution.h"
 #include "gpufuse_types.h"
-#include "kernels/user_kernel.h"
 #include "memory/host.h"
+#include "user_kernels/user_kernel.h"
 
 using namespace gpufuse;
 using evolve::Evolution;
@@ -73,7 +73,7 @@ SEXP cpp_evolution(const Rcpp::List& settings, SEXP fitness, SEXP arguments, SEX
   kernels::require_device();
   const evolve::Rules rules = rules_of(settings);
   try {
-    const Companions companions([&rules] { return Evolution::sources(rules); });
+    const ParallelCompile parallel([&rules] { return Evolution::sources(rules); });
     evolve::Breeder breeder = breeder_of(rules, fitness, arguments);
     const NodePtr start =
         Rf_isNull(suggestions) ? nullptr : node_of(suggestions, !context().info().fp64);

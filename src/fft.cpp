@@ -1,5 +1,5 @@
 // Exports: Fourier transforms.
-#include "algorithms/fft.h"
+#include "algorithms/signal/fft.h"
 
 #include "gpufuse_types.h"
 

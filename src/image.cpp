@@ -1,10 +1,10 @@
 // Exports: convolution and edge detection.
 #include <cmath>
 
-#include "algorithms/canny.h"
-#include "algorithms/convolve.h"
+#include "algorithms/signal/canny.h"
+#include "algorithms/signal/convolve.h"
 #include "gpufuse_types.h"
-#include "kernels/user_kernel.h"
+#include "user_kernels/user_kernel.h"
 
 using namespace gpufuse;
 

@@ -1,7 +1,7 @@
 // Exports: unloading the package, and the end of the process.
 #include <chrono>
 
-#include "backend/aside.h"
+#include "backend/detached_call.h"
 #include "backend/library.h"
 #include "backend/wait.h"
 #include "gpufuse_types.h"

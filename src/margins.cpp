@@ -1,5 +1,5 @@
 // Exports: reductions of each row or column, and those beyond the Summary group.
-#include "algorithms/summary.h"
+#include "algorithms/reduce/summary.h"
 #include "gpufuse_types.h"
 
 using namespace gpufuse;
@@ -16,7 +16,7 @@ End end_of(bool greatest) { return greatest ? End::greatest : End::least; }
 
 }  // namespace
 
-// The outputs of algorithms/summary.h, one after the other.
+// The outputs of algorithms/reduce/summary.h, one after the other.
 // [[Rcpp::export(rng = false)]]
 NodePtr cpp_reduce(const std::string& name, const NodePtr& x, Index rows, bool by_row, bool na_rm) {
   const Margin margin = margin_of(rows, by_row);

@@ -1,5 +1,5 @@
 // Exports: the nearest segment.
-#include "algorithms/nearest.h"
+#include "algorithms/geometry/nearest.h"
 
 #include "gpufuse_types.h"
 #include "graph/evaluate.h"

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "algorithms/host_random.h"
+#include "algorithms/random/host_random.h"
 #include "gpufuse_types.h"
 
 using namespace gpufuse;

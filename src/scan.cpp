@@ -1,6 +1,6 @@
 // Exports: running results, and the positions of TRUE.
 #include "algorithms/any_size.h"
-#include "algorithms/select.h"
+#include "algorithms/scan/select.h"
 #include "gpufuse_types.h"
 
 using namespace gpufuse;

@@ -1,5 +1,5 @@
 // Exports: joining and resizing arrays.
-#include "algorithms/assign.h"
+#include "algorithms/subscript/assign.h"
 #include "gpufuse_types.h"
 
 using namespace gpufuse;

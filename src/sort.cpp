@@ -1,11 +1,11 @@
 // Exports: sorting, ranks, selection and matching. `rows` is the length of the columns that are
 // treated apart, or 0. Results are flat, and positions count from 1.
-#include "algorithms/sort.h"
+#include "algorithms/sort/sort.h"
 
 #include "algorithms/any_size.h"
-#include "algorithms/match.h"
-#include "algorithms/quantile.h"
-#include "algorithms/rank.h"
+#include "algorithms/groups/match.h"
+#include "algorithms/sort/quantile.h"
+#include "algorithms/sort/rank.h"
 #include "gpufuse_types.h"
 
 using namespace gpufuse;

@@ -6,7 +6,7 @@
 #include <map>
 #include <memory>
 
-#include "algorithms/assign.h"
+#include "algorithms/subscript/assign.h"
 #include "bridge/host_work.h"
 #include "bridge/in_place.h"
 #include "bridge/placement.h"

@@ -1,5 +1,5 @@
 // Exports: reductions of a whole array to plain numbers.
-#include "algorithms/summary.h"
+#include "algorithms/reduce/summary.h"
 
 #include <array>
 

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "algorithms/assign.h"
-#include "algorithms/group_sums.h"
-#include "algorithms/match.h"
-#include "algorithms/select.h"
+#include "algorithms/groups/group_sums.h"
+#include "algorithms/groups/match.h"
+#include "algorithms/scan/select.h"
+#include "algorithms/subscript/assign.h"
 #include "algorithms/tile.h"
 #include "graph/chunks.h"
 #include "graph/evaluate.h"

@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "algorithms/scan.h"
+#include "algorithms/scan/scan.h"
 
 namespace gpufuse {
 

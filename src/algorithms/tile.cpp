@@ -36,7 +36,7 @@ std::string tile_source(const Fusion& fusion, int items) {
       rolled ? 1
              : std::clamp(std::max(kMaxLoads, items) / std::max(expression.loads(), 1), 1, items);
   while (items % unroll != 0) --unroll;
-  return define("GF_ITEMS", items) + define("GF_UNROLL", unroll) + include("tile.cl");
+  return define("GF_ITEMS", items) + define("GF_UNROLL", unroll) + include("core/tile.cl");
 }
 
 Index fetch_index(const NodePtr& x) {

@@ -1,4 +1,4 @@
-// Kernels that read a flat expression in tiles; see inst/kernels/tile.cl.
+// Kernels that read a flat expression in tiles; see inst/kernels/core/tile.cl.
 #pragma once
 
 #include <string>

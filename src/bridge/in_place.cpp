@@ -5,7 +5,7 @@
 #include <optional>
 #include <string_view>
 
-#include "algorithms/assign.h"
+#include "algorithms/subscript/assign.h"
 #include "bridge/array.h"
 #include "bridge/placement.h"
 #include "bridge/subscript.h"

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "bridge/attributes.h"
-#include "kernels/elements.h"
+#include "user_kernels/elements.h"
 
 namespace gpufuse {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bridge/array.h"
-#include "kernels/user_kernel.h"
+#include "user_kernels/user_kernel.h"
 
 // After Rcpp, which must be the first to include R's headers.
 #include "../inst/include/gpufuse/table.h"

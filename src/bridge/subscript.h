@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "algorithms/subscript.h"
+#include "algorithms/subscript/subscript.h"
 #include "bridge/array.h"
 
 namespace gpufuse {

@@ -19,7 +19,7 @@ class Emitter {
 
   // False if the arguments outgrew what OpenCL guarantees; the rest is then incomplete.
   bool fits() const;
-  // inst/kernels/fused.cl describes the generated names.
+  // inst/kernels/core/fused.cl describes the generated names.
   std::string source() const { return source_of(steps_); }
   const std::vector<Step>& steps() const { return steps_; }
   // Within one process, equal wirings have equal sources.

@@ -7,10 +7,10 @@
 #include <string_view>
 #include <unordered_map>
 
-#include "backend/aside.h"
-#include "codegen/companions.h"
+#include "backend/detached_call.h"
 #include "codegen/disk_cache.h"
 #include "codegen/pacing.h"
+#include "codegen/parallel_compile.h"
 #include "codegen/single_precision.h"
 #include "memory/host.h"
 #include "memory/trace.h"
@@ -28,7 +28,7 @@ std::ifstream open_kernel_file(const std::string& name) {
 
 const std::string& prelude() {
   static const std::string contents = [] {
-    std::ifstream file = open_kernel_file("prelude.cl");
+    std::ifstream file = open_kernel_file("core/prelude.cl");
     return std::string(std::istreambuf_iterator<char>(file), {});
   }();
   return contents;
@@ -41,7 +41,7 @@ void expand(std::istream&& source, bool single, std::set<std::string>& pasted, s
       expand(open_kernel_file(name), narrows, pasted, out);
     }
   };
-  if (single) paste("real.cl", true);
+  if (single) paste("core/real.cl", true);
   for (std::string line; std::getline(source, line);) {
     if (line.compare(0, kInclude.size(), kInclude) != 0) {
       out += (single ? in_single_precision(line, prelude()) : line) + '\n';
@@ -54,7 +54,7 @@ void expand(std::istream&& source, bool single, std::set<std::string>& pasted, s
 }
 
 std::unique_ptr<Program> build(const std::string& source, bool portable) {
-  if (std::unique_ptr<Program> ready = Companions::take(source)) return ready;
+  if (std::unique_ptr<Program> ready = ParallelCompile::take(source)) return ready;
   Device& device = context().device();
   const std::string key = cache_key(device.compiler_identity(), source);
   if (const std::optional<std::string> binary = read_cached_binary(key)) {
@@ -67,7 +67,7 @@ std::unique_ptr<Program> build(const std::string& source, bool portable) {
   if (portable && checks().compile_for_cuda && context().info().fp64) check_cuda_source(source);
   const Span span(Activity::compile, portable ? "generated kernel" : "user's kernel");
   const auto compiled = std::make_shared<std::unique_ptr<Program>>();
-  run_aside([&device, source, compiled] { *compiled = device.compile(source); });
+  detached_call([&device, source, compiled] { *compiled = device.compile(source); });
   std::unique_ptr<Program> program = std::move(*compiled);
   ++stats().compiles;
   write_cached_binary(key, program->binary());
@@ -88,7 +88,8 @@ std::string expand_includes(const std::string& source) {
 std::string full_source(const std::string& source) {
   const Context& current = context();
   return define("GF_FP64", current.info().fp64) + define("GF_CPU", current.is_cpu()) +
-         define("GF_GROUP", current.group_size()) + expand_includes(include("prelude.cl") + source);
+         define("GF_GROUP", current.group_size()) +
+         expand_includes(include("core/prelude.cl") + source);
 }
 
 std::unique_ptr<Program> build_raw(const std::string& source) { return build(source, false); }

@@ -8,12 +8,12 @@
 namespace gpufuse {
 namespace {
 
-// In the units of Operation::cost. An attempt is a second copy of the expression to compile, and
+// In the units of Operation::cost. The fast path is a second copy of the expression to compile, and
 // wasted work wherever a case is rare.
-constexpr int kCheapestAttempt = 20;
-constexpr int kCostliestAttempt = 400;
+constexpr int kCheapestFastPath = 20;
+constexpr int kCostliestFastPath = 400;
 // Always the last argument of its call.
-constexpr const char* kUsual = "GF_USUAL";
+constexpr const char* kFastFlag = "GF_FAST";
 
 class Writer {
  public:
@@ -21,7 +21,7 @@ class Writer {
     for (const Step& step : steps) {
       if (step.operation != nullptr && !step.operation->file.empty())
         files_.insert(step.operation->file);
-      if (is_complex(step.type)) files_.insert("complex.cl");
+      if (is_complex(step.type)) files_.insert("math/complex.cl");
       warns_ = warns_ || sets_flags(step, steps);
       if (step.role == Role::computed) weigh(step);
       names_.push_back(write(step));
@@ -29,7 +29,7 @@ class Writer {
   }
 
   std::string source() const {
-    std::string out = include("fused.cl");
+    std::string out = include("core/fused.cl");
     for (const std::string& file : files_) out += include(file);
     const bool hoists = hoisted_ > 0;
     append(out, "\n#define GF_PARAMS volatile GF_GLOBAL int* gf_warnings", parameters_,
@@ -42,13 +42,14 @@ class Writer {
     const char* report = warns_ ? "  gf_report(gf_warnings, flags);\n" : "";
     append(out, "GF_FN Inputs gf_fetch(GF_PARAMS, i64 row, i64 col) {\n  Inputs in;\n",
            fields_ > 0 ? fetch_ : "  in.none = 0;\n", "  return in;\n}\n\n");
-    append(out, "GF_FN Values gf_attempt(GF_PARAMS, Inputs in, i64 row, i64 col, int* usual) {\n",
+    append(out, "GF_FN Values gf_fast_path(GF_PARAMS, Inputs in, i64 row, i64 col, int* fast) {\n",
            "  Values out;\n", flags, compute_,
-           warns_ ? "  if (gf_is_rare(flags == 0, usual)) gf_report(gf_warnings, flags);\n" : "",
+           warns_ ? "  if (gf_is_rare(flags == 0, fast)) gf_report(gf_warnings, flags);\n" : "",
            "  return out;\n}\n\n");
     append(out, "GF_FN Values gf_compute(GF_PARAMS, Inputs in, i64 row, i64 col) {\n",
-           "  return gf_attempt(GF_ARGS, in, row, col, 0);\n}\n", define("GF_ATTEMPTS", attempts()),
-           define("GF_PAIRS", draws_pairs_), define("GF_EACH_READ(visit)", reads_), "\n");
+           "  return gf_fast_path(GF_ARGS, in, row, col, 0);\n}\n",
+           define("GF_HAS_FAST_PATH", has_fast_path()), define("GF_PAIRS", draws_pairs_),
+           define("GF_EACH_READ(visit)", reads_), "\n");
     if (hoists) {
       append(out, "GF_KERNEL_OF(1) void prologue(GF_PARAMS, GF_GLOBAL real* hoisted) {\n",
              "  const Inputs in = gf_fetch(GF_ARGS, 0, 0);\n", flags, prologue_, report, "}\n\n");
@@ -65,9 +66,9 @@ class Writer {
   }
 
   // Without branches between them, elements also overlap their late reads and share random blocks.
-  bool attempts() const {
-    return cost_ <= kCostliestAttempt &&
-           (reads_late_ || draws_pairs_ || (has_rare_case_ && cost_ >= kCheapestAttempt));
+  bool has_fast_path() const {
+    return cost_ <= kCostliestFastPath &&
+           (reads_late_ || draws_pairs_ || (has_rare_case_ && cost_ >= kCheapestFastPath));
   }
 
   // Returns what later steps call the value.
@@ -112,10 +113,10 @@ class Writer {
       if (is_floating(steps_[step.inputs[i]].type)) numbers.push_back(names_[step.inputs[i]]);
     }
     if (numbers.empty()) return "";
-    // A function that makes attempts has already counted a NaN as rare.
-    const bool counted = std::strstr(step.code, kUsual) != nullptr;
-    const std::string test = counted ? text("(GF_USUAL) == 0 && ", name, " != ", name)
-                                     : text("gf_is_rare(", name, " == ", name, ", GF_USUAL)");
+    // A function with a fast path has already counted a NaN as rare.
+    const bool counted = std::strstr(step.code, kFastFlag) != nullptr;
+    const std::string test = counted ? text("(GF_FAST) == 0 && ", name, " != ", name)
+                                     : text("gf_is_rare(", name, " == ", name, ", GF_FAST)");
     return text("  if (", test, ") ", name, " = ", nan_result_code(numbers), ";\n");
   }
 
@@ -128,14 +129,14 @@ class Writer {
       append(prologue_, "  hoisted[", hoisted_, "] = ", name, ";\n");
       append(compute_, declared, fetched("real", text("gf_hoisted[", hoisted_++, ']')), ";\n");
     } else {
-      compute_ += attempted(statement);
+      compute_ += on_fast_path(statement);
     }
     return name;
   }
 
-  std::string attempted(std::string statement) {
-    for (std::size_t at = 0; (at = statement.find(kUsual, at)) != std::string::npos;) {
-      statement.replace(at, statement.find(')', at) - at, "usual");
+  std::string on_fast_path(std::string statement) {
+    for (std::size_t at = 0; (at = statement.find(kFastFlag, at)) != std::string::npos;) {
+      statement.replace(at, statement.find(')', at) - at, "fast");
       has_rare_case_ = true;
     }
     return statement;

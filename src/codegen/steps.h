@@ -43,7 +43,7 @@ static_assert(sizeof(Step) == 2 * sizeof(void*) + 56, "padding would make equal 
 
 bool sets_flags(const Step& step, const std::vector<Step>& steps);
 
-// The device functions that inst/kernels/fused.cl describes.
+// The device functions that inst/kernels/core/fused.cl describes.
 std::string source_of(const std::vector<Step>& steps);
 
 }  // namespace gpufuse

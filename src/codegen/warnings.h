@@ -1,4 +1,4 @@
-// R's words for the GF_WARN_* bits of inst/kernels/prelude.cl, lowest bit first.
+// R's words for the GF_WARN_* bits of inst/kernels/core/prelude.cl, lowest bit first.
 #pragma once
 
 namespace gpufuse {

@@ -16,16 +16,16 @@ constexpr std::size_t kMostStagedBytes = 24 * std::size_t{1024};
 // Two parents this long fit in registers, unless a fitness of more steps needs those.
 constexpr int kMostGenesReadWhole = 16;
 constexpr Index kMostWorkReadWhole = 2000;
-constexpr int kLargeSearch = 8 * kSurveyPart;
+constexpr int kLargeSearch = 8 * kStatsPart;
 
 // A large search is bound by its transactions with memory, and a small one by latency.
 bool is_large(const Rules& rules) { return rules.whole_count() > kLargeSearch; }
 
-// Concluding one generation while breeding the next halves the launches and keeps a GPU busy, where
-// breeding needs no survey.
+// Finishing one generation while breeding the next halves the launches and keeps a GPU busy, where
+// breeding needs no statistics.
 bool can_overlap(const Rules& rules) {
   return !context().is_cpu() && rules.islands == 1 && rules.selection != "roulette" &&
-         rules.island_size <= kSurveyPart;
+         rules.island_size <= kStatsPart;
 }
 
 std::string operator_source(const Rules& rules, bool team, int group_size, Index work) {
@@ -83,7 +83,7 @@ Breeder::Breeder(const Rules& rules, const translate::ObjectPtr& fitness,
     overlaps_ = !team_ && can_overlap(rules);
   }
   // Small work-groups spread a few thousand individuals, with their scattered reads, over all the
-  // compute units. One that concludes a run needs more hands.
+  // compute units. One that finishes a generation needs more work-items.
   const bool small = !overlaps_ && !is_large(rules);
   group_size_ = std::min(context().group_size(), team_ ? INT_MAX : small ? 64 : 128);
   program_ =

@@ -25,7 +25,7 @@ class Breeder {
   // See Translation::recover().
   void recover(int fault, int detail);
 
-  // Whether breed() can conclude the parents' generation too.
+  // Whether breed() can finish the parents' generation too.
   bool overlaps() const { return overlaps_; }
   // About the steps that one evaluation takes, where that is known.
   Index work() const { return translation_ ? translation_->shared_work() : 0; }

@@ -4,14 +4,14 @@
 #include <chrono>
 #include <utility>
 
-#include "algorithms/sample_sort.h"
-#include "algorithms/sort.h"
+#include "algorithms/sort/sample_sort.h"
+#include "algorithms/sort/sort.h"
 #include "graph/evaluate.h"
 
 namespace gpufuse::evolve {
 namespace {
 
-constexpr Index kSurveyWords = 5;
+constexpr Index kStatsWords = 5;
 // Bounds on the generations between waits: their number, their samples, the steps of the first
 // batch, and the time of later ones. Only a wait lets R see an interrupt.
 constexpr Index kMostSlots = 256;
@@ -19,15 +19,15 @@ constexpr Index kMostSamples = Index{1} << 22;
 constexpr Index kFirstBatchWork = 20000000;
 constexpr double kBatchSeconds = 0.1;
 
-// A survey is one work-group's job and every generation waits for it, so that group is large.
-int surveyors() {
+// One work-group finds the statistics and every generation waits for it, so it is large.
+int stats_group_size() {
   const Context& current = context();
   return current.is_cpu() || current.info().max_group_size < 512 ? current.group_size() : 512;
 }
 
-std::string survey_source() {
-  return define("GF_SAMPLE", kSampleSize) + define("GF_CREW", surveyors()) +
-         include("evolve/survey.cl");
+std::string stats_source() {
+  return define("GF_SAMPLE", kSampleSize) + define("GF_CREW", stats_group_size()) +
+         include("evolve/statistics.cl");
 }
 
 enum FaultWord { fault_number, fault_detail, fault_item };
@@ -39,7 +39,7 @@ NodePtr whole(const BufferPtr& buffer, Type type) {
 }  // namespace
 
 std::vector<std::string> Evolution::sources(const Rules& rules) {
-  std::vector<std::string> sources{survey_source(), short_sort_source(SortOutput::values)};
+  std::vector<std::string> sources{stats_source(), short_sort_source(SortOutput::values)};
   if (rules.elites > 1) sources.push_back(short_sort_source(SortOutput::positions));
   return sources;
 }
@@ -49,9 +49,9 @@ Evolution::Evolution(Rules rules, Breeder breeder, const NodePtr& suggestions)
       breeder_(std::move(breeder)),
       home_(&context()),
       real_(context().real_type()),
-      surveyor_(program(survey_source())),
+      stats_program_(program(stats_source())),
       sample_size_(std::min(rules_.run_size(), kSampleSize)),
-      parts_(static_cast<int>(divide_up(rules_.island_size, kSurveyPart))),
+      parts_(static_cast<int>(divide_up(rules_.island_size, kStatsPart))),
       most_slots_(static_cast<int>(
           std::clamp<Index>(kMostSamples / sample_size_ / rules_.runs, 1, kMostSlots))),
       progress_(rules_.runs),
@@ -68,8 +68,8 @@ Evolution::Evolution(Rules rules, Breeder breeder, const NodePtr& suggestions)
   bounds_ = upload({rules_.bounds.data(), Type::float64, bounds}, real_);
   fault_ = allocate_zeros(Type::integer, 4);
   progress_on_device_ = allocate_zeros(Type::integer, 4 * runs);
-  partial_surveys_ = allocate(Type::index, kSurveyWords * runs * rules_.islands * parts_);
-  surveys_ = allocate(Type::index, kSurveyWords * runs * rules_.islands);
+  partial_stats_ = allocate(Type::index, kStatsWords * runs * rules_.islands * parts_);
+  stats_ = allocate(Type::index, kStatsWords * runs * rules_.islands);
   records_ = allocate(real_, 2 * runs);
   champions_ = allocate(gene_type(rules_), runs * rules_.genes);
   trace_ = allocate(real_, runs * most_slots_ * kStatistics);
@@ -110,7 +110,7 @@ Arguments Evolution::populations(int generation) const {
 }
 
 void Evolution::launch_breed(int generation, int parents_slot) {
-  // The survey knows the best individual, so only more elites than one need a sort.
+  // The statistics name the best individual, so only more elites than one need a sort.
   BufferPtr ranking;
   if (rules_.elites > 1 && generation > 1) {
     const SortKey fittest{whole(fitness_[1 - generation % 2], real_), true};
@@ -126,35 +126,35 @@ void Evolution::launch_breed(int generation, int parents_slot) {
   for (const double rate : {rules_.pcrossover, rules_.pmutation, rules_.stepsize}) {
     add_real(arguments, rate);
   }
-  for (const BufferPtr& buffer : {bounds_, ranking, surveys_, fault_})
+  for (const BufferPtr& buffer : {bounds_, ranking, stats_, fault_})
     add_argument(arguments, buffer);
   add_ledger(arguments, parents_slot);
   breeder_.breed(std::move(arguments));
 }
 
-void Evolution::launch_survey(int generation, int slot) {
+void Evolution::launch_stats(int generation, int slot) {
   const BufferPtr& fitness = fitness_[generation % 2];
   if (parts_ > 0) {
-    launch(surveyor_, "survey_parts",
-           grid_of(Index{rules_.runs} * rules_.islands * parts_, surveyors()), fitness,
-           rules_.island_size, parts_, partial_surveys_);
+    launch(stats_program_, "stats_of_parts",
+           grid_of(Index{rules_.runs} * rules_.islands * parts_, stats_group_size()), fitness,
+           rules_.island_size, parts_, partial_stats_);
   }
   const int words = rules_.genes * static_cast<int>(size_of(gene_type(rules_)) / sizeof(int));
   Arguments arguments;
   const auto add = [&arguments](const auto&... values) { (add_argument(arguments, values), ...); };
-  add(fitness, rules_.island_size, rules_.islands, parts_, partial_surveys_, generation,
-      genes_[generation % 2], words, fault_, progress_on_device_, surveys_);
+  add(fitness, rules_.island_size, rules_.islands, parts_, partial_stats_, generation,
+      genes_[generation % 2], words, fault_, progress_on_device_, stats_);
   add_ledger(arguments, slot);
-  launch(context().queue(), surveyor_.kernel("conclude"), grid_of(rules_.runs, surveyors()),
-         arguments);
+  launch(context().queue(), stats_program_.kernel("finish_generation"),
+         grid_of(rules_.runs, stats_group_size()), arguments);
 }
 
 std::array<int, 4> Evolution::collect(int slots) {
   const Index runs = rules_.runs;
   const Index rows = slots * runs;
   const NodePtr sorted = sort(stored(samples_, real_, rows * sample_size_), sample_size_);
-  launch(surveyor_, "hinges", grid_of(divide_up(rows, context().group_size())), evaluate(sorted),
-         rows, sample_size_, trace_);
+  launch(stats_program_, "hinges", grid_of(divide_up(rows, context().group_size())),
+         evaluate(sorted), rows, sample_size_, trace_);
 
   std::vector<double> trace(rows * kStatistics);
   std::array<int, 4> fault{};
@@ -180,7 +180,7 @@ void Evolution::advance(int most) {
   try {
     for (int slot = 0; slot < slots; ++slot) {
       launch_breed(generation_ + 1 + slot, breeder_.overlaps() ? slot - 1 : -1);
-      if (!breeder_.overlaps() || slot == slots - 1) launch_survey(generation_ + 1 + slot, slot);
+      if (!breeder_.overlaps() || slot == slots - 1) launch_stats(generation_ + 1 + slot, slot);
     }
     fault = collect(slots);
   } catch (...) {
@@ -219,7 +219,7 @@ void Evolution::accept(const NodePtr& fitness) {
   add_argument(arguments, given);
   breeder_.accept(arguments);
   try {
-    launch_survey(generation_ + 1, 0);
+    launch_stats(generation_ + 1, 0);
     collect(1);
   } catch (...) {
     collect(1);
@@ -248,7 +248,7 @@ NodePtr Evolution::copy_rows(const BufferPtr& values, Type type, int width, Inde
   const auto add = [&arguments](const auto&... each) { (add_argument(arguments, each), ...); };
   add(values, static_cast<int>(type == Type::integer), width, first, count, copy);
   add_real(arguments, shifts ? rules_.bounds[0] : 0);
-  launch(context().queue(), surveyor_.kernel("copy_rows"),
+  launch(context().queue(), stats_program_.kernel("copy_rows"),
          grid_of(divide_up(count * width, context().group_size())), arguments);
   return stored(copy, real_, count * width);
 }

@@ -60,9 +60,9 @@ class Evolution {
 
  private:
   Arguments populations(int generation) const;
-  // `parents_slot` is where to conclude the parents' generation, or -1 if that is done.
+  // `parents_slot` is where to finish the parents' generation, or -1 if that is done.
   void launch_breed(int generation, int parents_slot = -1);
-  void launch_survey(int generation, int slot);
+  void launch_stats(int generation, int slot);
   // Waits for `slots` generations, and returns the words of the kernels' Fault.
   std::array<int, 4> collect(int slots);
   void add_ledger(Arguments& arguments, int slot) const;
@@ -74,7 +74,7 @@ class Evolution {
   Breeder breeder_;
   const Context* home_;
   Type real_;
-  Program& surveyor_;
+  Program& stats_program_;
   int suggested_ = 0;
   int sample_size_;
   int parts_;
@@ -85,7 +85,7 @@ class Evolution {
   std::array<BufferPtr, 2> genes_;
   std::array<BufferPtr, 2> fitness_;
   BufferPtr bounds_, is_new_, fault_, progress_on_device_;
-  BufferPtr partial_surveys_, surveys_, records_, champions_, trace_, samples_;
+  BufferPtr partial_stats_, stats_, records_, champions_, trace_, samples_;
 
   int generation_ = 0;
   std::vector<Progress> progress_;

@@ -11,8 +11,8 @@ namespace gpufuse::evolve {
 
 // The quartiles come from this many evenly spaced individuals.
 inline constexpr int kSampleSize = 1024;
-// One work-group surveys this many individuals in less time than a second launch takes.
-inline constexpr int kSurveyPart = 8192;
+// One work-group summarises this many individuals in less time than a second launch takes.
+inline constexpr int kStatsPart = 8192;
 
 // The R layer checks every field.
 struct Rules {

@@ -31,21 +31,21 @@ std::vector<Operation> arithmetic_operations() {
       integer_checked("*"),
       Operation("+", Rule::arithmetic, 0, "$0"),
       Operation("-", Rule::arithmetic, 1, "-$0").for_integers("$0 == GF_NA_INT ? $0 : -$0"),
-      Operation("/", Rule::floating, 10, "gf_divide($0, $1, GF_USUAL)")
+      Operation("/", Rule::floating, 10, "gf_divide($0, $1, GF_FAST)")
           .for_floats("$0 / $1")
-          .from("divide.cl"),
-      Operation("divide_by", Rule::floating, 4, "gf_usually_divide_by($0, $1, $2, GF_USUAL)")
-          .from("divide.cl"),
-      Operation("^", Rule::floating, 100, "gf_power($0, $1)").from("power.cl"),
+          .from("math/divide.cl"),
+      Operation("divide_by", Rule::floating, 4, "gf_fast_divide_by($0, $1, $2, GF_FAST)")
+          .from("math/divide.cl"),
+      Operation("^", Rule::floating, 100, "gf_power($0, $1)").from("math/power.cl"),
       Operation("square", Rule::floating, 1, "$0 * $0"),
       Operation("%%", Rule::arithmetic, 30, "gf_modulo($0, $1)")
           .for_integers("gf_integer_modulo($0, $1)")
           .for_indices("$0 % $1")
-          .from("modulo.cl"),
+          .from("math/modulo.cl"),
       Operation("%/%", Rule::arithmetic, 30, "gf_quotient($0, $1)")
           .for_integers("gf_integer_quotient($0, $1)")
           .for_indices("$0 / $1")
-          .from("modulo.cl"),
+          .from("math/modulo.cl"),
 
       comparison("=="),
       comparison("!="),

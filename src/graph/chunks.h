@@ -26,12 +26,12 @@ auto whole_or_chunked(const std::vector<NodePtr>& roots, std::size_t extra, cons
       // Chunks need less.
     }
   }
-  for (Thrift thrift;; thrift.increase()) {
+  for (ChunkBackoff backoff;; backoff.increase()) {
     try {
       const HandleScope scope;
       return chunked();
     } catch (const OutOfMemory&) {
-      if (!thrift.can_increase()) throw;
+      if (!backoff.can_increase()) throw;
     }
   }
 }

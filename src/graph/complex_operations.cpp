@@ -5,7 +5,7 @@ namespace gpufuse {
 namespace {
 
 Operation row(const char* name, Rule rule, int cost, const std::string& code) {
-  return Operation(text("complex ", name), rule, cost, code).from("complex.cl");
+  return Operation(text("complex ", name), rule, cost, code).from("math/complex.cl");
 }
 
 Operation by_parts(const char* name, const char* parts) {
@@ -38,7 +38,8 @@ std::vector<Operation> complex_operations() {
       Operation("Re", Rule::floating, 0, "$0"),
       Operation("Im", Rule::floating, 0, "((void)$0, 0)"),
       Operation("Mod", Rule::floating, 1, "fabs($0)"),
-      Operation("Arg", Rule::floating, 2, "$0 != $0 ? $0 : $0 < 0 ? GF_PI : 0").from("numerics.cl"),
+      Operation("Arg", Rule::floating, 2, "$0 != $0 ? $0 : $0 < 0 ? GF_PI : 0")
+          .from("math/numerics.cl"),
       Operation("Conj", Rule::floating, 0, "$0"),
 
       row("Re", Rule::part, 0, "$0.x"),

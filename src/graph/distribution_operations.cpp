@@ -82,19 +82,18 @@ void add_closed_forms(Rows& rows) {
   const Texts scale_and_log = {"1 / " + kB, of("log", kB)};
   // These two check their own results, which spares them two comparisons an element.
   rows.add(
-      Operation("dnorm", Rule::floating, 50, "gf_dnorm($0, $1, $2, $3, $p0, $p1, &flags, GF_USUAL)")
+      Operation("dnorm", Rule::floating, 50, "gf_dnorm($0, $1, $2, $3, $p0, $p1, &flags, GF_FAST)")
           .preparing({"gf_inverse_sd($2)", of("log", kB)})
           .from("distributions/norm.cl"));
   rows.add(
-      Operation("pnorm", Rule::floating, 70, "gf_pnorm($0, $1, $2, $3, $4, $p0, &flags, GF_USUAL)")
+      Operation("pnorm", Rule::floating, 70, "gf_pnorm($0, $1, $2, $3, $4, $p0, &flags, GF_FAST)")
           .preparing({"gf_inverse_sd($2)"})
           .from("distributions/norm.cl"));
   rows.add(Operation("prepared_dnorm", Rule::floating, 50,
-                     "gf_prepared_dnorm($0, $1, $2, $3, $4, $5, GF_USUAL)")
+                     "gf_prepared_dnorm($0, $1, $2, $3, $4, $5, GF_FAST)")
                .from("distributions/norm.cl"));
-  rows.add(
-      Operation("standard_pnorm", Rule::floating, 65, "gf_standard_pnorm($0, $1, $2, GF_USUAL)")
-          .from("distributions/norm.cl"));
+  rows.add(Operation("standard_pnorm", Rule::floating, 65, "gf_standard_pnorm($0, $1, $2, GF_FAST)")
+               .from("distributions/norm.cl"));
   rows.add(row("q", family("norm", 2, "qnorm"), 2, {170, {}}));
   rows.add(family("lnorm", 2, "lnorm"), {90, scale_and_log}, {110, {"gf_inverse_sd($2)"}},
            {190, {}});
@@ -162,7 +161,7 @@ std::vector<Operation> distribution_operations() {
   add_discrete(rows);
   for (const std::string name : {"beta", "lbeta", "choose", "lchoose"}) {
     const bool rounds = name.find("choose") != std::string::npos;
-    rows.add(row("", {name, name, "beta-function.cl", 1, {"$1"}, {}}, 0, {300, {}, rounds}));
+    rows.add(row("", {name, name, "math/beta-function.cl", 1, {"$1"}, {}}, 0, {300, {}, rounds}));
   }
   return rows.take();
 }

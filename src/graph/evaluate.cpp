@@ -107,7 +107,8 @@ StoreKernel::StoreKernel(const Emitter& expression, bool scatters) : cols_(expre
     tile_rows_ *= std::clamp<Index>(expression.rows() / enough, 1, kMostTurns);
   }
   source_ = define("GF_UNROLL", unroll) + define("GF_TURNS", in_turns) + define("GF_FLAT", flat) +
-            define("GF_DOWN", down || flat) + define("GF_SCATTER", scatters) + include("store.cl");
+            define("GF_DOWN", down || flat) + define("GF_SCATTER", scatters) +
+            include("core/store.cl");
 }
 
 Grid StoreKernel::prepare(Arguments& arguments, Index rows, Memory out) const {

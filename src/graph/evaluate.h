@@ -22,7 +22,7 @@ void fetch(const NodePtr& node, const HostArray& to);
 // repeats, any one of its values may win.
 void scatter(const NodePtr& values, const NodePtr& where, const BufferPtr& out);
 
-// The launch of inst/kernels/store.cl for an expression.
+// The launch of inst/kernels/core/store.cl for an expression.
 class StoreKernel {
  public:
   StoreKernel(const Emitter& expression, bool scatters);

@@ -12,7 +12,8 @@ Operation math(const char* name, int cost, const std::string& code) {
 Operation builtin(const char* name, int cost) { return math(name, cost, text(name, "($0)")); }
 
 Operation special(const char* name) {
-  return Operation(name, Rule::floating, 200, text("gf_", name, "($0, &flags)")).from("special.cl");
+  return Operation(name, Rule::floating, 200, text("gf_", name, "($0, &flags)"))
+      .from("math/special.cl");
 }
 
 }  // namespace
@@ -26,26 +27,28 @@ std::vector<Operation> math_operations() {
       math("ceiling", 1, "ceil($0)"),
       builtin("trunc", 1),
       math("round", 1, "rint($0)"),
-      math("round", 60, "gf_round($0, $1)").from("round.cl"),
-      math("signif", 100, "gf_signif($0, $1)").from("round.cl"),
+      math("round", 60, "gf_round($0, $1)").from("math/round.cl"),
+      math("signif", 100, "gf_signif($0, $1)").from("math/round.cl"),
 
-      math("sqrt", 10, "gf_sqrt($0, GF_USUAL)").for_floats("sqrt($0)").from("divide.cl"),
-      Operation("exp", Rule::floating, 20, "gf_exp($0, GF_USUAL)")
+      math("sqrt", 10, "gf_sqrt($0, GF_FAST)").for_floats("sqrt($0)").from("math/divide.cl"),
+      Operation("exp", Rule::floating, 20, "gf_exp($0, GF_FAST)")
           .for_floats("$0 != $0 ? $0 : exp($0)")
-          .from("exp.cl"),
+          .from("math/exp.cl"),
       builtin("expm1", 25),
-      math("log", 30, "gf_log($0, GF_USUAL)").for_floats("log($0)").from("log.cl"),
+      math("log", 30, "gf_log($0, GF_FAST)").for_floats("log($0)").from("math/log.cl"),
       builtin("log1p", 35),
-      math("log2", 40, "gf_log2($0)").from("power.cl"),
-      math("log10", 40, "gf_log10($0)").from("power.cl"),
-      math("log", 50, "gf_log_base($0, $1, $p0)").preparing({"log((real)$1)"}).from("power.cl"),
+      math("log2", 40, "gf_log2($0)").from("math/power.cl"),
+      math("log10", 40, "gf_log10($0)").from("math/power.cl"),
+      math("log", 50, "gf_log_base($0, $1, $p0)")
+          .preparing({"log((real)$1)"})
+          .from("math/power.cl"),
 
       builtin("cos", 40),
       builtin("sin", 40),
       builtin("tan", 50),
       builtin("cospi", 30),
       builtin("sinpi", 30),
-      math("tanpi", 70, "gf_tanpi($0)").from("tanpi.cl"),
+      math("tanpi", 70, "gf_tanpi($0)").from("math/tanpi.cl"),
       builtin("acos", 40),
       builtin("asin", 40),
       builtin("atan", 40),

@@ -24,16 +24,11 @@ std::size_t arity_of(const Operation& row) {
 
 // The others find small differences of large logarithms, or count decimal digits.
 bool is_accurate_in_floats(const Operation& row) {
-  static const std::set<std::string> files = {"distributions/cauchy.cl",
-                                              "distributions/lnorm.cl",
-                                              "distributions/logis.cl",
-                                              "distributions/norm.cl",
-                                              "distributions/qnorm.cl",
-                                              "distributions/unif.cl",
-                                              "distributions/weibull.cl",
-                                              "modulo.cl",
-                                              "power.cl",
-                                              "special.cl"};
+  static const std::set<std::string> files = {
+      "distributions/cauchy.cl",  "distributions/lnorm.cl", "distributions/logis.cl",
+      "distributions/norm.cl",    "distributions/qnorm.cl", "distributions/unif.cl",
+      "distributions/weibull.cl", "math/modulo.cl",         "math/power.cl",
+      "math/special.cl"};
   return files.count(row.file) > 0;
 }
 

@@ -1,5 +1,5 @@
 // Rows of the operation table: random values. The operands are the element's position and the key,
-// both of type index, and then the parameters. algorithms/host_random.cpp has the same rows.
+// both of type index, and then the parameters. algorithms/random/host_random.cpp has the same rows.
 #include "graph/operation.h"
 
 namespace gpufuse {

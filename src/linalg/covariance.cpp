@@ -4,9 +4,9 @@
 #include <array>
 #include <cmath>
 
-#include "algorithms/pairs.h"
-#include "algorithms/rank.h"
-#include "algorithms/summary.h"
+#include "algorithms/geometry/pairs.h"
+#include "algorithms/reduce/summary.h"
+#include "algorithms/sort/rank.h"
 #include "graph/evaluate.h"
 #include "linalg/matrix.h"
 #include "linalg/product.h"
@@ -52,7 +52,7 @@ bool has_extreme_values(const NodePtr& x) {
   return count_true(map("&", {extreme, map("!", {is_missing(x)})})) > 0;
 }
 
-// The ways of filling the result, in inst/kernels/covariance.cl.
+// The ways of filling the result, in inst/kernels/linalg/covariance.cl.
 class Estimator {
  public:
   Estimator(Type type, Index rows, Index x_cols, Index y_cols, bool symmetric, bool correlation)
@@ -101,9 +101,9 @@ class Estimator {
     const bool partial = kernel.splits() > 1;
     const BufferPtr partials = allocate(
         context().real_type(), partial ? kernel.splits() * kComomentFields * x_cols_ * y_cols_ : 1);
-    kernel.launch(define("GF_PAIRWISE", 1) + include("covariance.cl"), evaluate(x), evaluate(y),
-                  static_cast<int>(partial), partials, x_cols_, y_cols_, symmetric_, correlation_,
-                  Real{2}, out_, seen_);
+    kernel.launch(define("GF_PAIRWISE", 1) + include("linalg/covariance.cl"), evaluate(x),
+                  evaluate(y), static_cast<int>(partial), partials, x_cols_, y_cols_, symmetric_,
+                  correlation_, Real{2}, out_, seen_);
     if (partial) finish("from_comoments", 2, partials, kernel.splits());
   }
 
@@ -166,7 +166,7 @@ class Estimator {
   template <typename... Values>
   void finish(const char* name, Index least, const Values&... values) {
     Program& compiled = program(define("GF_ELEMENT", about(type_).c_name) +
-                                define("GF_PAIRWISE", 0) + include("covariance.cl"));
+                                define("GF_PAIRWISE", 0) + include("linalg/covariance.cl"));
     launch(compiled, name, grid_of(divide_up(x_cols_ * y_cols_, context().group_size())), values...,
            x_cols_, y_cols_, symmetric_, correlation_, Real{static_cast<double>(least)}, out_,
            seen_);

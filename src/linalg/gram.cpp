@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "algorithms/summary.h"
+#include "algorithms/reduce/summary.h"
 #include "codegen/pacing.h"
 
 namespace gpufuse::linalg {
@@ -73,7 +73,7 @@ NodePtr gram_product(Fusion& fusion, Type type, bool deep, bool same) {
     const NodePtr totals = sum(parts.node(), false, {Margin::each_row, parts.rows});
     parts = copy_of(convert(totals, sums), parts.rows, 1);
   }
-  launch(compiled, "conclude", grid_of(pieces * 8), parts.buffer, static_cast<int>(parts.cols),
+  launch(compiled, "add_pieces", grid_of(pieces * 8), parts.buffer, static_cast<int>(parts.cols),
          static_cast<int>(n), c.buffer);
   return c.node();
 }

@@ -5,7 +5,7 @@
 #include <numeric>
 #include <random>
 
-#include "algorithms/summary.h"
+#include "algorithms/reduce/summary.h"
 #include "linalg/cholesky.h"
 #include "linalg/elimination.h"
 #include "linalg/norm.h"

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "algorithms/summary.h"
+#include "algorithms/reduce/summary.h"
 #include "codegen/program.h"
 #include "linalg/matrix.h"
 

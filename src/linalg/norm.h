@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "algorithms/reduce.h"
+#include "algorithms/reduce/reduce.h"
 
 namespace gpufuse::linalg {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "algorithms/reduce.h"
+#include "algorithms/reduce/reduce.h"
 #include "codegen/fusion.h"
 #include "codegen/pacing.h"
 #include "graph/evaluate.h"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "algorithms/summary.h"
+#include "algorithms/reduce/summary.h"
 #include "codegen/fusion.h"
 #include "codegen/pacing.h"
 #include "linalg/gram.h"

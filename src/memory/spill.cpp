@@ -20,13 +20,13 @@ using Clock = std::chrono::steady_clock;
 constexpr std::size_t kWorthAsking = std::size_t{16} << 20;
 // Spilled bytes may grow to twice what a full collection left, and this much more.
 constexpr std::size_t kGarbageAllowed = std::size_t{128} << 20;
-constexpr int kThriftStep = 3;
-constexpr int kMostThriftBits = 9;
+constexpr int kBackoffStep = 3;
+constexpr int kMostBackoffBits = 9;
 
 std::uint64_t scopes_made = 0;
 std::size_t on_host = 0;
-// available_bytes() is divided by 2 to this power. It is -1 outside a Thrift.
-int thrift_bits = -1;
+// available_bytes() is divided by 2 to this power. It is -1 outside a ChunkBackoff.
+int backoff_bits = -1;
 
 // Like the list of buffers, never destroyed: R may run finalizers after static destructors.
 std::vector<std::uint64_t>& open_scopes() {
@@ -82,15 +82,17 @@ bool HandleScope::is_open(std::uint64_t scope) {
   return std::binary_search(open_scopes().begin(), open_scopes().end(), scope);
 }
 
-Thrift::Thrift() : outermost_(thrift_bits < 0) { thrift_bits = std::max(thrift_bits, 0); }
-
-Thrift::~Thrift() {
-  if (outermost_) thrift_bits = -1;
+ChunkBackoff::ChunkBackoff() : outermost_(backoff_bits < 0) {
+  backoff_bits = std::max(backoff_bits, 0);
 }
 
-bool Thrift::can_increase() const { return outermost_ && thrift_bits < kMostThriftBits; }
+ChunkBackoff::~ChunkBackoff() {
+  if (outermost_) backoff_bits = -1;
+}
 
-void Thrift::increase() { thrift_bits += kThriftStep; }
+bool ChunkBackoff::can_increase() const { return outermost_ && backoff_bits < kMostBackoffBits; }
+
+void ChunkBackoff::increase() { backoff_bits += kBackoffStep; }
 
 std::list<Buffer*>& resident_buffers() {
   static auto& buffers = *new std::list<Buffer*>;
@@ -110,7 +112,7 @@ std::size_t pinned_bytes(const Pool& pool) {
 std::size_t available_bytes() {
   const Pool& pool = context().pool();
   const std::size_t limit = pool.limit();
-  return (limit - std::min(limit, pinned_bytes(pool))) >> std::max(thrift_bits, 0);
+  return (limit - std::min(limit, pinned_bytes(pool))) >> std::max(backoff_bits, 0);
 }
 
 bool spill_oldest(const Pool& pool) {

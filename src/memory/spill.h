@@ -24,10 +24,10 @@ class HandleScope final : public Resource {
 };
 
 // Makes available_bytes() report ever less, for a device of which other programs hold a part.
-class Thrift final : public Resource {
+class ChunkBackoff final : public Resource {
  public:
-  Thrift();
-  ~Thrift() override;
+  ChunkBackoff();
+  ~ChunkBackoff() override;
   // Only the outermost can.
   bool can_increase() const;
   void increase();

@@ -86,7 +86,7 @@ Layout combined_layout(Code& code, const std::vector<Value>& operands, const Ext
 // The length that operands are recycled to.
 Extent recycled_length(Code& code, const std::vector<Value>& operands, bool warns);
 
-// A running sum, product, count, or least and greatest. See inst/kernels/tally.cl.
+// A running sum, product, count, or least and greatest. See inst/kernels/translate/tally.cl.
 class Tally {
  public:
   enum class Kind { sum, whole_sum, product, extremes, count };

@@ -94,7 +94,7 @@ Text Code::table(Type type, const std::vector<double>& values) {
 }
 
 Text Code::source(const Text& header, const Text& footer) const {
-  Text out = include("translated.cl");
+  Text out = include("translate/translated.cl");
   for (const Text& file : files_) out += include(file);
   return text(out, tables_, header, declarations_, body_, footer);
 }

@@ -65,7 +65,7 @@ Value input_value(Code& code, Captures& captures, const Input& input, std::size_
 }
 
 void write_result(Code& code, const Value& result) {
-  if (!result.mode.empty()) code.line("call->type = ", result.mode, ";");
+  if (!result.runtime_type.empty()) code.line("call->type = ", result.runtime_type, ";");
   if (!result.length.invariant) {
     code.line("call->detail = ", result.length.code, ";");
     code.require(result.length.code + " == call->width", "the results differ in length",
@@ -115,7 +115,7 @@ void translate_once(Compiled& out, Hints& hints, const std::vector<Input>& input
   write_result(code, result);
 
   out.result_type = result.type;
-  out.result_type_varies = !result.mode.empty();
+  out.result_type_varies = !result.runtime_type.empty();
   out.result_length = result.length;
   out.result_names = result.layout.names;
   out.uses_scratch = code.uses_scratch;

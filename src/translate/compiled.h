@@ -21,7 +21,7 @@
 // all work-items of the group must make the call; the first gets the GF_OUTPUT, unless the result
 // is long enough for them to share.
 //
-// translate/each.cpp and inst/kernels/each.cl are a small, complete example.
+// translate/each.cpp and inst/kernels/translate/each.cl are a small, complete example.
 #pragma once
 
 #include "translate/captures.h"

@@ -21,7 +21,7 @@ Index resident_items() {
   return Index{context().group_size()} * kGroupsPerUnit * context().info().compute_units;
 }
 
-// As inst/kernels/each.cl writes it.
+// As inst/kernels/translate/each.cl writes it.
 struct Status {
   int calls_after_fault;  // INT_MAX less the first call that gave up; or 0
   int fault;
@@ -51,7 +51,7 @@ class Runner {
         define("GF_TYPE_VARIES", static_cast<int>(translation.result_type_varies())) +
         "#define GF_OWN_PARAMS , i64 item, GF_GLOBAL GF_RESULT* restrict out GF_INPUT_PARAMS\n"
         "#define GF_OUTPUT(i, value) out[item * call->width + (i)] = (value)\n";
-    kernel_ = &program(source + translation.source() + include("each.cl")).kernel("each");
+    kernel_ = &program(source + translation.source() + include("translate/each.cl")).kernel("each");
   }
 
   // Makes the calls from `first` up to `end`, and waits.

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "algorithms/assign.h"
+#include "algorithms/subscript/assign.h"
 #include "graph/chunks.h"
 #include "graph/evaluate.h"
 

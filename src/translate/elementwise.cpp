@@ -44,7 +44,7 @@ std::optional<Value> folded(Code& code, const Text& name, const std::vector<Valu
   for (Index i = 0; i < length.known; ++i) {
     std::vector<double> x;
     for (const Value& operand : operands) {
-      if (!operand.known || !operand.mode.empty()) return {};
+      if (!operand.known || !operand.runtime_type.empty()) return {};
       x.push_back((*operand.known)[i % operand.length.known]);
     }
     const std::optional<double> result = folded(name, x);
@@ -58,8 +58,8 @@ std::optional<Value> folded(Code& code, const Text& name, const std::vector<Valu
 class RowWriter {
  public:
   RowWriter(Code& code, const Operation& row, const std::vector<Value>& operands,
-            const std::vector<Text>& literals, Signature types, Text mode)
-      : code_(code), row_(row), types_(types), mode_(std::move(mode)) {
+            const std::vector<Text>& literals, Signature types, Text runtime_type)
+      : code_(code), row_(row), types_(types), runtime_type_(std::move(runtime_type)) {
     for (std::size_t i = 0; i < operands.size(); ++i) {
       from_.push_back(operands[i].type);
       fixed_.push_back(operands[i].is_single() ? convert(i, operands[i].at("0")) : "");
@@ -95,8 +95,8 @@ class RowWriter {
     if (row_.checks_nan) {
       code_.line("if (", result, " != ", result, ") ", result, " = ", nan_result_code(names), ";");
     }
-    if (!mode_.empty() && types_.result == Type::float64 && row_.rule == Rule::arithmetic) {
-      code_.line("if (", mode_, " != ", static_cast<int>(Type::float64), ") ", result,
+    if (!runtime_type_.empty() && types_.result == Type::float64 && row_.rule == Rule::arithmetic) {
+      code_.line("if (", runtime_type_, " != ", static_cast<int>(Type::float64), ") ", result,
                  " = gf_as_if_integer(", result, ", &flags);");
     }
     return result;
@@ -124,7 +124,7 @@ class RowWriter {
   Code& code_;
   const Operation& row_;
   Signature types_;
-  Text mode_;
+  Text runtime_type_;
   std::vector<Type> from_;
   std::vector<Text> fixed_;
   std::vector<Text> prepared_;
@@ -157,17 +157,17 @@ void keep_mask(Code& code, Value& result, const RowWriter& write, std::vector<Va
       std::make_shared<Value>(mapped(code, write, operands, result.type, mask->length, cost));
 }
 
-// The mode of ifelse(), which depends on the branches that any element takes.
-Text chosen_mode(Code& code, const std::vector<Value>& operands) {
+// The runtime_type of ifelse(), which depends on the branches that any element takes.
+Text chosen_runtime_type(Code& code, const std::vector<Value>& operands) {
   const Value test = converted(code, operands[0], Type::logical);
-  Text mode = code.variable("int");
-  code.line(mode, " = 0;");
+  Text runtime_type = code.variable("int");
+  code.line(runtime_type, " = 0;");
   code.loop(test.length, [&](const Text& i) {
     const Text taken = test.at(i);
-    code.line("if (", taken, " != GF_NA_INT) ", mode, " = max(", mode, ", ", taken, " ? ",
-              operands[1].mode_code(), " : ", operands[2].mode_code(), ");");
+    code.line("if (", taken, " != GF_NA_INT) ", runtime_type, " = max(", runtime_type, ", ", taken,
+              " ? ", operands[1].runtime_type_code(), " : ", operands[2].runtime_type_code(), ");");
   });
-  return mode;
+  return runtime_type;
 }
 
 // `i + 1L` gives up where it would overflow. The counter is then never NA, and the compiler drops
@@ -281,21 +281,21 @@ Value elementwise(Code& code, const Text& name, const std::vector<Value>& given,
     if (!chooses || !operands[i].length.may_be(0)) continue;
     code.require(operands[i].length.code + " > 0", "a branch is empty");
   }
-  auto [common, mode] =
+  auto [common, runtime_type] =
       common_type(code, typed, row->rule == Rule::arithmetic ? Type::integer : Type::logical);
-  if (chooses && (operands[1].mode_code() != operands[2].mode_code())) {
-    mode = chosen_mode(code, operands);
+  if (chooses && (operands[1].runtime_type_code() != operands[2].runtime_type_code())) {
+    runtime_type = chosen_runtime_type(code, operands);
   }
-  if (row->rule != Rule::arithmetic && !chooses) mode.clear();
+  if (row->rule != Rule::arithmetic && !chooses) runtime_type.clear();
   const Signature types = signature(*row, common);
 
   std::optional<Value> result = folded(code, row->name, operands, length, types.result);
   if (!result) {
     if (!row->file.empty()) code.need_file(row->file);
-    const RowWriter write(code, *row, operands, literals, types, mode);
+    const RowWriter write(code, *row, operands, literals, types, runtime_type);
     result = mapped(code, write, operands, types.result, length, row->cost);
     keep_mask(code, *result, write, operands, row->cost);
-    result->mode = mode;
+    result->runtime_type = runtime_type;
   }
   result->layout = layout;
   return *result;

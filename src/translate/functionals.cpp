@@ -12,7 +12,7 @@ Value invoke(Call& call, const Function& function, ArgumentList arguments,
 
 Value element_of(const Value& x, const Text& i) {
   Value element = single(x.type, x.at(i));
-  element.mode = x.mode;
+  element.runtime_type = x.runtime_type;
   element.positive = x.positive;
   return element;
 }
@@ -28,7 +28,7 @@ Value simplified(Call& call, const Extent& count, const Labels& labels,
   std::shared_ptr<Store> store;
   Value one;
   Extent width;
-  Text mode;
+  Text runtime_type;
   {
     const Region region(call.translator, call.caller, {});
     const Text i = code.variable("int");
@@ -42,9 +42,10 @@ Value simplified(Call& call, const Extent& count, const Labels& labels,
       code.line("if (", i, " == 0) ", width.code, " = ", one.length.code, ";");
       require_equal(code, width, one.length, "the results differ in length");
     }
-    if (!one.mode.empty()) {
-      mode = code.variable("int");
-      code.line(mode, " = ", i, " == 0 ? ", one.mode, " : max(", mode, ", ", one.mode, ");");
+    if (!one.runtime_type.empty()) {
+      runtime_type = code.variable("int");
+      code.line(runtime_type, " = ", i, " == 0 ? ", one.runtime_type, " : max(", runtime_type, ", ",
+                one.runtime_type, ");");
     }
     store =
         std::make_shared<Store>(code, one.type, std::min<Index>(width.most * count.most, INT_MAX));
@@ -59,7 +60,7 @@ Value simplified(Call& call, const Extent& count, const Labels& labels,
     result.layout.row_names = one.layout.names;
     result.layout.col_names = labels;
   }
-  result.mode = mode;
+  result.runtime_type = runtime_type;
   if (width.may_be(1)) {
     const bool keeps_inner = call.name != "apply" && !one.layout.names.none();
     result.layout.names = keeps_inner        ? Labels::uncertain()
@@ -168,7 +169,7 @@ Value sapply(Call& call) {
   const Value x = stable(code, call.numbers("X"));
   const bool typed = call.name == "vapply";
   const Value model = typed ? call.numbers("FUN.VALUE") : Value();
-  if (typed && (model.maybe_matrix() || !model.mode.empty()))
+  if (typed && (model.maybe_matrix() || !model.runtime_type.empty()))
     code.refuse("`FUN.VALUE` must be a vector");
   const bool named = call.flag("USE.NAMES", true);
   return simplified(
@@ -177,7 +178,7 @@ Value sapply(Call& call) {
             invoke(call, function, {{"", Translator::ready(element_of(x, i))}}, call.dots());
         if (!typed) return result;
         require_equal(code, result.length, model.length, "a result has the wrong length");
-        code.require(text(result.mode_code(), " <= ", model.mode_code()),
+        code.require(text(result.runtime_type_code(), " <= ", model.runtime_type_code()),
                      "a result has the wrong type");
         result = converted(code, result, model.type);
         if (!model.layout.names.none()) result.layout.names = model.layout.names;

@@ -94,9 +94,10 @@ Value has_type(Call& call) {
   const Value x = call.value("x");
   if (x.kind != Value::Kind::numbers) return truth(false);
   if (x.maybe_null) call.code.require(x.length.code + " > 0", "the vector may be NULL");
-  if (x.mode.empty()) return truth(x.type >= low && x.type <= high);
-  return single(Type::logical, call.code.let_int(text(x.mode, " >= ", static_cast<int>(low), " && ",
-                                                      x.mode, " <= ", static_cast<int>(high))));
+  if (x.runtime_type.empty()) return truth(x.type >= low && x.type <= high);
+  return single(Type::logical,
+                call.code.let_int(text(x.runtime_type, " >= ", static_cast<int>(low), " && ",
+                                       x.runtime_type, " <= ", static_cast<int>(high))));
 }
 
 Value is_null(Call& call) {

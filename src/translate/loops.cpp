@@ -59,7 +59,7 @@ Value for_loop(Translator& translator, const Syntax& call, Frame& frame, bool /*
   run_loop(translator, call, frame, header, !is_short, name, [&] {
     if (values.length.known == 0) throw Unreachable();
     Value element = single(values.type, values.at(i));
-    element.mode = values.mode;
+    element.runtime_type = values.runtime_type;
     element.positive = values.positive;
     translator.assign(frame, name, element);
   });

@@ -41,7 +41,7 @@ Value make_matrix(Call& call) {
   Value result = matrix_of(
       code, data.type, rows, cols, {&data}, 2,
       [=](const Text& r, const Text& c) { return element(plus(c, times(r, cols.code))); });
-  result.mode = data.mode;
+  result.runtime_type = data.runtime_type;
   return result;
 }
 
@@ -62,7 +62,7 @@ Value as_column(Call& call, const char* parameter) {
 Value transposed(Code& code, const Value& x) {
   Value result = matrix_of(code, x.type, x.layout.cols, x.layout.rows, {&x}, 1,
                            [x](const Text& r, const Text& c) { return x.at(c, r); });
-  result.mode = x.mode;
+  result.runtime_type = x.runtime_type;
   result.layout.row_names = x.layout.col_names;
   result.layout.col_names = x.layout.row_names;
   return result;
@@ -222,7 +222,7 @@ Value embed(Call& call) {
       matrix_of(code, x.type, rows, cols, {&x}, 1, [=, &code](const Text& r, const Text& c) {
         return x.at(code.let_int(text(r, " + ", cols.code, " - 1 - ", c)));
       });
-  result.mode = x.mode;
+  result.runtime_type = x.runtime_type;
   result.positive = x.positive;
   return result;
 }
@@ -235,7 +235,7 @@ Value outer(Call& call) {
   const auto spread = [&](const Value& from, bool down) {
     Value grid = matrix_of(code, from.type, x.length, y.length, {&from}, 1,
                            [=](const Text& r, const Text& c) { return from.at(down ? r : c); });
-    grid.mode = from.mode;
+    grid.runtime_type = from.runtime_type;
     grid = without_attributes(grid);
     grid.layout.names = uncertain_if(from.layout.names);
     return grid;

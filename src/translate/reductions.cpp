@@ -68,7 +68,7 @@ namespace {
 struct Summarised {
   std::vector<Value> parts;
   Type type;
-  Text mode;
+  Text runtime_type;
   Text na_rm;
 };
 
@@ -79,7 +79,7 @@ Summarised summarised(Call& call) {
   for (const Value& part : call.dot_values()) result.parts.push_back(numbers(call.code, part));
   Sources sources;
   for (const Value& part : result.parts) sources.push_back(&part);
-  std::tie(result.type, result.mode) = common_type(call.code, sources, Type::integer);
+  std::tie(result.type, result.runtime_type) = common_type(call.code, sources, Type::integer);
   result.na_rm = na_rm_of(call);
   return result;
 }
@@ -94,25 +94,26 @@ Tally::Kind sum_kind(Type type) {
   return type == Type::float64 ? Tally::Kind::sum : Tally::Kind::whole_sum;
 }
 
-void require_integer_range(Code& code, const Text& total, Type type, const Text& mode) {
-  if (type == Type::float64 && mode.empty()) return;
-  const Text is_double =
-      mode.empty() ? "" : text(mode, " == ", static_cast<int>(Type::float64), " || ");
+void require_integer_range(Code& code, const Text& total, Type type, const Text& runtime_type) {
+  if (type == Type::float64 && runtime_type.empty()) return;
+  const Text is_double = runtime_type.empty()
+                             ? ""
+                             : text(runtime_type, " == ", static_cast<int>(Type::float64), " || ");
   code.require(text(is_double, "!(fabs(", total, ") > GF_INT_MAX)"),
                "a sum is too large for an integer");
 }
 
-Value typed(Code& code, const Text& total, Type type, const Text& mode) {
+Value typed(Code& code, const Text& total, Type type, const Text& runtime_type) {
   Value value = converted(code, single(Type::float64, total), type);
-  value.mode = mode;
+  value.runtime_type = runtime_type;
   return value;
 }
 
 Value sum(Call& call) {
   const Summarised input = summarised(call);
   const Text total = tally_of(call.code, sum_kind(input.type), input).result("sum");
-  require_integer_range(call.code, total, input.type, input.mode);
-  return typed(call.code, total, input.type, input.mode);
+  require_integer_range(call.code, total, input.type, input.runtime_type);
+  return typed(call.code, total, input.type, input.runtime_type);
 }
 
 Value prod(Call& call) {
@@ -152,7 +153,8 @@ Value extreme(Call& call) {
   }
   const Tally tally = tally_of(call.code, Tally::Kind::extremes, input);
   call.code.require(tally.count() + " > 0", "there are no values to compare");
-  return typed(call.code, tally.result(least ? "least" : "greatest"), input.type, input.mode);
+  return typed(call.code, tally.result(least ? "least" : "greatest"), input.type,
+               input.runtime_type);
 }
 
 Value any_or_all(Call& call) {
@@ -175,7 +177,7 @@ Value cumulative(Call& call) {
   const auto common =
       common_type(code, {&x}, multiplies || is_null ? Type::float64 : Type::integer);
   const Type type = common.first;
-  const Text& mode = common.second;
+  const Text& runtime_type = common.second;
   Tally tally(code, what == "sum" ? sum_kind(type)
                     : multiplies  ? Tally::Kind::product
                                   : Tally::Kind::extremes);
@@ -184,11 +186,11 @@ Value cumulative(Call& call) {
   code.loop(x.length, [&](const Text& i) {
     tally.add_element(x.at(i), x.type);
     const Text total = tally.result(what.c_str());
-    if (what == "sum") require_integer_range(code, total, type, mode);
+    if (what == "sum") require_integer_range(code, total, type, runtime_type);
     store->set(i, conversion_code(total, Type::float64, type));
   });
   Value result = store->view(x.length);
-  result.mode = mode;
+  result.runtime_type = runtime_type;
   result.layout.names = x.layout.names;
   return result;
 }

@@ -250,8 +250,8 @@ Selection select(Code& code, const Value* given, const Extent& extent, const Lab
   }
   if (given->kind == Value::Kind::strings) return by_name(code, *given, extent, labels);
   const Value subscript = numbers(code, *given);
-  if (!subscript.mode.empty()) {
-    code.require(text(subscript.mode, " != ", static_cast<int>(Type::logical), " || ",
+  if (!subscript.runtime_type.empty()) {
+    code.require(text(subscript.runtime_type, " != ", static_cast<int>(Type::logical), " || ",
                       subscript.length.code, " == 0"),
                  "a subscript may or may not be logical");
   }

@@ -158,7 +158,7 @@ Value repeated_unevenly(Code& code, const Value& x, const Value& times) {
     code.line(filled, " += ", count.code, ";");
   });
   Value result = store->view(Extent::varying(code.let_int(filled)));
-  result.mode = x.mode;
+  result.runtime_type = x.runtime_type;
   return result;
 }
 
@@ -245,8 +245,9 @@ Value differences(Call& call) {
     x.layout.names = names;
   }
   // With nothing to subtract R returns x[0], which may be logical.
-  if (x.length.may_be(0) && (given.type == Type::logical || !given.mode.empty())) {
-    x.mode = code.let_int(text(x.length.code, " == 0 ? ", given.mode_code(), " : ", x.mode_code()));
+  if (x.length.may_be(0) && (given.type == Type::logical || !given.runtime_type.empty())) {
+    x.runtime_type = code.let_int(
+        text(x.length.code, " == 0 ? ", given.runtime_type_code(), " : ", x.runtime_type_code()));
   }
   return x;
 }
@@ -264,14 +265,14 @@ Value concatenated(Code& code, const std::vector<Value>& parts, const std::vecto
   }
   Sources sources;
   for (const Value& part : parts) sources.push_back(&part);
-  const auto [type, mode] = common_type(code, sources);
+  const auto [type, runtime_type] = common_type(code, sources);
   std::vector<Value> pieces;
   for (const Value& part : parts) {
     Value piece = converted(code, part, type);
     if (piece.length.known != 0) pieces.push_back(std::move(piece));
   }
   Value result = joined_values(code, pieces, type);
-  result.mode = mode;
+  result.runtime_type = runtime_type;
   result.positive |= all([](const Value& part) { return part.positive; });
   result.maybe_null =
       all([](const Value& part) { return part.maybe_null || part.kind == Value::Kind::null; });

@@ -17,7 +17,7 @@ Shape shape_of(const Value& value) {
   shape.is_set = true;
   shape.kind = value.kind;
   shape.type = value.type;
-  shape.mixed = !value.mode.empty();
+  shape.mixed = !value.runtime_type.empty();
   shape.is_counter = value.is_counter;
   shape.maybe_null = value.maybe_null || value.kind == Value::Kind::null;
   shape.length = abstracted(value.length);
@@ -138,7 +138,7 @@ void Slot::write(const Value& value) {
   set(rows_, value.layout.rows.code);
   set(cols_, value.layout.cols.code);
   set(is_matrix_, value.layout.is_matrix);
-  set(mode_, value.mode_code());
+  set(mode_, value.runtime_type_code());
 }
 
 Extent Slot::current(const Extent& extent, const Text& variable) {
@@ -161,7 +161,7 @@ Value Slot::load() {
   value.layout.rows = current(shape_.layout.rows, rows_);
   value.layout.cols = current(shape_.layout.cols, cols_);
   if (!is_matrix_.empty()) value.layout.is_matrix = code_.let_int(is_matrix_);
-  if (!mode_.empty()) value.mode = code_.let_int(mode_);
+  if (!mode_.empty()) value.runtime_type = code_.let_int(mode_);
   return value;
 }
 
@@ -179,7 +179,7 @@ Store& Slot::open_for(const Value& value) {
     throw Restart();
   }
   create();
-  if (!mode_.empty()) code_.line(mode_, " = max(", mode_, ", ", value.mode_code(), ");");
+  if (!mode_.empty()) code_.line(mode_, " = max(", mode_, ", ", value.runtime_type_code(), ");");
   store_->change();
   return *store_;
 }

@@ -72,7 +72,7 @@ Value materialised(Code& code, const Value& value) {
   const auto store = std::make_shared<Store>(code, value.type, value.length.most);
   store->fill(value);
   Value copy = store->view(value.length);
-  copy.mode = value.mode;
+  copy.runtime_type = value.runtime_type;
   copy.maybe_null = value.maybe_null;
   copy.layout = value.layout;
   copy.positive = value.positive;

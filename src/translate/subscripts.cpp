@@ -145,7 +145,7 @@ Value bracket(Call& call) {
   const Value found =
       gathered(call.code, values, select_elements(call.code, values, subscripts, Bounds::strict));
   Value result = single(found.type, only_element(call.code, found, found.type));
-  result.mode = found.mode;
+  result.runtime_type = found.runtime_type;
   return found.is_known_single() ? found : result;
 }
 
@@ -221,7 +221,7 @@ Value submatrix(Code& code, const Value& x, const Selection& rows, const Selecti
                   const Text row = i.at(r);
                   return x.at(row, j.at(c));
                 });
-  result.mode = x.mode;
+  result.runtime_type = x.runtime_type;
   result.positive = x.positive;
   const Labels row_names = result.layout.row_names = rows.labels(x.layout.row_names);
   const Labels col_names = result.layout.col_names = cols.labels(x.layout.col_names);

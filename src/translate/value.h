@@ -64,7 +64,7 @@ struct Value {
   Kind kind = Kind::null;
   Type type = Type::logical;
   // Where R's type depends on the path taken: a variable with that Type. `type` is the widest.
-  Text mode;
+  Text runtime_type;
   bool maybe_null = false;
   Extent length;
   Layout layout;
@@ -98,7 +98,9 @@ struct Value {
   bool is_single() const { return length.known == 1; }
   bool is_known_single() const { return known && is_single(); }
   bool maybe_matrix() const { return layout.is_matrix != "0"; }
-  Text mode_code() const { return mode.empty() ? std::to_string(static_cast<int>(type)) : mode; }
+  Text runtime_type_code() const {
+    return runtime_type.empty() ? std::to_string(static_cast<int>(type)) : runtime_type;
+  }
 };
 
 // For a rearrangement whose names cannot be worked out.

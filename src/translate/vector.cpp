@@ -44,7 +44,7 @@ Value rearranged(Code& code, const Value& from, const Extent& length, Element el
   Sources sources = others;
   sources.push_back(&from);
   Value value = lazy(code, from.type, length, sources, 1, std::move(element));
-  value.mode = from.mode;
+  value.runtime_type = from.runtime_type;
   return value;
 }
 
@@ -133,7 +133,7 @@ Value numbers(Code& code, const Value& value) {
 
 Value converted(Code& code, const Value& value, Type type) {
   Value from = numbers(code, value);
-  from.mode.clear();
+  from.runtime_type.clear();
   from.maybe_null = false;
   if (from.type == type) return from;
   const bool widens = type > from.type;
@@ -238,14 +238,15 @@ std::pair<Type, Text> common_type(Code& code, const Sources& values, Type least)
   Type certain = least;
   for (const Value* value : values) {
     widest = std::max(widest, value->type);
-    if (value->mode.empty()) certain = std::max(certain, value->type);
+    if (value->runtime_type.empty()) certain = std::max(certain, value->type);
   }
   if (certain == widest) return {widest, ""};
-  Text mode = text(static_cast<int>(certain));
+  Text runtime_type = text(static_cast<int>(certain));
   for (const Value* value : values) {
-    if (!value->mode.empty()) mode = text("max(", mode, ", ", value->mode, ")");
+    if (!value->runtime_type.empty())
+      runtime_type = text("max(", runtime_type, ", ", value->runtime_type, ")");
   }
-  return {widest, code.let_int(mode)};
+  return {widest, code.let_int(runtime_type)};
 }
 
 }  // namespace gpufuse::translate

@@ -39,7 +39,7 @@ Extent sum_of(Code& code, const Extent& a, const Extent& b);
 Extent product_of(Code& code, const Extent& a, const Extent& b);
 // Position i in a vector of length `from`, repeated to length `to`.
 Text recycled(Code& code, const Text& i, const Extent& from, const Extent& to);
-// The widest type of these and of `least`, and a Value::mode if R's may be narrower.
+// The widest type of these and of `least`, and a Value::runtime_type if R's may be narrower.
 std::pair<Type, Text> common_type(Code& code, const Sources& values, Type least = Type::logical);
 
 }  // namespace gpufuse::translate

@@ -1,7 +1,7 @@
 // The Cauchy distribution.
 
 #include "distributions/tails.cl"
-#include "divide.cl"
+#include "math/divide.cl"
 
 GF_FN real gf_dcauchy(real x, real location, real scale, int give_log, real inverse_scale) {
   if (scale <= 0) return GF_NAN;

@@ -1,7 +1,7 @@
 // The logistic distribution.
 
 #include "distributions/tails.cl"
-#include "divide.cl"
+#include "math/divide.cl"
 
 GF_FN real gf_dlogis(real x, real location, real scale, int give_log, real inverse_scale,
                      real log_scale) {

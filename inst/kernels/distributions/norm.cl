@@ -1,9 +1,9 @@
 // The normal density and distribution function.
 
 #include "distributions/tails.cl"
-#include "divide.cl"
-#include "exp.cl"
-#include "quick-math.cl"
+#include "math/divide.cl"
+#include "math/exp.cl"
+#include "math/quick-math.cl"
 
 // From here on z^2 has no fraction, and the tail is dnorm(z) / z to rounding.
 #define GF_NORMAL_FAR GF_BY_PRECISION(0x1p26, 0x1p11f)
@@ -67,9 +67,9 @@ GF_FN real gf_near_dnorm(real z, int give_log, real inverse_sd, real log_sd) {
 }
 
 GF_FN real gf_dnorm(real x, real mean, real sd, int give_log, real inverse_sd, real log_sd,
-                    int* flags, int* usual) {
+                    int* flags, int* fast) {
   real z = gf_divide_in_range(x - mean, sd, inverse_sd);
-  if (gf_is_rare(gf_is_within(z, GF_NORMAL_FAR), usual)) {
+  if (gf_is_rare(gf_is_within(z, GF_NORMAL_FAR), fast)) {
     real edge = x != x ? x : gf_dnorm_edge(x, mean, sd, give_log, log_sd);
     return gf_checked(edge, x, mean, sd, flags);
   }
@@ -79,8 +79,8 @@ GF_FN real gf_dnorm(real x, real mean, real sd, int give_log, real inverse_sd, r
 // For a finite mean, and an sd that gf_inverse_sd() accepts. A missing x passes through the
 // arithmetic, and so is no rare case.
 GF_FN real gf_prepared_dnorm(real x, real mean, real sd, int give_log, real inverse_sd, real log_sd,
-                             int* usual) {
-  if (gf_is_rare(!(fabs((x - mean) * inverse_sd) >= GF_NORMAL_FAR), usual)) {
+                             int* fast) {
+  if (gf_is_rare(!(fabs((x - mean) * inverse_sd) >= GF_NORMAL_FAR), fast)) {
     return gf_dnorm_edge(x, mean, sd, give_log, log_sd);
   }
   return gf_near_dnorm(gf_divide_in_range(x - mean, sd, inverse_sd), give_log, inverse_sd, log_sd);
@@ -116,17 +116,17 @@ GF_CALLED_FN real gf_pnorm_edge(real x, real mean, real sd, int lower, int log_p
 
 // Like gf_dnorm, this checks its own result, in the branch that any NaN takes.
 GF_FN real gf_pnorm(real x, real mean, real sd, int lower, int log_p, real inverse_sd, int* flags,
-                    int* usual) {
+                    int* fast) {
   real z = gf_divide_in_range(lower ? x - mean : mean - x, sd, inverse_sd);
-  if (gf_is_rare(gf_is_within(z, GF_NORMAL_FAR), usual)) {
+  if (gf_is_rare(gf_is_within(z, GF_NORMAL_FAR), fast)) {
     real edge = x != x ? x : gf_pnorm_edge(x, mean, sd, lower, log_p);
     return gf_checked(edge, x, mean, sd, flags);
   }
   return gf_normal_below(z, log_p);
 }
 
-GF_FN real gf_standard_pnorm(real x, int lower, int log_p, int* usual) {
-  if (gf_is_rare(gf_is_within(x, GF_NORMAL_FAR), usual)) {
+GF_FN real gf_standard_pnorm(real x, int lower, int log_p, int* fast) {
+  if (gf_is_rare(gf_is_within(x, GF_NORMAL_FAR), fast)) {
     return x != x ? x : gf_pnorm_edge(x, 0, 1, lower, log_p);
   }
   return gf_normal_below(lower ? x : -x, log_p);

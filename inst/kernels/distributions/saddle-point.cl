@@ -4,8 +4,8 @@
 // Large counts are written as a deviance and the remainders of factorials, which never cancel.
 // Below GF_SADDLE_MIN the textbook formula loses under 1e-13 and costs half as much.
 
-#include "beta-function.cl"
 #include "distributions/tails.cl"
+#include "math/beta-function.cl"
 
 #define GF_SADDLE_MIN GF_FACTORIAL_TABLE_SIZE
 

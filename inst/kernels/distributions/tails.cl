@@ -3,7 +3,7 @@
 // The functions in this directory return NaN for invalid parameters and anything for NaN
 // arguments; the operation table wraps each call in gf_checked().
 
-#include "numerics.cl"
+#include "math/numerics.cl"
 
 GF_FN real gf_zero(int give_log) { return give_log ? -GF_INF : 0; }
 

@@ -1,7 +1,7 @@
 // The exponential and Weibull distributions, whose upper tail is exp(-hazard).
 
 #include "distributions/tails.cl"
-#include "divide.cl"
+#include "math/divide.cl"
 
 // R turns a rate into a scale first, so a rate of Inf is invalid here as it is there.
 GF_FN real gf_dexp(real x, real rate, int give_log, real log_rate) {

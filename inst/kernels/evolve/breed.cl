@@ -1,10 +1,10 @@
 // One generation. An individual's genes lie together, and so do an island's individuals and a run's
 // islands. With GF_COMPILED the kernel evaluates each child; otherwise accept() takes the fitness.
 //
-// With GF_OVERLAPS, the first `runs` work-groups conclude the parents' generation meanwhile, unless
+// With GF_OVERLAPS, the first `runs` work-groups finish the parents' generation meanwhile, unless
 // `slot` is negative, and copy a single elite themselves. The others do not wait to hear whether
 // the run has stopped: if it has, their children are never read.
-#include "evolve/conclusion.cl"
+#include "evolve/generation-stats.cl"
 #include "evolve/selection.cl"
 
 #define GF_POPULATIONS                                                                             \
@@ -27,7 +27,7 @@
 #define GF_RULES                                                                     \
   u64 key, int first_item, int suggested, int elites, int migrants, real pcrossover, \
       real pmutation, real step, const GF_GLOBAL real *restrict bounds,              \
-      const GF_GLOBAL i64 *ranking, GF_GLOBAL Survey *surveys
+      const GF_GLOBAL i64 *ranking, GF_GLOBAL GenerationStats *stats
 
 GF_FN int is_copy(const GF_CHILD Gene* child, const GF_GLOBAL Gene* parent) {
   for (int g = 0; g < GF_GENES; ++g) {
@@ -58,7 +58,7 @@ GF_FN int make_child(int item, GF_CHILD Gene* child, int generation, int island_
   // Migrants come from the previous island of the ring, led by its best.
   const int migrates = place >= elites && place < elites + migrants;
   const int home = !migrates ? number : in_run > 0 ? number - 1 : number + islands - 1;
-  const Island island = {parent_fitness, surveys + home, home * island_size, island_size};
+  const Island island = {parent_fitness, stats + home, home * island_size, island_size};
   const int breeds = place >= elites + migrants;
 #if GF_DIFFERENTIAL
   if (breeds) {
@@ -72,7 +72,7 @@ GF_FN int make_child(int item, GF_CHILD Gene* child, int generation, int island_
   const int partner = GF_SELECT(&r, island);
   int parent = breeds && GF_CROWDS ? item : chosen;
   if (!breeds && place <= elites) {
-    parent = place < elites && elites > 1 ? (int)ranking[item] : island.survey->best_at;
+    parent = place < elites && elites > 1 ? (int)ranking[item] : island.stats->best_at;
   }
   const int mate = breeds && draw_unit(&r) < pcrossover ? partner : parent;
   const int fitter = fitter_of(island, parent, mate);
@@ -104,12 +104,12 @@ GF_KERNEL_OF(GF_CREW)
                GF_GLOBAL i64* scratch, volatile GF_GLOBAL int* warnings, int capacity,
                int steps GF_USER_PARAMS) {
 #if GF_OVERLAPS
-  GF_SHARED Survey shared[GF_CREW];
+  GF_SHARED GenerationStats shared[GF_CREW];
   if (get_group_id(0) < runs) {
     if (slot < 0) return;
-    const int best = conclude_run(parent_fitness, island_size, 1, 0, surveys, generation - 1,
-                                  (const GF_GLOBAL u32*)parents, GF_GENES * (int)sizeof(Gene) / 4,
-                                  fault, progress, surveys, shared, GF_LEDGER_ARGS);
+    const int best = finish_generation_of_run(
+        parent_fitness, island_size, 1, 0, stats, generation - 1, (const GF_GLOBAL u32*)parents,
+        GF_GENES * (int)sizeof(Gene) / 4, fault, progress, stats, shared, GF_LEDGER_ARGS);
     if (best < 0 || elites != 1) return;
     const i64 elite = (i64)get_group_id(0) * island_size;
     for (int g = get_local_id(0); g < GF_GENES; g += GF_CREW) {
@@ -162,7 +162,7 @@ GF_KERNEL_OF(GF_CREW)
     if (leads && active) {
       original = make_child(item, child, generation, island_size, islands, parents, parent_fitness,
                             key, first_item, suggested, elites, migrants, pcrossover, pmutation,
-                            step, bounds, ranking, surveys);
+                            step, bounds, ranking, stats);
     }
 #if GF_STAGED
     store_children(&stage, active, children + first * GF_GENES);

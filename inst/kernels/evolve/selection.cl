@@ -4,7 +4,7 @@
 
 typedef struct {
   const GF_GLOBAL real* fitness;
-  const GF_GLOBAL Survey* survey;
+  const GF_GLOBAL GenerationStats* stats;
   int first;
   int size;
 } Island;
@@ -39,11 +39,11 @@ GF_FN int select_rank(Random* r, Island island) {
 // In proportion to the fitness above the worst finite one, by stochastic acceptance (Lipowski and
 // Lipowska 2012). Only a population that a few individuals dominate runs out of tries.
 GF_FN int select_roulette(Random* r, Island island) {
-  const real worst = island.survey->worst_finite;
-  const real spread = island.survey->best - worst;
+  const real worst = island.stats->worst_finite;
+  const real spread = island.stats->best - worst;
   for (int tries = 0; tries < 1000; ++tries) {
     const int chosen = island.first + draw_below(r, island.size);
     if (island.fitness[chosen] - worst >= spread * draw_unit(r)) return chosen;
   }
-  return island.survey->best_at;
+  return island.stats->best_at;
 }

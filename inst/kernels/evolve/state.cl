@@ -8,7 +8,7 @@ typedef struct {
   real total;
   int best_at;  // the first individual with the best fitness; with no fitness, any of them
   int count;
-} Survey;
+} GenerationStats;
 
 // Why a run has stopped.
 #define GF_RUNNING 0

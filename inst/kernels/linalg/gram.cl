@@ -1,6 +1,6 @@
 // A small symmetric product with long sums, of an expression's two roots. Each work-group takes
 // every so-many-th run of GF_DEPTH terms, and its GF_WARP_COUNT <= 4 warps share out the pieces
-// that reach the upper triangle. `conclude` then adds up the work-groups' pieces.
+// that reach the upper triangle. `add_pieces` then adds up the work-groups' pieces.
 //
 //   GF_PER_UNIT work-groups that are to share a compute unit
 //   GF_ACROSS   pieces in the first row of the result
@@ -132,8 +132,8 @@ GF_GRAM_KERNEL void gram(GF_PARAMS, int n, i64 k, GF_GLOBAL number* restrict par
 }
 
 // A work-group adds 16 sums of one piece over all `count` parts.
-GF_KERNEL void conclude(const GF_GLOBAL number* restrict parts, int count, int n,
-                        GF_GLOBAL Result* restrict c) {
+GF_KERNEL void add_pieces(const GF_GLOBAL number* restrict parts, int count, int n,
+                          GF_GLOBAL Result* restrict c) {
   GF_SHARED number shared[GF_GROUP];
   const int item = get_local_id(0);
   const int at = get_group_id(0) * 16 + item % 16;

@@ -1,6 +1,6 @@
 // What the kernels for triangles share. Their time is that of a chain of short steps, so a step
 // avoids branches, and with them division.
-#include "warp.cl"
+#include "core/warp.cl"
 
 // For loops over registers, which only a GPU needs unrolled.
 #if GF_CPU

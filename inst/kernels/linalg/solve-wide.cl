@@ -1,6 +1,6 @@
 // solve-narrow.cl for orders up to 128, on a GPU. Sixteen work-items share GF_SIDES right-hand
 // sides, each holding every sixteenth row. t passes through local memory sixteen columns at a time.
-#include "group.cl"
+#include "core/work-group.cl"
 #include "linalg/quotient.cl"
 
 #define GF_BLOCKS 8

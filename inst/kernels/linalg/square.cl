@@ -1,6 +1,6 @@
 // Factorisations without pivoting of a matrix of order n <= 128, which one work-group holds in its
 // registers. Rows are dealt out among 16 lanes of work-items, and columns among GF_LANES.
-#include "group.cl"
+#include "core/work-group.cl"
 #include "linalg/quotient.cl"
 
 #define GF_ORDER 128

@@ -2,7 +2,7 @@
 // Xiang 2011, "CALU: a communication optimal LU factorization algorithm"). In each round, every
 // work-group runs partial pivoting on its share of the rows, one to a work-item, and passes its
 // pivot rows on unchanged. The final has one work-group.
-#include "group.cl"
+#include "core/work-group.cl"
 #include "linalg/quotient.cl"
 
 #define GF_ORDER 32

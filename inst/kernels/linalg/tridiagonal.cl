@@ -6,7 +6,7 @@
 // a - v w' - w v', for the first `held` columns of v and w; `panel` is (v w v), and finite. `x` is
 // the true column m, which is to be reflected onto its head, element m - 1. Every sum that a step
 // needs is taken over the rest of x before that is scaled, so two launches make a step.
-#include "group.cl"
+#include "core/work-group.cl"
 #include "linalg/quotient.cl"
 
 #define GF_PANEL 32

@@ -1,6 +1,6 @@
 // Uniform, exponential and normal random values.
 
-#include "quick-math.cl"
+#include "math/quick-math.cl"
 #include "random/philox.cl"
 
 // Chebyshev fits of sin(pi t / 2) / t and of cos(pi t / 2) in t^2, for |t| <= 1 / 2.

@@ -7,7 +7,7 @@
 #ifndef GF_PHILOX_CL
 #define GF_PHILOX_CL
 
-#include "numerics.cl"
+#include "math/numerics.cl"
 
 typedef struct {
   u64 first, second;

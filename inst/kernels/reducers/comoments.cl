@@ -1,5 +1,5 @@
 // The Comoments of two floating roots, as eight outputs.
-#include "comoments.cl"
+#include "reduce/comoments.cl"
 
 typedef real Result;
 typedef Comoments Accumulator;

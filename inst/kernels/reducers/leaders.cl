@@ -1,6 +1,6 @@
 // For max.col()'s random ties. The outputs are a position of the greatest value, counted from 1,
 // the least value that ties with it, and 1 if another value does. NA, NA and 0 if any is missing.
-#include "fused.cl"
+#include "core/fused.cl"
 
 // Relative to the largest finite magnitude.
 #define GF_TIE_TOLERANCE ((real)1 / 100000)

@@ -3,7 +3,7 @@
 //
 // The outputs are the variance, or with GF_SCALING the mean and the root mean square that scale()
 // divides by, which is about zero unless GF_CENTRED.
-#include "summation.cl"
+#include "reduce/summation.cl"
 
 // Values between moves of the shift, each of which costs a division. A power of two.
 #define GF_SHIFT_PERIOD 32

@@ -1,5 +1,5 @@
 // What reducers that compare values of type GF_VALUE share.
-#include "fused.cl"
+#include "core/fused.cl"
 
 #if GF_FLOATING
 #define GF_TOP INFINITY

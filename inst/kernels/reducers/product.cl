@@ -1,6 +1,6 @@
 // Products as (high + low) * 2^exponent: only the result can overflow, and rounding errors do not
 // grow with the length.
-#include "fused.cl"
+#include "core/fused.cl"
 
 typedef real Result;
 typedef struct {

@@ -1,5 +1,5 @@
 // The sum of the first root over the sum of the second.
-#include "summation.cl"
+#include "reduce/summation.cl"
 
 typedef real Result;
 typedef struct {

@@ -1,5 +1,5 @@
 // Sums, or means with GF_MEAN.
-#include "summation.cl"
+#include "reduce/summation.cl"
 
 typedef real Result;
 typedef struct {

@@ -1,5 +1,5 @@
 // Running sums of floating values. The first missing value stays.
-#include "summation.cl"
+#include "reduce/summation.cl"
 
 #define GF_FLOATING_SUM 1
 

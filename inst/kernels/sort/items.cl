@@ -1,8 +1,8 @@
-// What the kernels of the sample sort share. algorithms/sample_sort.cpp gives the plan.
+// What the kernels of the sample sort share. algorithms/sort/sample_sort.cpp gives the plan.
 //
 // An item is a 64-bit key, whose unsigned order is the wanted one, and with GF_TAGGED the position
 // that it came from, which settles ties. A tile has GF_ITEMS items for each work-item.
-#include "group.cl"
+#include "core/work-group.cl"
 
 #define GF_TILE (GF_GROUP * GF_ITEMS)
 #define GF_SIGN 0x8000000000000000UL
@@ -15,7 +15,7 @@
 // The work-item's k-th place in a tile.
 #define GF_PLACE(k) ((k)*GF_GROUP + (int)get_local_id(0))
 
-// The words of a level's `tally`. Keep in step with Tally in algorithms/sample_sort.cpp.
+// The words of a level's `tally`. Keep in step with Tally in algorithms/sort/sample_sort.cpp.
 #define GF_LARGE 0
 #define GF_TILES 1
 #define GF_SMALL 2

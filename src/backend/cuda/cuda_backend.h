@@ -59,8 +59,8 @@ class Stream final : public Queue {
 
   // Makes the context current on this thread, which every driver or library call needs first.
   CUstream enter() const;
-  // See run_aside(). After an interrupt, enter() waits until the job has ended, since the buffers
-  // that it uses have gone back to the pool.
+  // See detached_call(). After an interrupt, enter() waits until the job has ended, since the
+  // buffers that it uses have gone back to the pool.
   void run_long(std::function<void()> job);
 
   void upload(Memory to, std::size_t offset, const void* from, std::size_t bytes) override;

@@ -1,6 +1,6 @@
 // Streams and their events.
-#include "backend/aside.h"
 #include "backend/cuda/cuda_backend.h"
+#include "backend/detached_call.h"
 #include "backend/wait.h"
 
 namespace gpufuse::cuda {
@@ -60,7 +60,7 @@ void Stream::run_long(std::function<void()> job) {
   // The stream is free once the job is destroyed, however it ends.
   std::shared_ptr<std::atomic<bool>> turn(&taken_,
                                           [](std::atomic<bool>* taken) { *taken = false; });
-  run_aside([this, job = std::move(job), turn = std::move(turn)]() mutable {
+  detached_call([this, job = std::move(job), turn = std::move(turn)]() mutable {
     const auto held = std::move(turn);
     check(driver().cuCtxSetCurrent(context_), "enter its context");
     job();

@@ -1,7 +1,7 @@
 // Matrix products with CLBlast.
 #include "backend/blas.h"
 
-#include "backend/aside.h"
+#include "backend/detached_call.h"
 #include "backend/opencl/opencl_backend.h"
 
 #ifdef GPUFUSE_CLBLAST
@@ -27,7 +27,7 @@ class Clblast final : public Blas {
   void gemm(Precision precision, Index m, Index n, Index k, const MatrixRef& a, const MatrixRef& b,
             const MatrixRef& c, Update update) override {
     bool& compiled = precision == Precision::float64 ? has_doubles_ : has_floats_;
-    if (!compiled) run_aside([this, precision] { compile(precision); });
+    if (!compiled) detached_call([this, precision] { compile(precision); });
     compiled = true;
     multiply(queue_, precision, m, n, k, a, b, c, update);
   }

@@ -1,0 +1,135 @@
+# Reading with subscripts. src/bridge/subscript.cpp resolves numbers and logicals; names are here.
+
+utils::globalVariables("_gpufuse_cpp_quick_subset")
+
+gap <- alist(, )[1]
+
+# A list of the subscripts, with the empty symbol for each gap.
+subscript_list <- function(...) {
+  count <- ...length()
+  if (count <= 2) {
+    first <- if (count == 0 || missing(..1)) gap else list(..1)
+    return(if (count < 2) first else c(first, if (missing(..2)) gap else list(..2)))
+  }
+  frame <- environment()
+  do.call(c, lapply(seq_len(count), function(k) {
+    if (eval(call("missing", as.name(paste0("..", k))), frame)) {
+      gap
+    } else {
+      list(eval(call("...elt", k), frame))
+    }
+  }))
+}
+
+is_gap <- function(subscripts, k) is.symbol(subscripts[[k]]) && !nzchar(subscripts[[k]])
+
+# Loops notice each class for which R's search finds no method.
+#' @rawNamespace S3method("[", gpuVector, "[.gpuArray")
+#' @rawNamespace S3method("[", gpuMatrix, "[.gpuArray")
+#' @export
+`[.gpuArray` <- function(x, ..., drop = TRUE) {
+  plain_pair <- ...length() == 2 && !missing(..1) && !missing(..2)
+  subscripts <- if (plain_pair) list(...) else subscript_list(...)
+  result <- .Call(`_gpufuse_cpp_quick_subset`, x, subscripts, drop)
+  if (!is.null(result)) {
+    return(result)
+  }
+  drop <- !isFALSE(as.logical(fetch(drop))[1])
+  in_base_r <- function() {
+    value <- fetch(x)[..., drop = drop]
+    if (length(value) == 1 && is.null(dim(value))) value else rewrap(value, list(x))
+  }
+  work <- cpp_subscript_work(x, subscripts, NULL)
+  route_any(list(x), labelled_subset(x, subscripts, drop), in_base_r(), work, wrap = FALSE)
+}
+
+labelled_subset <- function(x, subscripts, drop) {
+  subscripts <- numbered_subscripts(x, subscripts)
+  values <- cpp_subset(x, subscripts, FALSE)
+  pick <- function(labels, k) {
+    unname(if (is.null(labels) || is_gap(subscripts, k)) labels else labels[fetch(subscripts[[k]])])
+  }
+  if (length(subscripts) > 1) {
+    labels <- dimnames(x)
+    labels[] <- Map(pick, labels, seq_along(labels))
+    values <- with_attributes(values, dim = stats::setNames(dim(values), names(dim(x))), dimnames = labels)
+    if (!drop) {
+      return(values)
+    }
+    values <- drop_extents(values)
+    return(if (length(values) == 1) fetch(values) else values)
+  }
+  # In x's shape, so that a matrix of coordinates finds them.
+  labels <- names(x)
+  if (!is.null(labels) && length(dim(x)) > 1) dim(labels) <- dim(x)
+  labels <- pick(labels, 1)
+  if (length(dim(x)) == 1 && (length(values) > 1 || !drop)) {
+    labels <- if (!is.null(labels)) stats::setNames(list(labels), names(dimnames(x)))
+    return(with_attributes(values, dim = stats::setNames(length(values), names(dim(x))), dimnames = labels))
+  }
+  if (is_gpu(values)) with_attributes(values, names = labels) else stats::setNames(values, labels)
+}
+
+# Turns names into positions. A vector's unknown names become NA.
+numbered_subscripts <- function(x, subscripts) {
+  flat <- length(subscripts) == 1
+  for (k in seq_along(subscripts)) {
+    if (is_gap(subscripts, k)) next
+    i <- subscripts[[k]]
+    subscripts[[k]] <- if (is.null(i)) {
+      integer()
+    } else if (!is.character(i)) {
+      if (!typeof(i) %in% c("logical", "integer", "double")) {
+        abort("subscript", "invalid subscript type '", typeof(i), "'.")
+      }
+      i
+    } else if (!flat) {
+      if (length(subscripts) == length(dim(x))) match_dimnames(i, x, k) else 0
+    } else if (is_name_matrix(x, i)) {
+      known <- !is.na(i)
+      at <- base::array(NA_integer_, dim(i))
+      for (k in seq_len(ncol(i))) at[known[, k], k] <- match_dimnames(i[known[, k], k], x, k)
+      return(list(at))
+    } else {
+      match_names(i, names(x))
+    }
+  }
+  subscripts
+}
+
+is_name_matrix <- function(x, i) is.matrix(i) && ncol(i) == length(dim(x))
+
+match_names <- function(wanted, labels) {
+  base::match(fetch(wanted), labels, incomparables = c("", NA))
+}
+
+match_dimnames <- function(wanted, x, k) {
+  at <- match_names(wanted, dimnames(x)[[k]])
+  if (anyNA(at)) {
+    name <- encodeString(wanted[is.na(at)][1], quote = "\"")
+    abort("subscript", "subscript out of bounds.\nDimension ", k, " has no name ", name, ".")
+  }
+  at
+}
+
+#' @export
+`[[.gpuArray` <- function(x, ..., exact = TRUE) {
+  if (cpp_location(x) == "host" || is_small(x) || cpp_reads_element_on_host(x)) {
+    return(as_users_call(.subset2(x, ..., exact = exact)))
+  }
+  cpp_subset(x, element_position(x, subscript_list(...), exact), TRUE)
+}
+
+# The subscripts of `[[` as positive numbers. Base R resolves each, on its dimension's positions.
+element_position <- function(x, subscripts, exact = TRUE) {
+  flat <- length(subscripts) == 1
+  extents <- if (flat) length(x) else dim(x)
+  if (length(subscripts) != length(extents)) abort("subscript", "incorrect number of subscripts.")
+  lapply(seq_along(subscripts), function(k) {
+    if (is_gap(subscripts, k)) abort("subscript", "invalid subscript type 'symbol'.")
+    i <- fetch(subscripts[[k]])
+    positions <- seq_len(extents[k])
+    if (is.character(i)) names(positions) <- if (flat) names(x) else dimnames(x)[[k]]
+    as_users_call(positions[[i, exact = exact]])
+  })
+}

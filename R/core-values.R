@@ -1,0 +1,50 @@
+# Telling device arrays from other values, and moving between the two.
+
+`%else%` <- function(value, otherwise) if (is.null(value)) otherwise else value
+
+# Base R copies attributes freely, so the class can end up on anything.
+holds_numbers <- function(x) typeof(x) %in% c("double", "integer", "logical", "complex")
+
+is_foreign <- function(x) is.object(x) && !is_gpu(x)
+
+# Plain numbers become a device array, of floats if the operands call for that.
+rewrap <- function(value, operands = list()) cpp_rewrap(value, operands)
+
+# A list from base R, whose elements `names` become device arrays like x.
+rewrap_parts <- function(result, names, x) {
+  for (name in names) {
+    if (!is.null(result[[name]])) result[[name]] <- rewrap(result[[name]], list(x))
+  }
+  result
+}
+
+# Host numbers as the device array that they become beside `other`.
+as_operand <- function(x, other) if (is_gpu(x)) x else rewrap(x, list(other))
+
+fetch_all <- function(values) lapply(values, fetch)
+
+fetch_within <- function(x) {
+  if (typeof(x) != "list" || !holds_device_array(x)) {
+    return(fetch(x))
+  }
+  `attributes<-`(lapply(unclass(fetch(x)), fetch_within), attributes(fetch(x)))
+}
+
+# Beside float arrays the device takes host numbers as floats. Base R must get the same numbers, or
+# `x == 0.1` would depend on the length of x.
+fetch_operands <- function(operands, as_float = cpp_prefers_float(operands)) {
+  cpp_fetch_operands(operands, as_float)
+}
+
+# A row of the operation table, applied lazily. See cpp_map().
+map_operation <- function(name, ..., flags = integer(), shape_only = FALSE) {
+  cpp_map(name, list(...), flags, shape_only)
+}
+
+with_precision_of <- function(x, result) {
+  if (cpp_type(x) == "float") cpp_convert(result, "float") else result
+}
+
+any_true <- function(x) isTRUE(fetch(cpp_reduce("max", x, 0, FALSE, FALSE)) > 0)
+
+has_missing <- function(x) is.na(cpp_extremes(x)[3])

@@ -1,0 +1,96 @@
+# Norms, symmetry and Kronecker products.
+
+norm <- mask("norm", on = "x", function(x, type = "O", ...) {
+  route(list(x), wrap = FALSE, host = base::norm(fetch(x), type), device = {
+    if (identical(type, "2")) {
+      return(if (anyNA(x)) NA_real_ else svd(x, 0, 0)$d[1])
+    }
+    if (!is.matrix(x)) abort("shape", "'A' must be a numeric matrix")
+    # So that this version of R says which types there are.
+    as_users_call(base::norm(base::diag(1), type))
+    cpp_norm(x, nrow(x), chartr("1E", "OF", toupper(type[1])))
+  })
+})
+
+#' @export
+isSymmetric.gpuArray <- function(object, tol = NULL, tol1 = 8 * tol, ...) {
+  if (!is.matrix(object) || nrow(object) != ncol(object)) {
+    return(FALSE)
+  }
+  if (is.null(tol)) tol <- 100 * if (cpp_type(object) == "float") 2^-23 else .Machine$double.eps
+  route(list(object), wrap = FALSE, host = isSymmetric(fetch(object), tol, tol1, ...), device = {
+    if (!all(...names() %in% "check.attributes") || length(...names()) != ...length()) {
+      decline("all.equal() has further arguments")
+    }
+    labels <- dimnames(object)
+    same_labels <- isFALSE(list(...)$check.attributes) || isTRUE(all.equal(labels, rev(labels)))
+    same_labels && has_symmetric_values(with_attributes(object, dim = dim(object)), tol, tol1)
+  })
+}
+
+has_symmetric_values <- function(x, tol, tol1) {
+  if (isFALSE(any(x != t(x)))) {
+    return(TRUE)
+  }
+  n <- nrow(x)
+  if (length(tol1) > 0 && n > 1) {
+    for (i in base::unique(c(1, 2, n - 1, n))) {
+      if (!isTRUE(all.equal(fetch(x[i, ]), fetch(x[, i]), tolerance = tol1))) {
+        return(FALSE)
+      }
+    }
+  }
+  # all.equal() takes the mean difference of the elements that differ, relative to their mean size.
+  if (any(is.na(x) != is.na(t(x)))) {
+    return(FALSE)
+  }
+  differs <- !is.na(x) & x != t(x)
+  mean_of <- function(values) sum(ifelse(differs, abs(values), 0)) / sum(differs)
+  size <- mean_of(x)
+  !any(differs) || isTRUE(
+    mean_of(x + 0 - t(x)) <= tol * if (is.finite(size) && size > tol) size else 1
+  )
+}
+
+kronecker <- mask("kronecker", on = c("X", "Y"), function(X, Y, FUN = "*", make.dimnames = FALSE,
+                                                          ...) {
+  multiplies <- identical(FUN, "*")
+  f <- match.fun(FUN)
+  route(list(X, Y),
+    work = as.double(length(X)) * length(Y),
+    host = masked_function("kronecker")(
+      fetch(X), fetch(Y), if (multiplies) "*" else f, make.dimnames, ...
+    ),
+    device = {
+      rank <- max(length(dim(X)), length(dim(Y)), 1)
+      extents <- function(a) c(dim(a) %else% length(a), rep(1, rank))[seq_len(rank)]
+      # Along each axis of the result, Y's index runs faster than X's.
+      axes <- c(base::rbind(extents(Y), extents(X)))
+      spread <- function(a, other, moves) {
+        strides <- rep(cumprod(c(1, extents(a)))[seq_len(rank)], each = 2) * moves
+        values <- cpp_view(as_operand(a, other), 0, axes, strides)
+        if (multiplies && !is.double(X) && !is.double(Y)) values + 0 else values
+      }
+      with_attributes(
+        f(spread(X, Y, c(0, 1)), spread(Y, X, c(1, 0)), ...),
+        dim = check_sizes(extents(X) * extents(Y), "dim", single = FALSE),
+        dimnames = if (make.dimnames) kronecker_labels(X, Y, extents(X), extents(Y))
+      )
+    }
+  )
+})
+
+kronecker_labels <- function(X, Y, x_extents, y_extents) {
+  labels <- lapply(seq_along(x_extents), function(axis) {
+    of <- function(a, extent) {
+      all <- if (is.array(a)) dimnames(a) else list(names(a))
+      (if (axis <= length(all)) all[[axis]]) %else% character(extent)
+    }
+    inner <- of(Y, y_extents[axis])
+    paste(rep(of(X, x_extents[axis]), each = length(inner)), inner, sep = ":")
+  })
+  named <- function(a) !is.null(if (is.array(a)) dimnames(a) else names(a))
+  if (named(X) || named(Y)) labels
+}
+
+`%x%` <- mask("%x%", on = c("X", "Y"), function(X, Y) kronecker(X, Y))

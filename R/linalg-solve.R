@@ -1,0 +1,116 @@
+# Square and triangular systems, Cholesky factors and determinants.
+
+# `values` as one solution, if the right-hand side `b` is a vector, or else as a column for each.
+shape_as_solution <- function(values, b, rows, labels = NULL, columns = NULL) {
+  if (!is.matrix(b)) {
+    return(with_attributes(values, names = labels))
+  }
+  with_attributes(values, dim = c(rows, ncol(b)), dimnames = pair_labels(labels, columns))
+}
+
+#' @rawNamespace S3method(base::solve, gpuArray)
+solve.gpuArray <- function(a, b, tol = NULL, ...) {
+  inverts <- missing(b)
+  operands <- if (inverts) list(a) else list(a, b)
+  if (is.null(tol) && cpp_prefers_float(operands)) tol <- 2^-23
+  each <- if (inverts) 0.1 else 0.04
+  route_dense(operands, device_solve(as_matrix(a), if (!inverts) b, tol), each = each, host = {
+    options <- c(if (!is.null(tol)) list(tol = tol), list(...))
+    do.call(masked_function("solve"), c(fetch_all(operands), options))
+  })
+}
+
+solve <- mask(
+  "solve",
+  when = call("||", any_on_device(c("a", "b")), quote(is_device_qr(a))),
+  device = function(a, b, ...) {
+    if (!is.qr(a)) {
+      return(solve.gpuArray(a, b, ...))
+    }
+    if (a$rank != min(dim(a$qr))) abort("singular", "singular matrix 'a' in 'solve'")
+    solve_with_qr(a, b)
+  }
+)
+
+device_solve <- function(a, b, tol) {
+  n <- dim(a)[1]
+  if (n != dim(a)[2]) abort("shape", "'a' (", format_shape(a), ") must be square")
+  if (!is.null(b)) {
+    sizes <- if (is.matrix(b)) dim(b) else c(length(b), 1)
+    if (sizes[1] != n) {
+      abort("shape", sprintf(
+        "'b' (%.0f x %.0f) must be compatible with 'a' (%s)", sizes[1], sizes[2], format_shape(a)
+      ))
+    }
+    if (sizes[2] == 0) abort("shape", "no right-hand side in 'b'")
+  }
+  x <- cpp_solve(a, b, n, check_number(tol %else% .Machine$double.eps, "tol"))
+  if (is.null(b)) {
+    return(shape_as_solution(x, a, n, dimnames(a)[[2]], dimnames(a)[[1]]))
+  }
+  shape_as_solution(x, b, n, dimnames(a)[[2]], dimnames(b)[[2]])
+}
+
+#' @export
+chol.gpuArray <- function(x, pivot = FALSE, ...) {
+  route_dense(list(x), host = chol(fetch(x), pivot = pivot, ...), each = 0.02, device = {
+    if (check_flag(pivot, "pivot")) decline("`pivot` is TRUE")
+    square <- as_matrix(x)
+    if (nrow(square) != ncol(square)) {
+      abort("shape", "'a' must be a square matrix\n{1} is ", format_shape(x), ".")
+    }
+    cpp_with_attributes(cpp_chol(square, nrow(square)), attributes(square))
+  })
+}
+
+chol2inv <- mask("chol2inv", on = "x", function(x, size = NCOL(x), ...) {
+  route_dense(list(x), host = masked_function("chol2inv")(fetch(x), size, ...), each = 0.04, {
+    size <- check_sizes(size, "size")
+    if (size < 1) abort("size", "'size' argument must be a positive integer")
+    if (size > NCOL(x)) abort("size", "'size' cannot exceed ncol(x) = ", NCOL(x))
+    if (size > NROW(x)) abort("size", "'size' cannot exceed nrow(x) = ", NROW(x))
+    with_attributes(cpp_chol2inv(x, NROW(x), size), dim = c(size, size))
+  })
+})
+
+solve_triangle <- function(r, x, k, upper.tri, transpose) {
+  route(list(r, x), host = base::backsolve(fetch(r), fetch(x), k, upper.tri, transpose), device = {
+    if (is_dist(r) || is_dist(x)) decline("an operand is a set of distances")
+    rows <- dim(as_matrix(r))[1]
+    sizes <- dim(as_matrix(x))
+    if (!is.numeric(k) || !isTRUE(k >= 1 && k <= min(dim(as_matrix(r)), sizes[1]))) {
+      abort("size", "invalid 'k' argument")
+    }
+    k <- trunc(k)
+    values <- cpp_backsolve(
+      r, rows, cpp_view(as_operand(x, r), 0, c(k, sizes[2]), c(1, sizes[1])), k,
+      check_flag(upper.tri, "upper.tri"), check_flag(transpose, "transpose")
+    )
+    shape_as_solution(values, x, k)
+  })
+}
+
+backsolve <- mask("backsolve", on = c("r", "x"), {
+  function(r, x, k = NCOL(r), upper.tri = TRUE, transpose = FALSE, ...) {
+    solve_triangle(r, x, k, upper.tri, transpose)
+  }
+})
+
+forwardsolve <- mask("forwardsolve", on = c("l", "x"), {
+  function(l, x, k = NCOL(l), upper.tri = FALSE, transpose = FALSE, ...) {
+    solve_triangle(l, x, k, upper.tri, transpose)
+  }
+})
+
+#' @export
+determinant.gpuArray <- function(x, logarithm = TRUE, ...) {
+  route_dense(list(x), wrap = FALSE, host = determinant(fetch(x), logarithm, ...), each = 0.04, {
+    if (!is.matrix(x) || nrow(x) != ncol(x)) {
+      abort("shape", "'x' must be a square matrix\n{1} is ", format_shape(x), ".")
+    }
+    logarithm <- check_flag(logarithm, "logarithm")
+    found <- cpp_determinant(x, nrow(x))
+    modulus <- structure(if (logarithm) found[1] else exp(found[1]), logarithm = logarithm)
+    structure(list(modulus = modulus, sign = as.integer(found[2])), class = "det")
+  })
+}

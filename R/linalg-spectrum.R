@@ -1,0 +1,108 @@
+# Singular values, symmetric eigenvalues and principal components.
+
+# On a CPU device, R's LAPACK takes the square core. Beyond this order the core is no small part of
+# the work, and counts as the host route.
+core_is_small <- function(order) order <= 1024 && !cpp_has_solver()
+
+need_solver <- function() if (!cpp_has_solver()) decline("R's LAPACK is faster than a CPU device")
+
+check_finite <- function(x) {
+  if (!is.finite(cpp_norm(x, 0, "M"))) abort("value", "infinite or missing values in 'x'")
+}
+
+eigen <- mask("eigen", on = "x", function(x, symmetric, only.values = FALSE, ...) {
+  given <- if (!missing(symmetric)) list(symmetric = symmetric)
+  on_host <- function() {
+    # Base R would ask floats for the symmetry of doubles.
+    if (is.null(given) && cpp_type(x) == "float" && is.matrix(x)) {
+      given <- list(symmetric = isSymmetric(with_attributes(x, dim = dim(x))))
+    }
+    result <- do.call(base::eigen, c(list(fetch(x), only.values = only.values), given))
+    rewrap_parts(result, "vectors", x)
+  }
+  route_dense(list(x), wrap = FALSE, host = on_host(), each = 0.3, device = {
+    square <- as_matrix(x)
+    square <- with_attributes(square, dim = dim(square))
+    n <- nrow(square)
+    if (n != ncol(square)) abort("shape", "non-square matrix in 'eigen'")
+    check_finite(square)
+    if (is.null(given)) given <- list(symmetric = isSymmetric(square))
+    if (!check_flag(given$symmetric, "symmetric")) decline("the matrix is not symmetric")
+    vectors <- !check_flag(only.values, "only.values")
+    if (core_is_small(n)) {
+      on_host()
+    } else {
+      need_solver()
+      found <- cpp_symmetric_eigen(square, n, vectors)
+      result <- list(values = found$d, vectors = if (vectors) with_attributes(found$u, dim = c(n, n)))
+      structure(result, class = if (vectors) "eigen")
+    }
+  })
+})
+
+svd <- mask("svd", on = "x", function(x, nu = min(dim(x)), nv = min(dim(x)), ...) {
+  x <- as_matrix(x)
+  on_host <- function() rewrap_parts(base::svd(fetch(x), nu, nv), c("u", "v"), x)
+  route_dense(list(x), wrap = FALSE, host = on_host(), each = 1, device = {
+    wanted <- base::pmin(c(check_sizes(nu, "nu"), check_sizes(nv, "nv")), dim(x))
+    result <- if (nrow(x) >= ncol(x)) {
+      svd_of_tall(x, wanted)
+    } else {
+      stats::setNames(svd_of_tall(t(x), rev(wanted))[c(1, 3, 2)], c("d", "u", "v"))
+    }
+    result[c(TRUE, wanted > 0)]
+  })
+})
+
+# x = Q R leaves only the square R to decompose. `wanted` counts the columns of u and of v.
+svd_of_tall <- function(x, wanted) {
+  n <- ncol(x)
+  small <- core_is_small(n)
+  if (!small) need_solver()
+  check_finite(x)
+  qr <- if (nrow(x) > n) device_qr(x, 0)
+  core <- if (is.null(qr)) x else with_attributes(cpp_upper_triangle(qr$qr, nrow(x), n), dim = c(n, n))
+  vectors <- any(wanted > 0)
+  found <- if (small) {
+    rewrap_parts(base::svd(fetch(core), n * vectors, n * vectors), c("u", "v"), x)
+  } else {
+    cpp_singular_values(core, n, vectors)
+  }
+  leading <- function(a, count) with_attributes(cpp_view(a, 0, n * count, 1), dim = c(n, count))
+  u <- if (wanted[1] > 0 && is.null(qr)) {
+    leading(found$u, wanted[1])
+  } else if (wanted[1] > 0) {
+    sizes <- c(nrow(x), wanted[1])
+    start <- cpp_extend_identity(found$u, n, sizes[1], sizes[2], cpp_type(x))
+    with_attributes(apply_qr("qy", qr, with_attributes(start, dim = sizes)), dim = sizes)
+  }
+  list(d = found$d, u = u, v = if (wanted[2] > 0) leading(found$v, wanted[2]))
+}
+
+#' @rawNamespace S3method(stats::prcomp, gpuArray)
+prcomp.gpuArray <- function(x, retx = TRUE, center = TRUE, scale. = FALSE, tol = NULL,
+                            rank. = NULL, ...) {
+  chkDots(...)
+  z <- scale(as_matrix(x), center = center, scale = scale.)
+  centres <- fetch(attr(z, "scaled:center"))
+  scales <- fetch(attr(z, "scaled:scale"))
+  if (any(scales == 0, na.rm = TRUE)) {
+    abort("value", "cannot rescale a constant/zero column to unit variance")
+  }
+  count <- min(dim(z))
+  if (!is.null(rank.)) {
+    if (check_sizes(rank., "rank.") < 1) abort("size", "`rank.` must be positive, not ", rank., ".")
+    count <- min(count, trunc(rank.))
+  }
+
+  found <- svd(z, nu = 0, nv = count)
+  sdev <- found$d / sqrt(max(nrow(z) - 1, 1))
+  if (!is.null(tol)) count <- min(count, sum(sdev > sdev[1] * check_number(tol, "tol")))
+  rotation <- found$v[, seq_len(count), drop = FALSE]
+  dimnames(rotation) <- list(colnames(z), sprintf("PC%d", seq_len(count)))
+  result <- list(
+    sdev = sdev, rotation = rotation, center = centres %else% FALSE, scale = scales %else% FALSE
+  )
+  if (check_flag(retx, "retx")) result$x <- z %*% rotation
+  structure(result, class = "prcomp")
+}

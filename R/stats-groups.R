@@ -1,0 +1,198 @@
+# split(), tapply() and ave(): a function of each group of a vector.
+
+# Of the cells that `keys` cross, those that are `present`, with their `sizes`. `numbers` has each
+# element's place among them, or one more if a key is NA. NULL if base R must do the work.
+occupied_cells <- function(keys) {
+  cells <- cross_keys(keys)
+  sizes <- if (isTRUE(cells$count > 0)) fetch(cpp_tabulate(cells$codes, cells$count))
+  present <- base::which(sizes > 0)
+  if (length(present) == 0) {
+    return(NULL)
+  }
+  numbers <- cpp_values_at(cumsum(sizes > 0), cells$codes)
+  complete <- sum(as.double(sizes)) == length(numbers)
+  if (!complete) {
+    absent <- map_operation("is.na", numbers)
+    numbers <- map_operation("ifelse", absent, length(present) + 1L, numbers)
+  }
+  c(cells, list(
+    present = present, sizes = sizes[present], numbers = gpu_eval(numbers), complete = complete
+  ))
+}
+
+# route() for work on x by `keys`. `device` is a function of their occupied_cells().
+route_groups <- function(x, keys, device, in_base_r) {
+  if (!holds_numbers(x) || is.complex(x) || is_dist(x) || !are_keys(keys, length(x))) {
+    return(in_base_r())
+  }
+  route(c(list(x), key_numbers(keys)), host = in_base_r(), wrap = FALSE, weight = 30, device = {
+    groups <- occupied_cells(keys)
+    if (is.null(groups)) in_base_r() else device(groups)
+  })
+}
+
+# The positions of the first group's elements, then of the second's, and so on.
+grouped_positions <- function(groups) {
+  places <- cpp_order(list(groups$numbers), 0, FALSE, TRUE)
+  cpp_view(places, 0, sum(as.double(groups$sizes)), 1)
+}
+
+# A list of the groups' elements. Groups that are too short to gain are cut apart on the host, and
+# stay plain vectors unless `wrap`.
+pieces_of <- function(x, groups, places = grouped_positions(groups), wrap = TRUE) {
+  sorted <- gpu_eval(cpp_values_at(x, places))
+  labels <- names_at(x, places)
+  sizes <- groups$sizes
+  on_host <- length(sizes) > max(16, length(x) / 2e4)
+  as_float <- cpp_type(x) == "float"
+  if (on_host) sorted <- fetch(sorted)
+  Map(function(size, before) {
+    at <- (before + 1):(before + size)
+    if (on_host) {
+      piece <- `names<-`(sorted[at], labels[at])
+      if (wrap) cpp_classed(piece, as_float) else piece
+    } else {
+      with_attributes(cpp_view(sorted, before, size, 1), names = labels[at])
+    }
+  }, sizes, cumsum(as.double(sizes)) - sizes)
+}
+
+#' @export
+split.gpuArray <- function(x, f, drop = FALSE, ...) {
+  in_base_r <- function() {
+    lapply(split(fetch(x), fetch_within(f), drop = drop, ...), rewrap, list(x))
+  }
+  route_groups(x, if (!is.array(x)) list(f), in_base_r = in_base_r, function(groups) {
+    pieces <- rep(list(rewrap(fetch(x[integer()]), list(x))), groups$count)
+    pieces[groups$present] <- pieces_of(x, groups)
+    names(pieces) <- groups$levels[[1]]
+    if (!check_flag(drop, "drop")) {
+      return(pieces)
+    }
+    # Base R drops the level NA too.
+    pieces[groups$present[!is.na(names(pieces)[groups$present])]]
+  })
+}
+
+# FUN's value for each group if sums give it, and otherwise NULL.
+summed_statistic <- function(x, groups, FUN, arguments) {
+  if (identical(FUN, length)) {
+    return(if (length(arguments) == 0) groups$sizes)
+  }
+  name <- builtin_name(FUN) %else% ""
+  na.rm <- identical(arguments, list(na.rm = TRUE))
+  if (!name %in% c("sum", "mean", "var", "sd") || !(na.rm || length(arguments) == 0)) {
+    return(NULL)
+  }
+  if (is.logical(x)) x <- cpp_convert(x, "integer")
+  found <- if (name == "sum") sum_groups(x, groups, na.rm) else group_moment(name, x, groups, na.rm)
+  # Base R has its own answers for overflow.
+  limit <- if (name == "sum" && is.integer(x)) .Machine$integer.max else .Machine$double.xmax
+  if (!any(abs(found) > limit, na.rm = TRUE)) if (is.integer(limit)) as.integer(found) else found
+}
+
+sum_groups <- function(x, groups, na.rm) {
+  count <- length(groups$sizes)
+  # Stored values share one kernel.
+  fetch(cpp_group_sums(gpu_eval(x), groups$numbers, count + !groups$complete, na.rm))[1:count]
+}
+
+# "mean", "var" or "sd"; or Inf if some sum is infinite.
+group_moment <- function(name, x, groups, na.rm) {
+  sums <- function(values) sum_groups(values, groups, na.rm)
+  deviations <- function(centres) map_operation("-", x, spread_statistic(centres, groups))
+  sizes <- if (na.rm) sums(cpp_convert(!is.na(x), "integer")) else groups$sizes
+  means <- sums(x) / sizes
+  if (any(is.infinite(means)) || (anyNA(means) && any(is.infinite(x)))) {
+    return(Inf)
+  }
+  # The second pass makes the mean of a constant exact.
+  means <- base::ifelse(is.na(means), means, means + sums(deviations(means)) / sizes)
+  if (name == "mean") {
+    return(means)
+  }
+  variances <- sums(deviations(means)^2) / (sizes - 1)
+  variances[sizes < 2 | is.na(variances)] <- NA
+  if (name == "sd") sqrt(variances) else variances
+}
+
+spread_statistic <- function(values, groups) cpp_values_at(values, groups$numbers)
+
+# A function that readies a piece of x for FUN. A plain piece stays so for base R's own summaries,
+# which give the same plain numbers, and if it is so short that dispatch would cost more than work.
+piece_wrapper <- function(x, FUN) {
+  summarises <- identical(FUN, length) || !is.null(builtin_name(FUN))
+  shortest <- if (summarises) Inf else if (cpp_type(x) == "float") 0 else 100
+  function(piece) if (length(piece) >= shortest) rewrap(piece, list(x)) else piece
+}
+
+tapply <- mask("tapply", on = "X", function(X, INDEX, FUN = NULL, ..., default = NA,
+                                            simplify = TRUE) {
+  FUN <- if (!is.null(FUN)) match.fun(FUN)
+  keys <- if (is.list(INDEX)) as.list(INDEX) else list(INDEX)
+  wrap <- piece_wrapper(X, FUN)
+  # With lapply(), t.test() and its kin label their data as they do in base R.
+  answer <- if (!is.null(FUN)) function(piece) lapply(list(wrap(piece)), FUN, ...)[[1]]
+  finish <- function(X, INDEX, FUN) {
+    masked_function("tapply")(X, INDEX, FUN, default = default, simplify = simplify)
+  }
+  in_base_r <- function() finish(fetch(X), fetch_within(INDEX), answer)
+  route_groups(X, if (!is.null(FUN)) keys, in_base_r = in_base_r, function(groups) {
+    answers <- summed_statistic(with_attributes(X), groups, FUN, list(...)) %else%
+      lapply(pieces_of(X, groups, wrap = FALSE), answer)
+    # Base R lays the answers out, given one element of each group.
+    places <- arrayInd(groups$present, base::lengths(groups$levels))
+    for (k in seq_along(keys)) {
+      keys[[k]] <- structure(places[, k], levels = groups$levels[[k]], class = "factor")
+    }
+    finish(seq_along(answers), keys, function(k) answers[[k]])
+  })
+})
+
+ave <- mask("ave", on = "x", home = "stats", function(x, ..., FUN = mean) {
+  FUN <- match.fun(FUN)
+  wrap <- piece_wrapper(x, FUN)
+  answer <- function(piece) FUN(wrap(piece))
+  in_base_r <- function() {
+    arguments <- c(fetch_all(list(x, ...)), FUN = answer)
+    rewrap(do.call(masked_function("ave"), arguments, quote = TRUE), list(x))
+  }
+  route_groups(x, unname(list(...)), in_base_r = in_base_r, function(groups) {
+    found <- summed_statistic(with_attributes(x), groups, FUN, list())
+    if (is.null(found)) {
+      if (length(groups$sizes) < groups$count && ave_visits_empty_groups()) {
+        x[integer()] <- FUN(x[integer()])
+      }
+      places <- grouped_positions(groups)
+      x[places] <- filled_pieces(lapply(pieces_of(x, groups, places, FALSE), answer), groups$sizes)
+      return(x)
+    }
+    values <- with_precision_of(x, spread_statistic(found, groups))
+    outside <- if (!groups$complete) map_operation(">", groups$numbers, length(found)) else FALSE
+    cpp_with_attributes(map_operation("ifelse", outside, x, values), attributes(x))
+  })
+})
+
+# R 4.2 calls FUN for empty groups too, and its answer has a say in the type. R 4.5 does not.
+ave_visits_empty_groups <- function() {
+  is.double(stats::ave(1L, base::factor(1, 1:2), FUN = function(v) if (length(v) > 0) v else 0.5))
+}
+
+# The answers end to end, each recycled to its group's size as assignment would.
+filled_pieces <- function(answers, sizes) {
+  counts <- base::lengths(answers)
+  if (any(counts == 0)) abort("shape", "replacement has length zero.")
+  if (any(sizes %% counts != 0)) {
+    warn("number of items to replace is not a multiple of replacement length")
+  }
+  # Assignment reads no class, so each factor gives its own codes.
+  answers <- lapply(unname(answers), function(values) {
+    if (is.object(values) && !is_gpu(values)) unclass(values) else values
+  })
+  on_host <- function(answers) unlist(fetch_all(answers), recursive = FALSE, use.names = FALSE)
+  if (all(counts == 1)) {
+    return(rep(rewrap(on_host(answers)), sizes))
+  }
+  answers <- Map(rep_len, answers, sizes)
+  if (length(answers) <= 64) do.call(c, answers) else on_host(answers)
+}

@@ -1,0 +1,153 @@
+// What translated R functions rely on. src/translate/compiled.h says how a kernel embeds one.
+#include "translate/tally.cl"
+
+// The state of one call.
+typedef struct {
+  GF_GLOBAL i64* scratch;
+  i64 stride;
+  int capacity;
+  int used;
+  int steps;
+  int width;
+  int fault;   // the number of the check that failed, from 1
+  int detail;  // the cells or the width that would have been needed
+  int flags;
+  int type;
+} Call;
+
+GF_FN Call gf_call(GF_GLOBAL i64* scratch, i64 caller, i64 callers, int capacity, int steps,
+                   int width) {
+  // On a GPU, neighbouring work-items have neighbouring cells, so that their accesses coalesce.
+  const i64 first = capacity == 0 ? 0 : GF_CPU ? caller * capacity : caller;
+  const Call call = {scratch + first, GF_CPU ? 1 : callers, capacity, 0, steps, width, 0, 0, 0, 0};
+  return call;
+}
+
+#define GF_GIVE_UP(check, label) \
+  {                              \
+    fault = check;               \
+    goto label;                  \
+  }
+
+// A vector's cells in the scratch. Nothing is freed, but a span is reused while it is large enough.
+typedef struct {
+  int start;
+  int size;
+} Span;
+
+#define GF_CELL(span, i) call->scratch[((span).start + (i)) * call->stride]
+
+GF_FN int gf_reserve(Call* call, Span* span, int length, int kept) {
+  if (length <= span->size) return 1;
+  const i64 size = max((i64)length, (i64)span->size * 2);
+  if (call->used + size > call->capacity) {
+    call->detail = (int)min(call->used + size, (i64)GF_INT_MAX);
+    return 0;
+  }
+  const Span larger = {call->used, (int)size};
+  for (int i = 0; i < kept; ++i) GF_CELL(larger, i) = GF_CELL(*span, i);
+  *span = larger;
+  call->used += larger.size;
+  return 1;
+}
+
+// A subscript as a position from 0. NA gives -1, and anything below 1 gives -2.
+GF_FN int gf_position(real x) {
+  return x >= 1 && x < GF_INT_MAX ? (int)x - 1 : x < 1 ? -2 : x == x ? GF_INT_MAX - 1 : -1;
+}
+GF_FN int gf_whole_position(int x) { return x > 0 ? x - 1 : x == GF_NA_INT ? -1 : -2; }
+
+GF_FN int gf_is_run(real from, real to) {
+  return from == floor(from) && fabs(from) < 0x1p30f && fabs(to) < 0x1p30f;
+}
+// With the fuzz that R's `:` allows.
+GF_FN int gf_run_length(real from, real to) { return (int)(fabs(to - from) + 1 + 0x1p-23f); }
+
+GF_FN int gf_recycled(int i, int length) { return i < length ? i : (int)((u32)i % (u32)length); }
+GF_FN int gf_longer(int a, int b) { return a == 0 || b == 0 ? 0 : max(a, b); }
+GF_FN void gf_check_recycling(int a, int b, int* flags) {
+  if (a != b && a > 1 && b > 1 && max(a, b) % min(a, b) != 0) *flags |= GF_WARN_RECYCLING;
+}
+
+// The result of arithmetic on integers that were held as doubles.
+GF_FN real gf_as_if_integer(real x, int* flags) {
+  if (fabs(x) <= GF_INT_MAX) return x + 0;
+  if (fabs(x) < GF_INF) *flags |= GF_WARN_INTEGER_OVERFLOW;
+  return GF_NA;
+}
+
+// The order of order(): missing values last, and ties by position.
+GF_FN int gf_comes_before(real a, int i, real b, int j) {
+  return a < b || (a == a && b != b) || ((a == b || (a != a && b != b)) && i < j);
+}
+
+#if GF_FP64
+// Heapsort, which needs no more memory and has no bad inputs. Positions count from 1.
+GF_FN void gf_order(Call* call, Span keys, Span positions, int length) {
+#define GF_KEY(position) gf_bits_double(GF_CELL(keys, (position)-1))
+  for (int i = 0; i < length; ++i) GF_CELL(positions, i) = i + 1;
+  for (int start = length / 2, end = length; end > 1;) {
+    int moving;
+    if (start > 0) {
+      moving = (int)GF_CELL(positions, --start);
+    } else {
+      moving = (int)GF_CELL(positions, --end);
+      GF_CELL(positions, end) = GF_CELL(positions, 0);
+    }
+    const real key = GF_KEY(moving);
+    int hole = start;
+    for (int child = 2 * hole + 1; child < end; child = 2 * hole + 1) {
+      int larger = (int)GF_CELL(positions, child);
+      const int other = child + 1 < end ? (int)GF_CELL(positions, child + 1) : larger;
+      if (gf_comes_before(GF_KEY(larger), larger, GF_KEY(other), other)) {
+        larger = other;
+        ++child;
+      }
+      if (!gf_comes_before(key, moving, GF_KEY(larger), larger)) break;
+      GF_CELL(positions, hole) = larger;
+      hole = child;
+    }
+    GF_CELL(positions, hole) = moving;
+  }
+}
+#endif
+
+// In a team, every work-item runs the whole function, except that they share out the loops of
+// long reductions. They therefore agree on every branch.
+#if GF_TEAM
+#define GF_LANE ((int)get_local_id(0))
+#define GF_LANES GF_GROUP
+#define GF_TEAM_MEMORY GF_SHARED Tally gf_team[GF_GROUP]
+#define GF_TEAM_PARAMS , GF_LOCAL Tally* gf_team
+#define GF_TEAM_ARGS , gf_team
+#define GF_JOINED(kind, tally) gf_team_total(kind, tally, &fault, gf_team)
+
+GF_FN Tally gf_team_total(int kind, Tally own, int* fault, GF_LOCAL Tally* team) {
+  own.fault = *fault;
+  team[GF_LANE] = own;
+  gf_barrier();
+  // Two rounds of short serial merges need fewer barriers than a tree.
+  const int width = GF_GROUP < 16 ? GF_GROUP : 16;
+  if (GF_LANE < width) {
+    for (int i = GF_LANE + width; i < GF_GROUP; i += width)
+      own = gf_tally_merge(kind, own, team[i]);
+    team[GF_LANE] = own;
+  }
+  gf_barrier();
+  own = team[0];
+  for (int i = 1; i < width; ++i) own = gf_tally_merge(kind, own, team[i]);
+  gf_barrier();
+  *fault = own.fault;
+  return own;
+}
+#else
+#define GF_LANE 0
+#define GF_LANES 1
+#define GF_TEAM_MEMORY
+#define GF_TEAM_PARAMS
+#define GF_TEAM_ARGS
+#define GF_JOINED(kind, tally) (tally)
+#endif
+
+#define GF_SHARED_LOOP(i, length) \
+  for (i = GF_LANE; (u32)i < (u32)(length); i = (int)((u32)i + GF_LANES))

@@ -1,0 +1,35 @@
+// Reductions that compile their input expression into their own kernel.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "graph/node.h"
+
+namespace gpufuse {
+
+// `source` defines an accumulator as inst/kernels/reduce/reduce.cl describes.
+struct Reducer {
+  std::string source;
+  Type result;
+  int outputs = 1;
+};
+
+// Which elements of a column-major matrix are reduced together.
+struct Margin {
+  enum Over { all, each_column, each_row };
+  Over over = all;
+  Index rows = 0;
+};
+
+// A stored node with a column for each of the reducer's outputs, and a row for each result. The
+// inputs have one positive length. The order of accumulation depends only on shape and device,
+// and for inputs that must go through the device in chunks, on its memory.
+NodePtr reduce(const Reducer& reducer, const std::vector<NodePtr>& inputs, Margin margin = {});
+// The same for inputs that fit.
+NodePtr reduce_at_once(const Reducer& reducer, const std::vector<NodePtr>& inputs, Margin margin);
+
+// The most that an Accumulator takes, in words of 8 bytes.
+constexpr int kMaxAccumulatorWords = 8;
+
+}  // namespace gpufuse
