@@ -3,8 +3,8 @@
 #include "bridge/host_work.h"
 #include "bridge/placement.h"
 #include "gpufuse_types.h"
-#include "graph/evaluate.h"
-#include "graph/explain.h"
+#include "schedule/evaluate.h"
+#include "schedule/explain.h"
 
 using namespace gpufuse;
 

@@ -9,7 +9,7 @@
 #include "bridge/host_work.h"
 #include "bridge/placement.h"
 #include "gpufuse_types.h"
-#include "graph/stream.h"
+#include "schedule/stream.h"
 
 using namespace gpufuse;
 

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "gpufuse_types.h"
-#include "graph/evaluate.h"
+#include "schedule/evaluate.h"
 
 using namespace gpufuse;
 

@@ -2,8 +2,8 @@
 #include "algorithms/geometry/nearest.h"
 
 #include "gpufuse_types.h"
-#include "graph/evaluate.h"
 #include "memory/host.h"
+#include "schedule/evaluate.h"
 
 using namespace gpufuse;
 

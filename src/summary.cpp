@@ -5,7 +5,7 @@
 
 #include "codegen/program.h"
 #include "gpufuse_types.h"
-#include "graph/evaluate.h"
+#include "schedule/evaluate.h"
 
 using namespace gpufuse;
 

@@ -7,8 +7,8 @@
 #include "algorithms/scan/select.h"
 #include "algorithms/subscript/assign.h"
 #include "algorithms/tile.h"
-#include "graph/chunks.h"
-#include "graph/evaluate.h"
+#include "schedule/chunks.h"
+#include "schedule/evaluate.h"
 
 namespace gpufuse {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "graph/evaluate.h"
+#include "schedule/evaluate.h"
 
 namespace gpufuse {
 namespace {

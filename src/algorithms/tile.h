@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "codegen/fusion.h"
+#include "schedule/fusion.h"
 
 namespace gpufuse {
 

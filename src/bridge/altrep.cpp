@@ -11,8 +11,8 @@
 
 #include "bridge/collector.h"
 #include "bridge/settings.h"
-#include "graph/evaluate.h"
 #include "memory/spill.h"
+#include "schedule/evaluate.h"
 
 namespace gpufuse {
 namespace {

@@ -6,8 +6,8 @@
 
 #include "bridge/progression.h"
 #include "bridge/settings.h"
-#include "graph/doubles.h"
-#include "graph/stream.h"
+#include "schedule/doubles.h"
+#include "schedule/stream.h"
 
 namespace gpufuse {
 namespace {

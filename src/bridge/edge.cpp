@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "codegen/warnings.h"
+#include "graph/warnings.h"
 #include "memory/spill.h"
 #include "memory/trace.h"
 

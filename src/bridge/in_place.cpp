@@ -9,7 +9,7 @@
 #include "bridge/array.h"
 #include "bridge/placement.h"
 #include "bridge/subscript.h"
-#include "graph/evaluate.h"
+#include "schedule/evaluate.h"
 
 namespace gpufuse {
 namespace {

@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "bridge/progression.h"
-#include "graph/stream.h"
+#include "schedule/stream.h"
 
 namespace gpufuse {
 namespace {

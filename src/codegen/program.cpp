@@ -11,7 +11,7 @@
 #include "codegen/disk_cache.h"
 #include "codegen/pacing.h"
 #include "codegen/parallel_compile.h"
-#include "codegen/single_precision.h"
+#include "graph/single_precision.h"
 #include "memory/host.h"
 #include "memory/trace.h"
 

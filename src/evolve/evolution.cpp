@@ -6,7 +6,7 @@
 
 #include "algorithms/sort/sample_sort.h"
 #include "algorithms/sort/sort.h"
-#include "graph/evaluate.h"
+#include "schedule/evaluate.h"
 
 namespace gpufuse::evolve {
 namespace {

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <utility>
 
-#include "graph/doubles.h"
-#include "graph/policy.h"
+#include "schedule/doubles.h"
+#include "schedule/policy.h"
 
 namespace gpufuse {
 namespace {

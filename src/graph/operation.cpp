@@ -5,7 +5,7 @@
 #include <set>
 #include <unordered_map>
 
-#include "codegen/single_precision.h"
+#include "graph/single_precision.h"
 
 namespace gpufuse {
 namespace {

@@ -7,9 +7,9 @@
 #include "algorithms/geometry/pairs.h"
 #include "algorithms/reduce/summary.h"
 #include "algorithms/sort/rank.h"
-#include "graph/evaluate.h"
 #include "linalg/matrix.h"
 #include "linalg/product.h"
+#include "schedule/evaluate.h"
 
 namespace gpufuse {
 namespace {

@@ -1,8 +1,8 @@
 // Small symmetric products with long sums, by inst/kernels/linalg/gram.cl.
 #pragma once
 
-#include "codegen/fusion.h"
 #include "linalg/matrix.h"
+#include "schedule/fusion.h"
 
 namespace gpufuse::linalg {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <limits>
 
-#include "graph/evaluate.h"
 #include "memory/trace.h"
+#include "schedule/evaluate.h"
 
 namespace gpufuse::linalg {
 namespace {

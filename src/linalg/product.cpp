@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "algorithms/reduce/reduce.h"
-#include "codegen/fusion.h"
 #include "codegen/pacing.h"
-#include "graph/evaluate.h"
 #include "linalg/library.h"
 #include "linalg/tiled.h"
+#include "schedule/evaluate.h"
+#include "schedule/fusion.h"
 
 namespace gpufuse {
 namespace linalg {

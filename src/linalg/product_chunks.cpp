@@ -1,9 +1,9 @@
 // Products whose factors or result go through the device in blocks.
 #include <algorithm>
 
-#include "graph/chunks.h"
-#include "graph/evaluate.h"
 #include "linalg/product.h"
+#include "schedule/chunks.h"
+#include "schedule/evaluate.h"
 
 namespace gpufuse {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "algorithms/reduce/summary.h"
-#include "codegen/fusion.h"
 #include "codegen/pacing.h"
 #include "linalg/gram.h"
+#include "schedule/fusion.h"
 
 namespace gpufuse::linalg {
 namespace {

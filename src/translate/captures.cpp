@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "codegen/program.h"
-#include "graph/evaluate.h"
+#include "schedule/evaluate.h"
 
 namespace gpufuse::translate {
 namespace {

@@ -4,7 +4,7 @@
 #include <list>
 
 #include "codegen/program.h"
-#include "graph/doubles.h"
+#include "schedule/doubles.h"
 #include "translate/translator.h"
 
 namespace gpufuse::translate {

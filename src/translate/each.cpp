@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "codegen/pacing.h"
-#include "graph/evaluate.h"
 #include "memory/host.h"
+#include "schedule/evaluate.h"
 
 namespace gpufuse::translate {
 namespace {

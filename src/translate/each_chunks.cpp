@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "algorithms/subscript/assign.h"
-#include "graph/chunks.h"
-#include "graph/evaluate.h"
+#include "schedule/chunks.h"
+#include "schedule/evaluate.h"
 
 namespace gpufuse::translate {
 namespace {

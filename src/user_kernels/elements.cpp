@@ -5,7 +5,7 @@
 #include <iomanip>
 
 #include "codegen/program.h"
-#include "graph/evaluate.h"
+#include "schedule/evaluate.h"
 
 namespace gpufuse::kernels {
 namespace {

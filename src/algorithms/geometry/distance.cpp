@@ -4,7 +4,7 @@
 
 #include "algorithms/geometry/pairs.h"
 #include "algorithms/reduce/summary.h"
-#include "graph/evaluate.h"
+#include "schedule/evaluate.h"
 
 namespace gpufuse {
 namespace {

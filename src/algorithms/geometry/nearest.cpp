@@ -9,8 +9,8 @@
 #include "algorithms/scan/scan.h"
 #include "algorithms/sort/sort.h"
 #include "algorithms/tile.h"
-#include "graph/doubles.h"
-#include "graph/evaluate.h"
+#include "schedule/doubles.h"
+#include "schedule/evaluate.h"
 
 namespace gpufuse {
 namespace {

@@ -4,8 +4,8 @@
 #include <climits>
 
 #include "algorithms/reduce/summary.h"
-#include "graph/chunks.h"
-#include "graph/evaluate.h"
+#include "schedule/chunks.h"
+#include "schedule/evaluate.h"
 
 namespace gpufuse {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "algorithms/reduce/summary.h"
-#include "graph/evaluate.h"
+#include "schedule/evaluate.h"
 
 namespace gpufuse {
 namespace {

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "algorithms/reduce/summary.h"
-#include "graph/evaluate.h"
+#include "schedule/evaluate.h"
 
 namespace gpufuse {
 namespace {

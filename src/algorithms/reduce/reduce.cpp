@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "codegen/fusion.h"
 #include "codegen/pacing.h"
+#include "schedule/fusion.h"
 
 namespace gpufuse {
 namespace {

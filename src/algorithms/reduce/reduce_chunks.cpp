@@ -1,7 +1,7 @@
 // Reductions of inputs that go through the device in chunks.
 #include "algorithms/reduce/reduce.h"
 #include "codegen/program.h"
-#include "graph/chunks.h"
+#include "schedule/chunks.h"
 
 namespace gpufuse {
 namespace {

@@ -3,7 +3,7 @@
 #include <climits>
 
 #include "codegen/program.h"
-#include "graph/doubles.h"
+#include "schedule/doubles.h"
 
 namespace gpufuse {
 namespace {

@@ -3,7 +3,7 @@
 #include "algorithms/any_size.h"
 #include "algorithms/scan/scan.h"
 #include "algorithms/tile.h"
-#include "graph/chunks.h"
+#include "schedule/chunks.h"
 
 namespace gpufuse {
 namespace {

@@ -8,7 +8,7 @@
 #include "algorithms/groups/bins.h"
 #include "algorithms/reduce/summary.h"
 #include "algorithms/signal/convolve.h"
-#include "graph/evaluate.h"
+#include "schedule/evaluate.h"
 
 namespace gpufuse {
 namespace {

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "codegen/pacing.h"
-#include "graph/evaluate.h"
+#include "schedule/evaluate.h"
 
 namespace gpufuse {
 namespace {

@@ -7,8 +7,8 @@
 #include <set>
 
 #include "backend/fft.h"
-#include "graph/evaluate.h"
 #include "memory/trace.h"
+#include "schedule/evaluate.h"
 
 namespace gpufuse {
 namespace {

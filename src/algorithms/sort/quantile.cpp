@@ -5,8 +5,8 @@
 #include "algorithms/sort/quantile_chunks.h"
 #include "algorithms/sort/sample_sort.h"
 #include "algorithms/tile.h"
-#include "graph/chunks.h"
-#include "graph/evaluate.h"
+#include "schedule/chunks.h"
+#include "schedule/evaluate.h"
 
 namespace gpufuse {
 

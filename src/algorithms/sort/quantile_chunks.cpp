@@ -11,8 +11,8 @@
 #include "algorithms/any_size.h"
 #include "algorithms/groups/bins.h"
 #include "algorithms/scan/select.h"
-#include "graph/chunks.h"
-#include "graph/evaluate.h"
+#include "schedule/chunks.h"
+#include "schedule/evaluate.h"
 
 namespace gpufuse {
 namespace {

@@ -13,7 +13,7 @@
 #include "algorithms/tile.h"
 #include "codegen/pacing.h"
 #include "codegen/parallel_compile.h"
-#include "graph/evaluate.h"
+#include "schedule/evaluate.h"
 
 namespace gpufuse {
 namespace {

@@ -3,7 +3,7 @@
 #include "algorithms/scan/select.h"
 #include "algorithms/sort/sample_sort.h"
 #include "algorithms/tile.h"
-#include "graph/evaluate.h"
+#include "schedule/evaluate.h"
 
 namespace gpufuse {
 namespace {

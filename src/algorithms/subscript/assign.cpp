@@ -6,8 +6,8 @@
 
 #include "algorithms/any_size.h"
 #include "codegen/pacing.h"
-#include "graph/chunks.h"
-#include "graph/evaluate.h"
+#include "schedule/chunks.h"
+#include "schedule/evaluate.h"
 
 namespace gpufuse {
 namespace {

@@ -6,8 +6,8 @@
 
 #include "algorithms/reduce/summary.h"
 #include "algorithms/scan/select.h"
-#include "graph/chunks.h"
-#include "graph/evaluate.h"
+#include "schedule/chunks.h"
+#include "schedule/evaluate.h"
 
 namespace gpufuse {
 namespace {

@@ -1,12 +1,12 @@
-#include "graph/chunks.h"
+#include "schedule/chunks.h"
 
 #include <algorithm>
 #include <map>
 #include <set>
 
-#include "graph/evaluate.h"
-#include "graph/policy.h"
 #include "memory/bus.h"
+#include "schedule/evaluate.h"
+#include "schedule/policy.h"
 
 namespace gpufuse {
 namespace {

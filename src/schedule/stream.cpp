@@ -1,10 +1,10 @@
-#include "graph/stream.h"
+#include "schedule/stream.h"
 
 #include <algorithm>
 
-#include "graph/evaluate.h"
 #include "memory/host.h"
 #include "memory/trace.h"
+#include "schedule/evaluate.h"
 
 namespace gpufuse {
 namespace {

@@ -1,4 +1,4 @@
-#include "codegen/single_precision.h"
+#include "graph/single_precision.h"
 
 #include <algorithm>
 #include <cctype>

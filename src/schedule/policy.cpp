@@ -1,10 +1,10 @@
-#include "graph/policy.h"
+#include "schedule/policy.h"
 
 #include <algorithm>
 #include <unordered_map>
 #include <utility>
 
-#include "graph/evaluate.h"
+#include "schedule/evaluate.h"
 
 namespace gpufuse {
 namespace {

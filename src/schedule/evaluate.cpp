@@ -1,12 +1,12 @@
-#include "graph/evaluate.h"
+#include "schedule/evaluate.h"
 
 #include <algorithm>
 #include <utility>
 #include <vector>
 
 #include "codegen/pacing.h"
-#include "graph/chunks.h"
-#include "graph/doubles.h"
+#include "schedule/chunks.h"
+#include "schedule/doubles.h"
 
 namespace gpufuse {
 namespace {

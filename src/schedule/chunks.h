@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include "graph/window.h"
+#include "schedule/window.h"
 
 namespace gpufuse {
 

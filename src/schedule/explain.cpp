@@ -1,8 +1,8 @@
-#include "graph/explain.h"
+#include "schedule/explain.h"
 
 #include <unordered_map>
 
-#include "graph/evaluate.h"
+#include "schedule/evaluate.h"
 
 namespace gpufuse {
 namespace {

@@ -3,9 +3,9 @@
 
 #include <string>
 
-#include "codegen/fusion.h"
 #include "graph/node.h"
 #include "memory/transfer.h"
+#include "schedule/fusion.h"
 
 namespace gpufuse {
 

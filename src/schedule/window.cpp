@@ -1,12 +1,12 @@
-#include "graph/window.h"
+#include "schedule/window.h"
 
 #include <algorithm>
 #include <cstdlib>
 #include <vector>
 
-#include "graph/evaluate.h"
 #include "memory/bus.h"
 #include "memory/host.h"
+#include "schedule/evaluate.h"
 
 namespace gpufuse {
 namespace {

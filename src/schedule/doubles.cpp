@@ -1,4 +1,4 @@
-#include "graph/doubles.h"
+#include "schedule/doubles.h"
 
 #include <algorithm>
 

@@ -1,12 +1,12 @@
-#include "codegen/fusion.h"
+#include "schedule/fusion.h"
 
 #include <set>
 #include <unordered_map>
 
-#include "graph/chunks.h"
-#include "graph/evaluate.h"
-#include "graph/policy.h"
 #include "memory/trace.h"
+#include "schedule/chunks.h"
+#include "schedule/evaluate.h"
+#include "schedule/policy.h"
 
 namespace gpufuse {
 namespace {

@@ -16,7 +16,7 @@ Emitter emit(const std::vector<NodePtr>& roots, Index rows);
 class Fusion {
  public:
   // The roots have one positive length, which `rows` divides; rows = length makes `col` always 0.
-  // Parts of the graph may be evaluated here (see graph/policy.h), and so may the roots, unless
+  // Parts of the graph may be evaluated here (see schedule/policy.h), and so may the roots, unless
   // `keep_roots` is set.
   explicit Fusion(const std::vector<NodePtr>& roots, Index rows = 0, bool keep_roots = false);
 
