@@ -109,6 +109,10 @@ cpp_bus_rate <- function(bytes) {
     .Call(`_gpufuse_cpp_bus_rate`, bytes)
 }
 
+cpp_reset_heuristics <- function() {
+    invisible(.Call(`_gpufuse_cpp_reset_heuristics`))
+}
+
 cpp_enable_checks <- function(compile_for_cuda) {
     .Call(`_gpufuse_cpp_enable_checks`, compile_for_cuda)
 }

@@ -293,6 +293,14 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_reset_heuristics
+void cpp_reset_heuristics();
+RcppExport SEXP _gpufuse_cpp_reset_heuristics() {
+BEGIN_RCPP
+    cpp_reset_heuristics();
+    return R_NilValue;
+END_RCPP
+}
 // cpp_enable_checks
 bool cpp_enable_checks(bool compile_for_cuda);
 RcppExport SEXP _gpufuse_cpp_enable_checks(SEXP compile_for_cudaSEXP) {
@@ -1569,6 +1577,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_memory", (DL_FUNC) &_gpufuse_cpp_memory, 0},
     {"_gpufuse_cpp_trim", (DL_FUNC) &_gpufuse_cpp_trim, 0},
     {"_gpufuse_cpp_bus_rate", (DL_FUNC) &_gpufuse_cpp_bus_rate, 1},
+    {"_gpufuse_cpp_reset_heuristics", (DL_FUNC) &_gpufuse_cpp_reset_heuristics, 0},
     {"_gpufuse_cpp_enable_checks", (DL_FUNC) &_gpufuse_cpp_enable_checks, 1},
     {"_gpufuse_cpp_distances", (DL_FUNC) &_gpufuse_cpp_distances, 4},
     {"_gpufuse_cpp_unpack_triangle", (DL_FUNC) &_gpufuse_cpp_unpack_triangle, 2},

@@ -1,8 +1,8 @@
 // Exports: making device arrays, reshaping them, and getting their values back.
-#include "bridge/collector.h"
 #include "bridge/host_work.h"
 #include "bridge/placement.h"
 #include "gpufuse_types.h"
+#include "memory/collector.h"
 #include "schedule/evaluate.h"
 #include "schedule/explain.h"
 

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "gpufuse_types.h"
+#include "memory/heuristics.h"
 #include "memory/spill.h"
 
 using namespace gpufuse;
@@ -112,6 +113,10 @@ double cpp_bus_rate(Index bytes) {
   }
   return best;
 }
+
+// For tests: decisions no longer depend on earlier work.
+// [[Rcpp::export(rng = false)]]
+void cpp_reset_heuristics() { heuristics().reset(); }
 
 // Turns on the test suite's checks. Returns whether OpenCL kernels will be compiled for CUDA too.
 // [[Rcpp::export(rng = false)]]

@@ -5,10 +5,10 @@
 #include <cstring>
 
 #include "bridge/attributes.h"
-#include "bridge/collector.h"
 #include "bridge/host_work.h"
 #include "bridge/placement.h"
 #include "gpufuse_types.h"
+#include "memory/collector.h"
 #include "schedule/stream.h"
 
 using namespace gpufuse;

@@ -3,8 +3,6 @@
 
 #include <algorithm>
 #include <climits>
-#include <map>
-#include <memory>
 
 #include "algorithms/subscript/assign.h"
 #include "bridge/host_work.h"
@@ -13,6 +11,7 @@
 #include "bridge/settings.h"
 #include "bridge/subscript.h"
 #include "gpufuse_types.h"
+#include "memory/heuristics.h"
 
 using namespace gpufuse;
 
@@ -119,7 +118,7 @@ bool reads_element_on_host(SEXP x) {
   constexpr Index free_reads = 16;
   constexpr Index longest_copy = Index{1} << 27;
   constexpr std::size_t most_watched = 64;
-  static std::map<NodePtr::weak_type, Index, std::owner_less<>> reads;
+  auto& reads = heuristics().element_reads;
 
   if (min_length() == 0) return false;
   if (!is_only_on_device(x)) return true;

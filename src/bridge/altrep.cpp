@@ -9,8 +9,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "bridge/collector.h"
 #include "bridge/settings.h"
+#include "memory/collector.h"
 #include "memory/spill.h"
 #include "schedule/evaluate.h"
 

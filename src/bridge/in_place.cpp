@@ -1,7 +1,6 @@
 #include "bridge/in_place.h"
 
 #include <algorithm>
-#include <array>
 #include <optional>
 #include <string_view>
 
@@ -9,6 +8,7 @@
 #include "bridge/array.h"
 #include "bridge/placement.h"
 #include "bridge/subscript.h"
+#include "memory/heuristics.h"
 #include "schedule/evaluate.h"
 
 namespace gpufuse {
@@ -19,14 +19,9 @@ constexpr Index kCostlyCopy = Index{1} << 20;
 // What is stored in order to spare a copy is at most this share of it.
 constexpr Index kPartsPerArray = 8;
 
-std::array<NodePtr::weak_type, kPartsPerArray>& recent_parts() {
-  static std::array<NodePtr::weak_type, kPartsPerArray> parts;
-  return parts;
-}
-
 // Stores the small lazy arrays that read x, as `X[, j]` does in `X[, j] <- 2 * X[, j]`.
 void detach_parts(const NodePtr& x) {
-  for (const NodePtr::weak_type& noted : recent_parts()) {
+  for (const NodePtr::weak_type& noted : heuristics().recent_parts) {
     const NodePtr part = noted.lock();
     const bool reads = part && !part->is_leaf() && part->inputs[0] == x;
     if (reads && part->length <= x->length / kPartsPerArray) evaluate_anywhere(part);
@@ -128,8 +123,8 @@ bool is_of_our_class(SEXP x) {
 }  // namespace
 
 void note_part(const NodePtr& part) {
-  static std::size_t next = 0;
-  recent_parts().at(next++ % kPartsPerArray) = part;
+  auto& parts = heuristics().recent_parts;
+  parts.at(heuristics().parts_noted++ % parts.size()) = part;
 }
 
 bool replace_in_place(SEXP x, SEXP subscripts, SEXP value) {

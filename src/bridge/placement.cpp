@@ -8,13 +8,13 @@
 #include "bridge/placement.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <optional>
 
 #include "bridge/altrep.h"
 #include "bridge/settings.h"
 #include "memory/context.h"
+#include "memory/heuristics.h"
 
 namespace gpufuse {
 namespace {
@@ -33,19 +33,15 @@ constexpr double kLargeSize = 1e6;
 // Nanoseconds of base R from which one call gains, however short its arrays.
 constexpr double kHeavyCall = 1e6;
 
-// The arrays of one data set have a few sizes, so an account for each size keeps a long
-// computation from sending an unrelated short one to the compiler.
-struct Account {
-  double nanoseconds = 0;
-  bool moved = false;
-};
-constexpr int kAccountsPerDoubling = 32;
+using Account = Heuristics::Account;
 
-// Never the first or the last, so that each has two neighbours.
+// The arrays of one data set have a few sizes, so an account for each size keeps a long
+// computation from sending an unrelated short one to the compiler. The first and the last are
+// never used, so that each has two neighbours.
 Account* account_for(double size) {
-  static std::array<Account, 20 * kAccountsPerDoubling + 2> accounts;
   static_assert(kLargeSize < 1 << 20);
-  return &accounts.at(1 + static_cast<int>(kAccountsPerDoubling * std::log2(std::max(size, 1.0))));
+  const double place = Heuristics::kAccountsPerDoubling * std::log2(std::max(size, 1.0));
+  return &heuristics().accounts.at(1 + static_cast<int>(place));
 }
 
 bool is_small(const Work& work, const Costs& costs) {

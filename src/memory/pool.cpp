@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstdlib>
 #include <limits>
-#include <utility>
 
+#include "memory/collector.h"
 #include "memory/host.h"
 #include "memory/spill.h"
 
@@ -13,8 +13,6 @@ namespace {
 
 // Less possible garbage than this is not worth a collection.
 constexpr std::size_t kWorthCollecting = std::size_t{64} << 20;
-// The pause after a collection, in units of its duration, which keeps the collector under 10%.
-constexpr int kPauseAfterCollection = 16;
 // The most that is left to the driver and its libraries, unless the user sets a limit.
 constexpr std::size_t kDriverBytes = std::size_t{2} << 30;
 
@@ -68,7 +66,7 @@ Memory Pool::find(std::size_t bytes, std::size_t limit) {
   Memory memory = reuse(bytes);
   if (memory != Memory::none) return memory;
 
-  const bool due = taken_since_collection_ >= kWorthCollecting && Clock::now() >= next_collection_;
+  const bool due = taken_since_collection_ >= kWorthCollecting && collection_is_due();
   // A GPU can fill a quarter of its memory in less time than the pause. A CPU's memory is R's.
   const std::size_t most_garbage = info_.type == "cpu" ? limit / 4 : limit / 4 * 3;
   if (due || taken_since_collection_ > most_garbage) {
@@ -108,10 +106,10 @@ Memory Pool::make_room(std::size_t bytes, std::size_t limit) {
     memory = allocate(bytes, limit);
   }
   // Full collections that make no room keep to the time budget, and spilling stands in for them.
-  if (memory == Memory::none && Clock::now() < next_full_collection_) memory = after_spilling();
+  if (memory == Memory::none && !full_collection_is_due()) memory = after_spilling();
   if (memory == Memory::none) memory = after_collecting(true);
   if (memory != Memory::none) return memory;
-  next_full_collection_ = next_collection_;
+  postpone_full_collections();
   return after_spilling();
 }
 
@@ -134,15 +132,7 @@ Memory Pool::allocate(std::size_t bytes, std::size_t limit) {
 }
 
 void Pool::collect(bool full) {
-  const Clock::time_point start = Clock::now();
-  host::collect_garbage(full);
-  const Clock::time_point end = Clock::now();
-  // Now and then R turns a light collection into a full one. Pausing for that would fill the
-  // device.
-  static Clock::duration previous = Clock::duration::max();
-  const Clock::duration took = end - start;
-  const Clock::duration usual = full ? took : std::min({took, std::exchange(previous, took)});
-  next_collection_ = end + usual * kPauseAfterCollection;
+  collect_garbage(full);
   taken_since_collection_ = 0;
 }
 

@@ -1,7 +1,6 @@
 // Device memory in size classes, reused without splitting.
 #pragma once
 
-#include <chrono>
 #include <functional>
 #include <unordered_map>
 #include <vector>
@@ -45,8 +44,6 @@ class Pool {
   void reset_peak() { usage_.peak = usage_.used; }
 
  private:
-  using Clock = std::chrono::steady_clock;
-
   Memory find(std::size_t bytes, std::size_t limit);
   Memory make_room(std::size_t bytes, std::size_t limit);
   Memory reuse(std::size_t bytes);
@@ -58,8 +55,6 @@ class Pool {
   std::unordered_map<std::size_t, std::vector<Memory>> cache_;
   Usage usage_;
   std::size_t taken_since_collection_ = 0;
-  Clock::time_point next_collection_;
-  Clock::time_point next_full_collection_;
   std::vector<std::function<void()>> releasers_;
 };
 

@@ -1,20 +1,18 @@
 #include "memory/spill.h"
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <cstdlib>
 #include <fstream>
 #include <limits>
 #include <vector>
 
-#include "memory/host.h"
+#include "memory/collector.h"
+#include "memory/heuristics.h"
 #include "memory/transfer.h"
 
 namespace gpufuse {
 namespace {
-
-using Clock = std::chrono::steady_clock;
 
 // Asking the system what is free costs more than allocating less than this.
 constexpr std::size_t kWorthAsking = std::size_t{16} << 20;
@@ -144,18 +142,16 @@ std::shared_ptr<char> allocate_host_bytes(std::size_t bytes) {
 std::size_t spilled_bytes() { return on_host; }
 
 void collect_spilled_garbage(std::size_t more) {
-  static std::size_t kept = 0;
-  static Clock::time_point next_full;
+  std::size_t& kept = heuristics().live_spilled_bytes;
   kept = std::min(kept, on_host + more);
-  const auto exceeds = [more](std::size_t times) {
+  const auto exceeds = [&](std::size_t times) {
     return on_host > 0 &&
            (on_host + more > times * (2 * kept + kGarbageAllowed) || !host_can_take(more));
   };
-  if (exceeds(1)) host::collect_garbage(false);
-  const Clock::time_point start = Clock::now();
-  if (!exceeds(start < next_full ? 2 : 1)) return;
-  host::collect_garbage(true);
-  next_full = start + 12 * (Clock::now() - start);
+  if (exceeds(1)) collect_garbage(false);
+  if (!exceeds(full_collection_is_due() ? 1 : 2)) return;
+  collect_garbage(true);
+  postpone_full_collections();
   kept = on_host + more;
 }
 

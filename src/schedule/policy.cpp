@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "memory/heuristics.h"
 #include "schedule/evaluate.h"
 
 namespace gpufuse {
@@ -78,12 +79,11 @@ bool holds_too_much(const Node& node) {
 
 // A chain that never repeats itself would compile a kernel for every cut.
 bool deserves_kernel(const Node& cut) {
-  static std::unordered_map<std::uint64_t, int> sightings;
-  static int free_cuts = kFreeCuts;
+  auto& sightings = heuristics().cut_sightings;
   if (sightings.size() == kMostCutsRemembered) sightings.clear();
   int& seen = sightings[measure(cut).wiring];
-  if (seen == 0 && free_cuts > 0) {
-    --free_cuts;
+  if (seen == 0 && heuristics().cuts_compiled_at_once < kFreeCuts) {
+    ++heuristics().cuts_compiled_at_once;
     seen = kSightings;
   }
   seen = std::min(seen + 1, kSightings);

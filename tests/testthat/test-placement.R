@@ -30,6 +30,19 @@ test_that("repeated middling work moves to the device, with one upload, and move
   expect_equal(seen$other, 0)
 })
 
+test_that("a reset forgets that work of a size has moved to the device", {
+  skip_without_device()
+  withr::local_options(gpufuse.min_length = NULL, gpufuse.fallback = NULL)
+  withr::defer(cpp_reset_heuristics())
+  moves <- function() cpp_location(exp(gpuVector(rep(0.5, 3e5)))) == "lazy"
+  cpp_reset_heuristics()
+  expect_false(moves())
+  for (i in 1:50) qchisq(gpuVector(rep(0, 3e5)), 2)
+  expect_true(moves())
+  cpp_reset_heuristics()
+  expect_false(moves())
+})
+
 test_that("a large operand or result goes to the device at once", {
   skip_without_device()
   withr::local_options(gpufuse.min_length = NULL, gpufuse.fallback = NULL)
