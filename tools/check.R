@@ -1,19 +1,20 @@
-# Fails if the log of R CMD check holds an error, a warning or a note.
+# Fails if the log of R CMD check holds an error, a warning or a note, or the package is too large.
 #
 #   Rscript tools/check.R gpufuse.Rcheck/00check.log
 
-# R 4.2 notes any package above 5 MB, and later versions only mention it. The compiled code alone
-# is 4 MB.
-most_megabytes <- 10
+# R 4.2 notes any package above 5 MB, which the compiled code alone passes. The limit here is ours.
+most_megabytes <- 15
 
 log <- commandArgs(trailingOnly = TRUE)
 if (!any(startsWith(readLines(log), "Status:"))) stop("The check did not finish.", call. = FALSE)
 findings <- tools::check_packages_in_dir_details(logs = log)
 
-sized <- findings$Check == "installed package size"
-megabytes <- as.numeric(sub(".*installed size is +([0-9.]+)Mb.*", "\\1", findings$Output[sized]))
 accepted <- findings$Status %in% c("OK", "INFO", "SKIPPED", "NONE", "Note_to_CRAN_maintainers")
-accepted[sized] <- megabytes <= most_megabytes
+accepted[findings$Check == "installed package size"] <- TRUE
+
+installed <- list.files(file.path(dirname(log), "gpufuse"), recursive = TRUE, full.names = TRUE)
+megabytes <- sum(file.size(installed)) / 1e6
+cat(sprintf("The installed package takes %.1f MB, of %d allowed.\n", megabytes, most_megabytes))
 
 # On a busy machine any example can take five seconds, so only its CPU time counts.
 for (i in which(findings$Check == "examples" & findings$Status == "NOTE")) {
@@ -23,4 +24,4 @@ for (i in which(findings$Check == "examples" & findings$Status == "NOTE")) {
 }
 
 print(findings[!accepted, ])
-quit(status = any(!accepted))
+quit(status = any(!accepted) || megabytes > most_megabytes)

@@ -5,6 +5,7 @@
 #   GPUFUSE_DEVICE         test this device alone
 #   TESTTHAT_CPUS          worker processes (default: one a core)
 #   GPUFUSE_TEST_TIMEOUT   seconds that one file may take (default: 900)
+#   GPUFUSE_TEST_TIMES     how many files to list with their CPU time (default: 10)
 #
 # testthat's own parallel mode serves one backend at a time and gives up when a worker crashes.
 # Here all backends share the cores, and a crash or a hang fails only its file.
@@ -32,7 +33,9 @@ find_backends <- function() {
 # Runs in a worker. A warning that no test expected counts as a failure.
 run_file <- function(file) {
   reporter <- testthat::SilentReporter$new()
-  testthat::test_file(file, reporter = reporter, package = "gpufuse", load_package = "installed")
+  time <- system.time(
+    testthat::test_file(file, reporter = reporter, package = "gpufuse", load_package = "installed")
+  )
   results <- reporter$expectations()
   kind <- sub("^expectation_", "", vapply(results, function(result) class(result)[1], ""))
   bad <- !kind %in% c("success", "skip")
@@ -41,16 +44,23 @@ run_file <- function(file) {
     sprintf("line %s, %s in \"%s\"\n%s", line, kind, toString(result$test), result$message)
   }
   list(
+    seconds = sum(summary(time)[c("user", "system")]),
     passed = sum(kind == "success"),
     skips = vapply(results[kind == "skip"], conditionMessage, ""),
     failures = as.character(Map(describe, results[bad], kind[bad]))
   )
 }
 
-broken_file <- function(...) list(passed = 0, failures = paste(c(...), collapse = "\n"))
+broken_file <- function(...) {
+  list(seconds = 0, passed = 0, failures = paste(c(...), collapse = "\n"))
+}
 
 start_worker <- function(backend) {
-  variables <- c(GPUFUSE_DEVICE = backend, NOT_CRAN = "true", OPENBLAS_NUM_THREADS = "2")
+  variables <- c(
+    GPUFUSE_DEVICE = backend, NOT_CRAN = "true", OPENBLAS_NUM_THREADS = "2",
+    # Otherwise PoCL compiles each kernel again for every size of work-group that launches it.
+    POCL_WORK_GROUP_SPECIALIZATION = setting("POCL_WORK_GROUP_SPECIALIZATION", "0")
+  )
   options <- callr::r_session_options(env = c(TERM = "dumb", variables))
   list(backend = backend, session = callr::r_session$new(options, wait = FALSE))
 }
@@ -93,7 +103,6 @@ run_all <- function(files, backends, cores, timeout) {
         return(worker)
       }
       outcome$label <- sprintf("%s [%s]", file_stem(worker$file), worker$backend)
-      outcome$seconds <- as.numeric(Sys.time() - worker$since, units = "secs")
       outcomes <<- c(outcomes, list(outcome))
       cat(if (length(outcome$failures) > 0) sprintf("\nFAILED %s\n", outcome$label) else ".")
       if (worker$session$is_alive() && length(queues[[worker$backend]]) > 0) {
@@ -102,7 +111,7 @@ run_all <- function(files, backends, cores, timeout) {
       worker$session$close()
       NULL
     }))
-    Sys.sleep(0.02)
+    Sys.sleep(0.05)
   }
   outcomes
 }
@@ -124,9 +133,12 @@ report <- function(outcomes) {
     hidden <- length(outcome$failures) - length(shown)
     if (hidden > 0) cat(sprintf("* %s has %d more failures\n", outcome$label, hidden))
   }
-  slowest <- utils::head(order(-field("seconds")), 10)
+  slowest <- utils::head(order(-field("seconds")), as.numeric(setting("GPUFUSE_TEST_TIMES", 10)))
   timings <- sprintf("%s %.1f", field("label")[slowest], field("seconds")[slowest])
-  cat(sprintf("Took %.0f s. Slowest (s): %s\n", proc.time()[["elapsed"]], toString(timings)))
+  cat(sprintf(
+    "Took %.0f s, and %.0f s of CPU time. Costliest (CPU s): %s\n",
+    proc.time()[["elapsed"]], sum(field("seconds")), toString(timings)
+  ))
   cat(sprintf("%d passed, %d failed, %d skipped\n", sum(field("passed")), failed, sum(skips)))
   failed
 }

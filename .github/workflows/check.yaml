@@ -24,7 +24,7 @@ jobs:
           - { os: macos-latest, r: release }
           - { os: windows-latest, r: release }
     env:
-      # The quick part of the tests, as on CRAN.
+      # The check runs the quick part of the tests, as on CRAN.
       NOT_CRAN: "false"
     steps:
       - uses: actions/checkout@v4
@@ -45,3 +45,8 @@ jobs:
         with:
           args: c("--as-cran", "--no-manual")
           error-on: '"warning"'
+      - name: Run the whole suite on PoCL
+        if: runner.os == 'Linux'
+        run: R_LIBS="$PWD/check/gpufuse.Rcheck" Rscript tools/test.R
+        env:
+          GPUFUSE_DEVICE: opencl
