@@ -1,86 +1,88 @@
-# Runs each engine in a process of its own, so that a crash or a hang costs only one row.
+# A job times one row in one engine, in a process of its own, so that a crash or a hang costs only
+# that figure. Making data and compiling take most of the time, so a batch of jobs does that side by
+# side. They are then timed one after another, while the others sleep.
 #
-# A worker creates FOLDER/ROW when it starts a row, and fills it with "field: value" lines when it
-# is done. A worker that stops early is started again on the rows that it has not reached.
+# A worker creates FOLDER/ready when it has prepared, and waits for a line on its standard input.
+# It then times the row, writes "field: value" lines to FOLDER/record, and exits.
 
-new_job <- function(engine, backend, sizes, python) {
+new_job <- function(row, engine, backend, settings) {
   label <- if (engine == "gpufuse") backend else engine
   folder <- tempfile(label, Sys.getenv("BENCH_FOLDER"))
   dir.create(folder)
   in_r <- engine %in% c("gpufuse", "base")
   rscript <- file.path(R.home("bin"), "Rscript")
-  worker <- if (in_r) c(rscript, "bench/worker.R") else c(python, "bench/worker.py")
+  worker <- if (in_r) c(rscript, "bench/worker.R") else c(settings$python, "bench/worker.py")
+  size <- sprintf("%.0f", scaled_size(row, settings$scale))
   list2env(list(
-    engine = engine, backend = backend, label = label, sizes = sizes,
-    command = c(worker, engine, folder), log = paste0(folder, ".log"),
-    paths = stats::setNames(file.path(folder, names(sizes)), names(sizes))
+    row = row$name, engine = engine, backend = backend, label = label,
+    group = paste(c(if (in_r) label else "peers", row$fresh), collapse = ", "),
+    command = c(worker, engine, folder, row$name, size), log = file.path(folder, "log"),
+    ready = file.path(folder, "ready"), record = file.path(folder, "record"),
+    environment = c(
+      GPUFUSE_DEVICE = backend,
+      # JAX would take three quarters of the device, and keep it.
+      XLA_PYTHON_CLIENT_PREALLOCATE = "false",
+      TORCHINDUCTOR_COMPILE_THREADS = "1",
+      # The drivers keep kernel caches of their own.
+      if (isTRUE(row$fresh %in% c("cold", "first"))) {
+        c(R_USER_CACHE_DIR = folder, POCL_CACHE_DIR = folder, CUDA_CACHE_DISABLE = "1")
+      }
+    )
   ))
 }
 
-start_job <- function(job) {
-  sizes <- job$sizes[!file.exists(job$paths)]
-  job$since <- Sys.time()
-  job$reached <- sum(file.exists(job$paths))
-  job$process <- processx::process$new(
-    job$command[1], c(job$command[-1], sprintf("%s=%.0f", names(sizes), sizes)),
-    stdout = job$log, stderr = "2>&1",
-    env = c(
-      "current",
-      job$environment,
-      GPUFUSE_DEVICE = job$backend,
-      # JAX would take three quarters of the device, and keep it.
-      XLA_PYTHON_CLIENT_PREALLOCATE = "false",
-      TORCHINDUCTOR_COMPILE_THREADS = "1"
-    )
-  )
+# Lists of up to `size` jobs, each of one group.
+batches_of <- function(jobs, size) {
+  groups <- vapply(jobs, `[[`, "", "group")
+  grouped <- split(jobs, factor(groups, unique(groups)))
+  unname(do.call(c, lapply(grouped, function(jobs) split(jobs, (seq_along(jobs) - 1) %/% size))))
 }
 
-# Returns whether the job has more to do.
-tend_job <- function(job, timeout) {
-  last_sign <- max(job$since, file.mtime(job$paths), na.rm = TRUE)
-  late <- difftime(Sys.time(), last_sign, units = "secs") > timeout
-  if (job$process$is_alive() && !late) {
-    return(TRUE)
-  }
+# Seconds since this process started.
+clock <- function() proc.time()[["elapsed"]]
+
+# Stops the worker, and records the reason if it has left no result.
+end_job <- function(job, timeout) {
+  late <- job$process$is_alive()
   job$process$kill_tree()
+  job$process$wait()
+  if (file.exists(job$record)) {
+    return()
+  }
   output <- paste(utils::tail(readLines(job$log, warn = FALSE), 3), collapse = " ")
   cause <- sprintf("exit status %s: %s", job$process$get_exit_status(), output)
-  if (late) cause <- sprintf("no result in %g s", timeout)
-  started <- file.exists(job$paths)
-  lost <- if (sum(started) > job$reached) started & file.size(job$paths) == 0 else !started
-  for (path in job$paths[lost]) writeLines(paste("error:", cause), path)
-  unfinished <- !all(file.exists(job$paths))
-  if (unfinished) start_job(job)
-  unfinished
+  writeLines(paste("error:", if (late) sprintf("no result in %g s", timeout) else cause), job$record)
 }
 
-# Runs the jobs side by side, and passes on the workers' lines that start with "bench: ".
-# Rows that are not done `deadline` seconds after this process started are left out.
-run_jobs <- function(jobs, timeout, deadline) {
-  for (job in jobs) start_job(job)
-  running <- jobs
-  while (length(running) > 0 && proc.time()[["elapsed"]] < deadline) {
-    Sys.sleep(0.1)
-    running <- Filter(function(job) tend_job(job, timeout), running)
+# Returns the jobs that are ready to be timed. No other is left running.
+prepare_jobs <- function(jobs, timeout, deadline) {
+  for (job in jobs) {
+    job$process <- processx::process$new(job$command[1], job$command[-1],
+      stdin = "|", stdout = job$log, stderr = "2>&1", env = c("current", job$environment)
+    )
   }
-  end_jobs(jobs)
+  is_busy <- function(job) !file.exists(job$ready) && job$process$is_alive()
+  allowed <- round(min(timeout, deadline - clock()))
+  until <- clock() + allowed
+  while (clock() < until && any(vapply(jobs, is_busy, NA))) Sys.sleep(0.1)
+  ready <- vapply(jobs, function(job) file.exists(job$ready), NA)
+  for (job in jobs[!ready]) end_job(job, allowed)
+  jobs[ready]
 }
 
-end_jobs <- function(jobs) {
-  for (job in jobs) if (job$process$is_alive()) job$process$kill_tree()
-  output <- unlist(lapply(jobs, function(job) readLines(job$log, warn = FALSE)))
-  writeLines(unique(grep("^bench: ", output, value = TRUE)))
+# Returns when the worker has exited, because closing a device would disturb the next one.
+time_job <- function(job, timeout) {
+  if (job$process$is_alive()) job$process$write_input("\n")
+  job$process$wait(1000 * timeout)
+  end_job(job, timeout)
 }
 
-# What the job measured for a row, or NULL if its engine has no version of the row.
-read_measurement <- function(job, name) {
-  if (!isTRUE(file.size(job$paths[name]) > 0)) {
-    return(NULL)
+# What the job measured, or NULL if it has not run or its engine has no version of the row.
+read_measurement <- function(job) {
+  if (is.null(job$measurement) && isTRUE(file.size(job$record) > 0)) {
+    fields <- as.list(read.dcf(job$record)[1, ])
+    if (!is.null(fields$answer)) fields$answer <- scan(text = fields$answer, quiet = TRUE)
+    job$measurement <- utils::modifyList(mget(c("engine", "backend", "label"), job), fields)
   }
-  fields <- as.list(read.dcf(job$paths[name])[1, ])
-  if (!is.null(fields$absent)) {
-    return(NULL)
-  }
-  if (!is.null(fields$answer)) fields$answer <- scan(text = fields$answer, quiet = TRUE)
-  utils::modifyList(mget(c("engine", "backend", "label"), job), fields)
+  if (is.null(job$measurement$absent)) job$measurement
 }

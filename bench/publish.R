@@ -1,29 +1,24 @@
-# Rewrites the figures in docs/performance.md and the README from inst/benchmarks/results.csv.
+# Rewrites the published figures from one full-size run.
 #
-#   Rscript bench/publish.R [CSV...]     first merges these files into inst/benchmarks/results.csv
+#   Rscript bench/publish.R [CSV]
+#
+# A run of the default rows replaces bench/results/arrays.csv, and one of `first-use workloads`
+# replaces bench/results/programs.csv. The README, docs/performance.md and man/figures/speed.png are
+# then written from those two files. Each table comes from one of them, so runs are never mixed.
 
-for (file in c("rows", "results", "program-tables")) source(sprintf("bench/%s.R", file))
-source("inst/benchmarks/report.R")
+for (file in c("rows", "results", "tables")) source(sprintf("bench/%s.R", file))
 
-headline <- c(
-  "gpu_dnorm(x), 1e7, host in and out" = "dnorm-host",
-  "sum(dnorm(x, log = TRUE)), 1e8" = "loglik",
-  "median(x), 1e8" = "median",
-  "sort(x), 1e8" = "sort",
-  "A %*% A, 4096 x 4096" = "gemm",
-  "solve(A, b), 4096 x 4096" = "solve",
-  "svd(A), 2048 x 2048" = "svd",
-  "gpu_ga(), 5000 individuals, 200 runs" = "ga-runs"
-)
+headline <- c("dnorm-host", "loglik", "median", "sort", "gemm", "solve", "svd", "ga")
 
 markdown_table <- function(table) {
   line <- function(cells) paste("|", paste(cells, collapse = " | "), "|")
-  rule <- c("---", rep("---:", ncol(table) - 1))
-  c(line(colnames(table)), line(rule), apply(table, 1, line))
+  words <- colnames(table) %in% c("Row", "Work", "Size", "Call", "Program", "Left on the host")
+  c(line(colnames(table)), line(ifelse(words, "---", "---:")), apply(table, 1, line))
 }
 
+listed <- function(values) paste(sort(unique(values[nzchar(values)])), collapse = "; ")
+
 describe_setup <- function(results) {
-  listed <- function(values) paste(sort(unique(values[nzchar(values)])), collapse = "; ")
   c(
     paste("- Device:", listed(results$device)),
     paste("- Host:", listed(results$host)),
@@ -32,36 +27,81 @@ describe_setup <- function(results) {
   )
 }
 
-fill_in <- function(page, name, lines) {
-  marks <- match(sprintf(c("<!-- %s -->", "<!-- end of %s -->"), name), page)
-  c(page[seq_len(marks[1])], "", lines, "", page[marks[2]:length(page)])
+# Replaces what stands between <!-- NAME --> and <!-- end of NAME --> with each of `parts`.
+fill_in <- function(path, parts) {
+  page <- readLines(path)
+  for (name in names(parts)) {
+    lines <- if (is.matrix(parts[[name]])) markdown_table(parts[[name]]) else parts[[name]]
+    marks <- match(sprintf(c("<!-- %s -->", "<!-- end of %s -->"), name), page)
+    page <- c(page[seq_len(marks[1])], "", lines, "", page[marks[2]:length(page)])
+  }
+  writeLines(page, path)
 }
 
-publish_headline <- function(results) {
-  results <- results[!is.na(results$ms) & results$backend != "opencl", ]
-  times <- figure_table(headline, results)
-  table <- cbind(Work = gsub("*", "\\*", names(headline), fixed = TRUE), figure_text(times))
-  writeLines(fill_in(readLines("README.md"), "headline", markdown_table(table)), "README.md")
-  grDevices::png("man/figures/speed.png", 7.5, 3.8, "in", res = 110)
+plot_headline <- function(rows, times, hardware) {
+  grDevices::png("man/figures/speed.png", 8.5, 3.8, "in", res = 110)
   on.exit(grDevices::dev.off())
-  plot_figures(headline, results)
+  labels <- vapply(rows, function(row) gsub("`", "", paste0(row$call, ", ", row$data)), "")
+  colours <- c("grey40", "#E69F00", "#0072B2")
+  symbols <- c(15, 17, 16)
+  margin <- max(graphics::strwidth(labels, "inches", cex = 0.85)) + 0.3
+  graphics::par(cex = 0.85, mai = c(0.9, margin, 0.4, 0.35))
+  heights <- rev(seq_along(rows))
+  decades <- 10^seq(floor(log10(min(times))), ceiling(log10(max(times))))
+  plot(range(decades), c(0.5, length(rows) + 0.5), "n", log = "x", axes = FALSE, ann = FALSE)
+  graphics::abline(h = heights, v = decades, col = "grey90")
+  graphics::axis(1, decades, format_ms(decades), col = "grey60")
+  graphics::axis(2, heights, labels, las = 1, tick = FALSE)
+  middle <- graphics::grconvertX(0.5, "ndc")
+  graphics::mtext("Milliseconds (less is better)", 1, 2.2, cex = 0.85)
+  graphics::mtext(hardware, 1, 3.7, at = middle, cex = 0.7, col = "grey30")
+  graphics::matpoints(times, heights, pch = symbols, col = colours, cex = 1.4)
+  graphics::legend(middle, graphics::grconvertY(1, "ndc"),
+    paste0(c("base R", "fastest peer", "gpufuse, CUDA"), "    "),
+    pch = symbols, col = colours, horiz = TRUE, xjust = 0.5, xpd = NA, bty = "n", text.width = NA
+  )
+}
+
+# A row that lacks a figure is left out, so that the README has no empty cell.
+publish_headline <- function(rows, results) {
+  times <- t(vapply(rows, function(row) {
+    unlist(row_times(results, row$name)[c("base", "peer", "cuda")])
+  }, numeric(3)))
+  whole <- stats::complete.cases(times)
+  if (!any(whole)) stop("No headline row has base R, a peer and CUDA.", call. = FALSE)
+  if (!all(whole)) message("The README lacks a figure for: ", toString(headline[!whole]))
+  hardware <- paste0(listed(results$device), " with CUDA; host: ", listed(results$host))
+  table <- markdown_table(headline_table(rows[whole], results))
+  fill_in("README.md", list(headline = c(table, "", paste0("Measured on ", hardware, "."))))
+  plot_headline(rows[whole], times[whole, , drop = FALSE], hardware)
 }
 
 local({
-  for (path in commandArgs(trailingOnly = TRUE)) {
-    if (!file.exists(path)) stop("There is no file ", path, ".", call. = FALSE)
-    merge_results(read_results(path), results_file)
-  }
-  results <- read_results(results_file)
-  if (is.null(results)) stop("There are no results yet: run bench/run.", call. = FALSE)
-  results <- results[results$scale == 1, ]
-  publish_headline(results)
+  given <- commandArgs(trailingOnly = TRUE)
+  if (length(given) > 1) stop("Give the file of one run.", call. = FALSE)
   rows <- load_rows()
   fresh <- !vapply(rows, function(row) is.null(row$fresh), NA)
-  figures <- c(markdown_table(results_table(results, rows[!fresh])), "", describe_setup(results))
+  paths <- c(arrays = "bench/results/arrays.csv", programs = "bench/results/programs.csv")
+  runs <- lapply(paths, read_results)
+  if (length(given) == 1) {
+    results <- read_results(given)
+    if (any(results$scale != 1)) stop("Only a run at full size is published.", call. = FALSE)
+    kind <- unique(ifelse(results$row %in% names(rows)[!fresh], "arrays", "programs"))
+    if (length(kind) > 1) stop("Run `first-use workloads` apart from other rows.", call. = FALSE)
+    runs[[kind]] <- results
+  }
 
-  page <- fill_in(readLines("docs/performance.md"), "figures", figures)
-  tables <- program_tables(results, rows[fresh])
-  for (name in names(tables)) page <- fill_in(page, name, markdown_table(tables[[name]]))
-  writeLines(page, "docs/performance.md")
+  publish_headline(rows[headline], runs$arrays)
+  compared <- vapply(rows, function(row) !is.na(row$peer), NA)
+  described <- vapply(rows, function(row) nzchar(row$call), NA)
+  fill_in("docs/performance.md", c(
+    list(
+      `array setup` = describe_setup(runs$arrays),
+      arrays = array_table(rows[compared], runs$arrays),
+      `own code` = array_table(rows[described & !compared & !fresh], runs$arrays),
+      `program setup` = describe_setup(runs$programs)
+    ),
+    program_tables(rows[fresh], runs$programs)
+  ))
+  for (kind in names(paths)) write_results(runs[[kind]], paths[[kind]])
 })

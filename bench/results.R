@@ -1,6 +1,5 @@
 # Stores the measurements, a line for each row, engine and backend, and lays them out as a table.
 
-results_file <- "inst/benchmarks/results.csv"
 peer_engines <- c("torch", "torch.compile", "jax", "cupy", "numpy")
 
 describe_host <- function() {
@@ -17,6 +16,7 @@ result_line <- function(measurement, row, scale) {
     engine = field("engine"), backend = field("backend"),
     ms = signif(as.numeric(c(field("ms"), first)), 4),
     runs = c(as.integer(field("runs")), if (!is.null(first)) 1L),
+    launches = as.integer(field("launches")),
     n = scaled_size(row, scale), scale = scale, check = field("check"), error = field("error"),
     device = field("device"), host = describe_host(), version = field("version"),
     date = format(Sys.Date())
@@ -25,21 +25,25 @@ result_line <- function(measurement, row, scale) {
 
 read_results <- function(path) {
   text <- c("check", "error", "device", "version")
-  if (file.exists(path)) utils::read.csv(path, colClasses = sapply(text, function(x) "character"))
+  utils::read.csv(path, colClasses = sapply(text, function(x) "character"))
 }
 
-# Adds the results to the file, in place of earlier ones for the same row, engine and backend.
-merge_results <- function(results, path) {
-  results <- rbind(results, read_results(path))
-  results <- results[!duplicated(results[c("row", "engine", "backend")]), ]
+# By renaming, so that a run that is killed leaves a whole file.
+write_results <- function(results, path) {
+  if (is.null(results)) {
+    return()
+  }
   results <- results[order(results$row, results$engine, results$backend, method = "radix"), ]
   dir.create(dirname(path), showWarnings = FALSE, recursive = TRUE)
-  utils::write.csv(results, path, row.names = FALSE, na = "")
+  utils::write.csv(results, paste0(path, ".part"), row.names = FALSE, na = "")
+  invisible(file.rename(paste0(path, ".part"), path))
 }
 
-format_ms <- function(ms) ifelse(is.na(ms), "", trimws(formatC(signif(ms, 3), format = "fg")))
+format_ms <- function(ms) {
+  ifelse(is.na(ms), "", trimws(formatC(signif(ms, 3), format = "fg", big.mark = ",")))
+}
 
-# The targets hold for CUDA at full size.
+# For the console only. The targets hold for CUDA on an H100, at full size.
 verdict <- function(line, row) {
   if (nrow(line) == 0 || line$scale != 1 || nzchar(line$error) || is.na(row$must)) {
     return("")
@@ -61,6 +65,7 @@ results_table <- function(results, rows) {
     lines <- results[results$row == row$name, ]
     good <- lines[!nzchar(lines$error), ]
     ours <- good[good$engine == "gpufuse", ]
+    ours <- ours[order(ours$backend), ]
     gain <- function(engines) {
       ms <- good$ms[good$engine %in% engines & good$n %in% ours$n[1]]
       if (length(ms) == 0) "" else paste0(format_ms(min(ms) / ours$ms[1]), "x")
@@ -76,15 +81,21 @@ results_table <- function(results, rows) {
   table[, colSums(table != "") > 0, drop = FALSE]
 }
 
-print_results <- function(results, rows) {
-  table <- results_table(results, rows)
+print_table <- function(table) {
   cells <- apply(rbind(colnames(table), table), 2, format, justify = "right")
-  writeLines(c("Median ms; cuda and opencl are gpufuse.", apply(cells, 1, paste, collapse = "  ")))
+  writeLines(apply(cells, 1, paste, collapse = "  "))
+}
+
+print_results <- function(results, rows) {
+  cat("Median ms; cuda and opencl are gpufuse.\n")
+  print_table(results_table(results, rows))
   label <- sprintf("%s [%s %s]", results$row, results$engine, results$backend)
   failed <- nzchar(results$error)
   unchecked <- !failed & !nzchar(results$check) & results$engine != "base"
   on_cpu <- unique(results$engine[results$backend == "cpu" & results$engine != "base"])
   if (length(on_cpu) > 0) cat("On the CPU:", toString(on_cpu), "\n")
+  idle <- results$launches %in% 0
+  if (any(idle)) cat("Stayed in base R:", toString(label[idle]), "\n")
   if (any(unchecked)) cat("Nothing to check against:", toString(label[unchecked]), "\n")
   writeLines(sprintf("* %s %s", label[failed], strtrim(results$error[failed], 300)))
 }

@@ -2,26 +2,28 @@
 
 usage <- "usage: bench/run [OPTION...] [ROW...]     or, with gpufuse installed, Rscript bench/run.R
 
-A ROW is a row's name, a wildcard such as 'dnorm*', or a file of bench/rows/ such as core.
+A ROW is a row's name, a wildcard such as 'dnorm*', a file of bench/rows/ such as core, or
+'compared' for all the rows that have a peer.
 
   --engines LIST    of gpufuse,base,torch,torch.compile,jax,cupy,numpy (default: all present)
   --backends LIST   of cuda,opencl (default: all present)
+  --peers WHICH     'fastest', the one known to be fastest on each row (default), or 'all'
   --scale X         the share of the data to use, such as 0.01 on a CPU (default: 1)
-  --out FILE        the CSV to merge the results into
-                    (default: inst/benchmarks/results.csv at full scale, else .build/results.csv)
-  --timeout S       seconds that one engine may spend on one row (default: 60)
-  --deadline S      seconds after which to stop, keeping the rows that are done (default: none)
+  --out FILE        the CSV to write, again after each figure (default: .build/results.csv)
+  --timeout S       seconds that a process may take to prepare, and again to be timed (default: 90)
+  --deadline S      seconds after which nothing more is timed (default: none)
+  --processes N     how many prepare at once, each with a row's data (default: three a core)
   --python PROGRAM  the Python that has the peers (default: python3)
 "
 
-for (file in c("rows", "inputs", "answers", "jobs", "turns", "results")) {
+for (file in c("rows", "inputs", "answers", "jobs", "results")) {
   source(sprintf("bench/%s.R", file))
 }
 
 parse_arguments <- function(arguments) {
   settings <- list(
-    engines = "", backends = "", scale = 1, out = "", timeout = 60, deadline = Inf,
-    python = "python3"
+    engines = "", backends = "", peers = "fastest", scale = 1, out = ".build/results.csv",
+    timeout = 90, deadline = Inf, processes = 3 * parallel::detectCores(), python = "python3"
   )
   arguments <- unlist(strsplit(sub("^(--[a-z]+)=", "\\1\n", arguments), "\n"))
   flags <- which(startsWith(as.character(arguments), "--"))
@@ -32,12 +34,9 @@ parse_arguments <- function(arguments) {
   }
   settings[names] <- arguments[flags + 1]
   settings$rows <- arguments[setdiff(seq_along(arguments), c(flags, flags + 1))]
-  for (name in c("scale", "timeout", "deadline")) {
+  for (name in c("scale", "timeout", "deadline", "processes")) {
     settings[[name]] <- suppressWarnings(as.numeric(settings[[name]]))
     if (!isTRUE(settings[[name]] > 0)) stop("--", name, " takes a positive number.", call. = FALSE)
-  }
-  if (!nzchar(settings$out)) {
-    settings$out <- if (settings$scale == 1) results_file else ".build/results.csv"
   }
   settings
 }
@@ -62,41 +61,35 @@ present_peers <- function(python) {
 # Asked in another process, so that this one holds no device while the others are timed.
 present_backends <- function() callr::r(function() unique(gpufuse::gpu_devices()$backend))
 
+# The first backend, base R and the peers come first, so that a run cut short has the README's rows.
 plan_jobs <- function(rows, settings) {
   ours <- c("gpufuse", "base")
   engines <- choices(
     settings$engines, c(ours, peer_engines), c(ours, present_peers(settings$python))
   )
-  sizes <- vapply(rows, scaled_size, 0, settings$scale)
-  fresh <- !vapply(rows, function(row) is.null(row$fresh), NA)
-  job <- function(sizes, engine, backend) new_job(engine, backend, sizes, settings$python)
-  # Compiling takes most of a peer's time, so those that compile share out their rows.
-  shares <- function(engine) {
-    count <- if (engine %in% c("torch.compile", "jax")) max(parallel::detectCores() %/% 4, 1) else 1
-    lapply(split(sizes[!fresh], seq_len(sum(!fresh)) %% count), job, engine, "cuda")
+  all_peers <- "all" %in% choices(settings$peers, c("fastest", "all"), "fastest")
+  jobs_of <- function(engine, backend, wanted = function(row) TRUE) {
+    if (engine %in% engines) lapply(Filter(wanted, rows), new_job, engine, backend, settings)
   }
-  in_r <- function(backend, engine, chosen = TRUE) {
-    own <- lapply(rows[chosen & fresh], function(row) {
-      fresh_job(job(sizes[row$name], engine, backend), row)
-    })
-    c(if (any(chosen & !fresh)) job(sizes[chosen & !fresh], engine, backend), own)
-  }
-  jobs <- unlist(lapply(intersect(engines, peer_engines), shares))
+  backends <- NULL
   if ("gpufuse" %in% engines) {
     backends <- choices(settings$backends, c("cuda", "opencl"), present_backends())
     if (length(backends) == 0) stop("gpufuse found no device.", call. = FALSE)
-    jobs <- c(unlist(lapply(backends, in_r, "gpufuse")), jobs)
   }
-  in_base <- vapply(rows, function(row) !is.null(row$base) && !row$slow_base, NA)
-  unname(c(jobs, if ("base" %in% engines) in_r("cpu", "base", in_base)))
+  gpufuse <- lapply(backends, function(backend) jobs_of("gpufuse", backend))
+  base <- jobs_of("base", "cpu", function(row) !is.null(row$base) && !row$slow_base)
+  peers <- lapply(peer_engines, function(engine) {
+    jobs_of(engine, "cuda", function(row) !is.na(row$peer) && (all_peers || row$peer == engine))
+  })
+  unname(unlist(c(utils::head(gpufuse, 1), base, peers, gpufuse[-1])))
 }
 
-gather_results <- function(jobs, rows, scale) {
-  do.call(rbind, lapply(rows, function(row) {
-    measurements <- Filter(Negate(is.null), lapply(jobs, read_measurement, row$name))
-    measurements <- check_answers(measurements, row, scaled_size(row, scale))
-    do.call(rbind, lapply(measurements, result_line, row, scale))
-  }))
+# The lines of one row, with the engines' answers checked against each other.
+row_results <- function(row, jobs, scale) {
+  own <- Filter(function(job) job$row == row$name, jobs)
+  measurements <- Filter(Negate(is.null), lapply(own, read_measurement))
+  measurements <- check_answers(measurements, row, scaled_size(row, scale))
+  do.call(rbind, lapply(measurements, result_line, row, scale))
 }
 
 local({
@@ -105,21 +98,30 @@ local({
   Sys.setenv(BENCH_FOLDER = tempdir())
   write_draws(tempdir())
   jobs <- plan_jobs(rows, settings)
+  if (length(jobs) == 0) stop("None of these engines runs these rows.", call. = FALSE)
 
-  # Each backend of gpufuse has the machine to itself; base R and the peers then run together.
-  fresh <- vapply(jobs, takes_turns, NA)
-  alone <- !fresh & vapply(jobs, function(job) job$engine == "gpufuse", NA)
-  stages <- c(lapply(jobs[alone], list), list(jobs[!alone & !fresh]), crowds_of(jobs[fresh]))
-  results <- NULL
-  for (stage in Filter(length, stages)) {
-    run <- if (takes_turns(stage[[1]])) run_in_turn else run_jobs
-    run(stage, settings$timeout, settings$deadline)
-    results <- gather_results(jobs, rows, settings$scale)
-    if (!is.null(results)) merge_results(results, settings$out)
-    labels <- toString(unique(vapply(stage, `[[`, "", "label")))
-    cat(sprintf("%s: done at %.0f s\n", labels, proc.time()[["elapsed"]]))
+  lines <- list()
+  save_rows <- function(names) {
+    lines[names] <<- lapply(rows[names], row_results, jobs, settings$scale)
+    write_results(do.call(rbind, lines), settings$out)
   }
-  if (is.null(results)) stop("None of these engines runs these rows.", call. = FALSE)
+  for (batch in batches_of(jobs, settings$processes)) {
+    if (clock() >= settings$deadline) break
+    ready <- prepare_jobs(batch, settings$timeout, settings$deadline)
+    cat(sprintf("%s: %d of %d ready at %.0f s\n", batch[[1]]$group, length(ready), length(batch),
+      clock()
+    ))
+    for (job in ready) {
+      if (clock() < settings$deadline) time_job(job, settings$timeout) else job$process$kill_tree()
+      save_rows(job$row)
+    }
+    save_rows(unique(vapply(batch, `[[`, "", "row")))
+    cat(sprintf("%s: timed at %.0f s\n", batch[[1]]$group, clock()))
+  }
+  results <- do.call(rbind, lines)
+  if (is.null(results)) stop("Nothing was timed.", call. = FALSE)
   print_results(results, rows)
-  quit(status = any(nzchar(results$error) & !takes_host_route(results)))
+  cut_short <- !all(vapply(jobs, function(job) file.exists(job$record), NA))
+  if (cut_short) cat("The deadline came before every row was timed.\n")
+  quit(status = cut_short || any(nzchar(results$error) & !takes_host_route(results)))
 })

@@ -1,21 +1,21 @@
-# Times rows in base R, or in gpufuse on the device that GPUFUSE_DEVICE names. See jobs.R.
+# Times one row in base R, or in gpufuse on the device that GPUFUSE_DEVICE names. See jobs.R.
 #
-#   Rscript bench/worker.R ENGINE FOLDER ROW=N...
+#   Rscript bench/worker.R ENGINE FOLDER ROW N
 
 for (file in c("rows", "inputs", "answers")) source(sprintf("bench/%s.R", file))
 
 seconds_since <- function(start) as.numeric(Sys.time()) - as.numeric(start)
 
-# The median of warm calls: at least `fewest`, then more for a quarter of a second. There are 15 if
+# The median of at least three warm calls, and of more for a quarter of a second. There are 15 if
 # those fit in a second, because R makes full collections until its heap has grown to fit a result.
-# With fewest = 0, a first call that alone takes longer is the figure.
-time_calls <- function(call, fewest) {
+# If the first call takes over `longest` seconds, it alone is the figure. worker.py does the same.
+time_calls <- function(call, longest = Inf) {
   start <- Sys.time()
   value <- call()
   first <- seconds_since(start)
-  seconds <- if (fewest == 0 && first > 0.25) first else numeric()
-  allowed <- function() if (fewest > 0 && length(seconds) < 15) 1 else 0.25
-  while (length(seconds) < fewest || (sum(seconds) < allowed() && length(seconds) < 400)) {
+  seconds <- if (first > longest) first else numeric()
+  wants_more <- function(runs) runs < 3 || (runs < 400 && sum(seconds) < if (runs < 15) 1 else 0.25)
+  while (first <= longest && wants_more(length(seconds))) {
     value <- NULL
     start <- Sys.time()
     value <- call()
@@ -55,8 +55,8 @@ device_caller <- function(row, inputs) {
   }
 }
 
-on_device_only <- function(code) {
-  previous <- options(gpufuse.fallback = "error")
+with_options <- function(code, ...) {
+  previous <- options(...)
   on.exit(options(previous))
   code
 }
@@ -64,7 +64,10 @@ on_device_only <- function(code) {
 # Compares every value with base R's on a thousandth of the data.
 check_small_case <- function(row, n) {
   inputs <- row$inputs(min(n, scaled_size(row, 1e-3)))
-  actual <- on_device_only(device_caller(row, inputs)())
+  actual <- with_options(
+    device_caller(row, inputs)(),
+    gpufuse.min_length = 0, gpufuse.fallback = "error"
+  )
   values <- lapply(list(actual, caller(row$base, inputs)()), row$answer)
   if (!same_answer(sample_answer(values[1], Inf), sample_answer(values[2], Inf), row$tolerance)) {
     stop("WRONG: a small case differs from base R")
@@ -72,12 +75,33 @@ check_small_case <- function(row, n) {
   "base (small case)"
 }
 
-measure_gpufuse <- function(row, n) {
-  gc()
-  gpu_trim()
+# Calls until the work has moved to the device and nothing is left to compile. Work that is still in
+# base R after five calls and two seconds is taken to stay there.
+warm_up <- function(call) {
+  start <- Sys.time()
+  for (turn in seq_len(1e4)) {
+    call()
+    seen <- gpu_stats(reset = TRUE)
+    settled <- seen$compiles == 0 && seen$launches > 0 && turn > 1
+    if (settled || (turn >= 5 && seconds_since(start) > 2)) break
+  }
+}
+
+measure_gpufuse <- function(row, n, await_turn) {
+  library(gpufuse, warn.conflicts = FALSE)
   check <- if (!is.null(row$base) && is.null(row$expected)) check_small_case(row, n)
-  timing <- on_device_only(time_calls(device_caller(row, row$inputs(n)), fewest = 3))
-  c(timing, check = check, describe_gpufuse())
+  inputs <- row$inputs(n)
+  # This only compiles, while other processes share the device. A real failure comes again below.
+  try(with_options(warm_up(device_caller(row, inputs)), gpufuse.memory_limit = 8e9))
+  gpu_trim()
+  await_turn()
+
+  call <- device_caller(row, inputs)
+  gpu_stats(reset = TRUE)
+  timing <- time_calls(call)
+  seen <- gpu_stats()
+  if (seen$host_fallbacks > 0) stop("this needs the host route")
+  c(timing, check = check, launches = seen$launches, describe_gpufuse())
 }
 
 describe_gpufuse <- function(with_device = TRUE) {
@@ -92,8 +116,11 @@ describe_base <- function() {
   list(version = paste0("R ", getRversion(), ", ", basename(extSoftVersion()[["BLAS"]])))
 }
 
-measure_base <- function(row, n) {
-  c(time_calls(caller(row$base, row$inputs(n)), fewest = 0), describe_base())
+measure_base <- function(row, n, await_turn) {
+  call <- caller(row$base, row$inputs(n))
+  gc()
+  await_turn()
+  c(time_calls(call, longest = 1.5), describe_base())
 }
 
 # The first call, and the median of those that follow in a quarter of a second, up to `most` in all.
@@ -113,24 +140,7 @@ time_fresh_calls <- function(call, most) {
   )
 }
 
-# Calls until the work has moved to the device and nothing is left to compile.
-warm_up <- function(call) {
-  for (turn in 1:5) {
-    call()
-    seen <- gpu_stats(reset = TRUE)
-    if (seen$compiles == 0 && seen$launches > 0 && turn > 1) break
-  }
-}
-
-# See turns.R.
-await_turn <- function() {
-  turn <- Sys.getenv("BENCH_TURN")
-  file.create(turn)
-  while (file.exists(turn)) Sys.sleep(0.02)
-}
-
-measure_fresh <- function(row, n, engine) {
-  ours <- engine == "gpufuse"
+measure_fresh <- function(row, n, await_turn, ours) {
   if (ours && row$fresh != "first") library(gpufuse, warn.conflicts = FALSE)
   call <- caller(if (ours) row$work else row$base, row$inputs(n))
   if (ours && row$fresh == "warm") warm_up(call)
@@ -143,33 +153,28 @@ measure_fresh <- function(row, n, engine) {
 
 local({
   arguments <- commandArgs(trailingOnly = TRUE)
-  measure <- measure_base
-  if (nzchar(Sys.getenv("BENCH_TURN"))) {
-    measure <- function(row, n) measure_fresh(row, n, arguments[1])
-  } else if (arguments[1] == "gpufuse") {
-    library(gpufuse, warn.conflicts = FALSE)
-    options(gpufuse.min_length = 0)
-    measure <- measure_gpufuse
+  ours <- arguments[1] == "gpufuse"
+  folder <- arguments[2]
+  row <- load_rows()[[arguments[3]]]
+  await_turn <- function() {
+    file.create(file.path(folder, "ready"))
+    input <- file("stdin")
+    on.exit(close(input))
+    # The input ends without a line if the run has been killed.
+    if (length(readLines(input, 1)) == 0) quit(status = 1)
   }
-  rows <- load_rows()
-  for (task in strsplit(arguments[-(1:2)], "=")) {
-    row <- rows[[task[1]]]
-    path <- file.path(arguments[2], row$name)
-    file.create(path)
-    set.seed(1)
-    record <- tryCatch(
-      {
-        record <- measure(row, as.numeric(task[2]))
-        answer <- sample_answer(row$answer(record$value))
-        record$value <- NULL
-        c(record, answer = paste(sprintf("%.17g", answer), collapse = " "))
-      },
-      error = function(error) list(error = conditionMessage(error))
-    )
-    record <- unlist(record)
-    writeLines(paste0(names(record), ": ", gsub("\\s+", " ", record)), path)
-    if (nzchar(Sys.getenv("BENCH_TURN"))) await_turn()
-    # An error may have left the device unusable, so the other rows get a new process.
-    if ("error" %in% names(record)) break
-  }
+  measure <- if (ours) measure_gpufuse else measure_base
+  if (!is.null(row$fresh)) measure <- function(...) measure_fresh(..., ours = ours)
+  set.seed(1)
+  record <- tryCatch(
+    {
+      record <- measure(row, as.numeric(arguments[4]), await_turn)
+      answer <- sample_answer(row$answer(record$value))
+      record$value <- NULL
+      c(record, answer = paste(sprintf("%.17g", answer), collapse = " "))
+    },
+    error = function(error) list(error = conditionMessage(error))
+  )
+  record <- unlist(record)
+  writeLines(paste0(names(record), ": ", gsub("\\s+", " ", record)), file.path(folder, "record"))
 })

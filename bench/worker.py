@@ -1,36 +1,20 @@
-"""Times rows in one Python peer. See jobs.R.
+"""Times one row in one Python peer. See jobs.R.
 
-python3 bench/worker.py ENGINE FOLDER ROW=N...
+python3 bench/worker.py ENGINE FOLDER ROW N
 """
 
-import contextlib
-import fcntl
 import importlib
 import os
 import statistics
 import sys
 import time
 from pathlib import Path
-from typing import Any, Callable, Iterator
+from typing import Any, Callable
 
 import numpy as np
 
 from engines import ENGINES, Engine
 from peers import COMPILED, ROWS, Row
-
-
-@contextlib.contextmanager
-def device_lock(mode: int, record: Path) -> Iterator[None]:
-    """Peers compile side by side under a shared lock, and are timed under an exclusive one."""
-    with open(Path(os.environ["BENCH_FOLDER"], "lock"), "a") as lock:
-        while True:
-            record.touch()  # Time spent waiting does not count towards the row's limit.
-            try:
-                fcntl.flock(lock, mode | fcntl.LOCK_NB)
-                break
-            except BlockingIOError:
-                time.sleep(0.01)
-        yield
 
 
 def download(engine: Engine, value: Any) -> Any:
@@ -54,7 +38,7 @@ def sample_answer(engine: Engine, value: Any) -> list[float]:
     return [float(number) for number in taken]
 
 
-def warm_caller(engine: Engine, row: Row, inputs: dict[str, Any]) -> Callable[[], Any]:
+def caller(engine: Engine, row: Row, inputs: dict[str, Any]) -> Callable[[], Any]:
     arrays = {name: x for name, x in inputs.items() if isinstance(x, np.ndarray)}
     work = engine.prepare(row.work, {name: x for name, x in inputs.items() if name not in arrays})
 
@@ -68,14 +52,14 @@ def warm_caller(engine: Engine, row: Row, inputs: dict[str, Any]) -> Callable[[]
         engine.wait(value)
         return value
 
-    call()
     return call
 
 
 def time_calls(engine: Engine, row: Row, call: Callable[[], Any]) -> dict[str, Any]:
-    """The median of at least two calls, then more for up to a tenth of a second."""
+    """The median of as many warm calls as time_calls() in worker.R makes."""
+    call()
     seconds: list[float] = []
-    while len(seconds) < 2 or (sum(seconds) < 0.1 and len(seconds) < 50):
+    while (runs := len(seconds)) < 3 or (runs < 400 and sum(seconds) < (1 if runs < 15 else 0.25)):
         value = None
         start = time.perf_counter()
         value = call()
@@ -84,26 +68,25 @@ def time_calls(engine: Engine, row: Row, call: Callable[[], Any]) -> dict[str, A
         value = row.answer(value if row.host else download(engine, value))
     answer = sample_answer(engine, value)
     return {
-        "ms": 1000 * statistics.median_low(seconds),
+        "ms": 1000 * statistics.median(seconds),
         "runs": len(seconds),
         "answer": " ".join(map(repr, answer)),
     }
 
 
-def measure(engine: Engine, compiles: bool, row: Row, n: int, record: Path) -> dict[str, Any]:
-    inputs = row.inputs(n)
-    call = None
-    if compiles:
-        with device_lock(fcntl.LOCK_SH, record):
-            call = warm_caller(engine, row, inputs)
-            engine.release_memory()
-    # Eager engines warm up alone too, since their temporaries can fill most of the device.
-    with device_lock(fcntl.LOCK_EX, record):
-        try:
-            return time_calls(engine, row, call or warm_caller(engine, row, inputs))
-        finally:
-            call = None
-            engine.release_memory()
+def measure(name: str, row: Row, n: int, folder: Path) -> dict[str, Any]:
+    engine = ENGINES[name]()
+    call = caller(engine, row, row.inputs(n))
+    # Eager engines make their first call alone, since their temporaries can fill the device.
+    if name in COMPILED:
+        call()
+        engine.release_memory()
+    (folder / "ready").touch()
+    # The input ends without a line if the run has been killed.
+    if not sys.stdin.readline():
+        sys.exit(1)
+    about = {"backend": engine.backend, "device": engine.device, "version": engine.version}
+    return time_calls(engine, row, call) | about
 
 
 def write_record(path: Path, fields: dict[str, Any]) -> None:
@@ -111,30 +94,18 @@ def write_record(path: Path, fields: dict[str, Any]) -> None:
     path.write_text("".join(lines))
 
 
-def main(name: str, folder: str, *tasks: str) -> None:
+def main(name: str, folder: str, row_name: str, n: str) -> None:
     for file in sorted(Path(__file__).parent.glob("rows/*.py")):
-        try:
-            importlib.import_module(f"rows.{file.stem}")
-        except Exception as error:
-            print(f"bench: {file.name} was not read: {error!r}", flush=True)
-    engine = None
-    for task in tasks:
-        row_name, n = task.split("=")
-        record = Path(folder, row_name)
-        row = ROWS.get((row_name, name))
-        if row is None:
-            write_record(record, {"absent": "yes"})
-            continue
-        engine = engine or ENGINES[name]()
-        record.touch()
-        try:
-            fields = measure(engine, name in COMPILED, row, int(n), record)
-        except Exception as error:
-            fields = {"error": f"{type(error).__name__}: {error}"[:300]}
-        about = {"backend": engine.backend, "device": engine.device, "version": engine.version}
-        write_record(record, fields | about)
-        engine.release_memory()
+        importlib.import_module(f"rows.{file.stem}")
+    row = ROWS.get((row_name, name))
+    try:
+        fields = measure(name, row, int(n), Path(folder)) if row else {"absent": "yes"}
+    except Exception as error:
+        fields = {"error": f"{type(error).__name__}: {error}"[:300]}
+    write_record(Path(folder, "record"), fields)
 
 
 if __name__ == "__main__":
     main(*sys.argv[1:])
+    # The next job waits for this exit, and the libraries' own clean-up is slow.
+    os._exit(0)

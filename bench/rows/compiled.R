@@ -36,12 +36,14 @@ escape_in_r <- function(re, im) mapply(escape_time, re, im, MoreArgs = list(most
 
 # The first is to be within 1.3 times the second.
 bench_row("mandelbrot",
+  call = "Mandelbrot's set to 1,000 steps, by `gpu_map()`", data = "4096 x 4096",
   size = 4096, dims = 2, inputs = plane, base = escape_in_r, slow_base = TRUE,
   work = function(re, im) gpu_map(escape_time, re, im, MoreArgs = list(most = 1000L))
 )
 
 kernels <- new.env()
 bench_row("mandelbrot-kernel",
+  call = "Mandelbrot's set to 1,000 steps, by `gpu_kernel()`", data = "4096 x 4096",
   size = 4096, dims = 2, inputs = plane, base = escape_in_r, slow_base = TRUE,
   work = function(re, im) {
     if (is.null(kernels$escape)) kernels$escape <- gpu_kernel(escape_kernel)
@@ -57,12 +59,14 @@ rastrigin <- function(x) {
 
 # The cost of a call whose function has been compiled already, with its launch and its wait.
 bench_row("compiled-call",
+  call = "`apply(X, 1, rastrigin)`", data = "1,000 x 10",
   must = 0.15, goal = 0.075, size = 1000,
   inputs = function(n) list(X = normal_matrix(max(n, 1000), 10)),
   work = function(X) apply(X, 1, rastrigin)
 )
 
 bench_row("compiled-rows",
+  call = "`apply(X, 1, rastrigin)`", data = "1e7 x 10",
   size = 1e7, inputs = function(n) list(X = normal_matrix(n, 10)), slow_base = TRUE,
   work = function(X) apply(X, 1, rastrigin)
 )

@@ -8,19 +8,7 @@ search <- function(n, fitness = rastrigin, ...) {
   gpu_ga("real-valued", fitness, lower = -bound, upper = bound, popSize = n, elitism = 1, ...)
 }
 
-ga_row <- function(name, size, work, ...) {
-  bench_row(name,
-    size = size, inputs = function(n) list(n = n), work = function(n) work(n) > -40, base = NULL,
-    expected = function(n) 1, ...
-  )
-}
-
-ga_row("ga", 5000, function(n) search(n)@fitnessValue, must = 1.9, goal = 0.9)
-ga_row("ga-runs", 5000, function(n) search(n, runs = 200)@fitnessValue, must = 30, goal = 15)
-ga_row("ga-large", 1e6, function(n) search(n)@fitnessValue, must = 50, goal = 25)
-
-# The row "ga" in the two other designs: the operators in vectorised R, and the fitness either
-# there too or on the device.
+# The same search with its operators in vectorised R. `evaluate` scores a population.
 search_in_r <- function(n, evaluate) {
   population <- matrix(runif(10 * n, -5.12, 5.12), n)
   fitness <- evaluate(population)
@@ -40,5 +28,27 @@ search_in_r <- function(n, evaluate) {
   max(fitness)
 }
 
-ga_row("ga-all-on-cpu", 5000, function(n) search_in_r(n, function(X) apply(X, 1, rastrigin)))
-ga_row("ga-evaluator", 5000, function(n) search_in_r(n, gpu_evaluator(rastrigin)))
+ga_row <- function(name, size, work, base = NULL, ...) {
+  succeeds <- function(best) if (!is.null(best)) function(n) best(n) > -40
+  bench_row(name,
+    size = size, inputs = function(n) list(n = n), work = succeeds(work), base = succeeds(base),
+    expected = function(n) 1, ...
+  )
+}
+
+ga_row("ga", 5000, function(n) search(n)@fitnessValue,
+  call = "`gpu_ga()`, 100 generations", data = "5,000 x 10 genes",
+  peer = "jax", must = 0.95, goal = 0.6,
+  base = function(n) search_in_r(n, function(X) apply(X, 1, rastrigin))
+)
+ga_row("ga-runs", 5000, function(n) search(n, runs = 200)@fitnessValue,
+  call = "`gpu_ga(runs = 200)`, 100 generations", data = "5,000 x 10 genes",
+  peer = "jax", must = 16, goal = 10
+)
+ga_row("ga-large", 1e6, function(n) search(n)@fitnessValue,
+  call = "`gpu_ga()`, 100 generations", data = "1e6 x 10 genes",
+  peer = "jax", must = 21, goal = 14
+)
+ga_row("ga-evaluator", 5000, function(n) search_in_r(n, gpu_evaluator(rastrigin)),
+  call = "100 generations bred in R and scored by `gpu_evaluator()`", data = "5,000 x 10 genes"
+)

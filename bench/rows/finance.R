@@ -1,7 +1,9 @@
 # The price of a call option, by formula and by simulation.
 
 bench_row("black-scholes",
-  must = 3, goal = 1.3, size = 1e8, slow_base = TRUE,
+  call = "The Black-Scholes formula, with `pnorm()`", data = "1e8 options",
+  peer = "torch.compile", must = 1.6, goal = 1.24,
+  size = 1e8, slow_base = TRUE,
   inputs = function(n) {
     list(
       spot = 50 + 100 * uniforms(n, 1), strike = 50 + 100 * uniforms(n, 2),
@@ -18,7 +20,9 @@ bench_row("black-scholes",
 # The payoff's standard deviation is 1.4 times its mean, so this tolerance is five standard errors
 # at a thousandth of the size.
 bench_row("monte-carlo",
-  must = 12, goal = 5, size = 1e9, slow_base = TRUE, tolerance = 7e-3,
+  call = "`mean(pmax(100 * exp(0.03 + 0.2 * gpu_rnorm(n)) - 100, 0))`", data = "1e9 draws",
+  peer = "torch.compile", must = 5.2, goal = 3.5,
+  size = 1e9, slow_base = TRUE, tolerance = 7e-3,
   inputs = function(n) list(n = n),
   work = function(n) mean(pmax(100 * exp(0.03 + 0.2 * gpu_rnorm(n)) - 100, 0)),
   base = function(n) mean(pmax(100 * exp(0.03 + 0.2 * rnorm(n)) - 100, 0)),

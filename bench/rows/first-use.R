@@ -1,8 +1,8 @@
 # What a user waits for once: each row is one call in a new process, with an empty kernel cache.
 
-first_row <- function(name, note, must, work, prepare = function() library(gpufuse), size = 1e6) {
+first_row <- function(name, call, must, work, prepare = function() library(gpufuse), size = 1e6) {
   bench_row(paste0("first-", name),
-    size = size, must = must, note = note, fresh = "first", optional = TRUE, base = NULL,
+    size = size, must = must, call = call, fresh = "first", optional = TRUE, base = NULL,
     work = work, expected = function(n) 1,
     inputs = function(n) {
       prepare()

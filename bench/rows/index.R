@@ -1,7 +1,9 @@
 # Subscripts and assignment.
 
 bench_row("heat",
-  must = 20, goal = 11, size = 4096, dims = 2, slow_base = TRUE,
+  call = "100 steps of heat flow, by `u[i, j] <- ...`", data = "4096 x 4096",
+  peer = "torch.compile", must = 9.6, goal = 4.8,
+  size = 4096, dims = 2, slow_base = TRUE,
   inputs = function(n) list(u = normal_matrix(n, n)),
   work = function(u) {
     i <- 2:(nrow(u) - 1)

@@ -29,7 +29,10 @@ nearest_row <- function(name, inputs, size = 1e6, base = NULL, optional = TRUE, 
 
 one_in_100 <- function(n) road_map(n, ceiling(n / 100))
 
-nearest_row("nearest", one_in_100, base = all_pairs, optional = FALSE, must = 7, goal = 1.5)
+nearest_row("nearest", one_in_100,
+  call = "`gpu_nearest_segment(points, segments)`", data = "1e6 points, 1e4 segments",
+  peer = "torch.compile", must = 1.5, goal = 0.5, base = all_pairs, optional = FALSE
+)
 nearest_row("nearest-host", one_in_100, base = all_pairs, host = c("points", "segments"))
 nearest_row("nearest-points", function(n) road_map(n, ceiling(n / 1000)), 1e7, all_pairs)
 nearest_row("nearest-segments", function(n) road_map(n, ceiling(n / 10)), base = all_pairs)
@@ -51,7 +54,9 @@ terraces <- function(n) {
 
 # OpenCV rounds its blur to bytes, so only the share of edge pixels is compared.
 bench_row("canny",
-  must = 4, goal = 1, size = 4096, dims = 2, inputs = terraces, base = NULL,
+  call = "`gpu_canny(image, 1.4, 25, 45)`", data = "4096 x 4096",
+  peer = "numpy", must = 1.4, goal = 0.6,
+  size = 4096, dims = 2, inputs = terraces, base = NULL,
   work = function(image) gpu_canny(image, sigma = 1.4, low = 25, high = 45),
   answer = function(edges) mean(edges), tolerance = 0.05
 )

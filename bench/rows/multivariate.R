@@ -1,13 +1,17 @@
 # Correlations, distances and Fourier transforms.
 
 bench_row("cor",
-  must = 1.6, goal = 0.8, size = 1e6, slow_base = TRUE,
+  call = "`cor(X)`", data = "1e6 x 100",
+  peer = "torch", must = 0.9, goal = 0.55,
+  size = 1e6, slow_base = TRUE,
   inputs = function(n) list(X = normal_matrix(n, 100)),
   work = function(X) cor(X)
 )
 
 bench_row("dist",
-  must = 5.8, goal = 2, size = 20000, dims = 2, slow_base = TRUE,
+  call = "`dist(X)`", data = "20,000 x 32",
+  peer = "torch.compile", must = 2.2, goal = 1.5,
+  size = 20000, dims = 2, slow_base = TRUE,
   inputs = function(n) list(X = normal_matrix(n, 32)),
   work = function(X) dist(X)
 )
@@ -19,6 +23,8 @@ complex_signal <- function(n) {
 }
 
 bench_row("fft",
-  must = 0.7, goal = 0.6, size = 2^24, inputs = complex_signal,
+  call = "`fft(z)`", data = "2^24, complex",
+  peer = "torch", must = 0.7, goal = 0.6,
+  size = 2^24, inputs = complex_signal,
   work = function(z) fft(z)
 )

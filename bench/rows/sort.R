@@ -3,18 +3,24 @@
 unsorted <- function(n) list(x = normals(n))
 
 bench_row("cumsum",
-  must = 1, goal = 0.62, size = 1e8, inputs = unsorted,
+  call = "`cumsum(x)`", data = "1e8",
+  peer = "torch", must = 0.75, goal = 0.6,
+  size = 1e8, inputs = unsorted,
   work = function(x) cumsum(x)
 )
 
 bench_row("sort",
-  must = 12, goal = 3.5, size = 1e8, inputs = unsorted, slow_base = TRUE,
+  call = "`sort(x)`", data = "1e8",
+  peer = "cupy", must = 3.6, goal = 2.5,
+  size = 1e8, inputs = unsorted,
   work = function(x) sort(x)
 )
 
 # PyTorch's median is the lower middle value, so answers are compared on the scale of the data.
 bench_row("median",
-  must = 3.6, goal = 1, size = 1e8, inputs = unsorted,
+  call = "`median(x)`", data = "1e8",
+  peer = "cupy", must = 0.8, goal = 0.45,
+  size = 1e8, inputs = unsorted,
   work = function(x) median(x),
   answer = function(middle) 1 + middle, tolerance = 1e-4
 )

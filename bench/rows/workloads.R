@@ -11,8 +11,6 @@ large_scales <- c(
   conjugate_gradient = 300, neural_net = 240, classical_mds = 130, fft_convolution = 1200,
   data_cleaning = 40000, softmax_regression = 260
 )
-# Base R spends their time in BLAS.
-threaded <- c("nmf", "conjugate_gradient", "classical_mds", "neural_net")
 host_steps <- c(
   least_squares_qr = "`lm()`", classical_mds = "`hclust()`",
   fft_convolution = "`fft(pad(kernel))`, whose argument is not a device array",
@@ -48,7 +46,6 @@ for (name in names(workloads)) {
 }
 for (name in names(workloads)) {
   workload_row(paste0("program-large-", name), workloads[[name]], large_scales[[name]],
-    fresh = "warm", threaded = name %in% threaded,
-    note = if (name %in% names(host_steps)) host_steps[[name]] else ""
+    fresh = "warm", note = if (name %in% names(host_steps)) host_steps[[name]] else ""
   )
 }
