@@ -59,3 +59,4 @@ articles:
       - evolution
       - maps-images-heat
       - large-data
+      - limits

@@ -22,7 +22,7 @@
 gpu_devices <- function() {
   devices <- do.call(rbind, lapply(cpp_devices(), list2DF))[-1, ]
   id <- seq_len(nrow(devices))
-  # A wrong GPUFUSE_DEVICE must not hide the list that would mend it.
+  # The list must print even if GPUFUSE_DEVICE is wrong, since the user needs it to choose another.
   active <- id == tryCatch(cpp_device_id(), gpufuse_error_device = function(error) 0)
   data.frame(id = id, devices[1:5], active = active, devices[-(1:5)], row.names = NULL)
 }

@@ -52,8 +52,8 @@ gpu_profile <- function(expr) {
   structure(profile, class = "gpufuse_profile")
 }
 
-# The innermost call by which the profiled code entered a package. The core asks for it on its way
-# back to R, whenever it has recorded something.
+# The innermost call by which the profiled code entered a package. C++ asks for it before it returns
+# to R, to label the events that it has just recorded.
 call_behind_spans <- function() {
   frames <- seq_len(sys.nframe() - 1)
   functions <- lapply(frames, sys.function)

@@ -1,6 +1,6 @@
 # Checks of the arguments of gpu_ga() and gpu_de().
 
-# The crossovers keep a table in the high half of a permutation's words.
+# A gene is a 32-bit integer, and the crossovers use its upper 16 bits as a lookup table.
 longest_permutation <- 32767
 
 check_genome_type <- function(type) {

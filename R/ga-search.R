@@ -1,4 +1,4 @@
-# The host's part of an evolution: starting it, evaluating what does not compile, and watching.
+# R's part of a search: starting it, calling a fitness that does not compile, and showing progress.
 
 evolve <- function(settings, fitness, arguments, frame, call) {
   check_fitness(fitness)
@@ -40,7 +40,7 @@ local_seed <- function(seed, frame = parent.frame()) {
   do.call(on.exit, list(as.call(list(restore)), add = TRUE), envir = frame)
 }
 
-# The result, or the reason why a compiled fitness will not do.
+# Returns the result, or a string that says why the fitness cannot run on the device.
 run_search <- function(job, evaluation) {
   settings <- job$settings
   compiled <- evaluation == "compiled"
@@ -66,7 +66,7 @@ run_search <- function(job, evaluation) {
   reason %else% search_result(search, job)
 }
 
-# NULL, or the reason why the device gave up on the fitness.
+# Returns NULL when the search ends, or a string that says why the device gave up on the fitness.
 make_generations <- function(search, job) {
   settings <- job$settings
   watch <- watcher(search, job)
@@ -84,7 +84,7 @@ make_generations <- function(search, job) {
       return(state$reason)
     }
     if (state$all_missing) abort("fitness", "the fitness is NA or NaN for every individual.")
-    # A batch makes no generation when it only finds that the fitness needs more memory or steps.
+    # The fitness ran out of memory or loop steps, so the batch is repeated with more.
     if (state$generation == done) next
     done <- state$generation
     # A run is polished once after it stops, however long the others go on.
@@ -108,7 +108,7 @@ evaluate_on_device <- function(search, job, most) {
   }
   state <- cpp_evolution_advance(search, if (monitored || job$settings$keepBest) 1 else most)
   if (!is.null(state$reason)) {
-    # Most likely this is an error of R's own, which the call then raises.
+    # The device gives up where R would raise an error, so call the fitness in R to raise it.
     suppressWarnings(host_fitness(job$kept$in_r, base::matrix(state$genome, 1)))
   }
   state
@@ -127,7 +127,7 @@ evaluate_in_r <- function(search, job) {
   cpp_evolution_accept(search, values)
 }
 
-# Local search from the best of each of `runs`, which the result replaces if it is fitter.
+# Runs optim() from the best genome of each of `runs`, and keeps its result if that is fitter.
 polish <- function(search, job, runs) {
   settings <- job$settings
   bounded <- is.element(settings$optim$method, c("L-BFGS-B", "Brent"))
@@ -142,11 +142,11 @@ polish <- function(search, job, runs) {
       host_fitness(job$kept$in_r, x)
     }
   }
-  # A failed fetch is no failure of optim().
+  # Download the arguments now, or the tryCatch() below would hide a failed download.
   if (!settings$vectorized) force(job$kept$in_r)
   best <- best_of_runs(search, settings)
   for (run in runs) {
-    # optim() stops at a fitness that is not finite, which a genetic algorithm takes in its stride.
+    # optim() fails on a fitness that is not finite. The search allows those, so it goes on.
     found <- tryCatch(simpleError = function(error) NULL, stats::optim(
       unname(best$solution[run, ]), objective,
       method = settings$optim$method, control = settings$optim$control,

@@ -42,7 +42,7 @@ spread_runs <- function(job) {
   result
 }
 
-# A job for each worker. A device makes many runs at once best, so each gets one stretch of them.
+# One job of consecutive runs for each worker, because a device is fastest with many runs at once.
 divide_runs <- function(job, workers) {
   runs <- job$settings$runs
   count <- min(workers, runs)
@@ -88,7 +88,7 @@ await_share <- function(future) {
 search_share <- function(share) {
   before <- options(share$options)
   on.exit(options(before))
-  # For a fitness that draws random numbers, so that the caller's seed decides them too.
+  # The fitness may draw random numbers, which must also follow from the caller's seed.
   local_seed(floor(share$settings$seed[1] * 2^31 + share$settings$first_run) %% (2^31 - 1))
   search_here(share)
 }

@@ -20,14 +20,14 @@
 #' | `"binary"` | uniform, one-point | flip |
 #' | `"permutation"` | order, pmx | inversion, swap |
 #'
-#' blend is BLX-0.5. blend-line puts half of the children on the line through their parents
-#' instead, which follows narrow valleys far better. flip changes one bit or, less often, several.
+#' `"blend"` is BLX-0.5. `"blend-line"` puts half of the children on the line through their parents,
+#' which follows narrow valleys far better. `"flip"` changes one bit or, less often, several.
 #'
 #' `selection` is `"tournament"` (the best of three), `"rank"` (linear ranking), `"roulette"` (in
 #' proportion to the fitness above the worst) or `"crowding"`. Under crowding each individual mates
 #' at random, a child that equals a parent is mutated, and the child takes the individual's place
-#' unless it is worse, so `elitism` has no effect. That keeps variety, and is the default for binary
-#' genomes; for the others it is the tournament. `gpu_de()` is DE/rand/1/bin.
+#' unless it is worse, so `elitism` has no effect. Crowding keeps variety, and is the default for
+#' binary genomes. The others default to the tournament. `gpu_de()` is DE/rand/1/bin.
 #'
 #' @param type `"binary"`, `"real-valued"` or `"permutation"`.
 #' @param fitness A function of a numeric vector that returns one number.
@@ -56,8 +56,8 @@
 #' @param seed A seed for this call alone. Without one, [set.seed()] applies. The same seed on the
 #'   same device gives the same result.
 #' @param runs The number of independent repeats, all made at once.
-#' @param islands The number of equal parts into which `popSize` is divided. They evolve apart, but
-#'   for migration round a ring.
+#' @param islands The number of equal parts into which `popSize` is divided. They evolve apart,
+#'   except that each sends migrants to the next.
 #' @param migrationRate,migrationInterval The share of an island that migrants replace, and the
 #'   generations between migrations.
 #' @param vectorized If `TRUE`, `fitness` gets a [gpuMatrix()] with a row for each individual, and
@@ -65,8 +65,7 @@
 #' @param keepBest Whether to keep the best genome after each generation, in `@bestSol`. It costs a
 #'   wait for the device in each.
 #' @param parallel If `TRUE`, the `runs` are divided among the workers of the current
-#'   [future::plan()], with the same result as in one process. The runs of a worker that dies are
-#'   made again. A search with a `monitor` stays in this process.
+#'   [future::plan()]. See `vignette("large-data", "gpufuse")`.
 #' @returns A [gpu_ga-class] object.
 #' @examplesIf gpu_device()$backend != "none"
 #' rastrigin <- function(x) -(10 * length(x) + sum(x^2 - 10 * cos(2 * pi * x)))
@@ -108,7 +107,7 @@ gpu_de <- function(fitness, lower, upper, ..., popSize = 10 * length(lower), ste
                    seed = NULL, runs = 1, islands = 1, migrationRate = 0.1, migrationInterval = 10,
                    vectorized = FALSE, keepBest = FALSE, parallel = FALSE) {
   drawn_or <- function(x, ...) if (is_missing_number(x)) NA_real_ else check_share(x, ...)
-  # Only migrants meet these operators.
+  # Differential evolution needs only the selection, to choose migrants. The kernel wants all named.
   rules <- list(
     selection = "tournament", crossover = "uniform", mutation = "uniform", pmutation = 0,
     elites = 0, differential = TRUE, pcrossover = drawn_or(pcrossover, "pcrossover"),

@@ -1,12 +1,11 @@
 #' Probability distributions on the device
 #'
-#' The densities, distribution functions and quantiles of [stats::Distributions], as accurate and
-#' much faster. Host vectors stream through the device and come back as a host vector. With a
-#' device array among the arguments the result is a lazy device array, and stats' own name, such as
-#' plain `pgamma()`, does the same.
+#' The densities, distribution functions and quantiles of [stats::Distributions].
+#' Host vectors stream through the device and come back as a host vector. With a device array among
+#' the arguments the result is a lazy device array, and plain `pgamma()` and the others work too.
 #'
-#' Work that depends only on single-number parameters is done once a call. Non-central
-#' distributions take the host route.
+#' Non-central distributions take the host route. `vignette("statistics", "gpufuse")` lists the few
+#' differences from stats.
 #'
 #' @eval distribution_tags()
 #' @param x,q,p Points or probabilities: numeric vectors, on the host or the device.

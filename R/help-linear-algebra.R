@@ -1,7 +1,7 @@
 #' Linear algebra on the device
 #'
 #' These functions take device matrices of doubles or floats, alone or beside host operands, and
-#' give base R's results and errors. By default a CPU device leaves products of matrices and
+#' give base R's results and errors. By default a CPU device leaves large products and
 #' factorisations to R's own libraries, which are faster there.
 #'
 #' | Topic | Functions |
@@ -22,8 +22,11 @@
 #'
 #' @section Differences from base R:
 #' * The signs of eigenvectors and singular vectors may differ, as they do between LAPACKs.
+#'   Eigenvalues and singular values are accurate to a few roundings of the largest one.
+#' * In `qr()`, rounding decides whether a column is dependent when its remainder is close to `tol`,
+#'   and the sign of a row of `R` whose leading element is a computed zero.
 #' * For floats, the default `tol` is `2^-23` in `solve()`, `100 * 2^-23` in `isSymmetric()` and
-#'   `1e-5` in `qr()`.
+#'   `1e-5` in `qr()`. Without doubles, `qr()` of many dummy columns may need `tol = 1e-3`.
 #'
 #' @section The host route:
 #' It serves complex matrices, `eigen()` of a matrix that is not symmetric, `chol(pivot = TRUE)`,

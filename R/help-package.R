@@ -1,4 +1,4 @@
-#' gpufuse: run ordinary R code on any GPU
+#' gpufuse: run ordinary R code on a GPU
 #'
 #' Wrap data in [gpuVector()] or [gpuMatrix()] and keep the rest of the code. Element-wise work is
 #' lazy: it is fused into one kernel when a value is needed. [gpufuse-functions] lists what runs on
@@ -14,27 +14,33 @@
 #' | `gpufuse.max_steps` | 1e8 | Turns of loops after which a compiled function is stopped |
 #' | `gpufuse.threads` | the cores, up to 16 | Host threads for transfers |
 #'
-#' Unless `gpufuse.min_length` is set, work is placed by its cost. On under 10,000 elements it runs
-#' in base R, unless one call is slow there. On a million or more it runs on the device. In between,
-#' it starts in base R, and moves once the time spent on arrays of that size would have paid for
-#' opening the device and compiling: about 0.6 s. It moves at once if an operand is on the device,
-#' or if `gpufuse.fallback` is not `"allow"`. A CPU device starts at 200,000 elements and 1.6 s, and
-#' leaves dense linear algebra to R's own libraries. A script is placed in the same way on every
-#' run, but results may change in their last bits when its work moves.
+#' @section Where work runs:
+#' Opening a device and compiling take time, so work is placed by its cost. Setting
+#' `gpufuse.min_length` replaces these rules with one threshold.
+#'
+#' | Elements | On a GPU | On a CPU device |
+#' |---|---|---|
+#' | Under 10,000 | Base R, unless a call would take 1 ms there | The same, under 200,000 |
+#' | Under a million | Base R for the first 0.6 s of work on that size | The same, for 1.6 s |
+#' | More | The device | The device, except dense linear algebra |
+#'
+#' Work in the middle row moves at once if an operand is on the device, or if `gpufuse.fallback` is
+#' not `"allow"`. Times are estimated, so a script is placed in the same way on every run, but
+#' results may change in their last bits when its work moves. Searches, evaluators, your own kernels
+#' and [gpu_canny()] use the device at any size.
 #'
 #' The *host route* fetches the operands, calls base R and wraps the result again. It serves
 #' machines with no device, doubles on a device without double precision, and operands such as
 #' dates or strings. [gpu_stats()] counts it.
 #'
-#' Compiled kernels are kept under `tools::R_user_dir("gpufuse", "cache")`, up to 256 MiB. The
-#' folder may be deleted at any time.
+#' The 256 MiB of kernels that were used last are kept in `tools::R_user_dir("gpufuse", "cache")`,
+#' which may be deleted at any time. `vignette("limits", "gpufuse")` has the other limits.
 #'
 #' @section Conditions:
-#' Errors inherit from `gpufuse_error`, and from a class for their cause: `gpufuse_error_argument`,
-#' `_type`, `_shape`, `_size`, `_subscript`, `_value`, `_singular`, `_memory`, `_device`,
-#' `_compile`, `_fallback`, `_loop`, `_fitness`, `_interrupt`, or `_base` for an error that base R
-#' raised on the host route. A warning that depends on lazy values, such as "NaNs produced", is
-#' raised when the values are computed.
+#' Errors inherit from `gpufuse_error`, and from `gpufuse_error_<cause>`. The causes are `argument`,
+#' `type`, `shape`, `size`, `subscript`, `value`, `singular`, `memory`, `device`, `compile`,
+#' `fallback`, `loop`, `fitness`, `interrupt`, and `base` for base R's errors on the host route. A
+#' warning that depends on lazy values, such as "NaNs produced", is raised when they are computed.
 #'
 #' @examples
 #' x <- gpuVector(rnorm(1e6))

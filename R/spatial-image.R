@@ -61,7 +61,7 @@ gpu_convolve <- function(image, kernel, boundary = "replicate") {
 #' @param sigma The blur's standard deviation in pixels, from 0 (no blur) to 1000.
 #' @param low A gradient above this is a weak edge. By default, half of `high`.
 #' @param high A gradient above this is a strong edge. By default, Otsu's threshold for the image's
-#'   gradients, or `low` if that is more.
+#'   gradients, or `low` if that is more. It assumes that there are edges, even in pure noise.
 #' @returns A logical matrix that is `TRUE` on the edges, on the device if `image` is.
 #' @references Canny, J. (1986). A computational approach to edge detection. *IEEE Transactions on
 #'   Pattern Analysis and Machine Intelligence* 8, 679-698.

@@ -8,8 +8,8 @@
 #' first wins. A segment may have zero length. Coordinates beyond `1e75` count as infinite,
 #' and lengths below `1e-150` of the largest coordinate lose their digits.
 #'
-#' Points that exceed the device's memory go through in chunks. Without a device, all pairs are
-#' compared on the host.
+#' There may be 2^29 segments, whose index must fit on the device. Points go through in chunks.
+#' Without a device that has double precision, all pairs are compared on the host.
 #'
 #' @section From sf:
 #' `sf::st_coordinates()` lists the vertices of each line. Consecutive vertices of one line are a
@@ -80,7 +80,7 @@ no_segments <- function(n) {
   list(segment = as.integer(none), distance = none, x = none, y = none)
 }
 
-# A data frame stays one, which spares a copy of its columns.
+# A data frame is not converted to a matrix, which would copy its columns.
 check_coordinates <- function(x, columns, name) {
   if (length(dim(x)) != 2 || ncol(x) != length(columns)) {
     abort(
@@ -148,7 +148,8 @@ host_nearest <- function(points, segments, max_distance) {
   result
 }
 
-# The bits of foot_on() in inst/kernels/geometry/nearest.cl. The segments are recycled along the points.
+# The closest point on each segment, rounded exactly as by foot_on() in geometry/nearest.cl.
+# The segments are recycled along the points.
 feet <- function(x, y, s, zoom) {
   dx <- (s[, 3] - s[, 1]) * zoom
   dy <- (s[, 4] - s[, 2]) * zoom

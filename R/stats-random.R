@@ -87,7 +87,7 @@ gpu_rt <- function(n, df, ncp = 0, type = NULL) {
     return(generate("rt", n, list(df = df), type))
   }
   check_numbers(df, "df")
-  # From here on the divisor is 1 to the last place, and at infinity it would be 0.
+  # From a shape of 1e36 the divisor rounds to 1. The cap keeps an infinite `df` from making it 0.
   shape <- pmin(df / 2, 1e36)
   gpu_rnorm(n, ncp, type = type) / sqrt(gpu_rgamma(n, shape, shape, type = type))
 }

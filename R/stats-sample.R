@@ -73,8 +73,8 @@ sample_weighted <- function(weights, size, replace) {
     totals <- cumsum(weights)
     return(findInterval(gpu_runif(size, 0, totals[length(totals)]), totals, left.open = TRUE) + 1L)
   }
-  # The elements in the order in which exponential clocks with these rates ring (Efraimidis and
-  # Spirakis 2006). Logarithms keep the tiniest weight apart from none.
+  # Sorting exponential draws divided by the weights gives the order of successive draws (Efraimidis
+  # and Spirakis 2006). Taking logarithms keeps a tiny weight from overflowing like a zero one.
   first <- order(log(gpu_rexp(length(weights))) - log(weights))
   if (size == length(weights)) first else elements_at(first, seq_len(size))
 }

@@ -12,30 +12,27 @@
 #'   out. Give it whenever the kernel's result depends on it.
 #' * `.shared`: for a CUDA kernel with an `extern __shared__` array, its size in bytes.
 #'
-#' A pointer takes a vector, matrix or array, on the host or the device, in R's column-major order.
-#' A `__local` pointer takes its number of elements. Numbers are converted to the declared type;
-#' one that an integer type cannot hold exactly is an error. In an `int` array, `NA` is `INT_MIN`.
+#' A parameter is a `float`, `double`, `bool` or integer, or a pointer to those or to vectors such
+#' as `float4`. A pointer takes a vector, matrix, array or numeric data frame, on the host or the
+#' device, in column-major order. A `__local` pointer takes its number of elements. A value that an
+#' integer type cannot hold exactly is an error. In an `int` array, `NA` is `INT_MIN`.
 #'
 #' The caller's arrays never change. The kernel works on a copy of each array passed as a pointer
 #' that is not `const`, and the function returns those: one as itself, several as a named list.
 #' They are device arrays of the declared type, with the dimensions and names of the arguments.
-#' Unsigned and 64-bit integers come back as doubles.
+#' Unsigned and 64-bit integers come back as doubles. For speed, pass device arrays of the declared
+#' type and mark inputs `const`: those are neither converted nor copied.
 #'
-#' @section What is portable:
-#' Helper functions, macros, structs, constant tables, local or shared memory, barriers, atomics,
-#' `printf()` and the mathematical functions run on both backends. The rest of a language, such as
-#' CUDA's templates and warp shuffles, runs on its own backend; on the other it is an error that
-#' shows an alternative. Includes of C's and the CUDA runtime's headers are ignored. Textures,
-#' structs and pointers to pointers cannot be arguments.
+#' Multiplications and additions are not fused, so that both backends round as R does. Write `fma()`
+#' where one is wanted. `vignette("kernels", "gpufuse")` lists what else is portable.
 #'
-#' Multiplications and additions are not fused, so that both backends give R's bits. Write `fma()`
-#' where one is wanted.
+#' @section Limits:
+#' Indices are not checked. One out of bounds can crash R on a CPU device. On a GPU it can give a
+#' `gpufuse_error_device`; with CUDA the device's arrays are then lost, and R must be restarted.
 #'
-#' Indices are not checked. On a GPU, one out of bounds can leave the device unusable until R
-#' restarts; on a CPU device it can crash R.
-#'
-#' The source may have 1 MiB, expand to a million tokens, and nest brackets or macros 200 deep. A
-#' kernel may have 120 arguments.
+#' The source may have 1 MiB, expand to a million tokens in 1e8 steps, and nest brackets or macros
+#' 200 deep. A kernel may have 120 parameters, a macro 200, and a launch 2^52 work-items.
+#' [gpu_devices()] gives the device's limits on work-groups and on local and constant memory.
 #'
 #' @param code The source, as one string or a vector of lines, or the path of a file.
 #' @param name Which kernel of the source to call. It may be left out if there is only one.
@@ -91,7 +88,7 @@ read_kernel_file <- function(path) {
   if (!file.exists(path) || dir.exists(path) || file.access(path, 4) != 0) {
     abort("argument", "`code` is neither a kernel nor a readable file: ", describe_value(path), ".")
   }
-  # One byte past the limit is enough for the core to refuse.
+  # The C++ code refuses a source over 1 MiB, so one byte more is all that it needs to see.
   bytes <- readBin(path, "raw", 2^20 + 1)
   if (any(bytes == 0)) {
     abort("argument", "\"", path, "\" is UTF-16, or is not text.\nSave it as UTF-8.")
@@ -99,7 +96,7 @@ read_kernel_file <- function(path) {
   rawToChar(bytes)
 }
 
-# The function belongs to the namespace and holds the handle in its body, so it is whole when saved.
+# The handle is in the function's body, not in an environment, so that a saved copy has it too.
 # The dots keep a surplus argument from being taken for `.global`.
 kernel_function <- function(kernel) {
   symbols <- lapply(kernel$arguments, as.name)
@@ -139,7 +136,7 @@ refuse_kernel_call <- function(arguments, absent, surplus_names, surplus) {
   abort("argument", fault, "\nIts arguments are ", toString(known), ".")
 }
 
-# The core calls this for an array argument that is not plain numbers, and refuses what stays so.
+# C++ calls this to convert an array argument that is not plain numbers, and then checks the result.
 as_kernel_numbers <- function(x) {
   if (is.raw(x)) storage.mode(x) <- "integer"
   numeric <- if (is.data.frame(x)) all(vapply(x, is.numeric, NA)) else is.numeric(x)

@@ -17,7 +17,7 @@ fewer than 2^31 pixels.}
 \item{low}{A gradient above this is a weak edge. By default, half of \code{high}.}
 
 \item{high}{A gradient above this is a strong edge. By default, Otsu's threshold for the image's
-gradients, or \code{low} if that is more.}
+gradients, or \code{low} if that is more. It assumes that there are edges, even in pure noise.}
 }
 \value{
 A logical matrix that is \code{TRUE} on the edges, on the device if \code{image} is.

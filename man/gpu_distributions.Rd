@@ -148,14 +148,13 @@ The values, with the attributes of the longest argument. Invalid parameters give
 and a warning.
 }
 \description{
-The densities, distribution functions and quantiles of \link[stats:Distributions]{stats::Distributions}, as accurate and
-much faster. Host vectors stream through the device and come back as a host vector. With a
-device array among the arguments the result is a lazy device array, and stats' own name, such as
-plain \code{pgamma()}, does the same.
+The densities, distribution functions and quantiles of \link[stats:Distributions]{stats::Distributions}.
+Host vectors stream through the device and come back as a host vector. With a device array among
+the arguments the result is a lazy device array, and plain \code{pgamma()} and the others work too.
 }
 \details{
-Work that depends only on single-number parameters is done once a call. Non-central
-distributions take the host route.
+Non-central distributions take the host route. \code{vignette("statistics", "gpufuse")} lists the few
+differences from stats.
 }
 \examples{
 gpu_dnorm(c(-1, 0, 1))

@@ -110,8 +110,8 @@ same device gives the same result.}
 
 \item{runs}{The number of independent repeats, all made at once.}
 
-\item{islands}{The number of equal parts into which \code{popSize} is divided. They evolve apart, but
-for migration round a ring.}
+\item{islands}{The number of equal parts into which \code{popSize} is divided. They evolve apart,
+except that each sends migrants to the next.}
 
 \item{migrationRate, migrationInterval}{The share of an island that migrants replace, and the
 generations between migrations.}
@@ -123,8 +123,7 @@ returns a value for each.}
 wait for the device in each.}
 
 \item{parallel}{If \code{TRUE}, the \code{runs} are divided among the workers of the current
-\code{\link[future:plan]{future::plan()}}, with the same result as in one process. The runs of a worker that dies are
-made again. A search with a \code{monitor} stays in this process.}
+\code{\link[future:plan]{future::plan()}}. See \code{vignette("large-data", "gpufuse")}.}
 
 \item{stepsize}{The weight of the difference, from 0 to 2; \code{NA} draws it for each trial.}
 }
@@ -154,14 +153,14 @@ The first of each list is the default.\tabular{lll}{
 }
 
 
-blend is BLX-0.5. blend-line puts half of the children on the line through their parents
-instead, which follows narrow valleys far better. flip changes one bit or, less often, several.
+\code{"blend"} is BLX-0.5. \code{"blend-line"} puts half of the children on the line through their parents,
+which follows narrow valleys far better. \code{"flip"} changes one bit or, less often, several.
 
 \code{selection} is \code{"tournament"} (the best of three), \code{"rank"} (linear ranking), \code{"roulette"} (in
 proportion to the fitness above the worst) or \code{"crowding"}. Under crowding each individual mates
 at random, a child that equals a parent is mutated, and the child takes the individual's place
-unless it is worse, so \code{elitism} has no effect. That keeps variety, and is the default for binary
-genomes; for the others it is the tournament. \code{gpu_de()} is DE/rand/1/bin.
+unless it is worse, so \code{elitism} has no effect. Crowding keeps variety, and is the default for
+binary genomes. The others default to the tournament. \code{gpu_de()} is DE/rand/1/bin.
 }
 
 \examples{

@@ -30,32 +30,29 @@ out. Give it whenever the kernel's result depends on it.
 \item \code{.shared}: for a CUDA kernel with an \verb{extern __shared__} array, its size in bytes.
 }
 
-A pointer takes a vector, matrix or array, on the host or the device, in R's column-major order.
-A \verb{__local} pointer takes its number of elements. Numbers are converted to the declared type;
-one that an integer type cannot hold exactly is an error. In an \code{int} array, \code{NA} is \code{INT_MIN}.
+A parameter is a \code{float}, \code{double}, \code{bool} or integer, or a pointer to those or to vectors such
+as \code{float4}. A pointer takes a vector, matrix, array or numeric data frame, on the host or the
+device, in column-major order. A \verb{__local} pointer takes its number of elements. A value that an
+integer type cannot hold exactly is an error. In an \code{int} array, \code{NA} is \code{INT_MIN}.
 
 The caller's arrays never change. The kernel works on a copy of each array passed as a pointer
 that is not \code{const}, and the function returns those: one as itself, several as a named list.
 They are device arrays of the declared type, with the dimensions and names of the arguments.
-Unsigned and 64-bit integers come back as doubles.
+Unsigned and 64-bit integers come back as doubles. For speed, pass device arrays of the declared
+type and mark inputs \code{const}: those are neither converted nor copied.
+
+Multiplications and additions are not fused, so that both backends round as R does. Write \code{fma()}
+where one is wanted. \code{vignette("kernels", "gpufuse")} lists what else is portable.
 }
 
-\section{What is portable}{
+\section{Limits}{
 
-Helper functions, macros, structs, constant tables, local or shared memory, barriers, atomics,
-\code{printf()} and the mathematical functions run on both backends. The rest of a language, such as
-CUDA's templates and warp shuffles, runs on its own backend; on the other it is an error that
-shows an alternative. Includes of C's and the CUDA runtime's headers are ignored. Textures,
-structs and pointers to pointers cannot be arguments.
+Indices are not checked. One out of bounds can crash R on a CPU device. On a GPU it can give a
+\code{gpufuse_error_device}; with CUDA the device's arrays are then lost, and R must be restarted.
 
-Multiplications and additions are not fused, so that both backends give R's bits. Write \code{fma()}
-where one is wanted.
-
-Indices are not checked. On a GPU, one out of bounds can leave the device unusable until R
-restarts; on a CPU device it can crash R.
-
-The source may have 1 MiB, expand to a million tokens, and nest brackets or macros 200 deep. A
-kernel may have 120 arguments.
+The source may have 1 MiB, expand to a million tokens in 1e8 steps, and nest brackets or macros
+200 deep. A kernel may have 120 parameters, a macro 200, and a launch 2^52 work-items.
+\code{\link[=gpu_devices]{gpu_devices()}} gives the device's limits on work-groups and on local and constant memory.
 }
 
 \examples{

@@ -38,8 +38,8 @@ Distances are Euclidean, so project longitudes and latitudes first. Of equally n
 first wins. A segment may have zero length. Coordinates beyond \code{1e75} count as infinite,
 and lengths below \code{1e-150} of the largest coordinate lose their digits.
 
-Points that exceed the device's memory go through in chunks. Without a device, all pairs are
-compared on the host.
+There may be 2^29 segments, whose index must fit on the device. Points go through in chunks.
+Without a device that has double precision, all pairs are compared on the host.
 }
 \section{From sf}{
 

@@ -5,7 +5,7 @@
 \title{Linear algebra on the device}
 \description{
 These functions take device matrices of doubles or floats, alone or beside host operands, and
-give base R's results and errors. By default a CPU device leaves products of matrices and
+give base R's results and errors. By default a CPU device leaves large products and
 factorisations to R's own libraries, which are faster there.
 }
 \details{
@@ -31,8 +31,11 @@ base R's rank, pivoting and \code{NA} coefficients. Eigenvalues, singular values
 
 \itemize{
 \item The signs of eigenvectors and singular vectors may differ, as they do between LAPACKs.
+Eigenvalues and singular values are accurate to a few roundings of the largest one.
+\item In \code{qr()}, rounding decides whether a column is dependent when its remainder is close to \code{tol},
+and the sign of a row of \code{R} whose leading element is a computed zero.
 \item For floats, the default \code{tol} is \code{2^-23} in \code{solve()}, \code{100 * 2^-23} in \code{isSymmetric()} and
-\code{1e-5} in \code{qr()}.
+\code{1e-5} in \code{qr()}. Without doubles, \code{qr()} of many dummy columns may need \code{tol = 1e-3}.
 }
 }
 

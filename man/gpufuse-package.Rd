@@ -4,7 +4,7 @@
 \name{gpufuse-package}
 \alias{gpufuse}
 \alias{gpufuse-package}
-\title{gpufuse: run ordinary R code on any GPU}
+\title{gpufuse: run ordinary R code on a GPU}
 \description{
 Wrap data in \code{\link[=gpuVector]{gpuVector()}} or \code{\link[=gpuMatrix]{gpuMatrix()}} and keep the rest of the code. Element-wise work is
 lazy: it is fused into one kernel when a value is needed. \link{gpufuse-functions} lists what runs on
@@ -20,31 +20,38 @@ the device; everything else reads the values through a download.
    \code{gpufuse.max_steps} \tab 1e8 \tab Turns of loops after which a compiled function is stopped \cr
    \code{gpufuse.threads} \tab the cores, up to 16 \tab Host threads for transfers \cr
 }
+}
+
+\section{Where work runs}{
+
+Opening a device and compiling take time, so work is placed by its cost. Setting
+\code{gpufuse.min_length} replaces these rules with one threshold.\tabular{lll}{
+   Elements \tab On a GPU \tab On a CPU device \cr
+   Under 10,000 \tab Base R, unless a call would take 1 ms there \tab The same, under 200,000 \cr
+   Under a million \tab Base R for the first 0.6 s of work on that size \tab The same, for 1.6 s \cr
+   More \tab The device \tab The device, except dense linear algebra \cr
+}
 
 
-Unless \code{gpufuse.min_length} is set, work is placed by its cost. On under 10,000 elements it runs
-in base R, unless one call is slow there. On a million or more it runs on the device. In between,
-it starts in base R, and moves once the time spent on arrays of that size would have paid for
-opening the device and compiling: about 0.6 s. It moves at once if an operand is on the device,
-or if \code{gpufuse.fallback} is not \code{"allow"}. A CPU device starts at 200,000 elements and 1.6 s, and
-leaves dense linear algebra to R's own libraries. A script is placed in the same way on every
-run, but results may change in their last bits when its work moves.
+Work in the middle row moves at once if an operand is on the device, or if \code{gpufuse.fallback} is
+not \code{"allow"}. Times are estimated, so a script is placed in the same way on every run, but
+results may change in their last bits when its work moves. Searches, evaluators, your own kernels
+and \code{\link[=gpu_canny]{gpu_canny()}} use the device at any size.
 
 The \emph{host route} fetches the operands, calls base R and wraps the result again. It serves
 machines with no device, doubles on a device without double precision, and operands such as
 dates or strings. \code{\link[=gpu_stats]{gpu_stats()}} counts it.
 
-Compiled kernels are kept under \code{tools::R_user_dir("gpufuse", "cache")}, up to 256 MiB. The
-folder may be deleted at any time.
+The 256 MiB of kernels that were used last are kept in \code{tools::R_user_dir("gpufuse", "cache")},
+which may be deleted at any time. \code{vignette("limits", "gpufuse")} has the other limits.
 }
 
 \section{Conditions}{
 
-Errors inherit from \code{gpufuse_error}, and from a class for their cause: \code{gpufuse_error_argument},
-\verb{_type}, \verb{_shape}, \verb{_size}, \verb{_subscript}, \verb{_value}, \verb{_singular}, \verb{_memory}, \verb{_device},
-\verb{_compile}, \verb{_fallback}, \verb{_loop}, \verb{_fitness}, \verb{_interrupt}, or \verb{_base} for an error that base R
-raised on the host route. A warning that depends on lazy values, such as "NaNs produced", is
-raised when the values are computed.
+Errors inherit from \code{gpufuse_error}, and from \verb{gpufuse_error_<cause>}. The causes are \code{argument},
+\code{type}, \code{shape}, \code{size}, \code{subscript}, \code{value}, \code{singular}, \code{memory}, \code{device}, \code{compile},
+\code{fallback}, \code{loop}, \code{fitness}, \code{interrupt}, and \code{base} for base R's errors on the host route. A
+warning that depends on lazy values, such as "NaNs produced", is raised when they are computed.
 }
 
 \examples{

@@ -1,4 +1,4 @@
-# Prints the table of worst errors in docs/distributions.md, for the device in use.
+# Prints the table of worst errors in docs/performance.md, for the device in use.
 #
 #   tools/distribution-reference.py 1000 > reference.csv
 #   R_LIBS=.build/library Rscript tools/distribution-errors.R reference.csv [FAMILY...]
