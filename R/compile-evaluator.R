@@ -6,8 +6,7 @@
 #'
 #' @inheritParams gpu_ga
 #' @returns A function of a population: a matrix or data frame with a row for each individual. It
-#'   returns their fitness, on the device if the population is there. It can be saved, or sent to a
-#'   worker of the future package, and copies its data to the device there on first use.
+#'   returns their fitness, on the device if the population is. It can be saved or sent to a worker.
 #' @examples
 #' target <- c(1, 2, 3)
 #' evaluate <- gpu_evaluator(function(x, target) -sum((x - target)^2), target = target)

@@ -15,9 +15,6 @@
 #' 5. NVIDIA's pip packages: in `PYTHONPATH`, `RETICULATE_PYTHON`, the active virtual or conda
 #'    environment, a Python on the `PATH`, `~/.local`, `~/.virtualenvs` and pyenv's folder.
 #'
-#' gpufuse has been run only on Linux. The code that finds and loads libraries on macOS and
-#' Windows is untested.
-#'
 #' @returns Invisibly, a list: `build`; the data frames `libraries`, `platforms`, `devices` and
 #'   `passed_over`; `trial`, which is `"ok"` or the error of the small kernel; and `problems`, a
 #'   data frame of each `problem` and its `remedy`.

@@ -4,8 +4,7 @@
 #' Host vectors stream through the device and come back as a host vector. With a device array among
 #' the arguments the result is a lazy device array, and plain `pgamma()` and the others work too.
 #'
-#' Non-central distributions take the host route. `vignette("statistics", "gpufuse")` lists the few
-#' differences from stats.
+#' A non-zero `ncp` takes the host route. See also `vignette("statistics", "gpufuse")`.
 #'
 #' @eval distribution_tags()
 #' @param x,q,p Points or probabilities: numeric vectors, on the host or the device.

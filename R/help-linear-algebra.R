@@ -1,8 +1,7 @@
 #' Linear algebra on the device
 #'
 #' These functions take device matrices of doubles or floats, alone or beside host operands, and
-#' give base R's results and errors. By default a CPU device leaves large products and
-#' factorisations to R's own libraries, which are faster there.
+#' give base R's results and errors. [gpufuse-package] says which work is left to base R.
 #'
 #' | Topic | Functions |
 #' |---|---|

@@ -102,7 +102,8 @@ gpu_canny <- function(image, sigma = 1.4, low = NULL, high = NULL) {
       }
     )
   }
-  result <- with_attributes(edges %else% logical(), dim = size[1:2], dimnames = dimnames(image)[1:2])
+  edges <- edges %else% logical()
+  result <- with_attributes(edges, dim = size[1:2], dimnames = dimnames(image)[1:2])
   if (is_gpu(image)) result else fetch(result)
 }
 

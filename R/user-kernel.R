@@ -36,8 +36,7 @@
 #'
 #' @param code The source, as one string or a vector of lines, or the path of a file.
 #' @param name Which kernel of the source to call. It may be left out if there is only one.
-#' @returns A function. It can be saved with [saveRDS()] or sent to a worker of the future package,
-#'   and compiles again where it is called.
+#' @returns A function. It can be saved or sent to a worker, and compiles again there.
 #' @seealso [gpufuse-cpp] to do the same from C++.
 #' @examples
 #' if (gpu_device()$backend != "none") {

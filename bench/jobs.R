@@ -51,7 +51,8 @@ end_job <- function(job, timeout) {
   }
   output <- paste(utils::tail(readLines(job$log, warn = FALSE), 3), collapse = " ")
   cause <- sprintf("exit status %s: %s", job$process$get_exit_status(), output)
-  writeLines(paste("error:", if (late) sprintf("no result in %g s", timeout) else cause), job$record)
+  if (late) cause <- sprintf("no result in %g s", timeout)
+  writeLines(paste("error:", cause), job$record)
 }
 
 # Returns the jobs that are ready to be timed. No other is left running.

@@ -108,15 +108,14 @@ local({
   for (batch in batches_of(jobs, settings$processes)) {
     if (clock() >= settings$deadline) break
     ready <- prepare_jobs(batch, settings$timeout, settings$deadline)
-    cat(sprintf("%s: %d of %d ready at %.0f s\n", batch[[1]]$group, length(ready), length(batch),
-      clock()
-    ))
+    group <- batch[[1]]$group
+    cat(sprintf("%s: %d of %d ready at %.0f s\n", group, length(ready), length(batch), clock()))
     for (job in ready) {
       if (clock() < settings$deadline) time_job(job, settings$timeout) else job$process$kill_tree()
       save_rows(job$row)
     }
     save_rows(unique(vapply(batch, `[[`, "", "row")))
-    cat(sprintf("%s: timed at %.0f s\n", batch[[1]]$group, clock()))
+    cat(sprintf("%s: timed at %.0f s\n", group, clock()))
   }
   results <- do.call(rbind, lines)
   if (is.null(results)) stop("Nothing was timed.", call. = FALSE)

@@ -153,8 +153,7 @@ Host vectors stream through the device and come back as a host vector. With a de
 the arguments the result is a lazy device array, and plain \code{pgamma()} and the others work too.
 }
 \details{
-Non-central distributions take the host route. \code{vignette("statistics", "gpufuse")} lists the few
-differences from stats.
+A non-zero \code{ncp} takes the host route. See also \code{vignette("statistics", "gpufuse")}.
 }
 \examples{
 gpu_dnorm(c(-1, 0, 1))

@@ -16,8 +16,7 @@ returns a value for each.}
 }
 \value{
 A function of a population: a matrix or data frame with a row for each individual. It
-returns their fitness, on the device if the population is there. It can be saved, or sent to a
-worker of the future package, and copies its data to the device there on first use.
+returns their fitness, on the device if the population is. It can be saved or sent to a worker.
 }
 \description{
 Makes a function that evaluates \code{fitness} for each row of a matrix, for optimisers of your own.

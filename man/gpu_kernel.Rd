@@ -12,8 +12,7 @@ gpu_kernel(code, name = NULL)
 \item{name}{Which kernel of the source to call. It may be left out if there is only one.}
 }
 \value{
-A function. It can be saved with \code{\link[=saveRDS]{saveRDS()}} or sent to a worker of the future package,
-and compiles again where it is called.
+A function. It can be saved or sent to a worker, and compiles again there.
 }
 \description{
 \code{gpu_kernel()} makes an R function of a kernel written in OpenCL C or CUDA C. Either language

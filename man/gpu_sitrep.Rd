@@ -28,9 +28,6 @@ Both are sought in this order, by the environment as it was when the package was
 \item NVIDIA's pip packages: in \code{PYTHONPATH}, \code{RETICULATE_PYTHON}, the active virtual or conda
 environment, a Python on the \code{PATH}, \verb{~/.local}, \verb{~/.virtualenvs} and pyenv's folder.
 }
-
-gpufuse has been run only on Linux. The code that finds and loads libraries on macOS and
-Windows is untested.
 }
 
 \examples{

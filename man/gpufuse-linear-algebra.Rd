@@ -5,8 +5,7 @@
 \title{Linear algebra on the device}
 \description{
 These functions take device matrices of doubles or floats, alone or beside host operands, and
-give base R's results and errors. By default a CPU device leaves large products and
-factorisations to R's own libraries, which are faster there.
+give base R's results and errors. \link{gpufuse-package} says which work is left to base R.
 }
 \details{
 \tabular{ll}{

@@ -34,7 +34,7 @@ plane <- function(n) {
 }
 escape_in_r <- function(re, im) mapply(escape_time, re, im, MoreArgs = list(most = 1000L))
 
-# The first is to be within 1.3 times the second.
+# The same loop as a compiled R function and as a kernel.
 bench_row("mandelbrot",
   call = "Mandelbrot's set to 1,000 steps, by `gpu_map()`", data = "4096 x 4096",
   size = 4096, dims = 2, inputs = plane, base = escape_in_r, slow_base = TRUE,
