@@ -103,13 +103,13 @@ bool cpp_prefers_float(SEXP operands) { return prefers_float(elements_of(operand
 // [[Rcpp::export(rng = false)]]
 std::string cpp_location(SEXP x) {
   const NodePtr node = resident_node(x);
-  return !node ? "host" : node->kind == Kind::stored ? "device" : "lazy";
+  return !node ? "host" : node->is_stored() ? "device" : "lazy";
 }
 
 // [[Rcpp::export(rng = false)]]
 void cpp_evaluate(SEXP x) {
   const NodePtr node = resident_node(x);
-  if (!node || node->kind == Kind::stored) return;
+  if (!node || node->is_stored()) return;
   evaluate_anywhere(node);
   if (context().warnings_expected()) context().wait();
 }

@@ -26,7 +26,7 @@ Fusion flat_fusion(const NodePtr& x, int passes) {
     const Emitter trial = emit({x}, 0);
     if (trial.transposes() || trial.cost() * (passes - 1) > kCostOfStoring) evaluate(x);
   }
-  return Fusion({x}, x->length);
+  return fuse({x}, x->length);
 }
 
 std::string tile_source(const Fusion& fusion, int items) {

@@ -13,6 +13,7 @@
 #include "memory/collector.h"
 #include "memory/spill.h"
 #include "schedule/evaluate.h"
+#include "schedule/policy.h"
 
 namespace gpufuse {
 namespace {
@@ -135,6 +136,7 @@ void register_altrep_classes(DllInfo* dll) {
 
 SEXP make_altrep(NodePtr node) {
   if (node->type == Type::index) node = convert(node, Type::float64);
+  admit(*node);
   const SEXPTYPE type = sexptype_of(node->type);
   const Rcpp::Shield<SEXP> pointer(R_MakeExternalPtr(nullptr, R_NilValue, R_NilValue));
   R_RegisterCFinalizerEx(pointer, finalize, FALSE);

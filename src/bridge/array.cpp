@@ -6,7 +6,7 @@
 
 #include "bridge/progression.h"
 #include "bridge/settings.h"
-#include "schedule/doubles.h"
+#include "schedule/policy.h"
 #include "schedule/stream.h"
 
 namespace gpufuse {

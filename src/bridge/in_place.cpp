@@ -33,7 +33,7 @@ bool replace_on_device(SEXP x, SEXP subscripts, SEXP value) {
     return false;
   }
   const NodePtr& node = node_slot(x);
-  if (node->kind != Kind::stored) return false;
+  if (!node->is_stored()) return false;
   if (node.use_count() > 1 && node->length >= kCostlyCopy) detach_parts(node);
   if (node.use_count() > 1) return false;
 

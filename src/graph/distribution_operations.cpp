@@ -3,6 +3,8 @@
 // The operands are those of stats' function: the point, the parameters in order, and then as
 // literals `log`, or `lower.tail` and `log.p`. The other ways to state a parameter are families of
 // their own, "gamma_scale" and "nbinom_mu".
+#include <cmath>
+
 #include "graph/operation.h"
 
 namespace gpufuse {
@@ -54,20 +56,14 @@ Operation row(const std::string& prefix, const Family& family, int literals,
       .from(family.file);
 }
 
-class Rows {
- public:
-  void add(const Operation& operation) { rows_.push_back(operation); }
-  void add(const Family& family, const Function& density, const Function& probability,
-           const Function& quantile) {
-    add(row("d", family, 1, density));
-    add(row("p", family, 2, probability));
-    add(row("q", family, 2, quantile));
-  }
-  std::vector<Operation> take() { return std::move(rows_); }
+using Rows = std::vector<Operation>;
 
- private:
-  std::vector<Operation> rows_;
-};
+void add(Rows& rows, const Family& family, const Function& density, const Function& probability,
+         const Function& quantile) {
+  rows.push_back(row("d", family, 1, density));
+  rows.push_back(row("p", family, 2, probability));
+  rows.push_back(row("q", family, 2, quantile));
+}
 
 // The parameters in prepared expressions, where a float must be widened first.
 const std::string kA = "(real)$1";
@@ -77,32 +73,44 @@ std::string of(const std::string& function, const std::string& arguments) {
   return text(function, "(", arguments, ")");
 }
 
+// With valid parameters a likelihood needs no prologue, and has no warnings to fetch.
+std::optional<Constants> is_valid_normal(Type x, const Constants& parameters) {
+  const double sd = parameters[1];
+  const bool valid = std::fabs(parameters[0]) <= 1e300 && sd >= 1e-200 && sd <= 1e200;
+  if (x != Type::float64 || !valid) return std::nullopt;
+  return Constants{1 / sd, std::log(sd)};
+}
+
+std::optional<Constants> is_standard_normal(Type x, const Constants& parameters) {
+  if (x != Type::float64 || parameters[0] != 0 || parameters[1] != 1) return std::nullopt;
+  return Constants{};
+}
+
+Operation normal(const char* name, int cost, const char* operands) {
+  return Operation(name, Rule::floating, cost, text("gf_", name, "(", operands, ", GF_FAST)"))
+      .from("distributions/norm.cl");
+}
+
 void add_closed_forms(Rows& rows) {
   const Texts scale = {"1 / " + kB};
   const Texts scale_and_log = {"1 / " + kB, of("log", kB)};
   // These two check their own results, which spares them two comparisons an element.
-  rows.add(
-      Operation("dnorm", Rule::floating, 50, "gf_dnorm($0, $1, $2, $3, $p0, $p1, &flags, GF_FAST)")
+  rows.push_back(
+      normal("dnorm", 50, "$0, $1, $2, $3, $p0, $p1, &flags")
           .preparing({"gf_inverse_sd($2)", of("log", kB)})
-          .from("distributions/norm.cl"));
-  rows.add(
-      Operation("pnorm", Rule::floating, 70, "gf_pnorm($0, $1, $2, $3, $4, $p0, &flags, GF_FAST)")
-          .preparing({"gf_inverse_sd($2)"})
-          .from("distributions/norm.cl"));
-  rows.add(Operation("prepared_dnorm", Rule::floating, 50,
-                     "gf_prepared_dnorm($0, $1, $2, $3, $4, $5, GF_FAST)")
-               .from("distributions/norm.cl"));
-  rows.add(Operation("standard_pnorm", Rule::floating, 65, "gf_standard_pnorm($0, $1, $2, GF_FAST)")
-               .from("distributions/norm.cl"));
-  rows.add(row("q", family("norm", 2, "qnorm"), 2, {170, {}}));
-  rows.add(family("lnorm", 2, "lnorm"), {90, scale_and_log}, {110, {"gf_inverse_sd($2)"}},
-           {190, {}});
-  rows.add(family("unif", 2, "unif"), {5, {"gf_uniform_density($1, $2, $3)"}}, {20, {}}, {5, {}});
-  rows.add(family("exp", 1, "weibull"), {25, {of("log", kA)}}, {35, {}}, {40, {"1 / " + kA}});
-  rows.add(family("weibull", 2, "weibull"), {170, {"1 / " + kB, "gf_weibull_height($1, $2, $3)"}},
-           {170, scale}, {170, {"1 / " + kA}});
-  rows.add(family("logis", 2, "logis"), {50, scale_and_log}, {45, scale}, {50, {}});
-  rows.add(family("cauchy", 2, "cauchy"), {25, scale}, {60, scale}, {70, {}});
+          .or_cheaper(normal("prepared_dnorm", 50, "$0, $1, $2, $3, $4, $5"), is_valid_normal));
+  rows.push_back(normal("pnorm", 70, "$0, $1, $2, $3, $4, $p0, &flags")
+                     .preparing({"gf_inverse_sd($2)"})
+                     .or_cheaper(normal("standard_pnorm", 65, "$0, $1, $2"), is_standard_normal));
+  rows.push_back(row("q", family("norm", 2, "qnorm"), 2, {170, {}}));
+  add(rows, family("lnorm", 2, "lnorm"), {90, scale_and_log}, {110, {"gf_inverse_sd($2)"}},
+      {190, {}});
+  add(rows, family("unif", 2, "unif"), {5, {"gf_uniform_density($1, $2, $3)"}}, {20, {}}, {5, {}});
+  add(rows, family("exp", 1, "weibull"), {25, {of("log", kA)}}, {35, {}}, {40, {"1 / " + kA}});
+  add(rows, family("weibull", 2, "weibull"), {170, {"1 / " + kB, "gf_weibull_height($1, $2, $3)"}},
+      {170, scale}, {170, {"1 / " + kA}});
+  add(rows, family("logis", 2, "logis"), {50, scale_and_log}, {45, scale}, {50, {}});
+  add(rows, family("cauchy", 2, "cauchy"), {25, scale}, {60, scale}, {70, {}});
 }
 
 void add_gamma(Rows& rows, const std::string& name, int parameters, const std::string& shape,
@@ -110,8 +118,8 @@ void add_gamma(Rows& rows, const std::string& name, int parameters, const std::s
   const std::string term = of("gf_poisson_term", shape);
   const Texts density = {"1 / " + scale, of("log", scale),
                          of("gf_poisson_term", of("gf_gamma_count", shape)), of("log", shape)};
-  rows.add({name, "gamma", "distributions/gamma.cl", parameters, {shape, scale}, derived},
-           {170, density}, {600, {term}}, {2500, {term, of("gf_lgamma1p", shape)}});
+  add(rows, {name, "gamma", "distributions/gamma.cl", parameters, {shape, scale}, derived},
+      {170, density}, {600, {term}}, {2500, {term, of("gf_lgamma1p", shape)}});
 }
 
 // A family that is a transformed beta distribution with shapes a and b.
@@ -120,7 +128,7 @@ void add_beta(Rows& rows, const Family& family, const std::string& a, const std:
   const auto shapes = [&](const std::string& lead) -> Texts {
     return {of("gf_binomial_term", a + ", " + b), of(lead, a + ", " + b), of(lead, b + ", " + a)};
   };
-  rows.add(family, density, {1500, shapes("gf_series_lead")}, {5000, shapes("gf_log_a_beta")});
+  add(rows, family, density, {1500, shapes("gf_series_lead")}, {5000, shapes("gf_log_a_beta")});
 }
 
 void add_gamma_and_beta(Rows& rows) {
@@ -141,15 +149,15 @@ void add_discrete(Rows& rows) {
   const Texts by_mean = {"gf_share($1, $2)", "gf_share($2, $1)", "gf_log_share($1, $2)",
                          "gf_log_share($2, $1)"};
   const Texts factorial = {"gf_log_factorial($1)", "gf_factorial_remainder($1)"};
-  rows.add(family("pois", 1, "pois"), {100, {of("log", kA)}, true}, {700, {}}, {2500, {}});
-  rows.add(family("geom", 1, "geom"), {35, joined({of("log", kA)}, fail), true}, {40, fail},
-           {55, fail});
-  rows.add(family("binom", 2, "binom"), {200, joined(logs, {"gf_poisson_term(rint($1))"}), true},
-           {1500, logs, true}, {5000, logs});
-  rows.add(family("nbinom", 2, "nbinom"), {250, joined(logs, factorial), true}, {1500, logs},
-           {5000, logs});
-  rows.add(family("nbinom_mu", 2, "nbinom"), {250, joined(by_mean, factorial), true},
-           {1500, by_mean}, {5000, by_mean});
+  add(rows, family("pois", 1, "pois"), {100, {of("log", kA)}, true}, {700, {}}, {2500, {}});
+  add(rows, family("geom", 1, "geom"), {35, joined({of("log", kA)}, fail), true}, {40, fail},
+      {55, fail});
+  add(rows, family("binom", 2, "binom"), {200, joined(logs, {"gf_poisson_term(rint($1))"}), true},
+      {1500, logs, true}, {5000, logs});
+  add(rows, family("nbinom", 2, "nbinom"), {250, joined(logs, factorial), true}, {1500, logs},
+      {5000, logs});
+  add(rows, family("nbinom_mu", 2, "nbinom"), {250, joined(by_mean, factorial), true},
+      {1500, by_mean}, {5000, by_mean});
 }
 
 }  // namespace
@@ -161,9 +169,10 @@ std::vector<Operation> distribution_operations() {
   add_discrete(rows);
   for (const std::string name : {"beta", "lbeta", "choose", "lchoose"}) {
     const bool rounds = name.find("choose") != std::string::npos;
-    rows.add(row("", {name, name, "math/beta-function.cl", 1, {"$1"}, {}}, 0, {300, {}, rounds}));
+    rows.push_back(
+        row("", {name, name, "math/beta-function.cl", 1, {"$1"}, {}}, 0, {300, {}, rounds}));
   }
-  return rows.take();
+  return rows;
 }
 
 }  // namespace gpufuse

@@ -9,7 +9,8 @@ Operation extreme(const char* name, const char* beats) {
   const std::string test = text("$1 ", beats, " $0");
   return Operation(name, Rule::arithmetic, 2, "$1 != $1 || " + test + " ? $1 : $0")
       .for_integers("$1 == GF_NA_INT || ($0 != GF_NA_INT && " + test + ") ? $1 : $0")
-      .for_indices(test + " ? $1 : $0");
+      .for_indices(test + " ? $1 : $0")
+      .giving_na(Na::by_overflow);
 }
 
 // $2 is the literal na.rm.
@@ -19,7 +20,8 @@ Operation extreme_with_flag(const char* name, const char* beats) {
   return Operation(name, Rule::arithmetic, 2,
                    "$2 ? ($0 != $0 || " + test + " ? $1 : $0) : " + keeping.code)
       .for_integers("$2 ? ($0 == GF_NA_INT || ($1 != GF_NA_INT && " + test +
-                    ") ? $1 : $0) : " + keeping.integer_code);
+                    ") ? $1 : $0) : " + keeping.integer_code)
+      .giving_na(Na::by_overflow);
 }
 
 }  // namespace
@@ -31,8 +33,9 @@ std::vector<Operation> index_operations() {
       extreme_with_flag("pmin", "<"),
       extreme_with_flag("pmax", ">"),
       Operation("atan2", Rule::floating, 60, "atan2($0, $1)").checking_nan(),
-      Operation("xor", Rule::logic, 2, "$0 == GF_NA_INT || $1 == GF_NA_INT ? GF_NA_INT : $0 != $1"),
-      Operation("as.logical", Rule::logic, 0, "$0"),
+      Operation("xor", Rule::logic, 2, "$0 == GF_NA_INT || $1 == GF_NA_INT ? GF_NA_INT : $0 != $1")
+          .giving_na(Na::by_overflow),
+      Operation("as.logical", Rule::logic, 0, "$0").giving_na(Na::by_overflow),
 
       // The rest take operands of type index, where a negative position is missing.
       // Position $0, moved by $1 strides of $2.

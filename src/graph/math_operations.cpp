@@ -11,6 +11,10 @@ Operation math(const char* name, int cost, const std::string& code) {
 // A function that R, CUDA and OpenCL all know by one name.
 Operation builtin(const char* name, int cost) { return math(name, cost, text(name, "($0)")); }
 
+Operation whole(const char* name, const char* code) {
+  return math(name, 1, code).giving_na(Na::by_overflow);
+}
+
 Operation special(const char* name) {
   return Operation(name, Rule::floating, 200, text("gf_", name, "($0, &flags)"))
       .from("math/special.cl");
@@ -21,12 +25,14 @@ Operation special(const char* name) {
 std::vector<Operation> math_operations() {
   return {
       Operation("abs", Rule::arithmetic, 1, "fabs($0)")
-          .for_integers("$0 < 0 && $0 != GF_NA_INT ? -$0 : $0"),
-      Operation("sign", Rule::floating, 2, "$0 != $0 ? $0 : ($0 > 0) - ($0 < 0)"),
-      builtin("floor", 1),
-      math("ceiling", 1, "ceil($0)"),
-      builtin("trunc", 1),
-      math("round", 1, "rint($0)"),
+          .for_integers("$0 < 0 && $0 != GF_NA_INT ? -$0 : $0")
+          .giving_na(Na::by_overflow),
+      Operation("sign", Rule::floating, 2, "$0 != $0 ? $0 : ($0 > 0) - ($0 < 0)")
+          .giving_na(Na::by_overflow),
+      whole("floor", "floor($0)"),
+      whole("ceiling", "ceil($0)"),
+      whole("trunc", "trunc($0)"),
+      whole("round", "rint($0)"),
       math("round", 60, "gf_round($0, $1)").from("math/round.cl"),
       math("signif", 100, "gf_signif($0, $1)").from("math/round.cl"),
 

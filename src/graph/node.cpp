@@ -4,9 +4,6 @@
 #include <cmath>
 #include <utility>
 
-#include "schedule/doubles.h"
-#include "schedule/policy.h"
-
 namespace gpufuse {
 namespace {
 
@@ -14,18 +11,25 @@ namespace {
 constexpr Index kMaxLength = Index{1} << 52;
 
 NodePtr make(Kind kind, Type type, Index length, std::vector<NodePtr> inputs = {}) {
-  if (part_type(type) == Type::float64 && !context().info().fp64) decline_doubles();
   if (length < 0 || length > kMaxLength) throw Error("size", "the result would be too long.");
   auto node = std::make_shared<Node>();
   node->kind = kind;
   node->type = type;
   node->length = length;
+  node->has_doubles = part_type(type) == Type::float64;
+  for (const NodePtr& input : inputs) {
+    node->nodes_held += input->nodes_held;
+    node->bytes_held += input->bytes_held;
+    node->has_doubles |= input->has_doubles;
+  }
   node->inputs = std::move(inputs);
   return node;
 }
 
-NodePtr bounded(NodePtr node) {
-  bound_growth(*node);
+NodePtr make_map(const Operation& row, Signature types, Index length, std::vector<NodePtr> inputs) {
+  NodePtr node = make(Kind::map, types.result, length, std::move(inputs));
+  node->operation = &row;
+  node->operand_type = types.operands;
   return node;
 }
 
@@ -35,59 +39,50 @@ bool is_converted_together(const Operation& operation, const Node& input, std::s
   return operation.rule != Rule::choice || i > 0;
 }
 
-const Operation& complex_form(const std::string& name, std::size_t arity) {
-  const Operation* row = find_operation("complex " + name, arity);
+const Operation& row_for(const std::string& name, const std::vector<NodePtr>& inputs) {
+  const auto complex = [](const NodePtr& input) { return is_complex(input->type); };
+  if (std::none_of(inputs.begin(), inputs.end(), complex)) return operation(name, inputs.size());
+  const Operation* row = find_operation("complex " + name, inputs.size());
   if (row == nullptr) throw Declined(text("the device has no `", name, "` of complex numbers"));
   return *row;
 }
 
-bool is_number(const Node& node, double least, double most) {
-  return node.kind == Kind::constant && node.length == 1 && node.value >= least &&
-         node.value <= most;
-}
-
-// Some operations have a cheaper form for certain constant operands.
-const Operation& cheapest_form(const std::string& name, std::vector<NodePtr>& inputs) {
-  for (const NodePtr& input : inputs) {
-    if (is_complex(input->type)) return complex_form(name, inputs.size());
+// The row's cheaper form if that applies, for which this changes the inputs.
+const Operation& cheapest_form(const Operation& row, std::vector<NodePtr>& inputs) {
+  if (!row.cheaper) return row;
+  const Type first = inputs[0]->type;
+  Constants parameters;
+  auto end = inputs.begin() + 1;
+  for (; end != inputs.end() && (*end)->kind != Kind::literal; ++end) {
+    const Node& input = **end;
+    // A parameter that decides the result's precision must stay an operand.
+    const bool decides =
+        (common_type(first, input.type) == Type::float32) != (first == Type::float32);
+    if (input.kind != Kind::constant || input.length != 1 || input.type == Type::index || decides)
+      return row;
+    parameters.push_back(input.value);
   }
-  if (inputs.size() == 2 && inputs[1]->kind == Kind::constant && inputs[1]->length == 1 &&
-      inputs[1]->type != Type::index) {
-    const double value = inputs[1]->value;
-    const auto is_float = [](Type type) { return type == Type::float32; };
-    const bool same_precision =
-        is_float(common_type(inputs[0]->type, inputs[1]->type)) == is_float(inputs[0]->type);
-    if (name == "^" && value == 2 && same_precision) {
-      inputs.pop_back();
-      return operation("square", 1);
-    }
-    if (name == "/" && inputs[0]->type == Type::float64) {
-      inputs.push_back(constant(1 / value, Type::float64));
-      return operation("divide_by", 3);
-    }
-  }
-  // A likelihood then needs no prologue, and has no warnings to fetch.
-  if (name == "dnorm" && inputs.size() == 4 && inputs[0]->type == Type::float64 &&
-      is_number(*inputs[1], -1e300, 1e300) && is_number(*inputs[2], 1e-200, 1e200)) {
-    const double sd = inputs[2]->value;
-    inputs.push_back(constant(1 / sd, Type::float64));
-    inputs.push_back(constant(std::log(sd), Type::float64));
-    return operation("prepared_dnorm", 6);
-  }
-  if (name == "pnorm" && inputs.size() == 5 && inputs[0]->type == Type::float64 &&
-      is_number(*inputs[1], 0, 0) && is_number(*inputs[2], 1, 1)) {
-    inputs.erase(inputs.begin() + 1, inputs.begin() + 3);
-    return operation("standard_pnorm", 3);
-  }
-  return operation(name, inputs.size());
+  const std::optional<Constants> more = row.cheaper_when(first, parameters);
+  if (!more) return row;
+  if (more->empty()) inputs.erase(inputs.begin() + 1, end);
+  for (const double value : *more) inputs.push_back(constant(value, Type::float64));
+  return *row.cheaper;
 }
 
 }  // namespace
 
+void Node::store(BufferPtr values) {
+  kind = Kind::stored;
+  buffer = std::move(values);
+  inputs.clear();
+  nodes_held = 1;
+  bytes_held = buffer->bytes();
+  has_doubles = part_type(type) == Type::float64;
+}
+
 NodePtr stored(BufferPtr buffer, Type type, Index length) {
   NodePtr node = make(Kind::stored, type, length);
-  node->bytes_held = buffer->bytes();
-  node->buffer = std::move(buffer);
+  node->store(std::move(buffer));
   return node;
 }
 
@@ -120,7 +115,7 @@ Type operand_type(const Node& node, std::size_t i) {
 }
 
 NodePtr map(const std::string& name, std::vector<NodePtr> inputs) {
-  const Operation& row = cheapest_form(name, inputs);
+  const Operation& row = cheapest_form(row_for(name, inputs), inputs);
   Type common = Type::logical;
   Index length = 0;
   bool empty = false;
@@ -140,12 +135,12 @@ NodePtr map(const std::string& name, std::vector<NodePtr> inputs) {
     }
     if (input->length != 1) input = recycle(input, length);
   }
-  const Operation* narrow =
-      common == Type::float32 ? find_operation("float " + row.name, inputs.size()) : nullptr;
-  NodePtr node = make(Kind::map, types.result, length, std::move(inputs));
-  node->operation = narrow != nullptr ? narrow : &row;
-  node->operand_type = types.operands;
-  return bounded(node);
+  const bool narrows = common == Type::float32 && row.single;
+  return make_map(narrows ? *row.single : row, types, length, std::move(inputs));
+}
+
+NodePtr with_inputs(const Node& map, Index length, std::vector<NodePtr> inputs) {
+  return make_map(*map.operation, {map.operand_type, map.type}, length, std::move(inputs));
 }
 
 NodePtr convert(const NodePtr& input, Type type) {
@@ -155,10 +150,7 @@ NodePtr convert(const NodePtr& input, Type type) {
   if (input->kind == Kind::constant && input->type != Type::index && type > input->type) {
     return constant(input->value, type, input->length);
   }
-  NodePtr node = make(Kind::map, type, input->length, {input});
-  node->operation = &operation("convert", 1);
-  node->operand_type = type;
-  return bounded(node);
+  return make_map(operation("convert", 1), {type, type}, input->length, {input});
 }
 
 NodePtr view(const NodePtr& input, const View& view) {
@@ -174,7 +166,7 @@ NodePtr view(const NodePtr& input, const View& view) {
   if (in_order && length == input->length) return input;
   NodePtr node = make(Kind::view, input->type, length, {input});
   node->view = std::move(simple);
-  return bounded(node);
+  return node;
 }
 
 NodePtr slice(const NodePtr& input, Index first, Index length) {
@@ -196,8 +188,7 @@ NodePtr gather(const NodePtr& input, const NodePtr& where) {
   if (input->length == 0 || where->length == 0) {
     return constant(na_real(), input->type, where->length);
   }
-  return bounded(
-      make(Kind::gather, input->type, where->length, {input, convert(where, Type::index)}));
+  return make(Kind::gather, input->type, where->length, {input, convert(where, Type::index)});
 }
 
 }  // namespace gpufuse

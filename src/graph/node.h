@@ -1,4 +1,5 @@
-// The lazy graph. A node is a flat array; R's attributes give it a shape.
+// The lazy graph. A node is a flat array; R's attributes give it a shape. Nodes only describe
+// values: schedule/ decides when to compute them, and in which kernels.
 #pragma once
 
 #include <memory>
@@ -11,6 +12,7 @@
 
 namespace gpufuse {
 
+// A new kind needs a builder here and a case in Emitter, Window and describe_plan().
 enum class Kind {
   stored,    // the values are in `buffer`
   constant,  // `value` everywhere, passed as a kernel argument
@@ -24,7 +26,7 @@ enum class Kind {
 struct Node;
 using NodePtr = std::shared_ptr<Node>;
 
-// A node's values never change. Evaluating it turns it into a stored node and drops its inputs.
+// A node's values never change, though it drops its inputs when it is stored.
 struct Node {
   Kind kind = Kind::stored;
   Type type = Type::float64;
@@ -41,18 +43,27 @@ struct Node {
   // Upper bounds on what the node keeps alive, itself included.
   int nodes_held = 1;
   std::size_t bytes_held = 0;
-  // How many kernels have computed it without storing it.
+  // Whether it, or any node that it was built from, is in double precision.
+  bool has_doubles = false;
+
+  // The scheduler's notes: whether admit() has seen it, and how many kernels have computed it
+  // without storing it.
+  bool admitted = false;
   int times_fused = 0;
   // Marks that spare walks over the graph a hash table.
   mutable Index measured_in = 0;
   mutable int last_emitted = -1;
 
   bool is_leaf() const { return inputs.empty(); }
+  bool is_stored() const { return kind == Kind::stored; }
   std::size_t bytes() const { return size_of(type) * length; }
+  // See Operation::scaling().
+  int scaled_inputs() const { return kind == Kind::map ? operation->scaled_operands : 0; }
+  // Turns it into a stored node.
+  void store(BufferPtr values);
 };
 
-// The builders check types and lengths. They launch nothing, unless the graph has outgrown a
-// kernel. They throw Declined for a type that the device lacks.
+// The builders check types and lengths. They need no device, and launch nothing.
 NodePtr stored(BufferPtr buffer, Type type, Index length);
 NodePtr constant(double value, Type type, Index length = 1);
 NodePtr index_constant(Index value);
@@ -61,6 +72,8 @@ NodePtr positions(Index length);
 
 // Inputs are recycled to the longest; an empty one gives an empty result.
 NodePtr map(const std::string& name, std::vector<NodePtr> inputs);
+// The same map of other inputs, which have `length` elements or one.
+NodePtr with_inputs(const Node& map, Index length, std::vector<NodePtr> inputs);
 NodePtr convert(const NodePtr& input, Type type);
 
 NodePtr view(const NodePtr& input, const View& view);

@@ -32,11 +32,11 @@ bool is_accurate_in_floats(const Operation& row) {
   return files.count(row.file) > 0;
 }
 
-Operation for_float_operands(Operation row) {
+std::shared_ptr<Operation> for_float_operands(Operation row) {
   row.code = in_single_precision(row.code);
   for (std::string& expression : row.prepare) expression = in_single_precision(expression);
   row.file.insert(0, kSinglePrecision);
-  return row;
+  return std::make_shared<Operation>(row);
 }
 
 using Table = std::unordered_multimap<std::string, std::pair<std::size_t, Operation>>;
@@ -45,11 +45,9 @@ Table make_table() {
   Table table;
   for (const auto topic : {arithmetic_operations, math_operations, complex_operations,
                            distribution_operations, random_operations, index_operations}) {
-    for (const Operation& row : topic()) {
+    for (Operation& row : topic()) {
+      if (is_accurate_in_floats(row)) row.single = for_float_operands(row);
       table.emplace(row.name, std::pair(arity_of(row), row));
-      if (is_accurate_in_floats(row)) {
-        table.emplace("float " + row.name, std::pair(arity_of(row), for_float_operands(row)));
-      }
     }
   }
   return table;
@@ -81,25 +79,14 @@ const Operation& operation(const std::string& name, std::size_t arity) {
 }
 
 Signature signature(const Operation& operation, Type common) {
-  switch (operation.rule) {
-    case Rule::arithmetic:
-      common = std::max(common, Type::integer);
-      return {common, common};
-    case Rule::floating:
-      common = is_floating(common) ? common : Type::float64;
-      return {common, common};
-    case Rule::part:
-      return {common, part_type(common)};
-    case Rule::pair:
-      common = is_floating(common) ? common : Type::float64;
-      return {common, complex_type(common)};
-    case Rule::comparison:
-      return {common, Type::logical};
-    case Rule::logic:
-      return {Type::logical, Type::logical};
-    default:
-      return {common, common};
-  }
+  const Rule rule = operation.rule;
+  if (rule == Rule::arithmetic) common = std::max(common, Type::integer);
+  if (rule == Rule::logic) common = Type::logical;
+  if ((rule == Rule::floating || rule == Rule::pair) && !is_floating(common))
+    common = Type::float64;
+  if (rule == Rule::part) return {common, part_type(common)};
+  if (rule == Rule::pair) return {common, complex_type(common)};
+  return {common, rule == Rule::comparison ? Type::logical : common};
 }
 
 std::string conversion_code(const std::string& value, Type from, Type to) {

@@ -1,6 +1,8 @@
 // The table of element-wise operations.
 #pragma once
 
+#include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -22,6 +24,21 @@ enum class Rule {
   conversion,  // the operand becomes the node's type; see convert()
 };
 
+// When finite operands can give NA or NaN.
+enum class Na {
+  sometimes,
+  // Only if the result overflows its type. It is no larger than the product of the operands, or
+  // the square of a single one, where each counts as at least 2.
+  by_overflow,
+  never,  // nor do any other operands
+};
+
+// A row's parameters are its operands after the first, apart from literals. Given their values and
+// the first operand's type, this says whether a cheaper row applies. That row takes the values
+// returned as further operands. If there are none, it does without the parameters too.
+using Constants = std::vector<double>;
+using CheaperWhen = std::optional<Constants> (*)(Type first, const Constants& parameters);
+
 // In device expressions, $0 to $9 are the operands and $p0 to $p9 the prepared values. `flags` is
 // an int in which to set GF_WARN_* bits. Literal operands are never converted, nor are operands of
 // type index under Rule::floating.
@@ -42,6 +59,13 @@ struct Operation {
   // R's rule for mathematical functions: a NaN result is the operands' NA or NaN if they have one,
   // and otherwise warns "NaNs produced".
   Operation& checking_nan() { return set(checks_nan, true); }
+  Operation& giving_na(Na when) { return set(na, when); }
+  // The result is proportional to each of the first `count` operands.
+  Operation& scaling(int count) { return set(scaled_operands, count); }
+  // A row that serves where the parameters are single constants that suit it.
+  Operation& or_cheaper(const Operation& row, CheaperWhen when) {
+    return set(cheaper_when, when).set(cheaper, std::make_shared<const Operation>(row));
+  }
 
   const std::string& code_for(Type operands) const;
 
@@ -55,6 +79,12 @@ struct Operation {
   std::string file;
   std::vector<std::string> prepare;
   bool checks_nan = false;
+  Na na = Na::sometimes;
+  int scaled_operands = 0;
+  std::shared_ptr<const Operation> cheaper;
+  CheaperWhen cheaper_when = nullptr;
+  // The table adds this copy in single precision where it is accurate enough for float operands.
+  std::shared_ptr<const Operation> single;
 
  private:
   template <typename T>

@@ -24,6 +24,15 @@ View View::simplified() const {
   return result;
 }
 
+Index View::source_of(Index at) const {
+  Index source = offset;
+  for (const Axis& axis : axes) {
+    source += at % axis.extent * axis.stride;
+    at /= axis.extent;
+  }
+  return source;
+}
+
 bool View::stays_within(Index input_length) const {
   Index lowest = offset;
   Index highest = offset;

@@ -22,6 +22,8 @@ struct View {
   Index length() const;
   // The same map with the fewest axes.
   View simplified() const;
+  // The position in the input that position `at` reads.
+  Index source_of(Index at) const;
   bool stays_within(Index input_length) const;
 };
 

@@ -72,8 +72,8 @@ class Factors {
     const Matrix all = new_matrix(a.type, n, cols);
     cols = first;
     for (const NodePtr& side : sides) {
-      const Matrix values = side->kind == Kind::stored ? matrix_of(side, n, side->length / n)
-                                                       : copy_of(side, n, side->length / n);
+      const Matrix values = side->is_stored() ? matrix_of(side, n, side->length / n)
+                                              : copy_of(side, n, side->length / n);
       copy(values, all.block(0, cols, n, values.cols));
       cols += values.cols;
     }

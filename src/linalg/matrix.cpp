@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "graph/queries.h"
 #include "memory/trace.h"
 #include "schedule/evaluate.h"
 
@@ -51,12 +52,9 @@ Matrix new_matrix(Type type, Index rows, Index cols) {
 }
 
 std::optional<Matrix> in_place(const NodePtr& node, Index rows, Index cols) {
-  std::optional<Walk> walk = Walk{0, 1, rows};
-  const Node* source = node.get();
-  for (; walk && source->kind == Kind::view; source = source->inputs[0].get()) {
-    walk = compose(source->view, *walk, rows, cols);
-  }
-  if (!walk || source->kind != Kind::stored) return std::nullopt;
+  const std::optional<Walk> walk = walk_behind_views(*node, rows, cols);
+  const Node* source = &behind_views(*node);
+  if (!walk || !source->is_stored()) return std::nullopt;
   // Such a block may fit on the device where the whole does not.
   if (source->buffer->spilled() && node->length < source->length) return std::nullopt;
   // An axis of extent 1 may have any step.
@@ -105,7 +103,7 @@ std::vector<double> to_host(const NodePtr& node) {
 
 HostMatrix to_host(const Matrix& matrix) {
   NodePtr node = matrix.node();
-  if (node->kind != Kind::stored) node = copy_of(node, matrix.rows, matrix.cols).node();
+  if (!node->is_stored()) node = copy_of(node, matrix.rows, matrix.cols).node();
   return {matrix.rows, matrix.cols, to_host(node)};
 }
 

@@ -71,12 +71,9 @@ bool is_weight(const Node& node, const Factor& factor) {
 }
 
 const Node& without_weights(const Node& node, const Factor& factor) {
-  if (node.kind != Kind::map || !is_floating(node.type)) return node;
-  const std::string& name = node.operation->name;
-  const bool scales = name == "*" || name == "/" || name == "divide_by";
-  if (scales && is_weight(*node.inputs[1], factor)) return without_weights(*node.inputs[0], factor);
-  if (name == "*" && is_weight(*node.inputs[0], factor)) {
-    return without_weights(*node.inputs[1], factor);
+  const int scaled = is_floating(node.type) ? node.scaled_inputs() : 0;
+  for (int i = 0; i < scaled; ++i) {
+    if (is_weight(*node.inputs[1 - i], factor)) return without_weights(*node.inputs[i], factor);
   }
   return node;
 }
@@ -101,7 +98,7 @@ NodePtr skinny_product(const Factor& a, const Factor& b) {
   Matrix right = b.matrix().t();
   if (right.transposed) right = copy_of(right.node(), b.k, b.lines);
   const Matrix c = new_matrix(right.type, a.lines, b.lines);
-  Fusion fusion({a.node}, a.lines);
+  Fusion fusion = fuse({a.node}, a.lines);
   const int width = b.lines == 1 ? 1 : std::max(1 << bits_to_cover(b.lines), 4);
   Program& compiled = fusion.compile(number_source(c.type) + define("GF_WIDTH", width) +
                                      define("GF_UNROLL", unroll_for(fusion.expression())) +

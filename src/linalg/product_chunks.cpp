@@ -1,6 +1,7 @@
 // Products whose factors or result go through the device in blocks.
 #include <algorithm>
 
+#include "graph/queries.h"
 #include "linalg/product.h"
 #include "schedule/chunks.h"
 #include "schedule/evaluate.h"
@@ -38,9 +39,8 @@ Extents block_extents(const Extents& whole, Index most) {
 
 // A lazy factor's block may be stored beside what it is computed from.
 std::size_t copy_size(const NodePtr& factor, Type type) {
-  if (factor->kind == Kind::view) return copy_size(factor->inputs[0], type);
-  return factor->kind == Kind::stored && factor->type == type && factor->length > 1 ? 0
-                                                                                    : size_of(type);
+  const Node& source = behind_views(*factor);
+  return source.is_stored() && source.type == type && source.length > 1 ? 0 : size_of(type);
 }
 
 NodePtr product_in_blocks(const NodePtr& a, const NodePtr& b, const Extents& whole, Type type) {

@@ -155,7 +155,7 @@ void subtract_tiled_product(const Matrix& c, const Matrix& a, const Matrix& b, b
 
 NodePtr fused_product(const NodePtr& x, const NodePtr& y, Index n, Index k, bool deep,
                       bool symmetric) {
-  Fusion fusion({x, y}, deep ? k : n);
+  Fusion fusion = fuse({x, y}, deep ? k : n);
   const Emitter& expression = fusion.expression();
   if (expression.loads() > kMaxFusedLoads || expression.cost() > kMaxFusedCost) return nullptr;
   if (symmetric && suits_gram(n, k)) return gram_product(fusion, x->type, deep, x == y);

@@ -74,6 +74,7 @@ BufferPtr filled(BufferPtr buffer, std::uint32_t word) {
 }  // namespace
 
 BufferPtr allocate(Type type, Index length) {
+  if (part_type(type) == Type::float64 && !context().info().fp64) decline_doubles();
   BufferPtr buffer = std::make_shared<Buffer>(size_of(type) * length);
   return checks().poison_buffers ? filled(buffer, 0xffffffff) : buffer;
 }

@@ -46,6 +46,7 @@ class Buffer final : public Resource, public std::enable_shared_from_this<Buffer
 using BufferPtr = std::shared_ptr<Buffer>;
 
 // On the device. The contents are undefined. May run R's collector, and spill other buffers.
+// Throws Declined for a type that the device lacks.
 BufferPtr allocate(Type type, Index length);
 BufferPtr allocate_zeros(Type type, Index length);
 

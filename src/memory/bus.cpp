@@ -18,15 +18,11 @@ std::size_t chunk_bytes(std::size_t bytes, Index chunk) {
   return std::min(kChunk, bytes - chunk * kChunk);
 }
 
-Index count_of(std::size_t bytes, std::size_t each) {
-  return static_cast<Index>((bytes + each - 1) / each);
-}
-
 // Holds the contents, since R may use the buffer while it is polled for an interrupt.
 void on_host(const std::shared_ptr<char> contents, std::size_t offset, std::size_t bytes,
              const AreaStep& step) {
   std::atomic<std::size_t> next{0};
-  const Index threads = std::min<Index>(count_of(bytes, kRun), host::threads());
+  const Index threads = std::min<Index>(divide_up(bytes, kRun), host::threads());
   share_among_threads(static_cast<int>(threads), [&](int worker) {
     try {
       for (std::size_t first = 0; (first = next.fetch_add(kRun)) < bytes;) {
@@ -49,7 +45,7 @@ void send(Memory to, std::size_t offset, std::size_t bytes, const AreaStep& fill
   Staging& staging = context().staging();
   if (bytes > kChunk) {
     staging.pipeline(
-        count_of(bytes, kChunk),
+        divide_up(bytes, kChunk),
         [&](Staging::Slot& slot, Index chunk) { send_chunk(*slot.queue, slot.bytes(), chunk); },
         [](Staging::Slot& /*slot*/, Index /*chunk*/) {});
   } else if (bytes > 0) {
@@ -81,7 +77,7 @@ void receive(Context& owner, Memory from, std::size_t offset, std::size_t bytes,
   if (bytes > kChunk) {
     owner.wait();
     owner.staging().pipeline(
-        count_of(bytes, kChunk),
+        divide_up(bytes, kChunk),
         [&](Staging::Slot& slot, Index chunk) { request(*slot.queue, slot.bytes(), chunk); },
         [&](Staging::Slot& slot, Index chunk) {
           take(slot.bytes(), chunk * kChunk, chunk_bytes(bytes, chunk));

@@ -74,6 +74,7 @@ int chosen_device();
 
 // Opens the chosen device. After "none" it is the last one used, which still holds arrays.
 Context& context();
+[[noreturn]] inline void decline_doubles() { throw Declined("the device has no double precision"); }
 // Null until a device is open, and in a forked child.
 Context* context_if_open();
 // Whether this process was forked from one that had started the drivers.

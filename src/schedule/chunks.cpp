@@ -41,7 +41,7 @@ Inputs inputs_of(const std::vector<NodePtr>& roots) {
     for (const NodePtr& input : node.inputs) {
       if (seen.insert(input.get()).second) waiting.push_back(input.get());
     }
-    if (node.kind != Kind::stored || !seen.insert(node.buffer.get()).second) continue;
+    if (!node.is_stored() || !seen.insert(node.buffer.get()).second) continue;
     Buffer& buffer = *node.buffer;
     buffer.touch();
     (buffer.spilled() ? inputs.spilled : inputs.resident) += Pool::size_class(buffer.bytes());
@@ -64,7 +64,7 @@ class Appetite {
   // `route` numbers the chain of index maps above the node.
   void visit(const Node& node, std::size_t route) {
     if (node.length == 1 || !is_bounded() || !visits_.insert({&node, route}).second) return;
-    if (node.kind == Kind::stored) bytes_ += size_of(node.type);
+    if (node.is_stored()) bytes_ += size_of(node.type);
     if (node.kind == Kind::gather) bytes_ += sizeof(Index);
     const std::size_t own_route = visits_.size();
     for (std::size_t i = 0; i < node.inputs.size(); ++i) {
@@ -206,7 +206,7 @@ void write_block(const NodePtr& values, Buffer& out, Index height, const Block& 
 }
 
 void write_stretch(const NodePtr& values, Buffer& out, Index first) {
-  if (values->kind == Kind::stored) {
+  if (values->is_stored()) {
     return write_block(values, out, 0, {first, 0, values->length, 1});
   }
   for_each_chunk({values}, size_of(values->type), [&](const std::vector<NodePtr>& parts, Index at) {

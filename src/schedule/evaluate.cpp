@@ -5,8 +5,9 @@
 #include <vector>
 
 #include "codegen/pacing.h"
+#include "graph/queries.h"
 #include "schedule/chunks.h"
-#include "schedule/doubles.h"
+#include "schedule/policy.h"
 
 namespace gpufuse {
 namespace {
@@ -29,39 +30,47 @@ void store(Fusion& fusion, bool scatters, const BufferPtr& out) {
          arguments);
 }
 
-BufferPtr compute(const NodePtr& node) {
-  if (beyond_the_device(*node)) {
-    BufferPtr out;
-    on_device_with_doubles([&] { out = compute(node); });
+BufferPtr compute(const NodePtr& node);
+
+// For an array that was made before a device without doubles was chosen.
+BufferPtr compute_on_device_with_doubles(const NodePtr& node) {
+  const std::vector<FoundDevice>& devices = found_devices().devices;
+  const auto able = std::find_if(devices.begin(), devices.end(),
+                                 [](const FoundDevice& device) { return device.info.fp64; });
+  if (able == devices.end()) decline_doubles();
+  const std::string chosen = chosen_device() < 0 ? "none" : text(chosen_device() + 1);
+  choose_device(text(able - devices.begin() + 1));
+  try {
+    BufferPtr out = compute(node);
+    choose_device(chosen);
     return out;
+  } catch (...) {
+    choose_device(chosen);
+    throw;
   }
+}
+
+BufferPtr compute(const NodePtr& node) {
+  if (node->admitted && beyond_the_device(*node)) return compute_on_device_with_doubles(node);
   // Allocate first: a result that cannot fit is refused before any work.
   BufferPtr out = allocate(node->type, node->length);
   if (node->length > 0) {
-    Fusion fusion({node}, 0, true);
+    Fusion fusion = fuse({node}, 0, true);
     store(fusion, false, out);
   }
   return out;
 }
 
-const BufferPtr& settle(Node& node, BufferPtr values) {
-  node.kind = Kind::stored;
-  node.buffer = std::move(values);
-  node.inputs.clear();
-  node.nodes_held = 1;
-  node.bytes_held = node.bytes();
-  return node.buffer;
-}
-
 const BufferPtr& evaluate_into(const NodePtr& node, BufferPtr (*allocator)(Type, Index)) {
-  if (node->kind == Kind::stored) return node->buffer;
+  if (node->is_stored()) return node->buffer;
   const auto in_chunks = [&] {
     BufferPtr out = allocator(node->type, node->length);
     write_stretch(node, *out, 0);
     return out;
   };
   const auto at_once = [&] { return compute(node); };
-  return settle(*node, whole_or_chunked({node}, node->bytes(), at_once, in_chunks));
+  node->store(whole_or_chunked({node}, node->bytes(), at_once, in_chunks));
+  return node->buffer;
 }
 
 void scatter_on_host(const NodePtr& values, const NodePtr& where, const BufferPtr& out) {
@@ -79,7 +88,7 @@ void scatter_on_host(const NodePtr& values, const NodePtr& where, const BufferPt
 
 void scatter_at_once(const std::vector<NodePtr>& roots, const BufferPtr& out) {
   if (out->spilled()) return scatter_on_host(roots[0], roots[1], out);
-  Fusion fusion(roots);
+  Fusion fusion = fuse(roots);
   store(fusion, true, out);
 }
 
@@ -127,17 +136,20 @@ void evaluate_anywhere(const NodePtr& node) { evaluate_into(node, allocate_resul
 
 void fetch(const NodePtr& node, const HostArray& to) {
   if (node->length == 0) return;
-  const bool contiguous =
-      node->kind == Kind::view && node->inputs[0]->kind == Kind::stored &&
-      (node->length == 1 || (node->view.axes.size() == 1 && node->view.axes[0].stride == 1));
-  if (contiguous) return download(*node->inputs[0]->buffer, node->type, node->view.offset, to);
-  if (node->kind == Kind::stored) return download(*node->buffer, node->type, 0, to);
+  if (const Node& source = behind_views(*node); source.is_stored()) {
+    const std::optional<Walk> walk = walk_behind_views(*node, node->length, 1);
+    const bool contiguous = walk && (node->length == 1 || walk->row_step == 1);
+    if (contiguous) return download(*source.buffer, node->type, walk->offset, to);
+  }
+  const auto at_once = [&] {
+    node->store(compute(node));
+    download(*node->buffer, node->type, 0, to);
+  };
   const auto take = [&](const std::vector<NodePtr>& parts, Index first) {
     fetch(parts[0], to.part(first, parts[0]->length));
   };
-  whole_or_chunked(
-      {node}, node->bytes(), [&] { download(*settle(*node, compute(node)), node->type, 0, to); },
-      [&] { for_each_chunk({node}, size_of(node->type), take); });
+  whole_or_chunked({node}, node->bytes(), at_once,
+                   [&] { for_each_chunk({node}, size_of(node->type), take); });
 }
 
 void scatter(const NodePtr& values, const NodePtr& where, const BufferPtr& out) {

@@ -50,7 +50,7 @@ std::vector<std::string> describe_plan(const NodePtr& node) {
 }
 
 std::string describe_kernel(const NodePtr& node) {
-  if (node->kind == Kind::stored || node->length == 0) return "";
+  if (node->is_stored() || node->length == 0) return "";
   const Emitter expression = emit({node}, 0);
   if (!expression.fits())
     return "// Too many arguments for one kernel: a part will be stored first.\n";

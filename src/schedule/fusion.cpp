@@ -33,28 +33,33 @@ Emitter emit(const std::vector<NodePtr>& roots, Index rows) {
   return {roots, flat.better_rows(), length / flat.better_rows()};
 }
 
-Fusion::Fusion(const std::vector<NodePtr>& roots, Index rows, bool keep_roots) {
+Fusion fuse(const std::vector<NodePtr>& roots, Index rows, bool keep_roots) {
+  for (const NodePtr& root : roots) {
+    if (beyond_the_device(*root)) decline_doubles();
+  }
   // A column of a matrix that is larger than the device may well fit.
   if (!keep_roots && spilled_bytes() > 0 && !Window::is_open() && !fits_on_device(roots, 0)) {
     for (const NodePtr& root : roots) evaluate(root);
   }
   store_repeated_work(roots, keep_roots);
-  while (!emitter_.emplace(emit(roots, rows)).fits()) store_largest_part(roots);
-  arguments_ = emitter_->arguments();
+  for (;; store_largest_part(roots)) {
+    Emitter expression = emit(roots, rows);
+    if (expression.fits()) return Fusion(std::move(expression));
+  }
 }
 
 Program& Fusion::compile(const std::string& kernels) {
   static std::unordered_map<std::string, Program*> by_wiring;
   const auto device = reinterpret_cast<std::uintptr_t>(&context());
-  Program*& known = by_wiring[text(device, ' ', kernels.size(), ' ', kernels, emitter_->wiring())];
-  if (known == nullptr) known = &program(emitter_->source() + kernels);
+  Program*& known = by_wiring[text(device, ' ', kernels.size(), ' ', kernels, emitter_.wiring())];
+  if (known == nullptr) known = &program(emitter_.source() + kernels);
   Program& compiled = *known;
-  if (emitter_->hoisted() > 0 && !hoisted_) {
-    hoisted_ = allocate(context().real_type(), emitter_->hoisted());
+  if (emitter_.hoisted() > 0 && !hoisted_) {
+    hoisted_ = allocate(context().real_type(), emitter_.hoisted());
     add_argument(arguments_, hoisted_);
     launch(compiled, "prologue", grid_of(1, 1), hoisted_);
   }
-  if (is_tracing()) describe_next_kernel(operations_in(*emitter_));
+  if (is_tracing()) describe_next_kernel(operations_in(emitter_));
   return compiled;
 }
 

@@ -1,8 +1,8 @@
 // A lazy expression, ready to be compiled into any kernel that consumes it.
 #pragma once
 
-#include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "codegen/emitter.h"
@@ -15,14 +15,12 @@ Emitter emit(const std::vector<NodePtr>& roots, Index rows);
 
 class Fusion {
  public:
-  // The roots have one positive length, which `rows` divides; rows = length makes `col` always 0.
-  // Parts of the graph may be evaluated here (see schedule/policy.h), and so may the roots, unless
-  // `keep_roots` is set.
-  explicit Fusion(const std::vector<NodePtr>& roots, Index rows = 0, bool keep_roots = false);
+  explicit Fusion(Emitter expression)
+      : emitter_(std::move(expression)), arguments_(emitter_.arguments()) {}
 
-  const Emitter& expression() const { return *emitter_; }
-  Index rows() const { return emitter_->rows(); }
-  Index cols() const { return emitter_->cols(); }
+  const Emitter& expression() const { return emitter_; }
+  Index rows() const { return emitter_.rows(); }
+  Index cols() const { return emitter_.cols(); }
 
   // Compiles the expression followed by `kernels`: source whose kernels start with GF_PARAMS.
   Program& compile(const std::string& kernels);
@@ -33,15 +31,20 @@ class Fusion {
   void launch(Program& program, const char* name, const Grid& grid, const Values&... values) {
     Arguments all = arguments_;
     (add_argument(all, values), ...);
-    if (emitter_->may_warn()) context().expect_warnings();
+    if (emitter_.may_warn()) context().expect_warnings();
     gpufuse::launch(context().queue(), program.kernel(name), grid, all);
   }
 
  private:
-  std::optional<Emitter> emitter_;
+  Emitter emitter_;
   Arguments arguments_;
   BufferPtr hoisted_;
 };
+
+// Plans the kernel that computes `roots`. They have one positive length, which `rows` divides;
+// rows = length makes `col` always 0. This stores the parts of the graph that policy.h picks, which
+// may include the roots unless `keep_roots` is set.
+Fusion fuse(const std::vector<NodePtr>& roots, Index rows = 0, bool keep_roots = false);
 
 // How many elements a work-item should fetch before it computes any, to keep memory busy.
 int unroll_for(const Emitter& expression);

@@ -42,7 +42,7 @@ void add_size(const Node& node, Index pass, Size& size) {
   ++size.nodes;
   if (node.kind == Kind::map) size.cost += node.operation->cost;
   if (node.kind == Kind::gather) size.cost += kWorthStoring;
-  if (node.kind == Kind::stored) {
+  if (node.is_stored()) {
     size.cost += kLoadCost;
     size.bytes += node.buffer->bytes();
   }
@@ -149,11 +149,11 @@ class RepeatFinder {
 
 }  // namespace
 
-void bound_growth(Node& node) {
-  for (const NodePtr& input : node.inputs) {
-    node.nodes_held += input->nodes_held;
-    node.bytes_held += input->bytes_held;
-  }
+void admit(Node& node) {
+  if (node.admitted) return;
+  if (beyond_the_device(node)) decline_doubles();
+  for (const NodePtr& input : node.inputs) admit(*input);
+  node.admitted = true;
   // The sums count shared nodes twice, so measure before acting on them.
   while (node.nodes_held > kMaxNodes || holds_too_much(node)) {
     const Size size = measure(node);

@@ -7,8 +7,14 @@
 
 namespace gpufuse {
 
-// For a new node: stores inputs until it fits in one kernel and keeps little memory alive.
-void bound_growth(Node& node);
+// Whether the node needs a type that the current device lacks.
+inline bool beyond_the_device(const Node& node) {
+  return node.has_doubles && !context().info().fp64;
+}
+
+// For a node that will outlive the call that built it, or grow in a loop. Stores parts of it until
+// it fits in one kernel and keeps little memory alive. Throws Declined if it is beyond the device.
+void admit(Node& node);
 
 // Before a kernel computes `roots`: stores what it would otherwise compute again, or many times
 // over. With `keep_roots`, the roots themselves stay lazy.

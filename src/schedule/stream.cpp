@@ -64,7 +64,7 @@ void stream(const std::vector<StreamInput>& inputs, const ExpressionBuilder& bui
     }
   }
   const NodePtr result = build(nodes);
-  Fusion fusion({result}, chunk_length, true);
+  Fusion fusion = fuse({result}, chunk_length, true);
   const StoreKernel store(fusion.expression(), false);
   Kernel& kernel = fusion.compile(store.source()).kernel("store");
 

@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <vector>
 
+#include "graph/queries.h"
 #include "memory/bus.h"
 #include "memory/host.h"
 #include "schedule/evaluate.h"
@@ -13,12 +14,10 @@ namespace {
 
 int open_windows = 0;
 
-bool is_spilled(const Node& node) { return node.kind == Kind::stored && node.buffer->spilled(); }
-
 // Whether a kernel can read any of its elements with no more than index arithmetic.
 bool is_at_hand(const Node& node) {
-  if (node.kind == Kind::view) return is_at_hand(*node.inputs[0]);
-  return node.is_leaf() && !is_spilled(node);
+  const Node& source = behind_views(node);
+  return source.is_leaf() && !(source.is_stored() && source.buffer->spilled());
 }
 
 // A stored node of `length` elements of `contents`. copy(size, to, from, first, count) writes those
@@ -155,18 +154,13 @@ NodePtr Window::checked_at(const NodePtr& node, const NodePtr& where) {
   return gather(at(node, map("pmax", {inside, zero})), kept);
 }
 
-// A map with part(input) for each input. Its size was bounded when the original was built.
+// A map with part(input) for each input.
 template <typename Part>
 NodePtr Window::remade(const Node& node, Index length, const Part& part) {
-  auto copy = std::make_shared<Node>();
-  copy->kind = Kind::map;
-  copy->type = node.type;
-  copy->length = length;
-  copy->operation = node.operation;
-  copy->operand_type = node.operand_type;
-  for (const NodePtr& input : node.inputs) {
-    copy->inputs.push_back(input->length == 1 ? along(input, {}, 1, 1) : part(input));
-  }
+  std::vector<NodePtr> inputs = node.inputs;
+  for (NodePtr& input : inputs) input = input->length == 1 ? along(input, {}, 1, 1) : part(input);
+  NodePtr copy = with_inputs(node, length, std::move(inputs));
+  copy->admitted = node.admitted;
   return copy;
 }
 

@@ -4,7 +4,6 @@
 #include <list>
 
 #include "codegen/program.h"
-#include "schedule/doubles.h"
 #include "translate/translator.h"
 
 namespace gpufuse::translate {

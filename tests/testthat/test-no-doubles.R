@@ -33,6 +33,13 @@ test_that("doubles take the host route there, at full precision", {
   expect_identical(sum(earlier), sum(x / 3))
 })
 
+test_that("shared subexpressions do not multiply there", {
+  local_faulty_device(fp64 = FALSE)
+  a <- gpuVector(c(1, 2), type = "float")
+  for (i in 1:60) a <- a + a
+  expect_identical(a[], c(1, 2) * 2^60)
+})
+
 test_that("the faked device refuses a kernel with doubles", {
   local_faulty_device(fp64 = FALSE)
   code <- "__kernel void f(__global float* x) { double y = x[0]; x[0] = y; }"

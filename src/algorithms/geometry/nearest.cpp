@@ -9,7 +9,6 @@
 #include "algorithms/scan/scan.h"
 #include "algorithms/sort/sort.h"
 #include "algorithms/tile.h"
-#include "schedule/doubles.h"
 #include "schedule/evaluate.h"
 
 namespace gpufuse {

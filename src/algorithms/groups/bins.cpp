@@ -20,7 +20,7 @@ constexpr int kManyBreaks = 2048;
 constexpr int kBreaksInCell = 4;
 
 void add_counts(const NodePtr& x, int bins, const BufferPtr& counts) {
-  Fusion fusion({x}, x->length);
+  Fusion fusion = fuse({x}, x->length);
   const int unroll = unroll_for(fusion.expression());
   const bool shared = bins <= kSharedBins;
   const int copy_bits =
@@ -59,7 +59,7 @@ NodePtr find_intervals(const NodePtr& x, const NodePtr& breaks, IntervalEnds end
   const Type common = std::max({x->type, breaks->type, Type::integer});
   const BufferPtr table = evaluate(convert(breaks, common));
   const BufferPtr out = allocate(Type::integer, x->length);
-  Fusion fusion({convert(x, common)}, x->length);
+  Fusion fusion = fuse({convert(x, common)}, x->length);
   const int unroll = unroll_for(fusion.expression());
 
   const auto count = static_cast<int>(breaks->length);

@@ -29,7 +29,7 @@ NodePtr sum_few(const NodePtr& x, const NodePtr& group_of, int groups, bool na_r
   const Index rows = group_of->length;
   const Index cols = x->length / rows;
   const BufferPtr group_buffer = evaluate(group_of);
-  Fusion fusion({x}, rows);
+  Fusion fusion = fuse({x}, rows);
   const int items = std::min(context().group_size(), kSlots >> bits_to_cover(groups));
   // Local memory limits the work-items on a GPU, so each keeps more reads in flight.
   const int unroll = unroll_for(fusion.expression()) * (context().is_cpu() ? 1 : 2);
@@ -58,7 +58,7 @@ NodePtr sum_many(const NodePtr& x, const NodePtr& group_of, Index groups, bool n
   const BufferPtr sums = allocate_zeros(Type::integer, count * kWordsInSum);
   const BufferPtr out = allocate(context().real_type(), count);
 
-  Fusion fusion({x}, rows);
+  Fusion fusion = fuse({x}, rows);
   const int unroll = unroll_for(fusion.expression());
   const Index tile = Index{context().group_size()} * unroll;
   // A span of many columns would outgrow the slots.

@@ -78,7 +78,7 @@ std::string kernel_source(const Reducer& reducer, bool merges, bool down, int un
 
 NodePtr reduce_at_once(const Reducer& reducer, const std::vector<NodePtr>& inputs, Margin margin) {
   const bool all = margin.over == Margin::all;
-  Fusion fusion(inputs, all ? 0 : margin.rows);
+  Fusion fusion = fuse(inputs, all ? 0 : margin.rows);
   const Index rows = fusion.rows();
   const Index cols = fusion.cols();
   // To reduce everything, reduce the longer axis and then merge what is left.

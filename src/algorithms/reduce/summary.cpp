@@ -3,7 +3,6 @@
 #include <climits>
 
 #include "codegen/program.h"
-#include "schedule/doubles.h"
 
 namespace gpufuse {
 namespace {

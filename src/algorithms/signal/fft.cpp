@@ -81,7 +81,7 @@ Plans& plans() {
 // x is complex, or real and read as pairs.
 BufferPtr transform(const NodePtr& x, const FftShape& shape) {
   // A lazy input is computed into a buffer that nothing else knows, and transformed there.
-  const bool in_place = x->kind != Kind::stored;
+  const bool in_place = !x->is_stored();
   const BufferPtr from = evaluate(in_place ? map("+", {x}) : x);
   BufferPtr to = in_place ? from : allocate(x->type, x->length);
   const std::shared_ptr<FftPlan> plan = plans().find(shape);

@@ -16,7 +16,7 @@ namespace {
 void write(const NodePtr& values, const View& region, const BufferPtr& out, Index length) {
   const View simple = region.simplified();
   const bool in_order = simple.axes.size() == 1 && simple.axes[0].stride == 1;
-  const bool copies = values->kind == Kind::stored && values->length == region.length();
+  const bool copies = values->is_stored() && values->length == region.length();
   if (in_order && (copies || out->spilled())) {
     write_stretch(recycle(values, region.length()), *out, simple.offset);
   } else {
@@ -32,7 +32,7 @@ bool copy_outside(const NodePtr& x, View region, const BufferPtr& out) {
   }
   std::vector<Axis> axes = region.simplified().axes;
   if (axes.empty() || axes[0].stride != 1) axes.insert(axes.begin(), {1, 1});
-  if (axes.size() > 2 || x->kind != Kind::stored) return false;
+  if (axes.size() > 2 || !x->is_stored()) return false;
   if (x->buffer->spilled() || out->spilled()) return false;
   const Index run = axes[0].extent;
   const Axis runs = axes.size() == 2 ? axes[1] : Axis{1, run + 1};
@@ -63,7 +63,7 @@ NodePtr last_choices(const Subscript& subscript, Index extent) {
   if (subscript.length > INT_MAX) throw Declined("the subscript has over 2^31 elements");
   const HandleScope scope;
   const BufferPtr last = allocate_zeros(Type::integer, extent);
-  Fusion fusion({subscript.node()}, subscript.length);
+  Fusion fusion = fuse({subscript.node()}, subscript.length);
   Program& compiled = fusion.compile(include("subscript/assign.cl"));
   fusion.launch(compiled, "find_last", grid_of(divide_up(subscript.length, context().group_size())),
                 subscript.length, last);
@@ -191,8 +191,8 @@ NodePtr assign(const NodePtr& x, std::vector<Subscript> subscripts, const NodePt
 
 bool assign_in_place(const NodePtr& x, std::vector<Subscript> subscripts, const NodePtr& values) {
   const bool grows = subscripts[0].along.open && subscripts[0].reach > x->length;
-  if (x->kind != Kind::stored || x->buffer.use_count() > 1 || grows ||
-      widest({x, values}) != x->type || gathers(x, subscripts, values)) {
+  if (!x->is_stored() || x->buffer.use_count() > 1 || grows || widest({x, values}) != x->type ||
+      gathers(x, subscripts, values)) {
     return false;
   }
   try {
