@@ -27,6 +27,7 @@ test_that("doubles take the host route there, at full precision", {
   expect_identical((gpuVector(x) / 3)[], x / 3)
   expect_identical((gpuVector(1:3000) / 7L)[], 1:3000 / 7L)
   expect_identical(mean(gpuVector(1:3000)), mean(1:3000))
+  expect_identical(rank(gpuVector(c(2L, 1L, 2L)))[], c(2.5, 1, 2.5))
   expect_identical(gpu_dnorm(x), dnorm(x))
   expect_identical(sum(above), sum(x / 3 > 0.3))
   expect_identical((earlier + 1)[], x / 3 + 1)

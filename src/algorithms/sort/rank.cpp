@@ -27,9 +27,8 @@ Ties ties_named(const std::string& name) {
 
 NodePtr rank(const NodePtr& x, Index rows, Ties ties, bool keep_na, bool na_last) {
   const Type type = ties == Ties::average ? Type::float64 : Type::integer;
-  // A device without doubles declines here, before any work.
-  NodePtr none = constant(0, type, 0);
-  if (x->length == 0) return none;
+  if (type > context().real_type()) decline_doubles();
+  if (x->length == 0) return constant(0, type, 0);
 
   Sorted sorted =
       sample_sort(x, {SortOutput::positions_and_keys, rows, false, na_last || keep_na, {}});
