@@ -1,4 +1,5 @@
-// Small dense matrices on the host: the smallest panels and the core of the QR factorisation.
+// Small dense matrices on the host, by Eigen. Its headers are slow to compile, so only host.cpp
+// includes them.
 #pragma once
 
 #include <vector>
@@ -11,16 +12,13 @@ struct HostMatrix {
   Index rows = 0;
   Index cols = 0;
   std::vector<double> values;  // column-major
-
-  double& operator()(Index row, Index col) { return values[row + col * rows]; }
-  double operator()(Index row, Index col) const { return values[row + col * rows]; }
 };
 
 // LAPACK's geqrf. Returns tau.
 std::vector<double> factor_qr(HostMatrix& a);
 
-// Given the R factor of unpivoted columns, those that lie within their `limits` of the span of the
-// earlier columns that do not.
+// Takes the R factor of a matrix without pivoting. Column j is dependent if its distance from the
+// span of the earlier independent columns is below limits[j].
 std::vector<bool> find_dependent(HostMatrix r, const std::vector<double>& limits);
 
 }  // namespace gpufuse::linalg
