@@ -193,8 +193,12 @@ cpp_factor <- function(codes, model, names) {
     .Call(`_gpufuse_cpp_factor`, codes, model, names)
 }
 
-cpp_add_faulty_device <- function(fp64 = TRUE) {
-    .Call(`_gpufuse_cpp_add_faulty_device`, fp64)
+cpp_add_faulty_device <- function(fp64 = TRUE, gpu = FALSE, architecture = 0L) {
+    .Call(`_gpufuse_cpp_add_faulty_device`, fp64, gpu, architecture)
+}
+
+cpp_take_unlaunched <- function() {
+    .Call(`_gpufuse_cpp_take_unlaunched`)
 }
 
 cpp_inject <- function(call = "", first = 0L, last = 0L) {

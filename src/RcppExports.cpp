@@ -533,12 +533,23 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_add_faulty_device
-int cpp_add_faulty_device(bool fp64);
-RcppExport SEXP _gpufuse_cpp_add_faulty_device(SEXP fp64SEXP) {
+int cpp_add_faulty_device(bool fp64, bool gpu, int architecture);
+RcppExport SEXP _gpufuse_cpp_add_faulty_device(SEXP fp64SEXP, SEXP gpuSEXP, SEXP architectureSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< bool >::type fp64(fp64SEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_add_faulty_device(fp64));
+    Rcpp::traits::input_parameter< bool >::type gpu(gpuSEXP);
+    Rcpp::traits::input_parameter< int >::type architecture(architectureSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_add_faulty_device(fp64, gpu, architecture));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_take_unlaunched
+SEXP cpp_take_unlaunched();
+RcppExport SEXP _gpufuse_cpp_take_unlaunched() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(cpp_take_unlaunched());
     return rcpp_result_gen;
 END_RCPP
 }
@@ -1598,7 +1609,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_evolution_population", (DL_FUNC) &_gpufuse_cpp_evolution_population, 2},
     {"_gpufuse_cpp_evolution_fitness", (DL_FUNC) &_gpufuse_cpp_evolution_fitness, 2},
     {"_gpufuse_cpp_factor", (DL_FUNC) &_gpufuse_cpp_factor, 3},
-    {"_gpufuse_cpp_add_faulty_device", (DL_FUNC) &_gpufuse_cpp_add_faulty_device, 1},
+    {"_gpufuse_cpp_add_faulty_device", (DL_FUNC) &_gpufuse_cpp_add_faulty_device, 3},
+    {"_gpufuse_cpp_take_unlaunched", (DL_FUNC) &_gpufuse_cpp_take_unlaunched, 0},
     {"_gpufuse_cpp_inject", (DL_FUNC) &_gpufuse_cpp_inject, 3},
     {"_gpufuse_cpp_faulty_blocks", (DL_FUNC) &_gpufuse_cpp_faulty_blocks, 0},
     {"_gpufuse_cpp_set_brief_work", (DL_FUNC) &_gpufuse_cpp_set_brief_work, 1},

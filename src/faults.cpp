@@ -1,15 +1,24 @@
-// Exports: devices that fail on request, for tests.
+// Exports: twins of the device, for tests.
+#include <utility>
+
 #include "backend/faulty.h"
 #include "codegen/pacing.h"
 #include "gpufuse_types.h"
 
 using namespace gpufuse;
 
-// Lists a faulty twin of the current device, and returns its id.
+// Lists a twin of the current device and returns its id, or 0 if NVRTC lacks the architecture. See
+// Pose.
 // [[Rcpp::export(rng = false)]]
-int cpp_add_faulty_device(bool fp64 = true) {
-  return add_device(faulty_device(found_devices().devices.at(chosen_device()), fp64)) + 1;
+int cpp_add_faulty_device(bool fp64 = true, bool gpu = false, int architecture = 0) {
+  if (architecture != 0 && !can_check_cuda_source(architecture)) return 0;
+  const FoundDevice& real = found_devices().devices.at(chosen_device());
+  return add_device(faulty_device(real, {fp64, gpu, architecture})) + 1;
 }
+
+// Empties Faults::unlaunched into a named vector.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_take_unlaunched() { return Rcpp::wrap(std::exchange(faults().unlaunched, {})); }
 
 // See Faults. Returns the number of calls that the last plan counted.
 // [[Rcpp::export(rng = false)]]

@@ -51,7 +51,7 @@ void cpp_check_kernel_for_cuda(const std::string& source, const std::string& nam
 // [[Rcpp::export(rng = false)]]
 std::string cpp_rewrite_kernel(const std::string& source, const std::string& backend) {
   DeviceInfo device;
-  device.backend = backend;
+  device.capabilities.dialect = backend == "cuda" ? Dialect::cuda : Dialect::opencl;
   device.fp64 = true;
   const std::string normal = kernels::normalise(source);
   return kernels::quoting(normal, [&] { return kernels::rewrite(normal, "", device).code; });

@@ -11,6 +11,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "backend/capabilities.h"
 #include "backend/error.h"
 
 namespace gpufuse {
@@ -42,8 +43,8 @@ struct DeviceInfo {
   std::size_t constant_memory = 0;
   int compute_units = 0;
   int clock_mhz = 0;
-  int warp_size = 0;     // 0 where the driver does not say
-  int architecture = 0;  // of an NVIDIA GPU: its compute capability times ten
+  int warp_size = 0;  // 0 where the driver does not say
+  Capabilities capabilities;
   std::size_t max_group_size = 0;
   std::array<std::size_t, 3> max_group_shape{};
   std::array<std::size_t, 3> max_grid{};  // in work-groups; 0 where there is no limit
@@ -136,8 +137,8 @@ class Program : public Resource {
 // Throws if the user has interrupted, unless this is a worker thread. The bridge implements it.
 void poll_interrupt();
 
-// A wait spins for about a millisecond and then sleeps. One that is interrupted leaves the work
-// running, so no copy may be pending to or from host memory that the exception would free.
+// A wait spins for about a millisecond and then sleeps. An interrupt leaves the device's work
+// running, so wait to the end while a copy uses host memory that an exception would free.
 enum class Wait { to_the_end, interruptibly };
 
 // A point in a queue's commands.
@@ -182,7 +183,7 @@ class Device : public Resource {
   // Page-locked host memory, which the bus reads and writes at full speed.
   virtual std::shared_ptr<void> allocate_pinned(std::size_t bytes) = 0;
 
-  // The queue of all work but staged transfers.
+  // The main queue. Only staged transfers and side reads use others.
   virtual Queue& queue() = 0;
   virtual std::unique_ptr<Queue> make_queue() = 0;
 
@@ -196,7 +197,7 @@ class Device : public Resource {
   virtual std::unique_ptr<FftPlan> plan_fft(const FftShape& shape) = 0;
   // Null for a backend that has no such library. Throws Declined where it is missing.
   virtual Solver* solver() { return nullptr; }
-  // Frees the memory that blas() and solver() hold. References to them end here.
+  // Frees the memory that blas() and solver() hold, and invalidates what they returned.
   virtual void release_libraries() {}
 };
 
@@ -230,8 +231,11 @@ struct Discovery {
 // Starts the drivers, after which a forked child cannot use them.
 Discovery discover_devices();
 
-// Whether NVRTC is present, and a compilation with it that needs no GPU and only reports errors.
-bool can_check_cuda_source();
-void check_cuda_source(const std::string& source);
+// Tests compile for CUDA with NVRTC, which needs no GPU. Unless they ask for another architecture,
+// it is that of an H100.
+inline constexpr int kCheckedArchitecture = 90;
+bool can_check_cuda_source(int architecture = kCheckedArchitecture);
+// Returns the PTX.
+std::string check_cuda_source(const std::string& source, int architecture = kCheckedArchitecture);
 
 }  // namespace gpufuse

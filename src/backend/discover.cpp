@@ -51,20 +51,24 @@ Discovery discover_devices() {
 
 #ifdef GPUFUSE_CUDA
 
-bool can_check_cuda_source() {
+bool can_check_cuda_source(int architecture) {
   try {
-    return !cuda::compiler_version().empty();
+    return cuda::compiler_supports(architecture);
   } catch (const Declined&) {
     return false;
   }
 }
 
-void check_cuda_source(const std::string& source) { cuda::compile_source(source, 90); }
+std::string check_cuda_source(const std::string& source, int architecture) {
+  return cuda::compile_source(source, architecture, cuda::Output::ptx);
+}
 
 #else
 
-bool can_check_cuda_source() { return false; }
-void check_cuda_source(const std::string& /*source*/) { throw Declined("CUDA is not built in"); }
+bool can_check_cuda_source(int /*architecture*/) { return false; }
+std::string check_cuda_source(const std::string& /*source*/, int /*architecture*/) {
+  throw Declined("CUDA is not built in");
+}
 
 #endif
 

@@ -1,5 +1,7 @@
 #include "backend/faulty.h"
 
+#include <algorithm>
+#include <regex>
 #include <utility>
 
 #include "backend/blas.h"
@@ -7,6 +9,11 @@
 
 namespace gpufuse {
 namespace {
+
+constexpr const char* kNoDoubles =
+    "#define double the_device_has_no_double\n"
+    "#define double2 the_device_has_no_double2\n"
+    "#define double4 the_device_has_no_double4\n";
 
 // Throws what a backend would.
 void attempt(const Call& call) {
@@ -18,6 +25,19 @@ void attempt(const Call& call) {
   if (plan.call == "allocate") throw OutOfMemory(message);
   throw Error(plan.call == "compile" ? "compile" : "device", message);
 }
+
+// Serves as its own kernel.
+struct PtxProgram final : Program, Kernel {
+  explicit PtxProgram(std::string code) : ptx(std::move(code)) {}
+  Kernel& kernel(const std::string& wanted) override {
+    name = wanted;
+    return *this;
+  }
+  KernelLimits limits(const std::string& /*name*/) override { return {}; }
+  std::string binary() const override { return ptx; }
+
+  std::string ptx;
+};
 
 class FaultyQueue final : public Queue {
  public:
@@ -43,7 +63,9 @@ class FaultyQueue final : public Queue {
   }
   void launch(Kernel& kernel, const Grid& grid, const Arguments& arguments) override {
     attempt("launch");
-    real_.launch(kernel, grid, arguments);
+    const auto* compiled = dynamic_cast<const PtxProgram*>(&kernel);
+    if (compiled == nullptr) return real_.launch(kernel, grid, arguments);
+    faults().unlaunched.emplace(kernel.name, compiled->ptx.c_str());
   }
   // A real wait fails only once the device has stopped.
   void finish(Wait how) override {
@@ -60,8 +82,8 @@ class FaultyQueue final : public Queue {
 
 class FaultyDevice final : public Device {
  public:
-  FaultyDevice(std::unique_ptr<Device> real, bool fp64)
-      : real_(std::move(real)), queue_(real_->queue()), fp64_(fp64) {}
+  FaultyDevice(std::unique_ptr<Device> real, Pose pose, bool on_cpu)
+      : real_(std::move(real)), queue_(real_->queue()), pose_(pose), on_cpu_(on_cpu) {}
 
   Memory allocate(std::size_t bytes) override {
     attempt("allocate");
@@ -84,24 +106,27 @@ class FaultyDevice final : public Device {
     return std::make_unique<FaultyQueue>(real_->make_queue());
   }
 
-  std::string compiler_identity() const override { return real_->compiler_identity(); }
+  std::string compiler_identity() const override {
+    return compiles_only() ? text("PTX for sm_", pose_.architecture) : real_->compiler_identity();
+  }
   std::unique_ptr<Program> compile(const std::string& source) override {
     attempt("compile");
-    if (fp64_) return real_->compile(source);
-    std::string without;
-    for (const char* type : {"double", "double2", "double4"}) {
-      append(without, "#define ", type, " the_device_has_no_", type, "\n");
-    }
-    return real_->compile(without + source);
+    if (compiles_only()) return load(check_cuda_source(source, pose_.architecture));
+    // PoCL crashes, or compiles for minutes, on loops that are unrolled for a GPU's registers.
+    static const std::regex unroll(R"((#pragma |_Pragma\(")unroll[^"\n]*)");
+    const std::string code =
+        pose_.gpu && on_cpu_ ? std::regex_replace(source, unroll, "$1unroll 1") : source;
+    return real_->compile(pose_.fp64 ? code : kNoDoubles + code);
   }
   std::unique_ptr<Program> load(const std::string& binary) override {
     attempt("compile");
-    return real_->load(binary);
+    return compiles_only() ? std::make_unique<PtxProgram>(binary) : real_->load(binary);
   }
 
   // The libraries fail where they are asked for.
   Blas& blas() override {
     attempt("launch");
+    if (compiles_only()) throw Declined("the device only compiles");
     return real_->blas();
   }
   std::unique_ptr<FftPlan> plan_fft(const FftShape& shape) override {
@@ -110,15 +135,32 @@ class FaultyDevice final : public Device {
   }
   Solver* solver() override {
     attempt("launch");
-    return real_->solver();
+    return pose_.gpu ? nullptr : real_->solver();
   }
   void release_libraries() override { real_->release_libraries(); }
 
  private:
+  bool compiles_only() const { return pose_.architecture != 0; }
+
   std::unique_ptr<Device> real_;
   FaultyQueue queue_;
-  bool fp64_;
+  Pose pose_;
+  bool on_cpu_;
 };
+
+void pose_as_gpu(DeviceInfo& info, int architecture) {
+  const auto limit = [](std::size_t& value, std::size_t most) { value = std::min(value, most); };
+  info.type = "gpu";
+  info.compute_units = 4;
+  limit(info.memory, std::size_t{4000} << 20);
+  limit(info.max_allocation, info.memory);
+  limit(info.local_memory, 48 << 10);
+  limit(info.constant_memory, 64 << 10);
+  limit(info.max_group_size, 1024);
+  for (std::size_t& extent : info.max_group_shape) limit(extent, 1024);
+  info.capabilities = architecture != 0 ? capabilities_of(Dialect::cuda, architecture)
+                                        : Capabilities{info.capabilities.dialect};
+}
 
 }  // namespace
 
@@ -127,11 +169,13 @@ Faults& faults() {
   return plan;
 }
 
-FoundDevice faulty_device(const FoundDevice& real, bool fp64) {
-  FoundDevice device{real.info, [open = real.open](const DeviceInfo& info) {
-                       return std::make_unique<FaultyDevice>(open(info), info.fp64);
+FoundDevice faulty_device(const FoundDevice& real, Pose pose) {
+  FoundDevice device{real.info, [real, pose](const DeviceInfo& info) {
+                       return std::make_unique<FaultyDevice>(real.open(info), pose,
+                                                             real.info.type == "cpu");
                      }};
-  device.info.fp64 = fp64 && real.info.fp64;
+  if (pose.gpu) pose_as_gpu(device.info, pose.architecture);
+  if (!pose.fp64) device.info.fp64 = device.info.capabilities.fast_doubles = false;
   return device;
 }
 

@@ -1,7 +1,9 @@
-// A device that fails on request, for tests. It passes all its calls to a real one.
+// Twins of a device, for tests. A twin passes its calls to the real device, but can fail on request
+// and pose as other hardware.
 #pragma once
 
 #include <atomic>
+#include <map>
 
 #include "backend/backend.h"
 
@@ -19,10 +21,20 @@ struct Faults {
   std::atomic<Index> calls{0};
   // Device allocations that have not been released.
   std::atomic<Index> blocks{0};
+  // The PTX of each kernel that a compile-only twin was asked to launch, by the kernel's name.
+  std::multimap<std::string, std::string> unlaunched;
 };
 Faults& faults();
 
-// Without `fp64` it has no double precision, and refuses a kernel that has the type.
-FoundDevice faulty_device(const FoundDevice& real, bool fp64);
+struct Pose {
+  // If false, the twin has no double precision, and refuses a kernel that has the type.
+  bool fp64 = true;
+  // A GPU's type and limits, with no capabilities beyond OpenCL 1.2 and no LAPACK.
+  bool gpu = false;
+  // If not 0, that GPU has the capabilities of this NVIDIA architecture and no libraries. It only
+  // compiles its kernels, with NVRTC, so its results are meaningless.
+  int architecture = 0;
+};
+FoundDevice faulty_device(const FoundDevice& real, Pose pose);
 
 }  // namespace gpufuse

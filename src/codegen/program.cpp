@@ -64,7 +64,11 @@ std::unique_ptr<Program> build(const std::string& source, bool portable) {
       // The driver has changed under the same version. The new binary replaces this one.
     }
   }
-  if (portable && checks().compile_for_cuda && context().info().fp64) check_cuda_source(source);
+  const DeviceInfo& info = context().info();
+  if (portable && checks().compile_for_cuda && info.fp64 &&
+      info.capabilities.dialect != Dialect::cuda) {
+    check_cuda_source(kernel_macros(capabilities_of(Dialect::cuda, kCheckedArchitecture)) + source);
+  }
   const Span span(Activity::compile, portable ? "generated kernel" : "user's kernel");
   const auto compiled = std::make_shared<std::unique_ptr<Program>>();
   detached_call([&device, source, compiled] { *compiled = device.compile(source); });
@@ -88,7 +92,7 @@ std::string expand_includes(const std::string& source) {
 std::string full_source(const std::string& source) {
   const Context& current = context();
   return define("GF_FP64", current.info().fp64) + define("GF_CPU", current.is_cpu()) +
-         define("GF_GROUP", current.group_size()) +
+         define("GF_GROUP", current.group_size()) + kernel_macros(current.info().capabilities) +
          expand_includes(include("core/prelude.cl") + source);
 }
 

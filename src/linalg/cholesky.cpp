@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "codegen/program.h"
-#include "linalg/gram.h"
 #include "linalg/norm.h"
 #include "linalg/product.h"
 #include "linalg/triangular.h"
@@ -31,7 +30,7 @@ Cholesky factor_in_panels(const Matrix& a) {
 }  // namespace
 
 Program& square_kernels(Type type) {
-  return program(piece_source(type) + include("linalg/square.cl"));
+  return program(number_source(type) + include("linalg/square.cl"));
 }
 
 void factor_square(const Matrix& a, const BufferPtr& failed, Index before, bool near_identity) {

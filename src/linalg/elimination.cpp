@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "codegen/program.h"
-#include "linalg/gram.h"
 #include "linalg/product.h"
 #include "linalg/triangular.h"
 #include "memory/host.h"
@@ -28,9 +27,9 @@ constexpr Index kLargeBlock = 512;
 Index most_contestants() {
   const DeviceInfo& info = context().info();
   if (info.max_group_size < kSpreadItems) throw Declined("the device's work-groups are too small");
-  const Index allowed = info.architecture >= 50 ? kMostContestants
-                        : context().is_cpu()    ? kFewestContestants
-                                                : 2 * kFewestContestants;
+  const Index allowed = info.capabilities.many_registers ? kMostContestants
+                        : context().is_cpu()             ? kFewestContestants
+                                                         : 2 * kFewestContestants;
   return std::min(allowed, static_cast<Index>(info.max_group_size));
 }
 
@@ -47,8 +46,8 @@ Index groups_for(Index rows) {
 Elimination::Elimination(const Matrix& a)
     : a_(a),
       block_(a.rows >= kLargeOrder ? kLargeBlock : kBlock),
-      contest_(program(piece_source(a.type) + include("linalg/tournament.cl"))),
-      spread_(program(piece_source(a.type) + include("linalg/spread.cl"))),
+      contest_(program(number_source(a.type) + include("linalg/tournament.cl"))),
+      spread_(program(number_source(a.type) + include("linalg/spread.cl"))),
       moves_(allocate(Type::integer, 2 * a.rows)) {
   const Index room = std::max(a.rows, kMostContestants);
   for (Round& round : rounds_) {

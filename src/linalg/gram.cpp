@@ -17,18 +17,7 @@ constexpr Index kMinTermsPerGroup = 64;
 constexpr Index kMaxFloatTerms = 256;
 constexpr Index kMaxPartialSums = Index{1} << 25;
 
-// On these cards the matrix instructions for doubles outrun fma() on floats.
-bool has_fast_doubles() {
-  const int architecture = context().info().fp64 ? context().info().architecture : 0;
-  return architecture == 80 || architecture == 90 || architecture == 100;
-}
-
 }  // namespace
-
-std::string piece_source(Type type) {
-  return number_source(type) + define("GF_DOUBLE", type == Type::float64) +
-         define("GF_ARCHITECTURE", context().info().architecture);
-}
 
 Index fewest_splits(Type sums, Index m, Index n, Index k) {
   if (sums != Type::float32) return 1;
@@ -47,7 +36,7 @@ bool suits_gram(Index n, Index k) {
 NodePtr gram_product(Fusion& fusion, Type type, bool deep, bool same) {
   const Index n = deep ? fusion.cols() : fusion.rows();
   const Index k = deep ? fusion.rows() : fusion.cols();
-  const Type sums = has_fast_doubles() ? Type::float64 : type;
+  const Type sums = context().info().capabilities.fast_doubles ? Type::float64 : type;
   const Index across = divide_up(n, 8);
   const Index down = divide_up(n, 16);
   const Index pieces = down * (across - down + 1);
@@ -56,7 +45,7 @@ NodePtr gram_product(Fusion& fusion, Type type, bool deep, bool same) {
   const int per_unit = n <= 8 ? 24 : (n > 64 ? 8 : 16) / warps;
   const Index depth = n <= 8 && same ? kMaxDepth : same || n <= 64 ? 32 : 16;
   Program& compiled = fusion.compile(
-      piece_source(sums) + text("typedef ", about(type).c_name, " Result;\n") +
+      number_source(sums) + text("typedef ", about(type).c_name, " Result;\n") +
       define("GF_ACROSS", across) + define("GF_WARP_COUNT", warps) + define("GF_DEPTH", depth) +
       define("GF_DEEP", deep) + define("GF_PER_UNIT", per_unit) + define("GF_SAME", same) +
       include("linalg/gram.cl"));

@@ -6,9 +6,6 @@
 
 namespace gpufuse::linalg {
 
-// The definitions that inst/kernels/linalg/piece.cl needs.
-std::string piece_source(Type type);
-
 // The fewest parts into which an m x n result's sums of k terms are cut, for the sake of accuracy.
 Index fewest_splits(Type sums, Index m, Index n, Index k);
 

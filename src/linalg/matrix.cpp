@@ -41,7 +41,10 @@ double epsilon(Type type) {
                                : std::numeric_limits<double>::epsilon();
 }
 
-std::string number_source(Type type) { return text("typedef ", about(type).c_name, " number;\n"); }
+std::string number_source(Type type) {
+  return text("typedef ", about(type).c_name, " number;\n") +
+         define("GF_DOUBLE", type == Type::float64);
+}
 
 Matrix zero_matrix(Type type, Index rows, Index cols) {
   return {allocate_zeros(type, rows * cols), type, rows, cols, rows};
@@ -159,8 +162,7 @@ NodePtr select_columns(const NodePtr& x, Index rows, const std::vector<Index>& c
 }
 
 Blas* library() {
-  // CLBlast does not use the matrix instructions that these cards have.
-  if (context().info().backend == "opencl" && context().info().architecture >= 80) return nullptr;
+  if (context().info().capabilities.library_wins == LibraryWins::never) return nullptr;
   try {
     return &context().device().blas();
   } catch (const Declined&) {

@@ -43,7 +43,7 @@ struct Matrix {
 // Floats stay floats; everything else is computed in double.
 Type working_type(Type a, Type b = Type::float32);
 double epsilon(Type type);
-// Defines `number` for the kernels of inst/kernels/linalg.
+// Defines `number` and GF_DOUBLE for the kernels of inst/kernels/linalg.
 std::string number_source(Type type);
 
 Matrix zero_matrix(Type type, Index rows, Index cols);

@@ -16,7 +16,7 @@ namespace {
 // Results up to this wide take one tile, so that a lazy factor is computed just once.
 constexpr Index kMaxFusedWidth = 128;
 // CLBlast compiles for seconds at first use, which fewer multiply-adds than this never repay.
-constexpr Index kWorthClblast = Index{1} << 27;
+constexpr Index kLargeProduct = Index{1} << 27;
 
 // A work-item can hold a row of a result this wide, and this many rows keep a compute unit busy.
 constexpr Index kMaxSkinnyWidth = 16;
@@ -29,11 +29,12 @@ Blas* library_for(const Matrix& a, Index n, bool symmetric) {
   const Index k = a.cols;
   const Index side = std::max(m, n);
   const bool deep = k >= 4 * side && side <= (symmetric ? 1024 : kMaxFusedWidth);
-  // On these cards our kernel is a tenth faster than cuBLAS's syrk.
-  const bool halves = symmetric && a.type == Type::float64 && context().info().architecture == 90;
-  if (deep || halves) return nullptr;
-  if (context().info().backend == "cuda") return library();
-  return symmetric || std::min({m, n, k}) < 32 || m * n * k < kWorthClblast ? nullptr : library();
+  const LibraryWins wins = context().info().capabilities.library_wins;
+  const bool ours =
+      wins == LibraryWins::if_large_and_general
+          ? symmetric || std::min({m, n, k}) < 32 || m * n * k < kLargeProduct
+          : wins == LibraryWins::unless_symmetric_doubles && symmetric && a.type == Type::float64;
+  return deep || ours ? nullptr : library();
 }
 
 // A factor as its lines (rows of a, or columns of b) of k terms each.

@@ -6,7 +6,6 @@
 
 #include "codegen/pacing.h"
 #include "codegen/program.h"
-#include "linalg/gram.h"
 #include "linalg/product.h"
 #include "linalg/tridiagonal.h"
 #include "memory/transfer.h"
@@ -137,7 +136,7 @@ Eigenpairs divide_and_conquer(Tridiagonal t, Type type) {
   }
   found.resize(2 * n, 1);
 
-  Program& kernels = program(piece_source(type) + include("linalg/secular.cl"));
+  Program& kernels = program(number_source(type) + include("linalg/secular.cl"));
   const Grid singly = grid_of(divide_up(n, context().group_size()));
   const Grid in_lanes = grid_of(divide_up(n * kLanes, context().group_size()));
   const BufferPtr roots = allocate(type, 4 * n);

@@ -36,10 +36,11 @@ class Tiling {
     // 128 x 128 takes over 128 registers a work-item, and leaves a small product too few groups.
     const bool busy = may_split ? problem.m * problem.n * problem.k > Index{1} << 27
                                 : problem.m * problem.n > Index{128} * 128 * info.compute_units;
-    const int largest = info.architecture > 0 && busy ? 128 : 64;
+    const int largest = info.capabilities.many_registers && busy ? 128 : 64;
     height_ = side(problem.m, largest);
     width_ = side(problem.n, largest);
-    pipelined_ = info.architecture >= 80 && problem.type == Type::float64 && problem.chunk > 0 &&
+    pipelined_ = info.capabilities.async_copies && info.capabilities.matrix_rows > 0 &&
+                 problem.type == Type::float64 && problem.chunk > 0 &&
                  std::min(height_, width_) >= 64;
     // Two work-groups then share a compute unit, and one multiplies while the other waits.
     if (pipelined_) width_ = 64;
@@ -67,9 +68,9 @@ class Tiling {
     const bool fused = problem_.chunk == 0;
     // A CPU gains nothing from the other layout that would repay compiling it.
     const bool any_layout = context().is_cpu() && !fused;
-    return piece_source(problem_.type) + define("GF_HEIGHT", height_) + define("GF_WIDTH", width_) +
-           define("GF_DEPTH", depth_) + define("GF_WARPS_DOWN", warps_down_) +
-           define("GF_WARPS_ACROSS", warps_across_) +
+    return number_source(problem_.type) + define("GF_HEIGHT", height_) +
+           define("GF_WIDTH", width_) + define("GF_DEPTH", depth_) +
+           define("GF_WARPS_DOWN", warps_down_) + define("GF_WARPS_ACROSS", warps_across_) +
            define("GF_A_DEEP", any_layout || problem_.a_deep) +
            define("GF_B_DEEP", any_layout || problem_.b_deep) +
            (pipelined_ ? define("GF_STAGES", height_ == 64 ? 3 : 2) +

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "codegen/program.h"
-#include "linalg/gram.h"
 #include "linalg/library.h"
 #include "linalg/product.h"
 
@@ -29,7 +28,7 @@ void substitute(const Matrix& t, Triangle triangle, const Matrix& b, const Matri
   const std::string kernel = narrow ? include("linalg/solve-narrow.cl")
                                     : define("GF_SIDES", sides) + include("linalg/solve-wide.cl");
   const Index items = narrow ? b.cols : divide_up(b.cols, sides) * 16;
-  launch(program(piece_source(t.type) + kernel), "solve",
+  launch(program(number_source(t.type) + kernel), "solve",
          grid_of(divide_up(items, context().group_size())), static_cast<int>(t.rows), b.cols,
          static_cast<int>(is_unit(triangle)), t.buffer, t.corner(start, start).offset,
          sign * t.down(), sign * t.across(), b.buffer, b.corner(start, 0).offset, sign * b.down(),

@@ -2,7 +2,6 @@
 
 #include "codegen/pacing.h"
 #include "codegen/program.h"
-#include "linalg/gram.h"
 #include "linalg/tiled.h"
 
 namespace gpufuse::linalg {
@@ -28,7 +27,7 @@ Reduction reduce_to_tridiagonal(const NodePtr& x, Index n) {
   copy(a.corner(0, n - 1), column);
   copy(a.corner(n - 1, n - 1), found.block(0, 0, 1, 1));
 
-  Program& kernels = program(piece_source(a.type) + include("linalg/tridiagonal.cl"));
+  Program& kernels = program(number_source(a.type) + include("linalg/tridiagonal.cl"));
   for (int m = static_cast<int>(n) - 1, held = 0; m > 0; --m) {
     // Reading an element takes as long as several operations.
     const Grid grid = with_work(grid_of(1 + 2 * held + tiles_of(m)), 8.0 * m * m);

@@ -97,9 +97,8 @@ void check_local(const LaunchShape& shape, const Extents& global, const Extents&
     fail(
         text("above the device's limit of ", device.max_group_size, " work-items in a work-group"));
   }
-  // NVIDIA's OpenCL reports 256 for kernels that it will run with 1,024.
-  const bool understated = device.backend == "opencl" && device.vendor.rfind("NVIDIA", 0) == 0;
-  if (!understated && volume(local) > static_cast<double>(limits.max_group_size)) {
+  if (!device.capabilities.understates_group_size &&
+      volume(local) > static_cast<double>(limits.max_group_size)) {
     fail(
         text("above this kernel's limit of ", limits.max_group_size, " work-items in a work-group"),
         "\nIts registers or its `__launch_bounds__` set that limit.");

@@ -198,7 +198,7 @@ std::string write_out(const Outline& t) {
 }  // namespace
 
 Rewritten rewrite(const std::string& source, const std::string& name, const DeviceInfo& device) {
-  const Dialect backend = device.backend == "cuda" ? Dialect::cuda : Dialect::opencl;
+  const Dialect backend = device.capabilities.dialect;
   const Tokens tokens = tokenise(source);
   const Dialect dialect = dialect_of(tokens, backend);
   Outline t(preprocess(tokens, predefined(dialect, backend, device)), dialect, name);

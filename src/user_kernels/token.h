@@ -14,8 +14,6 @@ constexpr std::size_t kMaxSourceBytes = std::size_t{1} << 20;
 constexpr std::size_t kMaxTokens = 1000000;  // handled while macros are expanded
 constexpr std::size_t kMaxNesting = 200;     // of brackets, and of macros
 
-enum class Dialect { opencl, cuda };
-
 struct Token {
   enum Kind { word, number, quoted, symbol, directive };
 

@@ -24,7 +24,7 @@ void check_array(const Parameter& parameter, Index length, const DeviceInfo& dev
                              ", which is not a multiple of ", parameter.lanes, "."));
   }
   const std::size_t bytes = length * parameter.element->size;
-  if (parameter.in_constant_memory && device.backend == "opencl" &&
+  if (parameter.in_constant_memory && device.capabilities.dialect == Dialect::opencl &&
       bytes > device.constant_memory) {
     throw Error("size", text(describe(parameter), " takes ", bytes,
                              " bytes, above the device's limit of ", device.constant_memory,
@@ -122,7 +122,7 @@ const CompiledKernel& UserKernel::on_current_device() {
 
 void UserKernel::check_for_cuda() const {
   DeviceInfo device;
-  device.backend = "cuda";
+  device.capabilities.dialect = Dialect::cuda;
   device.fp64 = true;
   quoting(source_, [&] {
     const std::string code = rewrite(source_, name_, device).code;

@@ -1,12 +1,40 @@
-# Until the test ends, work goes to a new twin of the device, whose calls cpp_inject() can fail.
-local_faulty_device <- function(fp64 = TRUE, frame = parent.frame()) {
-  skip_without_device()
+# Until the test ends, work goes to the device with this id.
+local_device <- function(id, frame) {
   real <- gpu_device()
   withr::defer(envir = frame, {
     cpp_inject()
     gpu_use(real)
   })
-  gpu_use(cpp_add_faulty_device(fp64))
+  gpu_use(id)
+}
+
+# Until the test ends, work goes to a new twin of the device, whose calls cpp_inject() can fail.
+local_faulty_device <- function(fp64 = TRUE, frame = parent.frame()) {
+  skip_without_device()
+  local_device(cpp_add_faulty_device(fp64), frame)
+}
+
+posed_gpus <- new.env()
+
+# Until the test ends, work goes to a twin that poses as a plain GPU: it has a GPU's type and
+# limits, and none of NVIDIA's instructions. Tests share the twin, and so its compiled kernels.
+local_plain_gpu <- function(fp64 = TRUE, frame = parent.frame()) {
+  skip_without_device()
+  key <- paste(gpu_device()$id, fp64)
+  if (is.null(posed_gpus[[key]])) posed_gpus[[key]] <- cpp_add_faulty_device(fp64, gpu = TRUE)
+  local_device(posed_gpus[[key]], frame)
+}
+
+# Until the test ends, work goes to a GPU: the real one if there is one, and otherwise a posed one.
+local_gpu <- function(frame = parent.frame()) {
+  skip_without_device()
+  if (gpu_device()$type != "gpu") local_plain_gpu(frame = frame)
+}
+
+# The names of the kernels that run for `expr`, once for each launch.
+kernels_of <- function(expr) {
+  events <- gpu_profile(expr)$events
+  sub("[: ].*", "", events$name[events$kind == "kernel"])
 }
 
 # The value of `expr` or its error, with the calls of one kind from `first` to `last` failing.

@@ -1,7 +1,8 @@
 // The dialect of every kernel: OpenCL C 1.2, mapped here to CUDA.
 //
 // The kernel cache defines GF_FP64 (0 or 1), GF_CPU (0 or 1) and GF_GROUP (work-items in a
-// work-group) before this file. Multiply-add contraction is off: write fma() where one is wanted.
+// work-group) before this file, and the macros of src/backend/capabilities.cpp. Multiply-add
+// contraction is off: write fma() where one is wanted.
 
 #ifdef __CUDACC__
 

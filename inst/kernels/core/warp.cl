@@ -1,7 +1,7 @@
 // Exchanges among the 32 items of a warp, where GF_WARPS is 1. They are written in PTX, which both
 // CUDA and NVIDIA's OpenCL take. All 32 items must make each call.
 
-#if (defined(__CUDACC__) || defined(__NV_CL_C_VERSION)) && GF_GROUP >= 32
+#if GF_WARP_EXCHANGES && GF_GROUP >= 32
 #define GF_WARPS 1
 
 GF_FN u32 gf_shuffle_up(u32 value, int apart) {

@@ -14,8 +14,12 @@
 GF_FN int lowest_bit(u32 bits) { return popcount(~bits & (bits - 1)); }
 
 // A return of the whole work-group that only saves time. PoCL miscompiles barriers behind one.
+#if GF_CPU || defined(POCL_DEVICE_ADDRESS_BITS)
+#define GF_LEAVE_IF(test)
+#else
 #define GF_LEAVE_IF(test) \
-  if (!GF_CPU && (test)) return
+  if (test) return
+#endif
 
 // Items in a row of the work-group, where one item walks along each row.
 #define GF_RAKE (GF_GROUP < 16 ? GF_GROUP : 16)

@@ -1,11 +1,11 @@
 // A warp is 32 work-items. It holds pieces of a product, of 16 x 8 `number`s, laid out as NVIDIA's
 // mma instruction wants them; other devices do the same sums with fma().
 
-#ifdef __CUDA_ARCH__
-#undef GF_ARCHITECTURE
-#define GF_ARCHITECTURE (__CUDA_ARCH__ / 10)
+#if GF_DOUBLE && GF_MATRIX_ROWS
+#define GF_MMA 1
+#else
+#define GF_MMA 0
 #endif
-#define GF_MMA (GF_DOUBLE && GF_ARCHITECTURE >= 80)
 
 // Where the e-th of a work-item's four sums lies in its piece.
 #define GF_QUAD(item) ((item) % 32 / 4)
@@ -17,7 +17,7 @@
 // Adds four terms. A work-item gives term GF_MEMBER of the rows GF_QUAD and GF_QUAD + 8 of the left
 // factor, and of the column GF_QUAD of the right one.
 GF_FN void multiply_piece(double* sums, double upper, double lower, double b) {
-#if GF_ARCHITECTURE >= 90
+#if GF_MATRIX_ROWS == 16
   asm volatile(
       "mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5}, {%6}, "
       "{%0,%1,%2,%3};"

@@ -13,10 +13,8 @@
 
 #ifdef __CUDACC__
 #define GF_KERNEL_UP_TO(size) GF_KERNEL_OF(size)
-#define GF_CAN_REDUCE (__CUDA_ARCH__ >= 800)
 #else
 #define GF_KERNEL_UP_TO(size) __kernel
-#define GF_CAN_REDUCE (GF_ARCHITECTURE >= 80)
 #endif
 
 // Runs `body` for each element (i, c) of a square of `width`, if it is `wanted`.
@@ -40,12 +38,15 @@ typedef struct __attribute__((aligned(16))) {
   u32 keys[(GF_ITEM_MASK + 1) / 32];  // the best of each warp, or of all
 } Step;
 
+#if GF_WARP_REDUCTIONS
 GF_FN u32 best_of_warp(u32 key) {
-#if GF_CAN_REDUCE
   asm volatile("redux.sync.max.u32 %0, %0, -1;" : "+r"(key));
-#endif
   return key;
 }
+#define GF_BEST_KEY(step, item) best_of_warp((step)->keys[(item) % 16])
+#else
+#define GF_BEST_KEY(step, item) (step)->keys[0]
+#endif
 
 // The leading bits of the magnitude decide, and then the earlier row. Zero loses to all else.
 GF_FN u32 compete(number value, int in_play, u32 item, GF_LOCAL Step* step) {
@@ -56,7 +57,7 @@ GF_FN u32 compete(number value, int in_play, u32 item, GF_LOCAL Step* step) {
 #endif
   const u32 rank = (bits >> GF_ITEM_BITS) + (value != 0 ? 2 : 1);
   const u32 key = in_play ? rank << GF_ITEM_BITS | (GF_ITEM_MASK - item) : 0;
-#if GF_CAN_REDUCE
+#if GF_WARP_REDUCTIONS
   const u32 best = best_of_warp(key);
   if (item % 32 == 0) step->keys[item / 32] = best;
 #else
@@ -115,7 +116,7 @@ void contest(int width, i64 count, const GF_GLOBAL number* from, i64 from_offset
     for (int j = phase; j < min(phase + GF_PHASE, width); ++j, ++step, multipliers += items) {
       const Divisor own = pivot_divisor(row[0]);
       gf_barrier();
-      if (key == best_of_warp(step->keys[GF_CAN_REDUCE ? item % 16 : 0])) {
+      if (key == GF_BEST_KEY(step, item)) {
         GF_UNROLLED for (int c = 0; c < GF_ORDER - phase; ++c) step->row[c] = row[c];
         step->divisor = own;
         step->item = item;

@@ -1,6 +1,6 @@
 // PoCL's exponentials convert their argument to an integer. Where the compiler can see that it is
 // NaN, as after an inlined `return GF_NAN`, the result is undefined and the store is dropped.
-#if GF_CPU && defined(__clang__)
+#if (GF_CPU || defined(POCL_DEVICE_ADDRESS_BITS)) && defined(__clang__)
 
 #define GF_GUARD_OF(type, name, plain) \
   GF_FN __attribute__((overloadable)) type name(type x) { return x != x ? x : plain(x); }

@@ -41,9 +41,11 @@ void scan_totals(Program& compiled, const BufferPtr& totals, Index columns, std:
   launch(compiled, "scan_totals", grid, count, parts, 1, known, totals);
 }
 
-// NVIDIA's devices since Volta let one work-group wait for another that is running. Posts hold
-// doubles.
-bool can_chain() { return context().info().architecture >= 70 && context().info().fp64; }
+// In a chained scan, work-groups wait for each other's totals, which they exchange as doubles.
+bool can_chain() {
+  const DeviceInfo& info = context().info();
+  return info.capabilities.forward_progress && info.capabilities.warp_exchanges && info.fp64;
+}
 
 void scan_chained(Fusion& fusion, const std::string& scanner, Index rows, const BufferPtr& out) {
   // 23 doubles an item fill 48 KiB. With several inputs, 21 are read in three batches.

@@ -21,6 +21,8 @@ struct Nvrtc {
   GPUFUSE_IMPORT(nvrtcGetProgramLog);
   GPUFUSE_IMPORT(nvrtcGetCUBINSize);
   GPUFUSE_IMPORT(nvrtcGetCUBIN);
+  GPUFUSE_IMPORT(nvrtcGetPTXSize);
+  GPUFUSE_IMPORT(nvrtcGetPTX);
 };
 
 const Nvrtc& nvrtc() {
@@ -54,7 +56,7 @@ bool compiler_supports(int architecture) {
   return std::find(supported.begin(), supported.end(), architecture) != supported.end();
 }
 
-std::string compile_source(const std::string& source, int architecture) {
+std::string compile_source(const std::string& source, int architecture, Output output) {
   const Nvrtc& api = nvrtc();
   nvrtcProgram program = nullptr;
   check(api.nvrtcCreateProgram(&program, source.c_str(), "kernel", 0, nullptr, nullptr));
@@ -73,10 +75,11 @@ std::string compile_source(const std::string& source, int architecture) {
     check(api.nvrtcGetProgramLog(program, log.data()));
     throw Error("compile", text("a kernel did not compile for CUDA.\n", log.data()));
   }
-  check(api.nvrtcGetCUBINSize(program, &size));
-  std::string cubin(size, '\0');
-  check(api.nvrtcGetCUBIN(program, cubin.data()));
-  return cubin;
+  const bool ptx = output == Output::ptx;
+  check((ptx ? api.nvrtcGetPTXSize : api.nvrtcGetCUBINSize)(program, &size));
+  std::string code(size, '\0');
+  check((ptx ? api.nvrtcGetPTX : api.nvrtcGetCUBIN)(program, code.data()));
+  return code;
 }
 
 }  // namespace gpufuse::cuda

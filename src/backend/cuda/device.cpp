@@ -101,7 +101,7 @@ class CudaDevice final : public Device {
     return text(compiler_version(), " sm_", architecture_);
   }
   std::unique_ptr<Program> compile(const std::string& source) override {
-    return load(compile_source(source, architecture_));
+    return load(compile_source(source, architecture_, Output::cubin));
   }
   std::unique_ptr<Program> load(const std::string& binary) override {
     return std::make_unique<Module>(stream_, binary);
@@ -164,13 +164,13 @@ DeviceInfo describe(CUdevice device, int index, int driver_version) {
   info.backend = "cuda";
   info.name = name.data();
   info.vendor = "NVIDIA";
-  info.driver = text("CUDA ", driver_version / 1000, ".", driver_version % 1000 / 10,
-                     ", compute capability ", architecture / 10, ".", architecture % 10);
   info.platform = platform(driver_version);
+  info.driver = text(info.platform.version, ", compute capability ", architecture / 10, ".",
+                     architecture % 10);
   info.index = index;
   info.type = "gpu";
   info.fp64 = true;
-  info.architecture = architecture;
+  info.capabilities = capabilities_of(Dialect::cuda, architecture);
   check(driver().cuDeviceTotalMem(&info.memory, device), "describe a device");
   info.max_allocation = info.memory;
   info.local_memory = size(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK);
@@ -204,7 +204,7 @@ void find_devices(Discovery& found) {
     CUdevice device = 0;
     check(driver().cuDeviceGet(&device, i), "describe a device");
     const DeviceInfo info = describe(device, usable, version);
-    if (const std::string reason = obstacle(info.architecture, version); !reason.empty()) {
+    if (const std::string reason = obstacle(architecture_of(device), version); !reason.empty()) {
       found.passed_over.push_back({info.backend, info.name, reason});
       continue;
     }

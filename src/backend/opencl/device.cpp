@@ -145,8 +145,9 @@ DeviceInfo describe(cl_device_id device, const PlatformInfo& platform, int index
   info.clock_mhz = static_cast<int>(query<cl_uint>(device, CL_DEVICE_MAX_CLOCK_FREQUENCY));
   info.warp_size = static_cast<int>(std::max(query<cl_uint>(device, kNvidiaWarpSize),
                                              query<cl_uint>(device, kAmdWavefrontWidth)));
-  info.architecture = static_cast<int>(10 * query<cl_uint>(device, kNvidiaMajor) +
-                                       query<cl_uint>(device, kNvidiaMinor));
+  const cl_uint architecture =
+      10 * query<cl_uint>(device, kNvidiaMajor) + query<cl_uint>(device, kNvidiaMinor);
+  info.capabilities = capabilities_of(Dialect::opencl, static_cast<int>(architecture));
   info.max_group_size = query<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE);
   info.max_group_shape = query<std::array<std::size_t, 3>>(device, CL_DEVICE_MAX_WORK_ITEM_SIZES);
   info.extensions = query<std::array<char, 16384>>(device, CL_DEVICE_EXTENSIONS).data();

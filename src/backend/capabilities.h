@@ -1,0 +1,41 @@
+// What a device can do beyond OpenCL 1.2. Code above the backend asks these questions, and never
+// for a vendor or a model.
+#pragma once
+
+#include <string>
+
+namespace gpufuse {
+
+enum class Dialect { opencl, cuda };
+
+// The matrix products that the backend's library computes faster than our tile kernel.
+enum class LibraryWins { never, if_large_and_general, unless_symmetric_doubles, always };
+
+struct Capabilities {
+  // The language that the device's compiler takes.
+  Dialect dialect = Dialect::opencl;
+  // The 32 work-items of a warp can exchange values, and find their maximum in one instruction.
+  bool warp_exchanges = false;
+  bool warp_reductions = false;
+  // The rows that a matrix instruction for doubles multiplies: 8 or 16, or 0 if there is none.
+  int matrix_rows = 0;
+  // Those instructions are faster than fma() on floats.
+  bool fast_doubles = false;
+  // Copies from global to local memory can run while a work-item computes.
+  bool async_copies = false;
+  // A work-group that has started keeps running, so another may wait for it.
+  bool forward_progress = false;
+  // A work-group has 65,536 registers, of which one work-item may hold 255.
+  bool many_registers = false;
+  // KernelLimits::max_group_size may be lower than what the driver will launch.
+  bool understates_group_size = false;
+  LibraryWins library_wins = LibraryWins::if_large_and_general;
+};
+
+// An architecture is a compute capability times ten, or 0 for a device that is not NVIDIA's.
+Capabilities capabilities_of(Dialect dialect, int architecture);
+
+// The #define lines for kernels. A macro is left undefined where the device lacks the capability.
+std::string kernel_macros(const Capabilities& capabilities);
+
+}  // namespace gpufuse
