@@ -51,7 +51,8 @@ class Runner {
         define("GF_TYPE_VARIES", static_cast<int>(translation.result_type_varies())) +
         "#define GF_OWN_PARAMS , i64 item, GF_GLOBAL GF_RESULT* restrict out GF_INPUT_PARAMS\n"
         "#define GF_OUTPUT(i, value) out[item * call->width + (i)] = (value)\n";
-    kernel_ = &program(source + translation.source() + include("translate/each.cl")).kernel("each");
+    kernel_ = &program(source + translation.source() + include("translate/each.cl"))
+                   .kernel(team ? "each_in_teams" : "each");
   }
 
   // Makes the calls from `first` up to `end`, and waits.

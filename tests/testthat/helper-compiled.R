@@ -3,26 +3,41 @@ expect_applies <- function(f, x, ..., tolerance = 1e-13, scaled = FALSE) {
   expect_like_base(apply(x, 1, f, ...), x = x, tolerance = tolerance, scaled = scaled)
 }
 
-# A kernel takes most of a second to compile for a CPU, so many expressions of `x` share one. Each
-# value's length, type, number of rows and first elements must match R's.
+# Code for the length, type and number of rows of `value`, and for its elements, padded to `size`.
+described <- function(value, size) {
+  bquote({
+    value <- .(value)
+    rows <- if (is.matrix(value)) nrow(value) else -1
+    c(length(value), is.double(value) + 2 * is.logical(value), rows, as.double(value)[1:.(size)])
+  })
+}
+
+# Expects R's value and warnings from each expression of `x`, for each row of `x`. Compiling is
+# slow, so those that do not warn share a kernel.
 expect_compiled <- function(x, ..., tolerance = 1e-13, frame = parent.frame()) {
   skip_without_device()
-  expressions <- as.list(substitute(list(...)))[-1]
-  size <- 12
-  pieces <- lapply(expressions, function(expression) {
-    bquote({
-      value <- (function(x) .(expression))(x)
-      rows <- if (is.matrix(value)) nrow(value) else -1
-      c(length(value), is.double(value) + 2 * is.logical(value), rows, as.double(value)[1:.(size)])
-    })
+  as_function <- function(code) eval(bquote(function(x) .(code)), frame)
+  cases <- lapply(as.list(substitute(list(...)))[-1], function(expression) {
+    sizes <- observe(apply(x, 1, as_function(bquote(length((function(x) .(expression))(x))))))
+    size <- max(sizes$value, 1)
+    list(
+      code = described(bquote((function(x) .(expression))(x)), size), rows = size + 3,
+      warns = length(sizes$warnings) > 0, label = paste(deparse(expression), collapse = "\n")
+    )
   })
-  f <- eval(bquote(function(x) c(..(pieces)), splice = TRUE), frame)
-  want <- suppressWarnings(apply(x, 1, f))
-  got <- suppressWarnings(apply(to_device(x), 1, f)[])
-  for (i in seq_along(expressions)) {
-    rows <- (i - 1) * (size + 3) + seq_len(size + 3)
-    label <- paste(deparse(expressions[[i]]), collapse = "\n")
-    expect_same(got[rows, ], want[rows, ], tolerance, nan = FALSE, label = label)
+  warns <- vapply(cases, `[[`, NA, "warns")
+  for (group in split(cases, warns * seq_along(cases))) {
+    f <- as_function(as.call(c(quote(c), unname(lapply(group, `[[`, "code")))))
+    want <- observe(apply(x, 1, f))
+    launches <- count("launches", got <- observe(apply(to_device(x), 1, f)[]))
+    expect_gt(launches, 0)
+    expect_same_warnings(got, want, if (length(group) == 1) group[[1]]$label else "An expression")
+    end <- 0
+    for (case in group) {
+      rows <- end + seq_len(case$rows)
+      end <- end + case$rows
+      expect_same(got$value[rows, ], want$value[rows, ], tolerance, label = case$label)
+    }
   }
 }
 

@@ -17,7 +17,7 @@ expect_complex_like_base <- function(expr, ..., tolerance = 0, scaled = FALSE, t
     to_host(value)
   })
   expect_gt(gpu_stats()$launches, before$launches)
-  expect_identical(length(got$warnings) > 0, length(want$warnings) > 0)
+  expect_same_warnings(got, want)
   as_list <- function(x) if (is.list(x)) x else list(x)
   Map(expect_same_complex, as_list(got$value), as_list(want$value), tolerance, scaled)
   invisible(value)

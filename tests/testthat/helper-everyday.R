@@ -54,9 +54,9 @@ everyday_difference <- function(text) {
   if (!isTRUE(same)) toString(same) else if (typeof(want) != typeof(got)) "the type differs"
 }
 
-# The lines of everyday-calls.txt whose packages are installed.
-everyday_calls <- function() {
-  lines <- grep("^(#|$)", readLines(test_path("everyday-calls.txt")), value = TRUE, invert = TRUE)
+# The calls in a file whose packages are installed.
+everyday_calls <- function(file) {
+  lines <- grep("^(#|$)", readLines(test_path(file)), value = TRUE, invert = TRUE)
   packages <- regmatches(lines, gregexpr("[[:alnum:].]+(?=::)", lines, perl = TRUE))
   installed <- function(name) nzchar(system.file(package = name))
   lines[vapply(packages, function(names) all(vapply(names, installed, NA)), NA)]

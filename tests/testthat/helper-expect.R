@@ -23,6 +23,20 @@ observe <- function(expr) {
   list(value = value, warnings = warnings)
 }
 
+# How the warnings of two results of observe() differ. A fused kernel raises each warning once, so
+# their number and order do not count.
+warning_differences <- function(got, want) {
+  c(
+    sprintf("warned: %s", setdiff(got$warnings, want$warnings)),
+    sprintf("did not warn: %s", setdiff(want$warnings, got$warnings))
+  )
+}
+
+expect_same_warnings <- function(got, want, label = "the call") {
+  differences <- warning_differences(got, want)
+  expect(length(differences) == 0, paste(label, toString(differences)))
+}
+
 # Unlike expect_equal(), `tolerance` bounds the relative error of every element, and NA is not NaN.
 # With `scaled` it is relative to the largest element, as suits sums of mixed signs.
 expect_same <- function(got, want, tolerance = 0, scaled = FALSE, nan = TRUE, label = "result") {
@@ -52,7 +66,7 @@ expect_same <- function(got, want, tolerance = 0, scaled = FALSE, nan = TRUE, la
 sorted_attributes <- function(x) attributes(x)[sort(as.character(names(attributes(x))))]
 
 # Evaluates `expr` with the variables in `...` on the host and then on the device, and expects the
-# same value and as many warnings. It also expects that a kernel ran, unless `launches` is FALSE,
+# same value and the same warnings. It also expects that a kernel ran, unless `launches` is FALSE,
 # and that at most `downloads` bytes came back before the result was fetched.
 #
 # With `type = "float"` the doubles are rounded to floats on both sides.
@@ -74,10 +88,7 @@ expect_like_base <- function(expr, ..., tolerance = 0, scaled = FALSE, nan = is.
   })
   expect_same(got$value, want$value, tolerance, scaled, nan, label)
   problems <- c(
-    if (length(got$warnings) > 0 && length(want$warnings) == 0) paste("warned:", got$warnings),
-    if (length(got$warnings) == 0 && length(want$warnings) > 0) {
-      paste("did not warn:", want$warnings)
-    },
+    warning_differences(got, want),
     if (launches && gpu_stats()$launches == before$launches) "launched no kernel",
     if (downloaded > downloads) sprintf("downloaded %.0f bytes", downloaded)
   )

@@ -124,20 +124,12 @@ translation_of <- function(f) {
   tryCatch(cpp_translate_function(f, 4), gpufuse_error_declined = identity)
 }
 
-# Code for the length, type, rows and first elements of a call's value.
-described <- function(code) {
-  bquote({
-    value <- (function(x, y = x + 0) .(code))(x)
-    rows <- if (is.matrix(value)) nrow(value) else -1
-    c(length(value), is.double(value) + 2 * is.logical(value), rows, as.double(value)[1:8])
-  })
-}
-
 # Draws calls that translate and that R accepts for the first input, and compares each with R. They
-# share a kernel, which saves compiling.
+# share a kernel, which saves compiling. Returns whether the device itself gave each of R's values.
 expect_fuzzed_calls <- function(seed, functions, count = 25) {
   withr::local_seed(seed)
   inputs <- list(rbind(c(2, 1, 3, 2)), rbind(c(1, 0.5, -1, NA)))
+  in_kernel <- function(code) described(bquote((function(x, y = x + 0) .(code))(x)), 8)
   translates <- function(code) is.character(translation_of(fuzzed_function(code)))
   is_valid <- function(code) {
     value <- try(suppressWarnings(fuzzed_function(code)(inputs[[1]][1, ])), silent = TRUE)
@@ -146,19 +138,27 @@ expect_fuzzed_calls <- function(seed, functions, count = 25) {
   calls <- list()
   while (length(calls) < count) {
     code <- random_code(draw(c(1, 2, 2, 3)), wild = FALSE, functions)
-    if (translates(code) && is_valid(code) && translates(described(code))) calls <- c(calls, code)
+    if (translates(code) && is_valid(code) && translates(in_kernel(code))) calls <- c(calls, code)
   }
-  f <- fuzzed_function(as.call(c(quote(switch), quote(chosen), lapply(calls, described))))
+  f <- fuzzed_function(as.call(c(quote(switch), quote(chosen), lapply(calls, in_kernel))))
   formals(f)$chosen <- 1
   outcome <- function(x, i) {
     tryCatch(error = function(error) "an error", suppressMessages(suppressWarnings(
       c(to_host(apply(x, 1, f, chosen = i)))
     )))
   }
+  on_device <- logical()
   for (x in inputs) {
     for (i in seq_along(calls)) {
       label <- sprintf("Seed %d, `%s` of %s,", seed, deparse1(calls[[i]]), toString(x))
-      expect_same(outcome(to_device(x), i), outcome(x, i), 1e-10, nan = FALSE, label = label)
+      want <- outcome(x, i)
+      before <- gpu_stats()
+      # R leaves open whether arithmetic on both NA and NaN gives the one or the other.
+      expect_same(outcome(to_device(x), i), want, 1e-10, nan = FALSE, label = label)
+      ran <- gpu_stats()$launches > before$launches
+      fell_back <- gpu_stats()$host_fallbacks > before$host_fallbacks
+      if (is.numeric(want)) on_device <- c(on_device, ran && !fell_back)
     }
   }
+  on_device
 }

@@ -63,6 +63,8 @@ departure <- function(name, before, after, arguments, value) {
   if (is.element(name, c("eigen", "svd", "prcomp"))) {
     n <- NCOL(arguments[[1]])
     check_bytes <- 8 * n * (8 + 2 * ceiling(log2(n)))
+    # A CPU device leaves the square core to R's LAPACK.
+    if (gpu_device()$type == "cpu") check_bytes <- check_bytes + 8 * n^2
   }
   # A download that an earlier reader paid for shows only in the result.
   plain <- is.numeric(value) && !is_gpu(value) && 8 * length(value) > summary_bytes
@@ -75,7 +77,11 @@ departure <- function(name, before, after, arguments, value) {
   }
 }
 
-# Names live on the host, so the subscripts that pick them must come back.
+# Names and factors live on the host, so the subscripts that pick names and a factor's codes must
+# come back.
 label_bytes <- function(value) {
+  if (is.factor(value)) {
+    return(4 * length(value))
+  }
   if (is_gpu(value)) 8 * sum(lengths(dimnames(value)), length(names(value))) else 0
 }

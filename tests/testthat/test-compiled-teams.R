@@ -1,12 +1,22 @@
 problems <- new.env()
 withr::with_preserve_seed(sys.source(test_path("cases", "fitness.R"), problems))
 
-test_that("a work-group for each call gives the same results", {
+# Runs `expr` with teams wherever they can run, and expects that a team made every compiled call.
+expect_teams <- function(expr) {
+  skip_without_device()
   cpp_force_teams(TRUE)
   withr::defer(cpp_force_teams(FALSE))
+  events <- gpu_profile(expr)$events
+  kernels <- grep("^each", events$name[events$kind == "kernel"], value = TRUE)
+  expect_identical(unique(kernels), "each_in_teams")
+}
+
+test_that("a work-group for each call gives the same results", {
   case <- problems$cases$regression_loglik
   x <- withr::with_seed(1, problems$draw_candidates(case, 20))
-  expect_applies(function(x) case$fn(x, case$args$X, case$args$y), x, tolerance = 1e-12)
+  expect_teams(
+    expect_applies(function(x) case$fn(x, case$args$X, case$args$y), x, tolerance = 1e-12)
+  )
 
   data <- c(withr::with_seed(2, rnorm(499)), NA)
   f <- function(p) {
@@ -16,19 +26,23 @@ test_that("a work-group for each call gives the same results", {
       prod(1 + data / 100, na.rm = TRUE), sum(data > p[1], na.rm = TRUE), min(data)
     )
   }
-  expect_applies(f, cbind(c(0.5, 1, 2), c(1, -2, 5)), tolerance = 1e-12)
+  expect_teams(expect_applies(f, cbind(c(0.5, 1, 2), c(1, -2, 5)), tolerance = 1e-12))
 
   # Only one work-item of the group meets this fault.
   table <- matrix(1:600, 300)
   rows <- c(1:299, 301)
-  expect_error(gpu_map(function(a) sum(table[rows, a]), 1:2), "subscript out of bounds")
+  expect_teams(
+    expect_error(gpu_map(function(a) sum(table[rows, a]), 1:2), "subscript out of bounds")
+  )
 })
 
 test_that("a work-group shares the writing of a long result", {
-  cpp_force_teams(TRUE)
-  withr::defer(cpp_force_teams(FALSE))
   x <- matrix(withr::with_seed(3, runif(3 * 301)), 3)
-  expect_applies(function(v) rev(v) / sum(v), x, tolerance = 1e-12)
+  expect_teams(expect_applies(function(v) rev(v) / sum(v), x, tolerance = 1e-12))
+  table <- matrix(1:600, 300)
+  rows <- c(1:299, 301)
+  expect_teams(expect_error(apply(gpuMatrix(x), 1, function(v) v[1] * table[rows, 1]), "bounds"))
+  # This one needs scratch memory, which a team cannot share.
   overruns <- function(v) sapply(v, function(a) v[[400 * a + 1]])
   expect_error(apply(gpuMatrix(x), 1, overruns), "bounds")
 })

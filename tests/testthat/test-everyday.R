@@ -1,21 +1,61 @@
 withr::local_pdf(NULL)
 
-expect_everyday_calls <- function(min_length) {
+# These read no value of a device array.
+needing_no_device <- c(
+  "is.vector(x)",
+  'is.vector(x, "numeric")',
+  'is.vector(n, "double")',
+  "is.vector(M)",
+  "c(is.numeric(x), is.double(x), is.integer(n), is.logical(b), is.atomic(x), is.list(x))",
+  "c(is.matrix(M), is.array(A), is.matrix(x), is.numeric(b))",
+  "c(mode(x), typeof(n), storage.mode(M))",
+  "c(NROW(x), NCOL(x), nrow(M), length(A), lengths(x))",
+  "isSymmetric(M)",
+  'inherits(M, "matrix")',
+  'is(x, "numeric")',
+  "seq(n)",
+  "nlevels(x)",
+  "predict(lm(h ~ poly(h^2, 2)), data.frame(h = 1:3))"
+)
+
+# Expects the same from each call as on host data. `fault` gets the change in gpu_stats() during a
+# call, and says what is wrong with it, if anything.
+expect_everyday_calls <- function(calls, min_length, fault) {
   withr::local_options(gpufuse.min_length = min_length, gpufuse.fallback = "allow")
-  for (text in everyday_calls()) {
-    difference <- everyday_difference(text)
-    expect(is.null(difference), paste0("`", text, "`: ", difference))
+  for (text in calls) {
+    before <- gpu_stats()
+    problems <- everyday_difference(text)
+    problems <- c(problems, fault(Map(`-`, gpu_stats(), before)))
+    expect(length(problems) == 0, paste0("`", text, "`: ", toString(problems)))
   }
 }
 
+calls <- everyday_calls("everyday-calls.txt")
+readers <- everyday_calls("everyday-readers.txt")
+unless_idle <- function(change) if (change$launches + change$bytes_downloaded > 0) "used the device"
+
 test_that("everyday calls give the same on small arrays as on host data", {
-  expect_equal(count("launches", expect_everyday_calls(1e4)), 0)
+  expect_everyday_calls(c(calls, readers, needing_no_device), 1e4, unless_idle)
 })
 
-test_that("everyday calls give the same on the device as on host data", {
+test_that("each everyday call runs on the device, and gives the same as on host data", {
   skip_without_device()
   skip_on_cran()
-  expect_gt(count("launches", expect_everyday_calls(0)), 0)
+  expect_everyday_calls(calls, 0, function(change) {
+    c(if (change$launches == 0) "launched no kernel", if (change$host_fallbacks > 0) "fell back")
+  })
+})
+
+test_that("other code reads the device's values, and gives the same as on host data", {
+  skip_without_device()
+  skip_on_cran()
+  expect_everyday_calls(readers, 0, function(change) {
+    if (change$launches + change$bytes_downloaded == 0) "read nothing from the device"
+  })
+})
+
+test_that("types and shapes need neither a kernel nor a download", {
+  expect_everyday_calls(needing_no_device, 0, unless_idle)
 })
 
 test_that("beside Matrix, shapes stay on the device and Matrix's own methods still run", {

@@ -1,7 +1,12 @@
+# Only a missing library excuses a transform. With one, a transform that declines fails its test.
 skip_without_fft <- function() {
   skip_without_device()
-  reason <- tryCatch(cpp_fft(c(1, 2), 2, FALSE), gpufuse_error_declined = conditionMessage)
-  skip_if(is.character(reason) && !grepl("failed", reason), reason)
+  if (gpu_device()$backend == "opencl") {
+    skip_if_not(cpp_build()$vkfft, "built without VkFFT")
+  } else {
+    libraries <- cpp_libraries()
+    skip_if_not(nzchar(libraries$path[libraries$name == "cuFFT"]), "cuFFT is not installed")
+  }
 }
 
 expect_transform <- function(expr, ..., type = NULL) {

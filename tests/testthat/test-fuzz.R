@@ -13,6 +13,7 @@ test_that("mutated kernels are rewritten, or refused with a message", {
     class(rewritten(code, c("cuda", "opencl")[seed %% 3 %% 2 + 1]))[1]
   })
   expect_setequal(setdiff(kinds, "gpufuse_error_argument"), c("character", "gpufuse_error_compile"))
+  expect_gte(mean(kinds == "character"), 0.3)
 })
 
 test_that("source that would take quadratic time or memory is refused", {
@@ -37,13 +38,17 @@ test_that("random calls are translated, or refused with a reason", {
     class(translation_of(fuzzed_function(code)))[1]
   })
   expect_setequal(kinds, c("character", "gpufuse_error_declined"))
+  expect_gte(mean(kinds == "character"), 0.15)
 })
 
 test_that("a random call that compiles gives R's value, or R's error", {
   skip_without_device()
   allow_host_route()
   functions <- fuzz_functions()
-  for (seed in seeds_for(1)) expect_fuzzed_calls(seed, functions)
+  on_device <- unlist(lapply(seeds_for(1), expect_fuzzed_calls, functions))
+  # A call may give up while it runs, and R is then compared with itself.
+  expect_gte(sum(on_device), 40)
+  expect_gte(mean(on_device), 0.9)
 })
 
 test_that("functions that grow without bound when written out are refused", {

@@ -1,9 +1,9 @@
 skip_if_not_installed("MASS")
 cases <- load_workloads()
 
-# Each kernel takes a CPU device about 0.3 s to compile, and these programs have hundreds.
+# The larger scale moves work to the device by default, but compiles many of the kernels again.
 thorough <- has_device && (gpu_device()$type != "cpu" || nzchar(Sys.getenv("GPUFUSE_TEST_SLOW")))
-quick_on_a_cpu <- c("gmm_em", "kde_outer", "kmeans_lloyd")
+scales <- c(1, if (thorough) 20)
 
 vocabulary <- c(
   getGroupMembers("Ops", recursive = TRUE), getGroupMembers("Math"), getGroupMembers("Summary"),
@@ -14,31 +14,24 @@ vocabulary <- c(
   "sweep", "scale", "ifelse", "pmin", "pmax", "atan2", "xor", "as.integer", "as.logical", "%in%",
   "match", "rowSums", "colSums", "rowMeans", "colMeans", "var", "sd", "weighted.mean", "which.min",
   "which.max", "max.col", "anyNA", "apply", "which", "sort", "order", "rank", "median", "quantile",
-  "IQR", "mad", "unique", "duplicated", "tabulate", "rowsum", "findInterval"
-)
-
-# On OpenCL these may do part of their work on the host.
-linear_algebra <- c(
+  "IQR", "mad", "unique", "duplicated", "tabulate", "rowsum", "findInterval",
+  "table", "tapply", "split", "cut",
   "solve", "chol", "chol2inv", "backsolve", "forwardsolve", "det", "determinant", "norm",
   "isSymmetric", "kronecker", "qr", "qr.Q", "qr.R", "qr.coef", "qr.fitted", "qr.resid", "qr.qy",
   "qr.qty", "qr.solve", "svd", "eigen", "prcomp", "cov", "cor", "dist", "fft", "mvfft", "Re", "Im",
   "Mod", "Arg", "Conj"
 )
 
+# R dispatches these on their first argument alone.
 excused <- function(name, arguments) {
-  first_decides <- c("c", "[", "[<-", getGroupMembers("Summary"))
-  if (name == "apply") {
-    is.null(builtin_name(match.fun(arguments[[3]])))
-  } else {
-    is.element(name, first_decides) && !is_gpu(arguments[[1]])
-  }
+  is.element(name, c("c", "[", "[<-", getGroupMembers("Summary"))) && !is_gpu(arguments[[1]])
 }
 
 expect_like_base_program <- function(workload, scale, run = workload$run) {
   inputs <- withr::with_preserve_seed(workload$data(scale))
   wanted <- observe(do.call(workload$run, inputs))
   seen <- observe(to_host(do.call(run, device_inputs(workload, inputs))))
-  expect_identical(setdiff(seen$warnings, wanted$warnings), character())
+  expect_same_warnings(seen, wanted)
   want <- wanted$value
   got <- seen$value
   errors <- vapply(names(want), function(part) cases$workload_error(got[part], want[part]), 0)
@@ -49,21 +42,17 @@ expect_like_base_program <- function(workload, scale, run = workload$run) {
 for (name in names(cases$workloads)) {
   workload <- cases$workloads[[name]]
 
-  for (scale in c(1, 20)) {
+  for (scale in scales) {
     test_that(sprintf("%s at scale %d matches base R with default options", name, scale), {
-      skip_if(scale > 1 && !thorough, "slow on a CPU; set GPUFUSE_TEST_SLOW=1")
       withr::local_options(gpufuse.min_length = NULL, gpufuse.fallback = NULL)
       expect_like_base_program(workload, scale)
     })
 
     test_that(sprintf("%s at scale %d matches base R and stays on the device", name, scale), {
       skip_without_device()
-      quick <- scale == 1 && is.element(name, quick_on_a_cpu)
-      skip_if(!quick && !thorough, "slow on a CPU; set GPUFUSE_TEST_SLOW=1")
       allow_host_route()
       faults <- character()
-      watched <- c(vocabulary, if (gpu_device()$backend == "cuda") linear_algebra)
-      run <- watch_calls(workload$run, watched, excused, function(fault) faults[fault] <<- fault)
+      run <- watch_calls(workload$run, vocabulary, excused, function(fault) faults[fault] <<- fault)
       launches <- count("launches", expect_like_base_program(workload, scale, run))
       expect_gt(launches, 0)
       expect(length(faults) == 0, paste(faults, collapse = "\n"))

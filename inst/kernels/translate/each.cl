@@ -2,6 +2,9 @@
 //
 // status[0] is INT_MAX less the first item that gave up, or 0. The next two are a fault and its
 // detail, which belong together only if there is one item. status[3] is the widest result type.
+#if GF_TEAM
+#define each each_in_teams  // as gpu_profile() shows it
+#endif
 GF_KERNEL void each(i64 first, i64 end, i64 callers, GF_GLOBAL GF_RESULT* restrict out,
                     GF_GLOBAL i64* scratch, volatile GF_GLOBAL int* status,
                     volatile GF_GLOBAL int* warnings, int capacity, int steps,
