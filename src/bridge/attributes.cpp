@@ -62,8 +62,8 @@ OperatorShape::OperatorShape(SEXP e1, SEXP e2, bool arithmetic)
 void OperatorShape::apply(SEXP result) const {
   const R_xlen_t length = std::max(lengths_[0], lengths_[1]);
   if (drops_dim_) {
-    warn(
-        "Recycling array of length 1 in arithmetic is deprecated. Use c() or as.vector() instead.");
+    warn(text("Recycling array of length 1 in ", lengths_[0] == 1 ? "array-vector" : "vector-array",
+              " arithmetic is deprecated.\n  Use c() or as.vector() instead."));
   }
   if (length % lengths_[0] != 0 || length % lengths_[1] != 0) {
     warn("longer object length is not a multiple of shorter object length");

@@ -13,11 +13,11 @@ to_host <- function(x) {
   fetch(x)
 }
 
-# The value of `expr`, and the distinct warnings that it raised.
+# The value of `expr`, and the distinct warnings that it raised. Some end in a newline in R 4.2.
 observe <- function(expr) {
   warnings <- character()
   value <- withCallingHandlers(expr, warning = function(warning) {
-    warnings <<- union(warnings, conditionMessage(warning))
+    warnings <<- union(warnings, trimws(conditionMessage(warning)))
     invokeRestart("muffleWarning")
   })
   list(value = value, warnings = warnings)

@@ -8,7 +8,7 @@ rare <- c(
 # Ordinary values with each rare one among them, far enough apart to be alone in a batch.
 sprinkled <- function(values) replace(values, seq_along(rare) * 1301, rare)
 
-has_fast_path <- function(x) grepl("#define GF_HAS_FAST_PATH 1", gpu_explain(x)$source, fixed = TRUE)
+has_fast_path <- function(x) grepl("#define GF_HAS_FAST_PATH 1", gpu_explain(x)$source)
 
 # expect_like_base(), where the kernel must have a fast path. For a reduction, `of` is its input.
 expect_fast_path <- function(expr, ..., of = expr, tolerance = 0) {
@@ -53,7 +53,8 @@ test_that("a fast path that is repeated leaves no trace", {
   expect_fast_path(sqrt(abs(log(x)) - 1e4), x = numeric(5000))
   x[!is.na(x) & abs(x) > 1] <- 1
   expect_fast_path(sum(exp(x), na.rm = TRUE), of = exp(x), x = x, tolerance = 1e-15)
-  expect_fast_path(rowMeans(exp(x), na.rm = TRUE), of = exp(x), x = matrix(x, 30), tolerance = 1e-15)
+  m <- matrix(x, 30)
+  expect_fast_path(rowMeans(exp(m), na.rm = TRUE), of = exp(m), m = m, tolerance = 1e-15)
   expect_fast_path(which.max(exp(x)), of = exp(x), x = replace(x, 20000, 700))
 })
 
