@@ -10,6 +10,8 @@ inline constexpr const char* kDeviceWarnings[] = {
     "non-integer x",
     "NAs produced",
     "longer object length is not a multiple of shorter object length",
+    "integer overflow in 'cumsum'; use 'cumsum(as.numeric(.))'",
+    "NaNs produced in function \"exp\"",
 };
 
 }  // namespace gpufuse

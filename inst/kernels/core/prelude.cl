@@ -105,3 +105,5 @@ typedef uint u32;
 #define GF_WARN_NON_INTEGER 8
 #define GF_WARN_NA 16
 #define GF_WARN_RECYCLING 32
+#define GF_WARN_CUMSUM_OVERFLOW 64
+#define GF_WARN_COMPLEX_EXP 128

@@ -94,7 +94,7 @@ GF_FN Complex gf_complex_exp(Complex z, int* flags) {
   if (gf_complex_is_na(z)) return gf_complex(GF_NA, GF_NA);
   if (z.y == 0) return gf_complex(exp(z.x), z.y);
   if (z.x == -GF_INF && !(fabs(z.y) < GF_INF)) return gf_complex(0, 0);
-  if (z.x == z.x && fabs(z.y) == GF_INF) *flags |= GF_WARN_NAN;
+  if (z.x == z.x && fabs(z.y) == GF_INF) *flags |= GF_WARN_COMPLEX_EXP;
   if (z.x == GF_INF && !(fabs(z.y) < GF_INF)) return gf_complex(z.x, GF_NAN);
   // In two halves where exp(x) alone might overflow.
   const int halved = z.x > log(GF_REAL_MAX);

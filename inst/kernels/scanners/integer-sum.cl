@@ -28,6 +28,6 @@ GF_FN State state_add(State a, Value0 x) {
 
 GF_FN Value0 state_result(State a, int* flags) {
   const int overflows = a.lowest < -GF_INT_MAX || a.highest > GF_INT_MAX;
-  if (overflows) *flags |= GF_WARN_INTEGER_OVERFLOW;
+  if (overflows) *flags |= GF_WARN_CUMSUM_OVERFLOW;
   return overflows || a.missing ? GF_NA_INT : (int)a.sum;
 }
