@@ -15,12 +15,14 @@ setting <- function(name, default) {
   if (nzchar(value)) value else default
 }
 
-# Largest first, as a guess at slowest first.
+# The slowest start first, so that the workers end together. Size is a guess for the rest.
+slow_files <- c("workloads", "everyday", "gpu-kernels", "expressions", "distributions-")
+
 find_files <- function(filters) {
   files <- Sys.glob("tests/testthat/test-*.R")
   files <- files[grepl(paste(filters, collapse = "|"), file_stem(files))]
   if (length(files) == 0) stop("No test file matches.", call. = FALSE)
-  files[order(-file.size(files))]
+  files[order(!grepl(paste(slow_files, collapse = "|"), files), -file.size(files))]
 }
 
 file_stem <- function(file) sub("^test-(.*)\\.R$", "\\1", basename(file))

@@ -63,8 +63,6 @@ departure <- function(name, before, after, arguments, value) {
   if (is.element(name, c("eigen", "svd", "prcomp"))) {
     n <- NCOL(arguments[[1]])
     check_bytes <- 8 * n * (8 + 2 * ceiling(log2(n)))
-    # A CPU device leaves the square core to R's LAPACK.
-    if (gpu_device()$type == "cpu") check_bytes <- check_bytes + 8 * n^2
   }
   # A download that an earlier reader paid for shows only in the result.
   plain <- is.numeric(value) && !is_gpu(value) && 8 * length(value) > summary_bytes

@@ -1,14 +1,10 @@
 problems <- new.env()
 withr::with_preserve_seed(sys.source(test_path("cases", "fitness.R"), problems))
 
-# Runs `expr` with teams wherever they can run, and expects that a team made every compiled call.
+# Runs `expr` on a GPU, which must choose a team for every compiled call.
 expect_teams <- function(expr) {
-  skip_without_device()
-  cpp_force_teams(TRUE)
-  withr::defer(cpp_force_teams(FALSE))
-  events <- gpu_profile(expr)$events
-  kernels <- grep("^each", events$name[events$kind == "kernel"], value = TRUE)
-  expect_identical(unique(kernels), "each_in_teams")
+  local_gpu()
+  expect_identical(unique(grep("^each", kernels_of(expr), value = TRUE)), "each_in_teams")
 }
 
 test_that("a work-group for each call gives the same results", {

@@ -28,7 +28,7 @@ test_that("a long launch goes in slices, and gives base R's results", {
 })
 
 test_that("large products and solves go in blocks of columns", {
-  skip_if(gpu_device()$type != "gpu", "needs a GPU")
+  skip_if(gpu_device()$type != "gpu", "a CPU device takes too long")
   cpp_set_brief_work(1e4)
   withr::defer(cpp_set_brief_work(0))
   set.seed(1)

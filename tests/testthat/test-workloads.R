@@ -50,6 +50,8 @@ for (name in names(cases$workloads)) {
 
     test_that(sprintf("%s at scale %d matches base R and stays on the device", name, scale), {
       skip_without_device()
+      # A CPU device would leave this one's large eigen() to R's LAPACK.
+      if (name == "classical_mds") local_gpu()
       allow_host_route()
       faults <- character()
       run <- watch_calls(workload$run, vocabulary, excused, function(fault) faults[fault] <<- fault)
