@@ -16,7 +16,7 @@ setting <- function(name, default) {
 }
 
 # The slowest start first, so that the workers end together. Size is a guess for the rest.
-slow_files <- c("workloads", "everyday", "gpu-kernels", "expressions", "distributions-")
+slow_files <- c("workloads", "everyday", "gpu-kernels", "ga-quality", "interrupts")
 
 find_files <- function(filters) {
   files <- Sys.glob("tests/testthat/test-*.R")

@@ -24,11 +24,15 @@ observe <- function(expr) {
 }
 
 # How the warnings of two results of observe() differ. A fused kernel raises each warning once, so
-# their number and order do not count.
+# their number and order do not count. Nor can it name the value, as in "non-integer x = 0.5".
 warning_differences <- function(got, want) {
+  words <- function(seen) {
+    seen <- sub("^(non-integer .) = .*", "\\1", seen$warnings)
+    sub("^'k' .*(must be integer, rounded).*", "'k' \\1", seen)
+  }
   c(
-    sprintf("warned: %s", setdiff(got$warnings, want$warnings)),
-    sprintf("did not warn: %s", setdiff(want$warnings, got$warnings))
+    sprintf("warned: %s", setdiff(words(got), words(want))),
+    sprintf("did not warn: %s", setdiff(words(want), words(got)))
   )
 }
 

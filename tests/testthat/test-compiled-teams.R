@@ -9,10 +9,11 @@ expect_teams <- function(expr) {
 
 test_that("a work-group for each call gives the same results", {
   case <- problems$cases$regression_loglik
-  x <- withr::with_seed(1, problems$draw_candidates(case, 20))
-  expect_teams(
-    expect_applies(function(x) case$fn(x, case$args$X, case$args$y), x, tolerance = 1e-12)
-  )
+  x <- withr::with_seed(1, problems$draw_candidates(case, 5))
+  # A team needs data for each of its work-items.
+  X <- rbind(case$args$X, case$args$X)
+  y <- rep(case$args$y, 2)
+  expect_teams(expect_applies(function(x) case$fn(x, X, y), x, tolerance = 1e-12))
 
   data <- c(withr::with_seed(2, rnorm(499)), NA)
   f <- function(p) {

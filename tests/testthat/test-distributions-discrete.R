@@ -15,3 +15,8 @@ test_that("the quantile of stats' probability at a count is that count", {
     }
   }
 })
+
+test_that("a fractional count or size gives base R's warning", {
+  expect_like_base(dbinom(x, 2, 0.5), x = c(0.5, 1), tolerance = 1e-14)
+  expect_like_base(pbinom(1, size, 0.5), size = c(2.5, 3), tolerance = 1e-14)
+})

@@ -24,7 +24,7 @@ GF_CALLED_FN real gf_binomial_tail(real k, real n, GfPoint point, int lower, int
 GF_FN real gf_pbinom(real q, real size, real prob, int lower, int log_p, real log_prob,
                      real log_fail, int* flags) {
   if (gf_is_fractional(size)) {
-    *flags |= GF_WARN_NON_INTEGER;
+    *flags |= GF_WARN_NON_INTEGER_SIZE;
     return GF_NAN;
   }
   real k = gf_count_floor(q), n = rint(size);

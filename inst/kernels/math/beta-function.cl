@@ -129,7 +129,7 @@ GF_CALLED_FN real gf_choose_whole(real n, real k) {
 }
 
 GF_FN real gf_rounded_k(real k, int* flags) {
-  if (fabs(k - rint(k)) > 1e-7) *flags |= GF_WARN_NON_INTEGER;
+  if (fabs(k - rint(k)) > 1e-7) *flags |= GF_WARN_ROUNDED_K;
   return rint(k);
 }
 
