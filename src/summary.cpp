@@ -19,7 +19,8 @@ bool has_integer_sum(const Node& x) {
 // In integers, so that devices without double precision can count too.
 SEXP integer_sum(const NodePtr& x, bool na_rm, bool average) {
   std::array<Index, 2> outputs{};
-  fetch(reduce({include("reducers/integer-sum.cl"), Type::index, 2}, {x}),
+  fetch(reduce(make_reducer("integer_sum", "values.v0", Type::index, {"acc.sum", "acc.missing"}),
+               {x}),
         {outputs.data(), Type::index, 2});
   const auto [total, missing] = outputs;
   if (missing > 0 && !na_rm) return Rf_ScalarReal(NA_REAL);

@@ -159,7 +159,10 @@ class Estimator {
   }
 
   BufferPtr comoments(const NodePtr& a, const NodePtr& b) const {
-    const Reducer reducer{include("reducers/comoments.cl"), context().real_type(), kComomentFields};
+    // In the order that comoments_load() reads.
+    const Reducer reducer = make_reducer("comoments", "values.v0, values.v1", context().real_type(),
+                                         {"acc.count", "acc.shift_x", "acc.shift_y", "acc.x",
+                                          "acc.y", "acc.xx", "acc.yy", "acc.xy"});
     return reduce(reducer, {a, b}, each_column())->buffer;
   }
 

@@ -9,7 +9,8 @@
 namespace gpufuse::linalg {
 
 std::vector<double> lengths(const NodePtr& x, Margin margin) {
-  const Reducer length{include("reducers/length.cl"), context().real_type()};
+  const Reducer length =
+      make_reducer("length", "values.v0", context().real_type(), {"length_total(acc)"});
   return to_host(reduce(length, {convert(x, working_type(x->type))}, margin));
 }
 

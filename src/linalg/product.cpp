@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "algorithms/reduce/reduce.h"
+#include "algorithms/reduce/accumulator.h"
 #include "codegen/pacing.h"
 #include "linalg/library.h"
 #include "linalg/tiled.h"
@@ -86,7 +86,8 @@ bool is_symmetric(const Factor& a, const Factor& b) {
 }
 
 NodePtr times_vector(const Factor& matrix, const NodePtr& vector) {
-  const Reducer dot{number_source(vector->type) + include("reducers/dot.cl"), vector->type};
+  const Reducer dot = make_reducer("dot", "values.v0, values.v1", vector->type, {"acc"},
+                                   number_source(vector->type));
   // Every line reads the vector again.
   if (matrix.lines > 1) evaluate(vector);
   const NodePtr repeated =

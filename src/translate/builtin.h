@@ -86,26 +86,6 @@ Layout combined_layout(Code& code, const std::vector<Value>& operands, const Ext
 // The length that operands are recycled to.
 Extent recycled_length(Code& code, const std::vector<Value>& operands, bool warns);
 
-// A running sum, product, count, or least and greatest. See inst/kernels/translate/tally.cl.
-class Tally {
- public:
-  enum class Kind { sum, whole_sum, product, extremes, count };
-
-  Tally(Code& code, Kind kind);
-  // `na_rm` is a condition. A count takes the elements that are TRUE.
-  void add(const Value& values, const Text& na_rm = "0");
-  void add_element(const Text& element, Type type, const Text& na_rm = "0");
-  // "sum", "mean", "product", "least" or "greatest", as a double.
-  Text result(const char* what) const;
-  Text count() const { return name_ + ".count"; }
-  const Text& name() const { return name_; }
-
- private:
-  Code& code_;
-  Kind kind_;
-  Text name_;
-};
-
 Value concatenated(Code& code, const std::vector<Value>& parts, const std::vector<Text>& tags);
 
 }  // namespace gpufuse::translate

@@ -1,5 +1,6 @@
 #include "translate/code.h"
 
+#include "algorithms/reduce/accumulator.h"
 #include "codegen/program.h"
 
 namespace gpufuse::translate {
@@ -55,6 +56,14 @@ void Code::loop(const Extent& count, const std::function<void(const Text& i)>& b
   body(i);
 }
 
+void Code::shared_loop(const Extent& count, const std::function<void(const Text& i)>& body) {
+  shared_loops.push_back(count);
+  const Setting inside(in_shared_loop, true);
+  const Text i = variable("int");
+  const Block block(*this, text("GF_SHARED_LOOP(", i, ", ", count.code, ")"));
+  body(i);
+}
+
 void Code::charge(const Text& steps) {
   has_long_loops = true;
   require(text("(steps -= ", steps, ") >= 0"), "", Fault::Kind::steps);
@@ -96,7 +105,13 @@ Text Code::table(Type type, const std::vector<double>& values) {
 Text Code::source(const Text& header, const Text& footer) const {
   Text out = include("translate/translated.cl");
   for (const Text& file : files_) out += include(file);
-  return text(out, tables_, header, declarations_, body_, footer);
+  Text visits;
+  for (const Text& accumulator : accumulators) {
+    out += include(accumulator_file(accumulator));
+    append(visits, " visit(", accumulator_type(accumulator), ", ", accumulator, ")");
+  }
+  return text(out, define("GF_EACH_ACCUMULATOR(visit)", visits), include("translate/team.cl"),
+              tables_, header, declarations_, body_, footer);
 }
 
 }  // namespace gpufuse::translate

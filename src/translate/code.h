@@ -62,6 +62,8 @@ class Code {
     add_line(text(parts...));
   }
   void loop(const Extent& count, const std::function<void(const Text& i)>& body);
+  // A loop whose turns the work-items of a team divide among them.
+  void shared_loop(const Extent& count, const std::function<void(const Text& i)>& body);
   // Counts towards the limit that stops endless loops.
   void charge(const Text& steps);
   // For a loop over a vector. One that is in no other loop, over data that exist, is not counted.
@@ -87,6 +89,7 @@ class Code {
   int frame_place = 0;
   Text exit_label = "done";
   std::vector<Fault> faults;
+  std::set<Text> accumulators;
   Index private_cells = 0;
   bool uses_scratch = false;
   bool has_long_loops = false;

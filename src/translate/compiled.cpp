@@ -76,11 +76,8 @@ void write_result(Code& code, const Value& result) {
     });
   }
   // No barrier follows, so the work-items of a team may give up apart.
-  code.shared_loops.push_back(result.length);
-  const Setting inside(code.in_shared_loop, true);
-  const Text i = code.variable("int");
-  const Code::Block block(code, text("GF_SHARED_LOOP(", i, ", ", result.length.code, ")"));
-  code.line("GF_OUTPUT(", i, ", ", result.at(i), ");");
+  code.shared_loop(result.length,
+                   [&](const Text& i) { code.line("GF_OUTPUT(", i, ", ", result.at(i), ");"); });
 }
 
 void translate_once(Compiled& out, Hints& hints, const std::vector<Input>& inputs,

@@ -1,6 +1,7 @@
 // Functions that make and multiply matrices.
 #include <algorithm>
 
+#include "translate/accumulator.h"
 #include "translate/builtin.h"
 
 namespace gpufuse::translate {
@@ -83,10 +84,10 @@ Value product(Code& code, Value x, Value y) {
   };
   const auto cell = [=, &code](const Text& r, const Text& c) {
     if (inner.most > kShort && rows.most <= kShort && cols.most <= kShort) {
-      Tally total(code, Tally::Kind::sum);
+      Accumulator total = Accumulator::sum(code, Type::float64);
       total.add(
           lazy(code, Type::float64, inner, {}, 1, [&](const Text& k) { return term(r, k, c); }));
-      return total.result("sum");
+      return total.result("total");
     }
     Text total = code.let(Type::float64, "0");
     code.loop(inner, [&](const Text& k) { code.line(total, " += ", term(r, k, c), ";"); });

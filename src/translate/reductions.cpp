@@ -2,67 +2,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "translate/accumulator.h"
 #include "translate/builtin.h"
 
 namespace gpufuse::translate {
-namespace {
-
-const char* macro_of(Tally::Kind kind) {
-  static const char* const kNames[] = {"GF_TALLY_SUM", "GF_TALLY_WHOLE_SUM", "GF_TALLY_PRODUCT",
-                                       "GF_TALLY_EXTREMES", "GF_TALLY_COUNT"};
-  return kNames[static_cast<int>(kind)];
-}
-
-}  // namespace
-
-Tally::Tally(Code& code, Kind kind) : code_(code), kind_(kind), name_(code.variable("Tally")) {
-  code.line(name_, " = gf_tally_start(", macro_of(kind), ");");
-}
-
-void Tally::add_element(const Text& element, Type type, const Text& na_rm) {
-  if (kind_ == Kind::count) return code_.line(name_, ".count += ", element, " > 0;");
-  code_.line(na_rm == "0" ? "" : text("if (!(", na_rm, " && ", is_missing(element, type), ")) "),
-             name_, " = gf_tally_add(", macro_of(kind_), ", ", name_, ", ",
-             conversion_code(element, type, Type::float64), ");");
-}
-
-void Tally::add(const Value& values, const Text& na_rm) {
-  const Value& dense = values.dense ? *values.dense : values;
-  const auto visit = [&](Tally& tally, const Text& i) {
-    std::optional<Code::Block> kept;
-    if (values.mask) kept.emplace(code_, text("if (", values.mask->at(i), ")"));
-    tally.add_element(dense.at(i), dense.type, na_rm);
-  };
-  const Extent& length = dense.length;
-  if (length.most <= kShort || code_.in_shared_loop) {
-    return code_.loop(length, [&](const Text& i) { visit(*this, i); });
-  }
-  // The work-items of a team take turns, and must all reach the end even if one gives up.
-  code_.charge_elements(length);
-  code_.shared_loops.push_back(length);
-  const Text steps = code_.let_int("steps");
-  const Text joined = code_.name("joined");
-  const Text i = code_.variable("int");
-  Tally share(code_, kind_);
-  const std::size_t checks = code_.faults.size();
-  {
-    const Setting inside(code_.in_shared_loop, true);
-    const Setting exit(code_.exit_label, joined);
-    const Code::Block block(code_, text("GF_SHARED_LOOP(", i, ", ", length.code, ")"));
-    visit(share, i);
-  }
-  code_.line(joined, ":;");
-  code_.line(name_, " = gf_tally_merge(", macro_of(kind_), ", ", name_, ", GF_JOINED(",
-             macro_of(kind_), ", ", share.name_, "));");
-  if (code_.faults.size() == checks) return;
-  code_.line("steps = ", steps, ";");
-  code_.line("if (fault) goto ", code_.exit_label, ";");
-}
-
-Text Tally::result(const char* what) const {
-  return code_.let(Type::float64, text("gf_tally_", what, "(", name_, ")"));
-}
-
 namespace {
 
 struct Summarised {
@@ -84,14 +27,9 @@ Summarised summarised(Call& call) {
   return result;
 }
 
-Tally tally_of(Code& code, Tally::Kind kind, const Summarised& input) {
-  Tally tally(code, kind);
-  for (const Value& part : input.parts) tally.add(part, input.na_rm);
-  return tally;
-}
-
-Tally::Kind sum_kind(Type type) {
-  return type == Type::float64 ? Tally::Kind::sum : Tally::Kind::whole_sum;
+Accumulator accumulated(Accumulator accumulator, const Summarised& input) {
+  for (const Value& part : input.parts) accumulator.add(part, input.na_rm);
+  return accumulator;
 }
 
 void require_integer_range(Code& code, const Text& total, Type type, const Text& runtime_type) {
@@ -111,7 +49,7 @@ Value typed(Code& code, const Text& total, Type type, const Text& runtime_type) 
 
 Value sum(Call& call) {
   const Summarised input = summarised(call);
-  const Text total = tally_of(call.code, sum_kind(input.type), input).result("sum");
+  const Text total = accumulated(Accumulator::sum(call.code, input.type), input).result("total");
   require_integer_range(call.code, total, input.type, input.runtime_type);
   return typed(call.code, total, input.type, input.runtime_type);
 }
@@ -121,10 +59,10 @@ Value prod(Call& call) {
   const Summarised input = summarised(call);
   Value product = number(1);
   for (const Value& part : input.parts) {
-    Tally tally(call.code, Tally::Kind::product);
-    tally.add(part, input.na_rm);
+    Accumulator factors(call.code, "product");
+    factors.add(part, input.na_rm);
     product =
-        elementwise(call.code, "*", {product, single(Type::float64, tally.result("product"))});
+        elementwise(call.code, "*", {product, single(Type::float64, factors.result("total"))});
   }
   return product;
 }
@@ -135,8 +73,11 @@ Value mean(Call& call) {
   if (call.has("trim") && call.translator.constant(call.value("trim"), "`trim`") != 0) {
     call.code.refuse("`trim` is not supported");
   }
-  const Summarised input{{numbers(call.code, x)}, x.type, "", na_rm_of(call)};
-  return single(Type::float64, tally_of(call.code, sum_kind(x.type), input).result("mean"));
+  const Value values = numbers(call.code, x);
+  const Text na_rm = na_rm_of(call);
+  Accumulator total(call.code, "sum", Type::float64, x.type == Type::float64 ? ", 0" : ", 1");
+  total.add(values, na_rm);
+  return single(Type::float64, total.result("over", ", " + total.count()));
 }
 
 Value extreme(Call& call) {
@@ -151,41 +92,36 @@ Value extreme(Call& call) {
     const auto [low, high] = std::minmax_element(known.begin(), known.end());
     return number(least ? *low : *high, input.type);
   }
-  const Tally tally = tally_of(call.code, Tally::Kind::extremes, input);
-  call.code.require(tally.count() + " > 0", "there are no values to compare");
-  return typed(call.code, tally.result(least ? "least" : "greatest"), input.type,
-               input.runtime_type);
+  const Accumulator extremes = accumulated({call.code, "extremes"}, input);
+  call.code.require(extremes.count() + " > 0", "there are no values to compare");
+  return typed(call.code, extremes.result(call.name), input.type, input.runtime_type);
 }
 
 Value any_or_all(Call& call) {
   Summarised input = summarised(call);
   for (Value& part : input.parts) part = converted(call.code, part, Type::logical);
-  const Text tally = tally_of(call.code, Tally::Kind::extremes, input).name();
-  return single(Type::logical, call.code.let_int(text("gf_tally_", call.name, "(", tally, ")")));
+  const Accumulator extremes = accumulated({call.code, "extremes"}, input);
+  return typed(call.code, extremes.result(call.name), Type::logical, "");
 }
 
 Value cumulative(Call& call) {
   Code& code = call.code;
   const Value x = call.numbers("x");
-  const Text what = call.name == "cumsum"    ? "sum"
-                    : call.name == "cumprod" ? "product"
-                    : call.name == "cummin"  ? "least"
-                                             : "greatest";
-  const bool multiplies = what == "product";
+  const Text what = call.name.substr(3);  // "sum", "prod", "min" or "max"
+  const bool multiplies = what == "prod";
   const bool is_null = call.value("x").kind == Value::Kind::null;
   if (x.maybe_null) code.require(x.length.code + " > 0", "the vector is NULL");
   const auto common =
       common_type(code, {&x}, multiplies || is_null ? Type::float64 : Type::integer);
   const Type type = common.first;
   const Text& runtime_type = common.second;
-  Tally tally(code, what == "sum" ? sum_kind(type)
-                    : multiplies  ? Tally::Kind::product
-                                  : Tally::Kind::extremes);
+  Accumulator running = what == "sum" ? Accumulator::sum(code, type)
+                                      : Accumulator(code, multiplies ? "product" : "extremes");
   const auto store = std::make_shared<Store>(code, type, x.length.most);
   store->reserve(x.length);
   code.loop(x.length, [&](const Text& i) {
-    tally.add_element(x.at(i), x.type);
-    const Text total = tally.result(what.c_str());
+    running.add_element(x.at(i), x.type);
+    const Text total = running.result(what == "sum" || multiplies ? "total" : what);
     if (what == "sum") require_integer_range(code, total, type, runtime_type);
     store->set(i, conversion_code(total, Type::float64, type));
   });

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "translate/accumulator.h"
+
 namespace gpufuse::translate {
 namespace {
 
@@ -89,11 +91,7 @@ Selection by_mask(Code& code, const Value& subscript, const Extent& extent, Boun
     });
   }
   mask = worth_keeping(code, mask);
-  if (bounds != Bounds::loose) {
-    Tally missing(code, Tally::Kind::count);
-    missing.add(elementwise(code, "is.na", {mask}));
-    code.require(missing.count() + " == 0", kOutOfBounds);
-  }
+  if (bounds != Bounds::loose) require_none(code, elementwise(code, "is.na", {mask}), kOutOfBounds);
   Selection selection = select_where(code, mask, bounds == Bounds::loose);
   selection.reach = Extent::of(0);
   return selection;
@@ -173,11 +171,10 @@ Selection by_numbers(Code& code, const Value& given, const Extent& extent, Bound
     const Text limit = bounds == Bounds::loose     ? " < -1"
                        : bounds == Bounds::growing ? " < 0"
                                                    : " >= (u32)" + extent.code;
-    Tally wrong(code, Tally::Kind::count);
-    wrong.add(lazy(code, Type::logical, positions.length, {}, 1, [&](const Text& i) {
+    const Value wrong = lazy(code, Type::logical, positions.length, {}, 1, [&](const Text& i) {
       return code.let_int(text(bounds == Bounds::strict ? "(u32)" : "", positions.at(i), limit));
-    }));
-    code.require(wrong.count() + " == 0", bounds == Bounds::loose ? kNotPositive : kOutOfBounds);
+    });
+    require_none(code, wrong, bounds == Bounds::loose ? kNotPositive : kOutOfBounds);
   }
   if (bounds == Bounds::growing) {
     const Text reach = code.let_int("(0)");

@@ -124,3 +124,12 @@ test_that("long vectors work as short ones do", {
   }
   expect_applies(f, x, scaled = TRUE)
 })
+
+test_that("a compiled product is as accurate as an array's, and only its result can overflow", {
+  # Plain multiplication of this many factors is off by about 1e-14.
+  x <- withr::with_seed(1, matrix(exp(rnorm(3 * 30000, sd = 0.1)), 3))
+  x[2, ] <- x[2, ] * rep(c(-2^100, 2^-100), each = 15)
+  x[3, 1:4] <- c(1e308, 1e308, 5e-324, 1e-290)
+  expect_applies(function(v) prod(v), x, tolerance = 1e-15)
+  expect_like_base(apply(x, 1, prod), x = x, tolerance = 1e-15)
+})

@@ -3,7 +3,7 @@
 //
 // With GF_GUIDED the breaks' range is cut into `cells` equal cells, and guide[c] counts the breaks
 // in those before c (Chen and Asau 1974). A search then covers only its own cell.
-#include "reducers/ordered.cl"
+#include "accumulators/ordered.cl"
 
 // Any result will do that never falls as x rises. The outermost breaks are often infinite.
 GF_FN int cell_of(real x, const GF_GLOBAL Value0* breaks, int count, int cells) {

@@ -1,6 +1,6 @@
 // From centred sums to covariances or correlations, by the rules of ?cor. The result has `rows`
 // rows and the type GF_ELEMENT. A `symmetric` one is computed from its lower half.
-#include "reduce/comoments.cl"
+#include "accumulators/comoments.cl"
 
 // Pairs with fewer than `least` observations give NA. `seen[0]` is set where a correlation is NA
 // because a standard deviation is zero, and `seen[1]` where a sum may have left the range of

@@ -1,6 +1,6 @@
 // Merges the accumulators of one more chunk into those of the chunks before it, and after the last
-// writes the outputs. It follows a reducer (reduce.cl). One that keeps positions defines
-// GF_MOVE(acc, by), which adds the number of elements that came before the chunk.
+// writes the outputs. It needs the same definitions as reduce.cl. An accumulator that keeps
+// positions defines GF_MOVE(acc, by), which adds the number of elements that came before the chunk.
 
 #ifndef GF_MOVE
 #define GF_MOVE(acc, by)

@@ -1,19 +1,14 @@
 // Reduces one axis of a matrix: down the rows (GF_DOWN) or across the columns. The first launch
 // reads the expression; one with GF_MERGE reads the accumulators that the first left.
 //
-// A reducer defines these before this file:
+// make_reducer(), in src/algorithms/reduce/accumulator.h, defines these before this file:
 //
-//   Accumulator   a struct of at most 64 bytes
-//   Result        the type of its outputs
-//   Accumulator acc_empty(void)
-//   GF_ACCUMULATE(acc, values, position)   a macro, since merging has no Values; `position` counts
-//                                          from 0 among the elements that are reduced together
-//   Accumulator acc_merge(Accumulator a, Accumulator b)   in no promised order of positions
-//   void acc_finish(Accumulator a, i64 count, GF_GLOBAL Result* out, i64 stride)
-//                                          writes output j to out[j * stride]
+//   Accumulator, acc_empty(), acc_merge(a, b)   one of the accumulators
+//   GF_ACCUMULATE(acc, values, position)        adds an element's Values
+//   Result, acc_finish(acc, count, out, stride) writes output j to out[j * stride]
 //
-// and may define GF_ACCUMULATE_QUICKLY(acc, terms, n), which takes n values of the first root or
-// is false.
+// If GF_ACCUMULATE_QUICKLY(acc, terms, n) is defined too, it either adds n values of the first root
+// at once, or returns 0.
 
 #include "core/work-group.cl"
 

@@ -1,5 +1,5 @@
 // Running sums of floating values. The first missing value stays.
-#include "reduce/summation.cl"
+#include "accumulators/sum.cl"
 
 #define GF_FLOATING_SUM 1
 
@@ -50,8 +50,6 @@ GF_FN State state_merge(State a, State b) {
   return a;
 }
 
-GF_FN Value0 state_result(State a, int* flags) {
-  return is_plain_state(a) ? plain_result(a) : (Value0)sum_over(a.sum, 1);
-}
+GF_FN Value0 state_result(State a, int* flags) { return (Value0)sum_total(a.sum); }
 
 GF_FN Value0 state_ceiling(State a) { return a.falls ? (Value0)INFINITY : state_result(a, 0); }

@@ -1,5 +1,9 @@
 // What translated R functions rely on. src/translate/compiled.h says how a kernel embeds one.
-#include "translate/tally.cl"
+#include "core/fused.cl"
+
+// Accumulators that compare values get reals.
+#define GF_VALUE real
+#define GF_FLOATING 1
 
 // The state of one call.
 typedef struct {
@@ -111,43 +115,3 @@ GF_FN void gf_order(Call* call, Span keys, Span positions, int length) {
   }
 }
 #endif
-
-// In a team, every work-item runs the whole function, except that they share out the loops of
-// long reductions. They therefore agree on every branch.
-#if GF_TEAM
-#define GF_LANE ((int)get_local_id(0))
-#define GF_LANES GF_GROUP
-#define GF_TEAM_MEMORY GF_SHARED Tally gf_team[GF_GROUP]
-#define GF_TEAM_PARAMS , GF_LOCAL Tally* gf_team
-#define GF_TEAM_ARGS , gf_team
-#define GF_JOINED(kind, tally) gf_team_total(kind, tally, &fault, gf_team)
-
-GF_FN Tally gf_team_total(int kind, Tally own, int* fault, GF_LOCAL Tally* team) {
-  own.fault = *fault;
-  team[GF_LANE] = own;
-  gf_barrier();
-  // Two rounds of short serial merges need fewer barriers than a tree.
-  const int width = GF_GROUP < 16 ? GF_GROUP : 16;
-  if (GF_LANE < width) {
-    for (int i = GF_LANE + width; i < GF_GROUP; i += width)
-      own = gf_tally_merge(kind, own, team[i]);
-    team[GF_LANE] = own;
-  }
-  gf_barrier();
-  own = team[0];
-  for (int i = 1; i < width; ++i) own = gf_tally_merge(kind, own, team[i]);
-  gf_barrier();
-  *fault = own.fault;
-  return own;
-}
-#else
-#define GF_LANE 0
-#define GF_LANES 1
-#define GF_TEAM_MEMORY
-#define GF_TEAM_PARAMS
-#define GF_TEAM_ARGS
-#define GF_JOINED(kind, tally) (tally)
-#endif
-
-#define GF_SHARED_LOOP(i, length) \
-  for (i = GF_LANE; (u32)i < (u32)(length); i = (int)((u32)i + GF_LANES))

@@ -8,7 +8,7 @@
 
 namespace gpufuse {
 
-// `source` defines an accumulator as inst/kernels/reduce/reduce.cl describes.
+// An accumulator with its operands and outputs, from make_reducer() in accumulator.h.
 struct Reducer {
   std::string source;
   Type result;

@@ -10,11 +10,27 @@ namespace {
 // The largest count that a float holds exactly.
 constexpr Index kFloatCounts = Index{1} << 24;
 
-// Converting in the accumulator keeps the node itself the root, which the storing policy tracks.
-NodePtr accumulate(const std::string& source, const NodePtr& x, bool na_rm, Margin margin,
-                   int outputs = 1) {
-  const std::string head = define("GF_NA_RM", na_rm) + real_definitions(x->type);
-  return reduce({head + source, context().real_type(), outputs}, {x}, margin);
+// For an accumulator of reals, whose `operands` may use GF_REAL() and GF_WIDENED. Converting there
+// keeps the node itself the root, which the storing policy tracks.
+NodePtr accumulate(const char* name, const std::string& operands,
+                   const std::vector<std::string>& outputs, const NodePtr& x, Margin margin,
+                   const std::string& definitions = "") {
+  return reduce(make_reducer(name, operands, context().real_type(), outputs,
+                             real_definitions(x->type) + definitions),
+                {x}, margin);
+}
+
+NodePtr sum_or_mean(const char* output, const NodePtr& x, bool na_rm, Margin margin) {
+  const bool widened = x->type != context().real_type();
+  return accumulate("mean", text("GF_REAL(values.v0), GF_WIDENED, ", na_rm), {output}, x, margin,
+                    widened ? ""
+                            : define("GF_ACCUMULATE_QUICKLY(acc, terms, n)",
+                                     "sum_add_smaller(&acc.sum, terms, n)"));
+}
+
+NodePtr extreme_values(const std::vector<std::string>& outputs, const NodePtr& x, Margin margin) {
+  return reduce(make_reducer("extremes", "values.v0", x->type, outputs, order_definitions(x->type)),
+                {x}, margin);
 }
 
 Index reduced_length(const NodePtr& x, Margin margin) {
@@ -36,24 +52,29 @@ std::string order_definitions(Type type) {
 }
 
 NodePtr sum(const NodePtr& x, bool na_rm, Margin margin) {
-  return accumulate(define("GF_MEAN", 0) + include("reducers/sum.cl"), x, na_rm, margin);
+  return sum_or_mean("sum_total(acc.sum)", x, na_rm, margin);
 }
 
 NodePtr mean(const NodePtr& x, bool na_rm, Margin margin) {
-  return accumulate(define("GF_MEAN", 1) + include("reducers/sum.cl"), x, na_rm, margin);
+  return sum_or_mean("sum_over(acc.sum, count - acc.dropped)", x, na_rm, margin);
 }
 
 NodePtr product(const NodePtr& x, bool na_rm, Margin margin) {
-  return accumulate(include("reducers/product.cl"), x, na_rm, margin);
+  const char* factor =
+      na_rm ? "isnan(GF_REAL(values.v0)) ? 1 : GF_REAL(values.v0)" : "GF_REAL(values.v0)";
+  return accumulate("product", factor, {"product_total(acc)"}, x, margin);
 }
 
 NodePtr variance(const NodePtr& x, bool na_rm, Margin margin) {
-  return accumulate(define("GF_SCALING", 0) + include("reducers/moments.cl"), x, na_rm, margin);
+  return accumulate("moments", "GF_REAL(values.v0)",
+                    {text("moments_variance(acc, count, ", na_rm, ")")}, x, margin);
 }
 
 NodePtr scaling(const NodePtr& x, bool centred, Margin margin) {
-  const std::string mode = define("GF_SCALING", 1) + define("GF_CENTRED", centred);
-  return accumulate(mode + include("reducers/moments.cl"), x, true, margin, 2);
+  return accumulate(
+      "scaling", "GF_REAL(values.v0), GF_WIDENED",
+      {"scaling_mean(acc, count)", text("scaling_spread(acc, count, out[0], ", centred, ")")}, x,
+      margin);
 }
 
 NodePtr weighted_mean(const NodePtr& x, const NodePtr& weights, bool na_rm) {
@@ -61,35 +82,36 @@ NodePtr weighted_mean(const NodePtr& x, const NodePtr& weights, bool na_rm) {
   const NodePtr w = na_rm ? map("ifelse", {map("is.na", {x}), zero, weights}) : weights;
   const NodePtr terms = map("ifelse", {map("!=", {w, zero}), map("*", {x, w}), zero});
   const Type real = is_floating(terms->type) ? context().real_type() : Type::float64;
-  return reduce({include("reducers/ratio.cl"), real}, {convert(terms, real), convert(w, real)});
+  return reduce(make_reducer("ratio", "values.v0, values.v1", real, {"ratio_value(acc)"}),
+                {convert(terms, real), convert(w, real)});
 }
 
 NodePtr extremes(const NodePtr& x, Margin margin) {
-  const std::string source = order_definitions(x->type) + include("reducers/extremes.cl");
-  return reduce({source, x->type, 3}, {x}, margin);
+  return extreme_values({"acc.least", "acc.greatest", "acc.missing"}, x, margin);
 }
 
 NodePtr extreme(const NodePtr& x, End end, Margin margin) {
-  const std::string source = order_definitions(x->type) +
-                             define("GF_ONLY", end == End::least ? "least" : "greatest") +
-                             include("reducers/extremes.cl");
-  return reduce({source, x->type}, {x}, margin);
+  return extreme_values({end == End::least ? "extremes_min(acc)" : "extremes_max(acc)"}, x, margin);
 }
 
 NodePtr extreme_position(const NodePtr& x, End end, bool last, bool na_rm, Margin margin) {
   const Type result = reduced_length(x, margin) > INT_MAX ? Type::float64 : Type::integer;
   if (result > context().real_type()) decline_doubles();
-  const std::string source =
-      order_definitions(x->type) + define("GF_GREATEST", end == End::greatest) +
-      define("GF_LAST", last) + define("GF_NA_RM", na_rm) +
-      define("GF_POSITION", about(result).c_name) + define("GF_NOWHERE", about(result).na) +
-      include("reducers/position.cl");
-  return reduce({source, result}, {x}, margin);
+  const std::string definitions = order_definitions(x->type) +
+                                  define("GF_GREATEST", end == End::greatest) +
+                                  define("GF_LAST", last);
+  const std::string output =
+      text("position_is_known(acc) ? (Result)(acc.position + 1) : ", about(result).na);
+  return reduce(
+      make_reducer("position", text("values.v0, position, ", na_rm), result, {output}, definitions),
+      {x}, margin);
 }
 
 NodePtr leaders(const NodePtr& x, Margin margin) {
   if (!context().info().fp64 && reduced_length(x, margin) > kFloatCounts) decline_doubles();
-  return accumulate(include("reducers/leaders.cl"), x, false, margin, 3);
+  return accumulate("leaders", "GF_REAL(values.v0), position",
+                    {"leaders_position(acc)", "leaders_threshold(acc)", "leaders_tie(acc, count)"},
+                    x, margin);
 }
 
 }  // namespace gpufuse

@@ -18,7 +18,7 @@ Type result_type(Scan kind, Type type) {
 }
 
 std::string scanner(Scan kind, Type type) {
-  if (kind == Scan::product) return define("GF_NA_RM", 0) + include("scanners/product.cl");
+  if (kind == Scan::product) return include("scanners/product.cl");
   if (kind != Scan::sum) {
     return define("GF_MAXIMUM", kind == Scan::maximum) + define("GF_FLOATING", is_floating(type)) +
            include("scanners/extreme.cl");

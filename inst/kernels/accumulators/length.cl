@@ -9,19 +9,18 @@
 #define GF_SCALE 0x1p88f
 #endif
 
-typedef real Result;
 typedef struct {
   real small;
   real medium;
   real large;
-} Accumulator;
+} Length;
 
-GF_FN Accumulator acc_empty(void) {
-  const Accumulator empty = {0, 0, 0};
+GF_FN Length length_empty(void) {
+  const Length empty = {0, 0, 0};
   return empty;
 }
 
-GF_FN Accumulator acc_add(Accumulator acc, real x) {
+GF_FN Length length_add(Length acc, real x) {
   if (fabs(x) > GF_LARGE) {
     acc.large += (x * (1 / GF_SCALE)) * (x * (1 / GF_SCALE));
   } else if (fabs(x) < 1 / GF_LARGE) {
@@ -31,16 +30,15 @@ GF_FN Accumulator acc_add(Accumulator acc, real x) {
   }
   return acc;
 }
-#define GF_ACCUMULATE(acc, values, position) acc = acc_add(acc, values.v0)
 
-GF_FN Accumulator acc_merge(Accumulator a, Accumulator b) {
+GF_FN Length length_merge(Length a, Length b) {
   a.small += b.small;
   a.medium += b.medium;
   a.large += b.large;
   return a;
 }
 
-GF_FN void acc_finish(Accumulator acc, i64 count, GF_GLOBAL Result* out, i64 stride) {
+GF_FN real length_total(Length acc) {
   const real rest = hypot(sqrt(acc.medium), sqrt(acc.small) * (1 / GF_SCALE));
-  *out = acc.medium != acc.medium ? acc.medium : hypot(sqrt(acc.large) * GF_SCALE, rest);
+  return acc.medium != acc.medium ? acc.medium : hypot(sqrt(acc.large) * GF_SCALE, rest);
 }

@@ -77,3 +77,5 @@ GF_FN real sum_over(Sum sum, real divisor) {
   const real quotient = sum.high / divisor;
   return quotient + (fma(-quotient, divisor, sum.high) + sum.low) / divisor;
 }
+
+GF_FN real sum_total(Sum sum) { return sum.huge == 0 ? sum.high + sum.low : sum_over(sum, 1); }

@@ -1,4 +1,4 @@
-// What reducers that compare values of type GF_VALUE share.
+// For accumulators that compare values of type GF_VALUE, which is an int unless GF_FLOATING.
 #include "core/fused.cl"
 
 #if GF_FLOATING
