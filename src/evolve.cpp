@@ -144,8 +144,8 @@ Rcpp::List cpp_evolution_best(SEXP search) {
   const Evolution& evolution = *Handle(search);
   std::vector<int> generations;
   for (const evolve::Progress& run : evolution.progress()) generations.push_back(run.generations);
-  const Rcpp::Shield<SEXP> solution(download_vector(evolution.champions()));
-  return Rcpp::List::create(Named("fitnessValue") = evolution.records(),
+  const Rcpp::Shield<SEXP> solution(download_vector(evolution.best_genomes()));
+  return Rcpp::List::create(Named("fitnessValue") = evolution.best_fitness(),
                             Named("solution") = static_cast<SEXP>(solution),
                             Named("iter") = generations);
 }

@@ -2,7 +2,7 @@
 #include "bridge/object.h"
 #include "bridge/settings.h"
 #include "gpufuse_types.h"
-#include "translate/each_chunks.h"
+#include "translate/each.h"
 
 using namespace gpufuse;
 
@@ -18,13 +18,13 @@ SEXP strings_of(const std::vector<std::string>& strings) {
 
 // list(values, names, names_unknown), or list(reason, item) if the device cannot make the calls.
 // `item` counts from 1, and is NULL unless one call gave up while it ran.
-SEXP outcome(SEXP f, const std::vector<translate::Slices>& slices, Index count, SEXP arguments,
+SEXP outcome(SEXP f, const std::vector<translate::InputArray>& arrays, Index count, SEXP arguments,
              bool as_float) {
   static const char* fields[] = {"values", "names", "names_unknown", "reason", "item", ""};
   const Rcpp::Shield<SEXP> result(Rf_mkNamed(VECSXP, fields));
   try {
     const translate::Results results = translate::call_each_any_size(
-        object_of(f), slices, count, extras_of(arguments), max_steps());
+        object_of(f), arrays, count, extras_of(arguments), max_steps());
     const bool narrows = as_float && results.values->type == Type::float64;
     SET_VECTOR_ELT(result, 0,
                    make_array(narrows ? convert(results.values, Type::float32) : results.values));
@@ -46,16 +46,16 @@ SEXP outcome(SEXP f, const std::vector<translate::Slices>& slices, Index count, 
 SEXP cpp_map_function(SEXP f, SEXP vectors, double count, SEXP arguments) {
   const std::vector<SEXP> operands = elements_of(vectors);
   const translate::Labels names = labels_of(Rf_getAttrib(vectors, R_NamesSymbol), XLENGTH(vectors));
-  std::vector<translate::Slices> slices;
+  std::vector<translate::InputArray> arrays;
   for (std::size_t i = 0; i < operands.size(); ++i) {
     const NodePtr node = node_of(operands[i]);
     const bool repeats = node->length == 1;
-    slices.push_back({{names.known ? (*names.known)[i] : "", node->type, 1, {}, {}},
+    arrays.push_back({{names.known ? (*names.known)[i] : "", node->type, 1, {}, {}},
                       repeats ? node : recycle(node, static_cast<Index>(count)),
                       repeats ? 0 : 1,
                       0});
   }
-  return outcome(f, slices, static_cast<Index>(count), arguments, prefers_float(operands));
+  return outcome(f, arrays, static_cast<Index>(count), arguments, prefers_float(operands));
 }
 
 // Calls f on `count` slices of x, which are its rows or its columns.
@@ -82,5 +82,7 @@ SEXP cpp_force_teams(bool always) {
 // For fuzzing: the device code for f of `length` doubles, which is not compiled.
 // [[Rcpp::export(rng = false)]]
 std::string cpp_translate_function(SEXP f, int length) {
-  return translate::Translation(object_of(f), {{"", Type::float64, length, {}, {}}}, {}).source();
+  return translate::Translation(object_of(f), {{"", Type::float64, length, {}, {}}}, {})
+      .compiled()
+      .source;
 }

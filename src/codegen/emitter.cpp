@@ -16,15 +16,6 @@ constexpr std::size_t kMaxSteps = 4096;
 constexpr int kWorthHoisting = 8;
 constexpr int kDivisionCost = 20;
 
-// Whether every input that the step's code names is uniform.
-bool reads_only_uniforms(const Step& step, const std::vector<Step>& steps) {
-  for (const char* at = step.code; (at = std::strchr(at, '$')) != nullptr; ++at) {
-    const int input = at[1] == 'p' ? step.operands + (at[2] - '0') : at[1] - '0';
-    if (!steps[step.inputs.at(input)].uniform) return false;
-  }
-  return true;
-}
-
 }  // namespace
 
 bool Emitter::Place::operator==(const Place& other) const {
@@ -164,7 +155,9 @@ StepId Emitter::apply(const Node& node, const Place& place) {
   for (const std::string& code : operation.prepare) {
     step.code = code.c_str();
     step.type = context().real_type();
-    step.uniform = reads_only_uniforms(step, steps_);
+    step.uniform = all_inputs(code, [&](bool is_prepared, int n) {
+      return steps_[step.inputs.at(is_prepared ? step.operands + n : n)].uniform;
+    });
     const StepId prepared = add(step, kWorthHoisting);
     step.inputs.at(step.input_count++) = prepared;
   }

@@ -13,54 +13,57 @@ constexpr int kMostPrivateGenes = 64;
 // With more local memory than this, too few work-groups share a compute unit.
 constexpr std::size_t kMostStagedBytes = 24 * std::size_t{1024};
 
-// Two parents this long fit in registers, unless a fitness of more steps needs those.
-constexpr int kMostGenesReadWhole = 16;
-constexpr Index kMostWorkReadWhole = 2000;
+// Two parents of this many genes are copied to registers, unless the fitness takes more than this
+// many steps, and so needs the registers itself.
+constexpr int kMostPrivateParentGenes = 16;
+constexpr Index kMostPrivateParentWork = 2000;
 constexpr int kLargeSearch = 8 * kStatsPart;
 
-// A large search is bound by its transactions with memory, and a small one by latency.
+// The speed of a large search is limited by memory traffic, and that of a small one by latency.
 bool is_large(const Rules& rules) { return rules.whole_count() > kLargeSearch; }
 
-// Finishing one generation while breeding the next halves the launches and keeps a GPU busy, where
-// breeding needs no statistics.
+// Finding one generation's statistics while breeding the next halves the launches. Roulette
+// selection and migration rule that out, because they read those statistics.
 bool can_overlap(const Rules& rules) {
   return !context().is_cpu() && rules.islands == 1 && rules.selection != "roulette" &&
          rules.island_size <= kStatsPart;
 }
 
 std::string operator_source(const Rules& rules, bool team, int group_size, Index work) {
-  const bool in_private = !team && rules.genes <= kMostPrivateGenes;
-  const bool staged = in_private && is_large(rules) && !context().is_cpu() &&
+  const bool private_child = !team && rules.genes <= kMostPrivateGenes;
+  const bool staged = private_child && is_large(rules) && !context().is_cpu() &&
                       size_of(gene_type(rules)) * group_size * (rules.genes | 1) <=
                           std::min(kMostStagedBytes, context().info().local_memory / 2);
-  const bool reads_whole = staged && rules.genome == "real" && rules.genes <= kMostGenesReadWhole &&
-                           work <= kMostWorkReadWhole;
+  const bool private_parents = staged && rules.genome == "real" &&
+                               rules.genes <= kMostPrivateParentGenes &&
+                               work <= kMostPrivateParentWork;
   return text("typedef ", about(gene_type(rules)).c_name, " Gene;\n") +
-         define("GF_GENES", rules.genes) + define("GF_PRIVATE", in_private) +
-         define("GF_CHILD", staged       ? "GF_LOCAL"
-                            : in_private ? ""
-                                         : "GF_GLOBAL") +
+         define("GF_GENES", rules.genes) + define("GF_PRIVATE_CHILD", private_child) +
+         define("GF_CHILD", staged          ? "GF_LOCAL"
+                            : private_child ? ""
+                                            : "GF_GLOBAL") +
          define("GF_TEAM", team) + define("GF_SAMPLE", kSampleSize) +
          define("GF_DIFFERENTIAL", rules.differential) +
-         define("GF_CROWDS", rules.differential || rules.selection == "crowding") +
+         define("GF_CROWDING", rules.differential || rules.selection == "crowding") +
          define("GF_SELECT", "select_" + rules.selection) +
          define("GF_CROSS", "cross_" + rules.crossover) +
-         define("GF_MUTATE", "mutate_" + rules.mutation) + define("GF_CREW", group_size) +
-         define("GF_STAGED", staged) + define("GF_READS_WHOLE", reads_whole) +
-         define("GF_PARENT", reads_whole ? "" : "GF_GLOBAL") +
+         define("GF_MUTATE", "mutate_" + rules.mutation) + define("GF_LOCAL_SIZE", group_size) +
+         define("GF_STAGED", staged) + define("GF_PRIVATE_PARENTS", private_parents) +
+         define("GF_PARENT", private_parents ? "" : "GF_GLOBAL") +
          include(text("evolve/", rules.genome, ".cl")) +
          (staged ? include("evolve/staging.cl") : "");
 }
 
 std::string fitness_source(const translate::Translation& translation) {
-  const std::string result = conversion_code("given", translation.result_type(), Type::float64);
+  const std::string result =
+      conversion_code("given", translation.compiled().result_type, Type::float64);
   return define("GF_OWN_PARAMS",
                 ", const GF_CHILD Gene* child, const GF_GLOBAL real* bounds, real* fitness") +
          define("GF_INPUT0(i)", "GF_VALUE_OF(child[i])") +
          define(
              "GF_OUTPUT(i, value)",
              text("do { const GF_RESULT given = (value); *fitness = ", result, "; } while (0)")) +
-         translation.source();
+         translation.compiled().source;
 }
 
 }  // namespace
@@ -77,7 +80,7 @@ Breeder::Breeder(const Rules& rules, const translate::ObjectPtr& fitness,
     translation_.emplace(fitness,
                          std::vector<translate::Input>{{"", Type::float64, rules.genes, {}, names}},
                          extras);
-    if (translation_->result_length_varies()) translation_->budget().width = 1;
+    if (!translation_->compiled().result_length.invariant) translation_->budget().width = 1;
     if (translation_->budget().width != 1) throw Declined("its result is not a single number");
     team_ = translate::team_is_faster(*translation_, rules.whole_count(), false);
     overlaps_ = !team_ && can_overlap(rules);

@@ -18,9 +18,10 @@ class Breeder {
           const std::vector<translate::Extra>& extras, const translate::Labels& names,
           int most_steps);
 
-  // `arguments` holds the kernel's GF_POPULATIONS, GF_RULES, fault and GF_LEDGER.
+  // `arguments` holds the kernel's GF_POPULATION_PARAMS, GF_RULE_PARAMS, fault and
+  // GF_HISTORY_PARAMS.
   void breed(Arguments arguments);
-  // `arguments` holds GF_POPULATIONS and the fitness.
+  // `arguments` holds GF_POPULATION_PARAMS and the fitness.
   void accept(const Arguments& arguments);
   // See Translation::recover().
   void recover(int fault, int detail);

@@ -26,8 +26,13 @@ int stats_group_size() {
 }
 
 std::string stats_source() {
-  return define("GF_SAMPLE", kSampleSize) + define("GF_CREW", stats_group_size()) +
+  return define("GF_SAMPLE", kSampleSize) + define("GF_LOCAL_SIZE", stats_group_size()) +
          include("evolve/statistics.cl");
+}
+
+template <typename... Values>
+void add_all(Arguments& arguments, const Values&... values) {
+  (add_argument(arguments, values), ...);
 }
 
 enum FaultWord { fault_number, fault_detail, fault_item };
@@ -70,8 +75,8 @@ Evolution::Evolution(Rules rules, Breeder breeder, const NodePtr& suggestions)
   progress_on_device_ = allocate_zeros(Type::integer, 4 * runs);
   partial_stats_ = allocate(Type::index, kStatsWords * runs * rules_.islands * parts_);
   stats_ = allocate(Type::index, kStatsWords * runs * rules_.islands);
-  records_ = allocate(real_, 2 * runs);
-  champions_ = allocate(gene_type(rules_), runs * rules_.genes);
+  best_fitness_ = allocate(real_, 2 * runs);
+  best_genomes_ = allocate(gene_type(rules_), runs * rules_.genes);
   trace_ = allocate(real_, runs * most_slots_ * kStatistics);
   samples_ = allocate(real_, runs * most_slots_ * sample_size_);
 
@@ -85,27 +90,19 @@ void Evolution::add_real(Arguments& arguments, double value) const {
   real_ == Type::float64 ? arguments.add(value) : arguments.add(static_cast<float>(value));
 }
 
-void Evolution::add_ledger(Arguments& arguments, int slot) const {
-  arguments.add(rules_.runs);
-  arguments.add(rules_.patience);
+void Evolution::add_history(Arguments& arguments, int slot) const {
+  add_all(arguments, rules_.runs, rules_.patience);
   add_real(arguments, rules_.enough);
-  arguments.add(slot);
-  for (const BufferPtr& buffer : {records_, champions_, trace_, samples_}) {
-    add_argument(arguments, buffer);
-  }
+  add_all(arguments, slot, best_fitness_, best_genomes_, trace_, samples_);
 }
 
 Arguments Evolution::populations(int generation) const {
   if (&context() != home_) throw Error("device", "the device was changed during the search.");
   Arguments arguments;
-  for (const int number : {generation, rules_.count(), rules_.island_size, rules_.islands}) {
-    arguments.add(number);
-  }
   const int now = generation % 2;
-  for (const BufferPtr& buffer : {genes_[1 - now], fitness_[1 - now], genes_[now], fitness_[now],
-                                  is_new_, progress_on_device_}) {
-    add_argument(arguments, buffer);
-  }
+  add_all(arguments, generation, rules_.count(), rules_.island_size, rules_.islands,
+          genes_[1 - now], fitness_[1 - now], genes_[now], fitness_[now], is_new_,
+          progress_on_device_);
   return arguments;
 }
 
@@ -118,17 +115,13 @@ void Evolution::launch_breed(int generation, int parents_slot) {
   }
   const bool migrates = (generation - 1) % rules_.migration_interval == 0;
   Arguments arguments = populations(generation);
-  arguments.add(rules_.key);
-  arguments.add(rules_.first_run * rules_.run_size());
-  for (const int number : {suggested_, rules_.elites, migrates ? rules_.migrants : 0}) {
-    arguments.add(number);
-  }
+  add_all(arguments, rules_.key, rules_.first_run * rules_.run_size(), suggested_, rules_.elites,
+          migrates ? rules_.migrants : 0);
   for (const double rate : {rules_.pcrossover, rules_.pmutation, rules_.stepsize}) {
     add_real(arguments, rate);
   }
-  for (const BufferPtr& buffer : {bounds_, ranking, stats_, fault_})
-    add_argument(arguments, buffer);
-  add_ledger(arguments, parents_slot);
+  add_all(arguments, bounds_, ranking, stats_, fault_);
+  add_history(arguments, parents_slot);
   breeder_.breed(std::move(arguments));
 }
 
@@ -141,10 +134,9 @@ void Evolution::launch_stats(int generation, int slot) {
   }
   const int words = rules_.genes * static_cast<int>(size_of(gene_type(rules_)) / sizeof(int));
   Arguments arguments;
-  const auto add = [&arguments](const auto&... values) { (add_argument(arguments, values), ...); };
-  add(fitness, rules_.island_size, rules_.islands, parts_, partial_stats_, generation,
-      genes_[generation % 2], words, fault_, progress_on_device_, stats_);
-  add_ledger(arguments, slot);
+  add_all(arguments, fitness, rules_.island_size, rules_.islands, parts_, partial_stats_,
+          generation, genes_[generation % 2], words, fault_, progress_on_device_, stats_);
+  add_history(arguments, slot);
   launch(context().queue(), stats_program_.kernel("finish_generation"),
          grid_of(rules_.runs, stats_group_size()), arguments);
 }
@@ -234,9 +226,9 @@ void Evolution::improve(int run, const NodePtr& genome, double fitness) {
   };
   const NodePtr genes = convert(genome, real_);
   put(genes, genes_[state.generations % 2], Index{state.best_at} * rules_.genes);
-  put(genes, champions_, Index{run} * rules_.genes);
+  put(genes, best_genomes_, Index{run} * rules_.genes);
   put(constant(fitness, real_), fitness_[state.generations % 2], state.best_at);
-  put(constant(fitness, real_), records_, run);
+  put(constant(fitness, real_), best_fitness_, run);
 }
 
 // The buffers change in place, so what leaves this file is a copy.
@@ -245,8 +237,7 @@ NodePtr Evolution::copy_rows(const BufferPtr& values, Type type, int width, Inde
   const BufferPtr copy = allocate(real_, count * width);
   const bool shifts = type == Type::integer && rules_.genome == "permutation";
   Arguments arguments;
-  const auto add = [&arguments](const auto&... each) { (add_argument(arguments, each), ...); };
-  add(values, static_cast<int>(type == Type::integer), width, first, count, copy);
+  add_all(arguments, values, static_cast<int>(type == Type::integer), width, first, count, copy);
   add_real(arguments, shifts ? rules_.bounds[0] : 0);
   launch(context().queue(), stats_program_.kernel("copy_rows"),
          grid_of(divide_up(count * width, context().group_size())), arguments);
@@ -273,11 +264,11 @@ NodePtr Evolution::fitness(int run) const {
   return copy_rows(fitness_[progress_.at(run).generations % 2], real_, 1, run * size, size);
 }
 
-NodePtr Evolution::champions() const { return rows_of(champions_, 0, rules_.runs); }
+NodePtr Evolution::best_genomes() const { return rows_of(best_genomes_, 0, rules_.runs); }
 
-std::vector<double> Evolution::records() const {
+std::vector<double> Evolution::best_fitness() const {
   std::vector<double> values(rules_.runs);
-  download(*records_, real_, 0, {values.data(), Type::float64, rules_.runs});
+  download(*best_fitness_, real_, 0, {values.data(), Type::float64, rules_.runs});
   return values;
 }
 

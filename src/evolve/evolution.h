@@ -36,7 +36,8 @@ class Evolution {
   // For a fitness whose captured data have changed.
   void use(Breeder breeder) { breeder_ = std::move(breeder); }
 
-  // With any other: breed(), evaluate those of offspring() that are is_new(), and accept().
+  // With a fitness that runs in R: breed(), evaluate those of offspring() that are is_new(), and
+  // accept().
   void breed();
   NodePtr offspring(Index first, Index count) const;
   NodePtr is_new() const;
@@ -54,18 +55,19 @@ class Evolution {
   // Copies, with a row for each individual or run.
   NodePtr population(int run) const;
   NodePtr fitness(int run) const;
-  NodePtr champions() const;
+  NodePtr best_genomes() const;
   // Each run's best fitness.
-  std::vector<double> records() const;
+  std::vector<double> best_fitness() const;
 
  private:
   Arguments populations(int generation) const;
-  // `parents_slot` is where to finish the parents' generation, or -1 if that is done.
+  // A slot is a generation's place in its batch. With a `parents_slot`, the launch also finds the
+  // statistics of the parents' generation.
   void launch_breed(int generation, int parents_slot = -1);
   void launch_stats(int generation, int slot);
   // Waits for `slots` generations, and returns the words of the kernels' Fault.
   std::array<int, 4> collect(int slots);
-  void add_ledger(Arguments& arguments, int slot) const;
+  void add_history(Arguments& arguments, int slot) const;
   void add_real(Arguments& arguments, double value) const;
   NodePtr copy_rows(const BufferPtr& values, Type type, int width, Index first, Index count) const;
   NodePtr rows_of(const BufferPtr& genes, Index first, Index count) const;
@@ -81,11 +83,11 @@ class Evolution {
   int most_slots_;
   int batch_;
 
-  // Generation g is in place g % 2.
+  // Generation g is in buffer g % 2.
   std::array<BufferPtr, 2> genes_;
   std::array<BufferPtr, 2> fitness_;
   BufferPtr bounds_, is_new_, fault_, progress_on_device_;
-  BufferPtr partial_stats_, stats_, records_, champions_, trace_, samples_;
+  BufferPtr partial_stats_, stats_, best_fitness_, best_genomes_, trace_, samples_;
 
   int generation_ = 0;
   std::vector<Progress> progress_;

@@ -28,7 +28,7 @@ struct Rules {
   int islands = 1;  // in each run
   int island_size = 0;
 
-  // The ends of the names of functions in inst/kernels/evolve.
+  // "rank" means select_rank() in inst/kernels/evolve, and likewise cross_*() and mutate_*().
   std::string selection;
   std::string crossover;
   std::string mutation;
@@ -46,7 +46,8 @@ struct Rules {
 
   int run_size() const { return islands * island_size; }
   int count() const { return runs * run_size(); }
-  // Choices that affect rounding go by this, so that no run depends on how the search is spread.
+  // The individuals in all processes. Choices of kernel that affect rounding depend on this and not
+  // on count(), so that a run gives the same result however the search is spread.
   int whole_count() const { return all_runs * run_size(); }
 };
 

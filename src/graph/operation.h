@@ -1,6 +1,7 @@
 // The table of element-wise operations.
 #pragma once
 
+#include <cstring>
 #include <memory>
 #include <optional>
 #include <string>
@@ -120,6 +121,14 @@ std::string conversion_code(const std::string& value, Type from, Type to);
 // Fills in the $n and $pn of a device expression.
 std::string substitute(const std::string& code, const std::vector<std::string>& operands,
                        const std::vector<std::string>& prepared = {});
+// Whether test(is_prepared, n) holds for each $n and $pn of a device expression.
+template <typename Test>
+bool all_inputs(const std::string& code, Test test) {
+  for (const char* at = code.c_str(); (at = std::strchr(at, '$')) != nullptr; ++at) {
+    if (!(at[1] == 'p' ? test(true, at[2] - '0') : test(false, at[1] - '0'))) return false;
+  }
+  return true;
+}
 // The device expression for Operation::checks_nan: what a NaN result becomes.
 std::string nan_result_code(const std::vector<std::string>& operands);
 

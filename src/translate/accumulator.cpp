@@ -45,11 +45,11 @@ void Accumulator::add(const Value& values, const Text& na_rm) {
   const std::size_t checks = code_.faults.size();
   {
     // A work-item that gives up must still reach the barriers of the merge.
-    const Setting exit(code_.exit_label, merge_label);
+    const ScopedValue exit(code_.exit_label, merge_label);
     code_.shared_loop(length, [&](const Text& i) { share.add_at(values, i, na_rm); });
   }
-  code_.line(merge_label, ": GF_TEAM_MERGE(", name_, ", ", share.variable_, ", ", share.count_,
-             ");");
+  code_.line(merge_label, ": GF_TEAM_MERGE(", accumulator_type(name_), ", ", name_, ", ",
+             share.variable_, ", ", share.count_, ");");
   code_.line(variable_, " = ", name_, "_merge(", variable_, ", ", share.variable_, "), ", count_,
              " += ", share.count_, ";");
   if (code_.faults.size() == checks) return;

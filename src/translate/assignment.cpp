@@ -6,7 +6,8 @@
 namespace gpufuse::translate {
 namespace {
 
-// x[mask] <- one value, which passes over the NAs of the mask.
+// x[mask] <- one value, which needs no positions and skips the NAs of the mask. False for other
+// cases.
 bool fill_where(Code& code, Slot& slot, const Value& x, const std::vector<ValuePtr>& subscripts,
                 const Value& value) {
   const Value* mask = subscripts.size() == 1 ? subscripts[0].get() : nullptr;
@@ -14,7 +15,7 @@ bool fill_where(Code& code, Slot& slot, const Value& x, const std::vector<ValueP
       !value.is_single() || mask->length != x.length) {
     return false;
   }
-  const Value kept = stable(code, *mask);
+  const Value kept = snapshot(code, *mask);
   Store& store = slot.open_for(value);
   const Text element = only_element(code, value, x.type);
   code.loop(x.length, [&](const Text& i) {
@@ -27,20 +28,14 @@ bool fill_where(Code& code, Slot& slot, const Value& x, const std::vector<ValueP
 void replace_elements(Code& code, Slot& slot, const std::vector<ValuePtr>& subscripts,
                       const Value& given, bool is_single) {
   if (given.kind == Value::Kind::null) code.refuse("the value is NULL");
-  const Value value = stable(code, numbers(code, given));
+  const Value value = snapshot(code, numbers(code, given));
   const Value x = numbers(code, slot.load());
   if (!is_single && fill_where(code, slot, x, subscripts, value)) return;
   const Selection selection = select_elements(code, x, subscripts, Bounds::growing);
-  const Value positions = stable(code, selection.positions);
+  const Value positions = snapshot(code, selection.positions);
   const Extent& count = positions.length;
   if (is_single) {
-    for (const ValuePtr& subscript : subscripts) {
-      if (!subscript || subscript->negated ||
-          (subscript->kind == Value::Kind::numbers && subscript->type == Type::logical)) {
-        code.refuse("the subscript of `[[` must be a positive number or a name");
-      }
-      require_equal(code, subscript->length, Extent::of(1), "`[[` needs a single subscript");
-    }
+    check_single_subscripts(code, subscripts);
     require_equal(code, count, Extent::of(1), "`[[` needs a single subscript");
   }
   if (!value.is_single() && value.length != count) {
@@ -56,25 +51,6 @@ void replace_elements(Code& code, Slot& slot, const std::vector<ValuePtr>& subsc
     const Text position = positions.at(i);
     store.set(position, source.at(recycled(code, i, source.length, count)));
   });
-}
-
-Value with_part(Translator& translator, const Value& list, const Value& key, const Value& value) {
-  Code& code = translator.code;
-  if (value.kind == Value::Kind::null) code.refuse("elements of a list cannot be removed");
-  if (list.maybe_matrix()) code.refuse("a data frame cannot be changed");
-  const Index position = position_in_list(translator, list, key);
-  std::vector<Value> parts;
-  for (Index i = 0; i < list.length.known; ++i) parts.push_back(translator.part(list, i));
-  Labels names = list.layout.names;
-  if (position >= 0) {
-    parts[position] = value;
-    return list_value(std::move(parts), names);
-  }
-  if (key.strings.size() != 1) code.refuse("a list can grow only by name");
-  std::vector<Text> longer = names.known ? *names.known : std::vector<Text>(parts.size());
-  longer.push_back(key.strings[0]);
-  parts.push_back(value);
-  return list_value(std::move(parts), Labels::of(std::move(longer)));
 }
 
 const Syntax& root_of(const Syntax& target) {
@@ -93,8 +69,9 @@ class Assigner {
     if (target.parts[0].kind != Syntax::Kind::symbol) code_.refuse("the target is not supported");
     const Text name = target.parts[0].name + "<-";
     const Function function = translator_.find_function(frame_, name);
-    // The value is complete before the target is looked at, which may change what it reads.
-    const Value held = stable(code_, value);
+    // R computes the value first, and evaluating the target may change variables that the value
+    // reads.
+    const Value held = snapshot(code_, value);
     if (function.builtin == "$<-") {
       const Value key = string_value({target.parts.back().name});
       const Value list = current(inner);
@@ -103,8 +80,8 @@ class Assigner {
     }
     ArgumentList arguments = translator_.arguments_of(target, frame_);
     if (function.builtin != "[<-" && function.builtin != "[[<-") {
-      arguments[0].promise = Translator::ready(current(inner));
-      arguments.push_back({"value", Translator::ready(held)});
+      arguments[0].promise = Promise::of(current(inner));
+      arguments.push_back({"value", Promise::of(held)});
       return assign(inner, translator_.call(function, arguments, frame_));
     }
     arguments.erase(arguments.begin());
@@ -152,7 +129,7 @@ bool has_assignment(const Syntax& syntax) {
 
 Value assignment(Translator& translator, const Syntax& call, Frame& frame, bool wanted) {
   Code& code = translator.code;
-  if (call.parts.size() != 3) code.refuse("it has the wrong number of arguments");
+  check_form(code, call, 2, 2);
   const Syntax& target = call.parts[1];
   const Syntax& root = root_of(target);
   const Text& symbol = call.parts[0].name;
@@ -161,7 +138,7 @@ Value assignment(Translator& translator, const Syntax& call, Frame& frame, bool 
     code.refuse("the target is not supported");
   }
   Value value = translator.evaluate(call.parts[2], frame);
-  if (wanted) value = stable(code, value);
+  if (wanted) value = snapshot(code, value);
   Frame& owner = symbol == "<<-" ? translator.enclosing_owner(frame, root.name) : frame;
   Assigner(translator, frame, owner).assign(target, value);
   return value;

@@ -1,39 +1,28 @@
 #include "translate/builtin.h"
 
 #include <algorithm>
-#include <cmath>
+#include <iterator>
 
 #include "translate/compiled.h"
 
 namespace gpufuse::translate {
 namespace {
 
-const std::map<Text, Builtin>& builtins() {
-  static const std::map<Text, Builtin> table = [] {
-    std::map<Text, Builtin> rows;
-    for (const auto topic :
-         {elementwise_builtins, reduction_builtins, sequence_builtins, matrix_builtins,
-          subscript_builtins, functional_builtins, inspection_builtins}) {
-      for (const Builtin& row : topic()) rows.emplace(row.name, row);
-    }
-    return rows;
-  }();
+std::map<Text, Builtin>& builtins() {
+  static std::map<Text, Builtin> table;
   return table;
 }
 
 std::vector<Text> words(const char* line) {
-  std::vector<Text> result(1);
-  for (; *line != '\0'; ++line) {
-    if (*line == ' ') {
-      result.emplace_back();
-    } else {
-      result.back() += *line;
-    }
-  }
-  return result;
+  std::istringstream stream(line);
+  return {std::istream_iterator<Text>(stream), {}};
 }
 
 }  // namespace
+
+Builtins::Builtins(std::initializer_list<Builtin> rows) {
+  for (const Builtin& row : rows) builtins().emplace(row.name, row);
+}
 
 std::vector<std::string> builtin_names() {
   std::vector<Text> names;
@@ -61,6 +50,12 @@ Value Call::numbers(const char* parameter, const Value& otherwise) {
   return has(parameter) ? numbers(parameter) : otherwise;
 }
 
+Value Call::non_null_numbers(const char* parameter) {
+  const Value given = value(parameter);
+  if (given.kind == Value::Kind::null) code.refuse("it needs numbers, and has NULL");
+  return translate::numbers(code, given);
+}
+
 bool Call::flag(const char* parameter, bool otherwise) {
   if (!has(parameter)) return otherwise;
   const Text label = text("`", parameter, "`");
@@ -82,6 +77,26 @@ std::vector<Value> Call::dot_values() {
   return values;
 }
 
+std::vector<Text> Call::dot_names() const {
+  std::vector<Text> names;
+  for (const Argument& argument : dots()) names.push_back(argument.name);
+  return names;
+}
+
+void Call::refuse_dots(std::initializer_list<const char*> names) const {
+  for (const Argument& argument : dots()) {
+    if (std::count(names.begin(), names.end(), argument.name) > 0)
+      refuse_argument(code, argument.name);
+  }
+}
+
+Value Call::invoke(const Function& function, const std::vector<Value>& values) {
+  ArgumentList arguments;
+  for (const Value& value : values) arguments.push_back({"", Promise::of(value)});
+  arguments.insert(arguments.end(), dots().begin(), dots().end());
+  return translator.call(function, arguments, caller);
+}
+
 Value call_builtin(Translator& translator, const Text& name, const ArgumentList& arguments,
                    Frame& caller) {
   const auto found = builtins().find(name);
@@ -95,9 +110,7 @@ Value call_builtin(Translator& translator, const Text& name, const ArgumentList&
     translator.code.refuse("the device has no such function");
   }
   Call call(translator, caller, name, {"x"}, arguments);
-  const Value x = call.value("x");
-  if (x.kind == Value::Kind::null) call.code.refuse("it needs numbers, and has NULL");
-  return elementwise(call.code, name, {x});
+  return elementwise(call.code, name, {call.non_null_numbers("x")});
 }
 
 }  // namespace gpufuse::translate

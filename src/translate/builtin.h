@@ -16,12 +16,19 @@ class Call {
   Value value(const char* parameter);
   Value numbers(const char* parameter) { return translate::numbers(code, value(parameter)); }
   Value numbers(const char* parameter, const Value& otherwise);
+  // Unlike numbers(), refuses NULL.
+  Value non_null_numbers(const char* parameter);
   // A TRUE or FALSE that must be known now.
   bool flag(const char* parameter, bool otherwise);
   // A function, or its name.
   Function function(const char* parameter);
   const ArgumentList& dots() const { return matched_.dots; }
   std::vector<Value> dot_values();
+  std::vector<Text> dot_names() const;
+  // Refuses arguments of these names, which `...` would otherwise take as data.
+  void refuse_dots(std::initializer_list<const char*> names) const;
+  // Calls a function of the user's with these values, followed by `...`.
+  Value invoke(const Function& function, const std::vector<Value>& values);
 
   Translator& translator;
   Code& code;
@@ -35,18 +42,13 @@ class Call {
 
 struct Builtin {
   const char* name;
-  const char* parameters;  // between spaces
+  const char* parameters;  // R's names for them, separated by spaces
   Value (*run)(Call&);
 };
-using Builtins = std::vector<Builtin>;
-
-Builtins elementwise_builtins();
-Builtins reduction_builtins();
-Builtins sequence_builtins();
-Builtins matrix_builtins();
-Builtins subscript_builtins();
-Builtins functional_builtins();
-Builtins inspection_builtins();
+// Each file adds its builtins to the table with one static object of this type.
+struct Builtins {
+  Builtins(std::initializer_list<Builtin> rows);
+};
 
 Value call_builtin(Translator& translator, const Text& name, const ArgumentList& arguments,
                    Frame& caller);
@@ -63,8 +65,7 @@ Value dollar(Translator& translator, const Syntax& call, Frame& frame, bool want
 
 // Refuses a form with too few or too many arguments.
 void check_form(Code& code, const Syntax& call, std::size_t least, std::size_t most);
-// A condition as one logical, which may be NA. It is "0" or "1" where that is known.
-Text test_of(Translator& translator, const Syntax& syntax, Frame& frame);
+
 bool has_assignment(const Syntax& syntax);
 
 struct Branch {
@@ -86,6 +87,9 @@ Layout combined_layout(Code& code, const std::vector<Value>& operands, const Ext
 // The length that operands are recycled to.
 Extent recycled_length(Code& code, const std::vector<Value>& operands, bool warns);
 
+// The elements of a list, or of a vector whose length is short and known.
+std::vector<Value> elements_of(Translator& translator, const Value& x);
+Value unlisted(Translator& translator, const Value& list);
 Value concatenated(Code& code, const std::vector<Value>& parts, const std::vector<Text>& tags);
 
 }  // namespace gpufuse::translate

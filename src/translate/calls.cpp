@@ -1,4 +1,4 @@
-// Evaluating expressions, arguments and calls.
+// Evaluating expressions and inlining calls.
 #include <algorithm>
 
 #include "translate/builtin.h"
@@ -6,18 +6,18 @@
 namespace gpufuse::translate {
 namespace {
 
-// Constants and lists take no statements, so those alone would bound neither time nor memory.
-constexpr Index kMaxParts = 20000;
+// Constants and lists are translated without writing statements, so kMaxStatements alone would not
+// bound the time that a translation takes.
 constexpr Index kMaxWork = 5000000;
 
-Index parts_of(const Value& value) {
+Index count_parts(const Value& value) {
   auto count = static_cast<Index>(value.strings.size());
-  for (const Value& part : value.parts) count += 1 + parts_of(part);
+  for (const Value& part : value.parts) count += 1 + count_parts(part);
   return count;
 }
 
-Value counted(Code& code, Value value) {
-  const Index parts = parts_of(value);
+Value within_limits(Code& code, Value value) {
+  const Index parts = count_parts(value);
   if (parts > kMaxParts) code.refuse(text("lists and text may have ", kMaxParts, " elements"));
   code.hints.work += 1 + 4 * parts + (value.known ? value.length.known / kShort : 0);
   if (code.hints.work > kMaxWork) {
@@ -27,28 +27,23 @@ Value counted(Code& code, Value value) {
   return value;
 }
 
-bool reads_shared(const Value& value) {
-  return std::any_of(value.reads.begin(), value.reads.end(),
-                     [](const Store* store) { return store->is_shared; });
-}
-
 }  // namespace
 
 Value Translator::evaluate(const Syntax& syntax, Frame& frame, bool wanted) {
   if (syntax.kind == Syntax::Kind::number) return number(syntax.number, syntax.type);
   const bool shown = !frame.function.from_library && !syntax.is_call_to("{") &&
                      (syntax.kind == Syntax::Kind::call || code.construct == nullptr);
-  const Setting construct(code.construct, shown ? &syntax : code.construct);
-  const Setting at(code.syntax, &syntax);
-  const Setting place(code.frame_place, frame.place);
-  const Setting nesting(nesting_, nesting_ + 1);
+  const ScopedValue construct(code.construct, shown ? &syntax : code.construct);
+  const ScopedValue at(code.syntax, &syntax);
+  const ScopedValue place(code.frame_place, frame.place);
+  const ScopedValue nesting(nesting_, nesting_ + 1);
   if (nesting_ > kMaxNesting || syntax.kind == Syntax::Kind::too_deep) {
     throw Declined(
         text("the function cannot be compiled: its calls nest over ", kMaxNesting, " deep"));
   }
   switch (syntax.kind) {
     case Syntax::Kind::symbol:
-      return counted(code, read(frame, syntax.name));
+      return within_limits(code, read(frame, syntax.name));
     case Syntax::Kind::string:
       return string_value({syntax.name});
     case Syntax::Kind::null:
@@ -72,88 +67,9 @@ Value Translator::evaluate(const Syntax& syntax, Frame& frame, bool wanted) {
   }
   const Form form = find_form(function.builtin);
   code.hints.work += static_cast<Index>(syntax.parts.size()) / 4;
-  return counted(code, form != nullptr
-                           ? form(*this, syntax, frame, wanted)
-                           : call(function, arguments_of(syntax, frame), frame, wanted));
-}
-
-PromisePtr Translator::promise(const Syntax& syntax, Frame& frame) {
-  if (syntax.kind == Syntax::Kind::empty) return nullptr;
-
-  auto result = std::make_shared<Promise>();
-  if (syntax.kind == Syntax::Kind::number) result->value = number(syntax.number, syntax.type);
-  result->syntax = &syntax;
-  result->frame = &frame;
-  result->construct = code.construct;
-  if (result->value) return result;
-  result->place = code.hints.place(frame.place, &syntax, "promise");
-  result->depth = depth();
-  promises_[result->place] = result;
-  return result;
-}
-
-PromisePtr Translator::ready(Value value) {
-  auto result = std::make_shared<Promise>();
-  result->value = std::move(value);
-  return result;
-}
-
-Value Translator::force(const PromisePtr& promise) {
-  if (!promise) code.refuse("an argument is missing");
-  if (promise->value) return *promise->value;
-  if (promise->object >= 0) return captures.value(code, promise->object);
-  if (promise->depth < depth()) {
-    // Its value must also exist on the paths that do not come through here.
-    const int region = regions_[promise->depth]->place();
-    if (code.hints.forced_before(region).insert(promise->place).second) throw Restart();
-  }
-  if (promise->depth != depth() || promise->is_running) {
-    code.refuse("an argument is evaluated at a point that cannot be followed");
-  }
-  const Setting running(promise->is_running, true);
-  const Setting construct(code.construct, promise->construct);
-  Value value = evaluate(*promise->syntax, *promise->frame);
-  if (promise->is_default || (promise->is_kept && reads_shared(value))) value = stable(code, value);
-  const bool is_keeper = promise->is_kept && promise->syntax->kind == Syntax::Kind::call;
-  return promise->value.emplace(is_keeper ? worth_keeping(code, value) : std::move(value));
-}
-
-Value Translator::force_harmlessly(const PromisePtr& promise) {
-  Early early = early_ != nullptr ? *early_ : Early{};
-  early.frames = frames_.size();
-  const Setting<const Early*> guard(early_, &early);
-  return force(promise);
-}
-
-ArgumentList Translator::dots_of(Frame& frame) {
-  if (frame.dots) return *frame.dots;
-  if (frame.function.frame != nullptr) return dots_of(*frame.function.frame);
-  const int object = captures.lookup(frame.function.object, "...", false);
-  if (captures.object(object).kind != Object::Kind::list) code.refuse("`...` cannot be read");
-  const Value list = captures.value(code, object);
-  if (list.layout.names.unknown) code.refuse("`...` is too long");
-  ArgumentList arguments;
-  for (Index i = 0; i < list.length.known; ++i) {
-    const Labels& names = list.layout.names;
-    arguments.push_back({names.known ? (*names.known)[i] : "", ready(part(list, i))});
-  }
-  return arguments;
-}
-
-ArgumentList Translator::arguments_of(const Syntax& call, Frame& frame) {
-  ArgumentList arguments;
-  for (std::size_t i = 1; i < call.parts.size(); ++i) {
-    const Syntax& argument = call.parts[i];
-    if (argument.kind == Syntax::Kind::symbol && argument.name == "...") {
-      for (Argument& passed : dots_of(frame)) arguments.push_back(std::move(passed));
-      code.hints.work += static_cast<Index>(arguments.size());
-      if (arguments.size() > kMaxParts)
-        code.refuse(text("`...` may have ", kMaxParts, " elements"));
-    } else {
-      arguments.push_back({argument.tag, promise(argument, frame)});
-    }
-  }
-  return arguments;
+  return within_limits(code, form != nullptr
+                                 ? form(*this, syntax, frame, wanted)
+                                 : call(function, arguments_of(syntax, frame), frame, wanted));
 }
 
 Frame& Translator::top_frame() {
@@ -184,7 +100,7 @@ Value Translator::call_closure(const Function& function, const ArgumentList& arg
     if (!argument.promise) continue;
     Promise& passed = *argument.promise;
     passed.is_kept = true;
-    if (passed.value && reads_shared(*passed.value)) passed.value = stable(code, *passed.value);
+    if (passed.value && reads_nonlocal(*passed.value)) passed.value = snapshot(code, *passed.value);
   }
 
   Frame& frame = frames_.emplace_back();
@@ -193,21 +109,21 @@ Value Translator::call_closure(const Function& function, const ArgumentList& arg
   frame.place = code.hints.place(code.place("call"), function.syntax);
   frame.serial = frames_.size() - 1;
   frame.wanted = wanted;
-  const Setting running(running_, &frame);
-  const Setting place(code.frame_place, frame.place);
-  const Setting at(code.syntax, function.syntax);
+  const ScopedValue running(running_, &frame);
+  const ScopedValue place(code.frame_place, frame.place);
+  const ScopedValue at(code.syntax, function.syntax);
   if (frame.serial > kMaxStatements) code.refuse("it makes too many calls to write out");
 
   std::optional<Region> region;
   std::optional<Code::Block> block;
-  if (code.hints.holds(frame.place, "returns early")) {
+  if (code.hints.holds(frame.place, Fact::returns_early)) {
     region.emplace(*this, frame, std::vector<const Syntax*>());
     block.emplace(code, "");
     frame.return_label = code.name("end");
     frame.result.emplace(code, code.place("result"));
   }
   // The function's own variables end with it, so for them this is no region.
-  const Setting regions(frame.regions, 0);
+  const ScopedValue regions(frame.regions, 0);
   frame.depth = depth();
   for (std::size_t i = 0; i < parameters.size(); ++i) {
     if (parameters[i] == "...") {
@@ -222,11 +138,11 @@ Value Translator::call_closure(const Function& function, const ArgumentList& arg
     if (parameter.has_default) parameter.promise->is_default = true;
   }
   for (const Text& name : parameters) {
-    if (!is_shared(frame, name)) continue;
+    if (!is_nonlocal(frame, name)) continue;
     const std::set<Text> none;
-    const Early early{&frame, &none, frames_.size()};
-    const Setting guard(early_, &early);
-    move_home(frame, name);
+    const Speculation speculation{&frame, &none, frames_.size()};
+    const ScopedValue guard(speculation_, &speculation);
+    move_to_slot(frame, name);
   }
   if (!region) return run_body(frame);
 
@@ -250,7 +166,7 @@ Value Translator::run_body(Frame& frame) {
   }
   std::vector<const Syntax*> stack = stack_;
   stack.push_back(frame.function.syntax);
-  const Setting calls(stack_, std::move(stack));
+  const ScopedValue calls(stack_, std::move(stack));
   try {
     return evaluate(frame.function.syntax->parts.back(), frame, frame.wanted);
   } catch (Returned& returned) {

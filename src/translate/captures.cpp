@@ -26,7 +26,7 @@ bool is_single(const Object& object) { return object.length == 1; }
 
 }  // namespace
 
-Extent Reached::extent(Index n) {
+Extent CapturedObjects::extent(Index n) {
   if (n <= kShort) return Extent::of(n);
   if (n > INT_MAX) throw Declined("a compiled function takes at most 2^31 - 1 elements a vector");
   const auto found = std::find(lengths.begin(), lengths.end(), n);
@@ -35,7 +35,7 @@ Extent Reached::extent(Index n) {
   return {text("gf_length", position), -1, INT_MAX, true, position};
 }
 
-Text Reached::signature(const Object& object) {
+Text CapturedObjects::signature(const Object& object) {
   Text out =
       text(static_cast<int>(object.kind), object.name, static_cast<int>(object.from_library));
   if (object.syntax) return text(out, reinterpret_cast<std::uintptr_t>(object.syntax.get()));
@@ -50,7 +50,7 @@ Text Reached::signature(const Object& object) {
   return out;
 }
 
-Captures::Captures(const std::vector<ObjectPtr>& roots, Reached reached)
+Captures::Captures(const std::vector<ObjectPtr>& roots, CapturedObjects reached)
     : reached_(std::move(reached)) {
   for (const ObjectPtr& root : roots) {
     steps_.push_back({How::root, 0, "", 0, reached_.signature(*root), root->syntax, {}});
@@ -58,7 +58,7 @@ Captures::Captures(const std::vector<ObjectPtr>& roots, Reached reached)
   }
 }
 
-ObjectPtr Captures::follow(const Step& step, const Reached& reached) {
+ObjectPtr Captures::follow(const Step& step, const CapturedObjects& reached) {
   const Object& from = *reached.objects[step.from];
   return step.how == How::element ? from.element(step.position)
                                   : from.lookup(step.name, step.how == How::function);
@@ -150,12 +150,12 @@ Text Captures::parameters(bool with_types) const {
   return out;
 }
 
-Reached Captures::finish() {
+CapturedObjects Captures::finish() {
   taken_.clear();
   return std::move(reached_);
 }
 
-bool Captures::replay(const std::vector<ObjectPtr>& roots, Reached& reached) const {
+bool Captures::replay(const std::vector<ObjectPtr>& roots, CapturedObjects& reached) const {
   for (std::size_t i = 0; i < steps_.size(); ++i) {
     const Step& step = steps_[i];
     ObjectPtr object = step.how == How::root ? roots[i] : follow(step, reached);
@@ -180,7 +180,7 @@ BufferPtr Captures::buffer_for(const Object& object, Parameter& parameter) {
   return parameter.buffer;
 }
 
-std::vector<KernelArgument> Captures::arguments(const Reached& reached) {
+std::vector<KernelArgument> Captures::arguments(const CapturedObjects& reached) {
   std::vector<KernelArgument> values;
   for (auto& [i, parameter] : parameters_) {
     const Object& object = *reached.objects[i];

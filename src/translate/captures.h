@@ -9,9 +9,10 @@ namespace gpufuse::translate {
 
 using KernelArgument = std::variant<int, double, BufferPtr>;
 
-// The objects that one call reaches, with the distinct long lengths among them. A translation
-// depends only on which long lengths are equal, so data of another size need no new one.
-struct Reached {
+// The R objects that one call from R uses, and their distinct lengths above kShort. Those lengths
+// are kernel arguments: a translation depends only on which are equal, so it serves data of other
+// sizes.
+struct CapturedObjects {
   std::vector<ObjectPtr> objects;
   std::vector<Index> lengths;
 
@@ -25,25 +26,25 @@ struct Reached {
 class Captures {
  public:
   // The roots are the function and its extra arguments.
-  Captures(const std::vector<ObjectPtr>& roots, Reached reached);
+  Captures(const std::vector<ObjectPtr>& roots, CapturedObjects reached);
 
   const Object& object(int i) const { return *reached_.objects[i]; }
   int lookup(int closure, const Text& name, bool function);
   int element(int list, Index position);
   Value value(Code& code, int i);
   Extent extent(Index n) { return reached_.extent(n); }
-  // Makes the translation depend on a captured number, and returns it.
+  // Returns a captured number, and makes the translation hold only for that value of it.
   double pin(int i);
 
   // The text of GF_USER_PARAMS, or without types of GF_USER_ARGS.
   Text parameters(bool with_types) const;
   // Ends the translation, and gives up the objects.
-  Reached finish();
+  CapturedObjects finish();
 
   // Takes the recorded steps from new roots. False if anything that matters differs.
-  bool replay(const std::vector<ObjectPtr>& roots, Reached& reached) const;
+  bool replay(const std::vector<ObjectPtr>& roots, CapturedObjects& reached) const;
   // The values of the parameters, uploaded where need be.
-  std::vector<KernelArgument> arguments(const Reached& reached);
+  std::vector<KernelArgument> arguments(const CapturedObjects& reached);
 
  private:
   enum class How { root, variable, function, element };
@@ -64,11 +65,11 @@ class Captures {
   };
 
   int take(Step step);
-  static ObjectPtr follow(const Step& step, const Reached& reached);
+  static ObjectPtr follow(const Step& step, const CapturedObjects& reached);
   Value numbers_value(Code& code, int i);
   static BufferPtr buffer_for(const Object& object, Parameter& parameter);
 
-  Reached reached_;
+  CapturedObjects reached_;
   std::vector<Step> steps_;
   std::map<std::tuple<How, int, Text, Index>, int> taken_;
   std::map<int, Parameter> parameters_;

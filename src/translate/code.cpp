@@ -16,14 +16,14 @@ constexpr int kElementsInAStep = 16;
 Code::Block::Block(Code& code, const Text& header)
     : code_(code), is_loop_(header.rfind("for", 0) == 0 || header.rfind("GF_SHARED_LOOP", 0) == 0) {
   code.line(header, header.empty() ? "{" : " {");
-  code.memory_.emplace_back();
+  code.scopes_.emplace_back();
   code.loops_ += static_cast<int>(is_loop_);
 }
 
 Code::Block::~Block() {
-  code_.memory_.pop_back();
+  code_.scopes_.pop_back();
   code_.loops_ -= static_cast<int>(is_loop_);
-  code_.body_.append(2 * code_.memory_.size(), ' ') += "}\n";
+  code_.body_.append(2 * code_.scopes_.size(), ' ') += "}\n";
 }
 
 void Code::add_line(const Text& statement) {
@@ -31,7 +31,7 @@ void Code::add_line(const Text& statement) {
     throw Declined(text("the function is too large to compile: the limit is ", kMaxStatements,
                         " statements, with its helpers written out"));
   }
-  append(body_.append(2 * memory_.size(), ' '), statement, "\n");
+  append(body_.append(2 * scopes_.size(), ' '), statement, "\n");
 }
 
 Text Code::variable(const Text& c_type, const Text& suffix) {
@@ -47,18 +47,23 @@ Text Code::let(Type type, const Text& expression) {
   return result;
 }
 
+Text Code::convert(const Text& element, Type from, Type to) {
+  const Text conversion = conversion_code(element, from, to);
+  return conversion == element ? element : let(to, conversion);
+}
+
 void Code::loop(const Extent& count, const std::function<void(const Text& i)>& body) {
   if (count.known == 0) return;
   if (count.known == 1) return body("0");
   charge_elements(count);
   const Text i = variable("int");
-  const Block block(*this, text("for (", i, " = 0; ", i, " < ", count.code, "; ++", i, ")"));
+  const Block block(*this, for_header(i, count));
   body(i);
 }
 
 void Code::shared_loop(const Extent& count, const std::function<void(const Text& i)>& body) {
   shared_loops.push_back(count);
-  const Setting inside(in_shared_loop, true);
+  const ScopedValue inside(in_shared_loop, true);
   const Text i = variable("int");
   const Block block(*this, text("GF_SHARED_LOOP(", i, ", ", count.code, ")"));
   body(i);
@@ -85,13 +90,13 @@ void Code::refuse(const Text& why) const {
   throw Declined(text("`", construct->show(), "` cannot be compiled: ", why));
 }
 
-Text Code::remembered(const Text& key, const std::function<Text()>& compute) {
-  for (const auto& scope : memory_) {
+Text Code::memoized(const Text& key, const std::function<Text()>& compute) {
+  for (const auto& scope : scopes_) {
     const auto found = scope.find(key);
     if (found != scope.end()) return found->second;
   }
   const Text result = compute();
-  return memory_.back()[key] = result;
+  return scopes_.back()[key] = result;
 }
 
 Text Code::table(Type type, const std::vector<double>& values) {
@@ -105,13 +110,13 @@ Text Code::table(Type type, const std::vector<double>& values) {
 Text Code::source(const Text& header, const Text& footer) const {
   Text out = include("translate/translated.cl");
   for (const Text& file : files_) out += include(file);
-  Text visits;
+  Text fields;
   for (const Text& accumulator : accumulators) {
     out += include(accumulator_file(accumulator));
-    append(visits, " visit(", accumulator_type(accumulator), ", ", accumulator, ")");
+    append(fields, accumulator_type(accumulator), " as_", accumulator, ";");
   }
-  return text(out, define("GF_EACH_ACCUMULATOR(visit)", visits), include("translate/team.cl"),
-              tables_, header, declarations_, body_, footer);
+  return text(out, define("GF_ACCUMULATORS", fields), include("translate/team.cl"), tables_, header,
+              declarations_, body_, footer);
 }
 
 }  // namespace gpufuse::translate

@@ -9,7 +9,7 @@ namespace gpufuse::translate {
 
 inline constexpr Index kMaxStatements = 20000;
 
-// A check at which a call on the device gives up.
+// A check at which a call on the device gives up. A larger Budget can cure every kind but `check`.
 struct Fault {
   enum class Kind { check, scratch, steps, width };
   Kind kind;
@@ -22,19 +22,23 @@ struct Unreachable {};
 
 // Sets a variable until the end of the scope.
 template <typename T>
-class Setting {
+class ScopedValue {
  public:
-  Setting(T& variable, T value) : variable_(variable), old_(std::move(variable)) {
+  ScopedValue(T& variable, T value) : variable_(variable), old_(std::move(variable)) {
     variable_ = std::move(value);
   }
-  ~Setting() { variable_ = std::move(old_); }
-  Setting(const Setting&) = delete;
-  Setting& operator=(const Setting&) = delete;
+  ~ScopedValue() { variable_ = std::move(old_); }
+  ScopedValue(const ScopedValue&) = delete;
+  ScopedValue& operator=(const ScopedValue&) = delete;
 
  private:
   T& variable_;
   T old_;
 };
+
+inline Text for_header(const Text& i, const Extent& count) {
+  return text("for (", i, " = 0; ", i, " < ", count.code, "; ++", i, ")");
+}
 
 // Every variable is declared at the top, so that any `goto` is legal in CUDA's C++.
 class Code {
@@ -57,6 +61,9 @@ class Code {
   // A variable with the expression's present value.
   Text let(Type type, const Text& expression);
   Text let_int(const Text& expression) { return let(Type::integer, expression); }
+  // An int variable that starts at 0, for the caller to change.
+  Text counter() { return let_int("(0)"); }
+  Text convert(const Text& element, Type from, Type to);
   template <typename... Parts>
   void line(const Parts&... parts) {
     add_line(text(parts...));
@@ -64,9 +71,10 @@ class Code {
   void loop(const Extent& count, const std::function<void(const Text& i)>& body);
   // A loop whose turns the work-items of a team divide among them.
   void shared_loop(const Extent& count, const std::function<void(const Text& i)>& body);
-  // Counts towards the limit that stops endless loops.
+  // Takes steps from the call's Budget, which is what stops an endless loop.
   void charge(const Text& steps);
-  // For a loop over a vector. One that is in no other loop, over data that exist, is not counted.
+  // The same for a loop over a vector. A short loop is free, and so is an outermost loop whose
+  // length is that of an input or of captured data, since it cannot run for long.
   void charge_elements(const Extent& count);
   bool in_loop() const { return loops_ > 0; }
 
@@ -75,12 +83,14 @@ class Code {
   // Throws Declined, with the construct.
   [[noreturn]] void refuse(const Text& why) const;
 
-  // Calls `compute` unless a statement that always ran before this point did the same.
-  Text remembered(const Text& key, const std::function<Text()>& compute);
+  // Common subexpressions: calls `compute` unless this block or one round it has a result for
+  // `key`.
+  Text memoized(const Text& key, const std::function<Text()>& compute);
 
   void need_file(const Text& file) { files_.insert(file); }
   Text table(Type type, const std::vector<double>& values);
   Text source(const Text& header, const Text& footer) const;
+  // The Hints::place() of the expression being translated.
   int place(const Text& name = "") { return hints.place(frame_place, syntax, name); }
 
   Hints& hints;
@@ -94,7 +104,7 @@ class Code {
   bool uses_scratch = false;
   bool has_long_loops = false;
   bool in_shared_loop = false;
-  std::vector<Extent> shared_loops;  // those that a work-group can split
+  std::vector<Extent> shared_loops;  // the length of each shared_loop()
 
  private:
   void add_line(const Text& statement);
@@ -106,7 +116,7 @@ class Code {
   Text tables_;
   Text declarations_;
   Text body_;
-  std::vector<std::unordered_map<Text, Text>> memory_{1};
+  std::vector<std::unordered_map<Text, Text>> scopes_{1};
 };
 
 }  // namespace gpufuse::translate

@@ -6,7 +6,7 @@
 //   #define GF_OWN_PARAMS , ...        what the next two macros need, with a leading comma
 //   #define GF_INPUT0(i) ...           element i, from 0, of the first input; GF_INPUT1 ...
 //   #define GF_OUTPUT(i, value) ...    takes element i of the result, of C type GF_RESULT
-//   Translation::source()
+//   Compiled::source
 //   the kernel, whose last parameters are GF_USER_PARAMS (with a leading comma, if any)
 //
 // and each call is:
@@ -61,7 +61,30 @@ class GaveUp : public Declined {
   Index item = 0;
 };
 
-struct Compiled;
+// A translation as the cache keeps it.
+struct Compiled {
+  Text key;
+  Captures captures;
+
+  Text source{};
+  // The widest type of a result. If it varies, `call.type` is each call's own, as a Type.
+  Type result_type = Type::float64;
+  bool result_type_varies = false;
+  Extent result_length{};
+  Labels result_names{};
+  std::vector<Fault> faults{};
+  std::vector<Extent> shared_loops{};
+  bool uses_scratch = false;
+  bool has_long_loops = false;
+
+  // Kept here, so that later calls start with one that was enough for data of these lengths.
+  Budget budget{};
+  std::vector<Index> budget_lengths{};
+};
+
+// Fills in `out` for the function that is the first root of its captures.
+void translate_function(Compiled& out, const std::vector<Input>& inputs,
+                        const std::vector<Extra>& extras);
 
 // A translation, with the captured data of one call from R.
 class Translation {
@@ -71,22 +94,13 @@ class Translation {
   Translation(const ObjectPtr& function, const std::vector<Input>& inputs,
               const std::vector<Extra>& extras);
 
-  const std::string& source() const;
+  const Compiled& compiled() const { return *compiled_; }
   // The values of GF_USER_PARAMS.
   void add_arguments(Arguments& arguments) const;
-
-  // The widest type of a result. If it varies, `call.type` is each call's own, as a Type.
-  Type result_type() const;
-  bool result_type_varies() const;
-  const Labels& result_names() const;
-  bool result_length_varies() const;
-  bool uses_scratch() const;
-  bool has_long_loops() const;
   // The length of the longest loop that a team would share; 0 if a team would gain nothing.
   Index shared_work() const;
 
-  // It outlives this object, so that later calls need not find it out again.
-  Budget& budget();
+  Budget& budget() { return compiled_->budget; }
   // Takes the `fault` and `detail` of a call that gave up. If a larger budget may cure it, raises
   // the budget and returns. Otherwise throws GaveUp, or an Error once `most_steps` are spent.
   // A result of another length changes `width` if `any_width` allows.

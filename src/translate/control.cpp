@@ -1,13 +1,11 @@
 // Branches, jumps and the other constructs that take their arguments as syntax.
-#include <cmath>
-
 #include "translate/builtin.h"
 
 namespace gpufuse::translate {
 namespace {
 
 void check_own_frame(Translator& translator, const Frame& frame) {
-  if (!translator.is_running(frame) || translator.is_guarded(frame)) {
+  if (!translator.is_running(frame) || translator.is_speculative(frame)) {
     translator.code.refuse("it jumps out of an argument");
   }
 }
@@ -20,23 +18,19 @@ Value braces(Translator& translator, const Syntax& call, Frame& frame, bool want
   return last;
 }
 
-// Left to the branch that it belongs with, the test for NA costs the other branch nothing.
-void require_not_na(Code& code, const Text& test) {
-  code.require(test + " != GF_NA_INT", "a condition is NA");
-}
-
 Value if_else(Translator& translator, const Syntax& call, Frame& frame, bool wanted) {
   check_form(translator.code, call, 2, 3);
-  const Text test = test_of(translator, call.parts[1], frame);
+  const Text test = logical_test(translator.code, translator.evaluate(call.parts[1], frame));
   const auto yes = [&] {
-    if (!literal_index(test)) require_not_na(translator.code, test);
+    // NA takes this branch too, so the other one needs no check.
+    require_not_na(translator.code, test);
     return translator.evaluate(call.parts[2], frame, wanted);
   };
   const auto no = [&] {
     return call.parts.size() > 3 ? translator.evaluate(call.parts[3], frame, wanted) : Value();
   };
   if (literal_index(test)) return test == "0" ? no() : yes();
-  const Text fails = translator.code.remembered(test + " == 0", [&] { return test + " == 0"; });
+  const Text fails = translator.code.memoized(test + " == 0", [&] { return test + " == 0"; });
   return choose(translator, frame, {&call.parts[2], &call.parts.back()},
                 {{text("if (!(", fails, "))"), yes}, {"else", no}}, wanted);
 }
@@ -46,9 +40,7 @@ Value short_circuit(Translator& translator, const Syntax& call, Frame& frame, co
   check_form(code, call, 2, 2);
   const auto operand = [&](int i) {
     const Value value = translator.evaluate(call.parts[i], frame);
-    if (value.is_known_single() && !std::isnan(value.known->front())) {
-      return truth(value.known->front() != 0);
-    }
+    if (value.is_known_number()) return truth(value.known->front() != 0);
     return single(Type::logical, only_element(code, value, Type::logical));
   };
   const Text decisive = name[0] == '&' ? "0" : "1";
@@ -74,7 +66,7 @@ Value return_value(Translator& translator, const Syntax& call, Frame& frame, boo
   Code& code = translator.code;
   check_form(code, call, 0, 1);
   check_own_frame(translator, frame);
-  if (translator.depth() > frame.depth) code.hints.need(frame.place, "returns early");
+  if (translator.depth() > frame.depth) code.hints.need(frame.place, Fact::returns_early);
   Value value;
   if (call.parts.size() > 1) value = translator.evaluate(call.parts[1], frame, frame.wanted);
   if (!frame.result) throw Returned{value};
@@ -127,13 +119,13 @@ bool is_missing_argument(Code& code, Frame& frame, const Text& name, bool passed
   if (found == frame.variables.end()) return false;
   const Variable& variable = found->second;
   if (variable.is_missing && !(passed_on && variable.has_default)) {
-    if (variable.merged || variable.at_home) code.refuse("the argument may have been assigned to");
+    if (variable.merged || variable.in_slot) code.refuse("the argument may have been assigned to");
     return true;
   }
   const Promise* passed = variable.promise.get();
   if (passed == nullptr || passed->syntax == nullptr || passed->is_running) return false;
   if (passed->syntax->kind != Syntax::Kind::symbol) return false;
-  const Setting running(variable.promise->is_running, true);
+  const ScopedValue running(variable.promise->is_running, true);
   return is_missing_argument(code, *passed->frame, passed->syntax->name, true);
 }
 
@@ -156,13 +148,6 @@ Value from_package(Translator& translator, const Syntax& call, Frame& frame, boo
 void check_form(Code& code, const Syntax& call, std::size_t least, std::size_t most) {
   const std::size_t given = call.parts.size() - 1;
   if (given < least || given > most) code.refuse("it has the wrong number of arguments");
-}
-
-Text test_of(Translator& translator, const Syntax& syntax, Frame& frame) {
-  const Value value = translator.evaluate(syntax, frame);
-  if (value.is_known_single() && !std::isnan(value.known->front()))
-    return condition(translator.code, value);
-  return only_element(translator.code, value, Type::logical);
 }
 
 Value choose(Translator& translator, Frame& frame, const std::vector<const Syntax*>& pieces,

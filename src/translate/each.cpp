@@ -31,27 +31,27 @@ struct Status {
 
 class Runner {
  public:
-  Runner(Translation& translation, const std::vector<Slices>& slices, bool team)
-      : translation_(translation), slices_(slices), team_(team) {
+  Runner(Translation& translation, const std::vector<InputArray>& arrays, bool team)
+      : translation_(translation), arrays_(arrays), team_(team) {
     Text own_params;
     Text own_args;
     Text source = define("GF_TEAM", static_cast<int>(team));
-    for (std::size_t k = 0; k < slices.size(); ++k) {
+    for (std::size_t k = 0; k < arrays.size(); ++k) {
       const Text in = text("in", k);
-      append(own_params, ", const GF_GLOBAL ", about(slices[k].values->type).c_name, "* restrict ",
+      append(own_params, ", const GF_GLOBAL ", about(arrays[k].values->type).c_name, "* restrict ",
              in, ", i64 ", in, "_item, i64 ", in, "_step");
       append(own_args, ", ", in, ", ", in, "_item, ", in, "_step");
       append(source, "#define GF_INPUT", k, "(i) ", in, "[item * ", in, "_item + (i) * ", in,
              "_step]\n");
-      evaluate(slices[k].values);
+      evaluate(arrays[k].values);
     }
     source +=
         define("GF_INPUT_PARAMS", own_params) + define("GF_INPUT_ARGS", own_args) +
-        define("GF_STOPS_EARLY", static_cast<int>(translation.has_long_loops() && !team)) +
-        define("GF_TYPE_VARIES", static_cast<int>(translation.result_type_varies())) +
+        define("GF_STOPS_EARLY", static_cast<int>(translation.compiled().has_long_loops && !team)) +
+        define("GF_TYPE_VARIES", static_cast<int>(translation.compiled().result_type_varies)) +
         "#define GF_OWN_PARAMS , i64 item, GF_GLOBAL GF_RESULT* restrict out GF_INPUT_PARAMS\n"
         "#define GF_OUTPUT(i, value) out[item * call->width + (i)] = (value)\n";
-    kernel_ = &program(source + translation.source() + include("translate/each.cl"))
+    kernel_ = &program(source + translation.compiled().source + include("translate/each.cl"))
                    .kernel(team ? "each_in_teams" : "each");
   }
 
@@ -85,7 +85,7 @@ class Runner {
     for (const int number : {budget.capacity, std::min(budget.steps, most_steps), budget.width}) {
       arguments.add(number);
     }
-    for (const Slices& input : slices_) {
+    for (const InputArray& input : arrays_) {
       add_argument(arguments, input.values->buffer);
       arguments.add(input.item_step);
       arguments.add(input.element_step);
@@ -96,7 +96,7 @@ class Runner {
   }
 
   Translation& translation_;
-  const std::vector<Slices>& slices_;
+  const std::vector<InputArray>& arrays_;
   bool team_;
   Kernel* kernel_;
 };
@@ -114,9 +114,10 @@ BufferPtr allocate_scratch(const Budget& budget, Index& callers) {
 }
 
 double most_work_per_call(Translation& translation) {
-  const bool unbounded = translation.has_long_loops() || translation.uses_scratch();
+  const bool unbounded =
+      translation.compiled().has_long_loops || translation.compiled().uses_scratch;
   const Index steps = translation.shared_work() + (unbounded ? translation.budget().steps : 0);
-  return static_cast<double>(translation.source().size()) +
+  return static_cast<double>(translation.compiled().source.size()) +
          kWorkPerStep * static_cast<double>(steps);
 }
 
@@ -124,43 +125,42 @@ double most_work_per_call(Translation& translation) {
 // order when each has a long column of its own.
 bool team_is_faster(const Translation& translation, Index count, bool by_column) {
   const Index work = translation.shared_work();
-  if (teams_forced) return !translation.uses_scratch();
+  if (teams_forced) return !translation.compiled().uses_scratch;
   if (context().is_cpu() || work < context().group_size()) return false;
   return by_column || count < std::min(resident_items() / 8, 4 * work);
 }
 
 void force_teams(bool always) { teams_forced = always; }
 
-Results call_each(const ObjectPtr& function, const std::vector<Slices>& slices, Index count,
-                  const std::vector<Extra>& extras, bool single, int most_steps) {
+Results call_each(const ObjectPtr& function, const std::vector<InputArray>& arrays, Index count,
+                  const std::vector<Extra>& extras, int most_steps) {
   if (count >= INT_MAX) throw Declined("a compiled function makes fewer than 2^31 calls");
-  if (slices.size() > kMaxInputs)
+  if (arrays.size() > kMaxInputs)
     throw Declined(text("a compiled function takes at most ", kMaxInputs, " vectors"));
   std::vector<Input> inputs;
-  inputs.reserve(slices.size());
-  for (const Slices& each : slices) inputs.push_back(each.input);
+  inputs.reserve(arrays.size());
+  for (const InputArray& each : arrays) inputs.push_back(each.input);
   Translation translation(function, inputs, extras);
-  Budget& budget = translation.budget();
-  if (single && translation.result_length_varies()) budget.width = 1;
-  if (single && budget.width != 1) throw Declined("the function's result is not a single number");
+  const Compiled& compiled = translation.compiled();
+  const Budget& budget = compiled.budget;
   const bool by_column =
-      slices[0].element_step == 1 && slices[0].input.length >= 4 * context().group_size();
-  Runner runner(translation, slices, team_is_faster(translation, count, by_column));
+      arrays[0].element_step == 1 && arrays[0].input.length >= 4 * context().group_size();
+  Runner runner(translation, arrays, team_is_faster(translation, count, by_column));
 
-  const Type type = translation.result_type();
+  const Type type = compiled.result_type;
   BufferPtr out = allocate(type, count * budget.width);
   int widest = 0;
   for (Index first = 0; first < count;) {
     Status status = runner.run(first, count, out, most_steps);
     widest = std::max(widest, status.type);
     if (status.calls_after_fault == 0) break;
-    // All earlier calls are complete. This one goes alone until it has what it needs.
+    // All earlier calls are complete. This one is repeated alone, with a larger budget each time.
     first = INT_MAX - status.calls_after_fault;
     while ((status = runner.run(first, first + 1, out, most_steps)).calls_after_fault != 0) {
       host::check_interrupt();
       const int width = budget.width;
       try {
-        translation.recover(status.fault, status.detail, most_steps, first == 0 && !single);
+        translation.recover(status.fault, status.detail, most_steps, first == 0);
       } catch (GaveUp& gave_up) {
         gave_up.item = first;
         throw;
@@ -169,12 +169,12 @@ Results call_each(const ObjectPtr& function, const std::vector<Slices>& slices, 
     }
   }
   if (budget.width == 0) throw Declined("the function's result is empty");
-  if (budget.width > 1 && translation.result_names().unknown) {
+  if (budget.width > 1 && compiled.result_names.unknown) {
     throw Declined("the names of the function's result are not known before it runs");
   }
   NodePtr values = stored(out, type, count * budget.width);
-  if (translation.result_type_varies()) values = convert(values, static_cast<Type>(widest));
-  return {values, budget.width, translation.result_names()};
+  if (compiled.result_type_varies) values = convert(values, static_cast<Type>(widest));
+  return {values, budget.width, compiled.result_names};
 }
 
 }  // namespace gpufuse::translate

@@ -6,7 +6,7 @@
 namespace gpufuse::translate {
 
 // Element i of the input of call `item` is values[item * item_step + i * element_step].
-struct Slices {
+struct InputArray {
   Input input;
   NodePtr values;
   Index item_step;
@@ -19,11 +19,16 @@ struct Results {
   Labels names;
 };
 
-// With `single`, each result must be one number. Throws GaveUp with the first call that did.
-Results call_each(const ObjectPtr& function, const std::vector<Slices>& slices, Index count,
-                  const std::vector<Extra>& extras, bool single, int most_steps);
+// Throws GaveUp for the first call that gives up.
+Results call_each(const ObjectPtr& function, const std::vector<InputArray>& arrays, Index count,
+                  const std::vector<Extra>& extras, int most_steps);
 
-// The scratch for `callers` work-items, a number that it lowers to what fits and can run at once.
+// The same for inputs that are elements, rows or columns of arrays that may exceed the device's
+// memory. What the function captures must fit.
+Results call_each_any_size(const ObjectPtr& function, const std::vector<InputArray>& arrays,
+                           Index count, const std::vector<Extra>& extras, int most_steps);
+
+// Scratch memory for `callers` work-items. Lowers `callers` to as many as fit and can run at once.
 // Null if the budget has no cells.
 BufferPtr allocate_scratch(const Budget& budget, Index& callers);
 // A bound on the simple operations of one call. See codegen/pacing.h.

@@ -14,14 +14,23 @@ namespace gpufuse::translate {
 
 struct Restart {};
 
-// Covers every value that a Slot must hold. Extents and conditions without code vary.
+enum class Fact {
+  returns_early,    // a call: it has a return() inside a branch or loop
+  needs_slot,       // a variable: it is read where several assignments can reach
+  is_nonlocal,      // a variable: another function assigns to it, as with `<<-`
+  starts_outside,   // a variable: a loop reads it from an outer scope before assigning it
+  needs_positions,  // a logical subscript: the positions of its TRUEs must be stored
+};
+
+// What all the values that a Slot holds have in common. An extent or a condition whose code is
+// empty differs between them, and gets a device variable.
 struct Shape {
   bool is_set = false;
   Value::Kind kind = Value::Kind::null;
   Type type = Type::logical;
-  bool mixed = false;
+  bool mixed = false;  // whether R's type differs between them
   bool maybe_null = false;
-  bool is_counter = false;
+  bool never_na = false;
   Extent length;
   Layout layout;
   std::vector<Text> strings;
@@ -34,9 +43,9 @@ class Hints {
     return places_.try_emplace({parent, syntax, name}, places_.size() + 1).first->second;
   }
 
-  bool holds(int place, const char* fact) const { return facts_.count({place, fact}) > 0; }
+  bool holds(int place, Fact fact) const { return facts_.count({place, fact}) > 0; }
   // Restarts, unless the fact is known.
-  void need(int place, const char* fact) {
+  void need(int place, Fact fact) {
     if (facts_.insert({place, fact}).second) throw Restart();
   }
 
@@ -50,7 +59,7 @@ class Hints {
 
  private:
   std::map<std::tuple<int, const void*, Text>, int> places_;
-  std::set<std::pair<int, Text>> facts_;
+  std::set<std::pair<int, Fact>> facts_;
   std::map<int, Shape> shapes_;
   std::map<int, std::set<int>> forced_;
 };

@@ -1,4 +1,4 @@
-// Types, attributes, lists and errors.
+// Types, attributes and errors.
 #include <cmath>
 
 #include "translate/builtin.h"
@@ -54,6 +54,8 @@ Value set_names(Call& call) {
   return x;
 }
 
+Value identity(Call& call) { return call.value("x"); }
+
 Value unname(Call& call) {
   Value x = call.value("obj");
   if (x.kind == Value::Kind::list && x.maybe_matrix()) call.code.refuse("it needs a vector");
@@ -96,8 +98,8 @@ Value has_type(Call& call) {
   if (x.maybe_null) call.code.require(x.length.code + " > 0", "the vector may be NULL");
   if (x.runtime_type.empty()) return truth(x.type >= low && x.type <= high);
   return single(Type::logical,
-                call.code.let_int(text(x.runtime_type, " >= ", static_cast<int>(low), " && ",
-                                       x.runtime_type, " <= ", static_cast<int>(high))));
+                call.code.let_int(text(x.runtime_type, " >= ", type_code(low), " && ",
+                                       x.runtime_type, " <= ", type_code(high))));
 }
 
 Value is_null(Call& call) {
@@ -113,17 +115,8 @@ Value is_matrix(Call& call) {
   return literal_index(test) ? truth(test == "1") : single(Type::logical, test);
 }
 
-Value list(Call& call) {
-  std::vector<Text> tags;
-  bool named = false;
-  for (const Argument& argument : call.dots()) {
-    tags.push_back(argument.name);
-    named |= !argument.name.empty();
-  }
-  return list_value(call.dot_values(), named ? Labels::of(std::move(tags)) : Labels());
-}
-
-// The host repeats the call that gave up, so the message need not be built here.
+// R repeats a call that gave up, so the message need not be built here. Where a stand-in is certain
+// to reach stop(), the translation is refused instead.
 Value stop(Call& call) {
   if (call.caller.function.from_library && call.caller.regions == 0 && !call.caller.has_returned) {
     call.code.refuse("these arguments are not supported");
@@ -144,50 +137,45 @@ Value stop_if_not(Call& call) {
   return {};
 }
 
+const Builtins kBuiltins = {
+    {"length", "x", [](Call& call) { return length_value(call.value("x").length); }},
+    {"dim", "x", dimensions},
+    {"nrow", "x", dimensions},
+    {"ncol", "x", dimensions},
+    {"dim<-", "x value", set_dimensions},
+    {"names", "x", names},
+    {"names<-", "x value", set_names},
+    {"unname", "obj", unname},
+    // For stand-ins whose result has names that they cannot spell.
+    {".with_some_names", "x",
+     [](Call& call) {
+       Value x = call.numbers("x");
+       x.layout.names = Labels::uncertain();
+       return x;
+     }},
+    {"drop", "x", drop},
+    {"as.numeric", "x", as_type<Type::float64>},
+    {"as.double", "x", as_type<Type::float64>},
+    {"as.integer", "x", as_type<Type::integer>},
+    {"as.logical", "x", as_type<Type::logical>},
+    {"as.vector", "x",
+     [](Call& call) {
+       return call.value("x").kind == Value::Kind::null ? Value()
+                                                        : without_attributes(call.numbers("x"));
+     }},
+    {"is.logical", "x", has_type<Type::logical, Type::logical>},
+    {"is.integer", "x", has_type<Type::integer, Type::integer>},
+    {"is.double", "x", has_type<Type::float64, Type::float64>},
+    {"is.numeric", "x", has_type<Type::integer, Type::float64>},
+    {"is.null", "x", is_null},
+    {"is.matrix", "x", is_matrix},
+    {"invisible", "x", [](Call& call) { return call.has("x") ? call.value("x") : Value(); }},
+    {"identity", "x", identity},
+    {"force", "x", identity},
+    {"stop", "...", stop},
+    {"warning", "...", stop},
+    {"stopifnot", "...", stop_if_not},
+};
+
 }  // namespace
-
-Builtins inspection_builtins() {
-  const auto same = [](Call& call) { return call.value("x"); };
-  return {
-      {"length", "x", [](Call& call) { return length_value(call.value("x").length); }},
-      {"dim", "x", dimensions},
-      {"nrow", "x", dimensions},
-      {"ncol", "x", dimensions},
-      {"dim<-", "x value", set_dimensions},
-      {"names", "x", names},
-      {"names<-", "x value", set_names},
-      {"unname", "obj", unname},
-      // For stand-ins whose result has names that they cannot spell.
-      {".with_some_names", "x",
-       [](Call& call) {
-         Value x = call.numbers("x");
-         x.layout.names = Labels::uncertain();
-         return x;
-       }},
-      {"drop", "x", drop},
-      {"as.numeric", "x", as_type<Type::float64>},
-      {"as.double", "x", as_type<Type::float64>},
-      {"as.integer", "x", as_type<Type::integer>},
-      {"as.logical", "x", as_type<Type::logical>},
-      {"as.vector", "x",
-       [](Call& call) {
-         return call.value("x").kind == Value::Kind::null ? Value()
-                                                          : without_attributes(call.numbers("x"));
-       }},
-      {"is.logical", "x", has_type<Type::logical, Type::logical>},
-      {"is.integer", "x", has_type<Type::integer, Type::integer>},
-      {"is.double", "x", has_type<Type::float64, Type::float64>},
-      {"is.numeric", "x", has_type<Type::integer, Type::float64>},
-      {"is.null", "x", is_null},
-      {"is.matrix", "x", is_matrix},
-      {"list", "...", list},
-      {"invisible", "x", [](Call& call) { return call.has("x") ? call.value("x") : Value(); }},
-      {"identity", "x", same},
-      {"force", "x", same},
-      {"stop", "...", stop},
-      {"warning", "...", stop},
-      {"stopifnot", "...", stop_if_not},
-  };
-}
-
 }  // namespace gpufuse::translate

@@ -14,7 +14,7 @@ void run_loop(Translator& translator, const Syntax& call, Frame& frame, const Te
                 variable);
   if (!variable.empty()) translator.unbind(frame, variable);
   region.merge();
-  const Setting inside(frame.loop, &loop);
+  const ScopedValue inside(frame.loop, &loop);
   {
     const Code::Block block(code, header);
     if (counted) code.charge("1");
@@ -50,38 +50,39 @@ Value for_loop(Translator& translator, const Syntax& call, Frame& frame, bool /*
   check_form(code, call, 3, 3);
   const Text& name = call.parts[1].name;
   if (call.parts[1].kind != Syntax::Kind::symbol) code.refuse("the loop has no variable");
-  const Value values = stable(code, numbers(code, translator.evaluate(call.parts[2], frame)));
+  const Value values = snapshot(code, numbers(code, translator.evaluate(call.parts[2], frame)));
   const Text i = code.variable("int");
-  const Text header = text("for (", i, " = 0; ", i, " < ", values.length.code, "; ++", i, ")");
-  // A short loop is counted as a whole, which costs its turns nothing.
+  const Text header = for_header(i, values.length);
+  // A short loop is charged once for all its turns, so that they have no check.
   const bool is_short = values.length.most <= kShort;
   if (is_short && code.in_loop()) code.charge(values.length.code);
   run_loop(translator, call, frame, header, !is_short, name, [&] {
     if (values.length.known == 0) throw Unreachable();
-    Value element = single(values.type, values.at(i));
-    element.runtime_type = values.runtime_type;
-    element.positive = values.positive;
-    translator.assign(frame, name, element);
+    translator.assign(frame, name, element_of(values, i));
   });
   return {};
 }
 
-// Each part of the test leaves the loop by itself, so a turn that goes on meets no test for NA.
+// Each part of a test `a && b` leaves the loop by itself. The checks for NA stand on the way out,
+// so a turn that goes on does not pay for them.
 Value while_loop(Translator& translator, const Syntax& call, Frame& frame, bool /*wanted*/) {
   Code& code = translator.code;
   check_form(code, call, 1, 2);
+  const auto test_of = [&](const Syntax* part) {
+    return logical_test(code, translator.evaluate(*part, frame));
+  };
   run_loop(translator, call, frame, "for (;;)", true, "", [&] {
     if (call.parts.size() < 3) return;
     const std::vector<const Syntax*> parts = conjuncts(translator, call.parts[1], frame);
     for (auto part = parts.begin(); part != parts.end(); ++part) {
-      const Text test = test_of(translator, **part, frame);
+      const Text test = test_of(*part);
       if (test == "1") continue;
       {
-        const Text holds = code.remembered(test + " == 1", [&] { return test + " > 0"; });
+        const Text holds = code.memoized(test + " == 1", [&] { return test + " > 0"; });
         const Code::Block leaving(code, text("if (!(", holds, "))"));
         code.line("if (", test, " == 0) break;");
         for (auto later = part + 1; later != parts.end() && test != "0"; ++later) {
-          code.line("if (", test_of(translator, **later, frame), " == 0) break;");
+          code.line("if (", test_of(*later), " == 0) break;");
         }
         code.require("0", "a condition is NA");
       }

@@ -1,6 +1,7 @@
 // R's code and data as the translator sees them. The bridge supplies both.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <memory>
 #include <string>
@@ -36,6 +37,14 @@ struct Labels {
   bool unknown = false;  // there may be names, but only the running function would know them
 
   bool none() const { return !known && !unknown; }
+  // Empty if the names are not known.
+  std::string at(Index i) const { return known ? (*known)[i] : ""; }
+  // The first position of a name, or -1.
+  Index find(const std::string& name) const {
+    if (!known || name.empty()) return -1;
+    const auto found = std::find(known->begin(), known->end(), name);
+    return found == known->end() ? -1 : found - known->begin();
+  }
   bool operator==(const Labels& other) const {
     return known && other.known ? *known == *other.known
                                 : !known && !other.known && unknown == other.unknown;

@@ -1,7 +1,4 @@
-// Summaries, cumulative functions and order().
-#include <algorithm>
-#include <cmath>
-
+// Summaries and cumulative functions.
 #include "translate/accumulator.h"
 #include "translate/builtin.h"
 
@@ -34,9 +31,8 @@ Accumulator accumulated(Accumulator accumulator, const Summarised& input) {
 
 void require_integer_range(Code& code, const Text& total, Type type, const Text& runtime_type) {
   if (type == Type::float64 && runtime_type.empty()) return;
-  const Text is_double = runtime_type.empty()
-                             ? ""
-                             : text(runtime_type, " == ", static_cast<int>(Type::float64), " || ");
+  const Text is_double =
+      runtime_type.empty() ? "" : text(runtime_type, " == ", type_code(Type::float64), " || ");
   code.require(text(is_double, "!(fabs(", total, ") > GF_INT_MAX)"),
                "a sum is too large for an integer");
 }
@@ -68,15 +64,13 @@ Value prod(Call& call) {
 }
 
 Value mean(Call& call) {
-  const Value x = call.value("x");
-  if (x.kind == Value::Kind::null) call.code.refuse("it needs numbers, and has NULL");
+  const Value x = call.non_null_numbers("x");
   if (call.has("trim") && call.translator.constant(call.value("trim"), "`trim`") != 0) {
     call.code.refuse("`trim` is not supported");
   }
-  const Value values = numbers(call.code, x);
   const Text na_rm = na_rm_of(call);
   Accumulator total(call.code, "sum", Type::float64, x.type == Type::float64 ? ", 0" : ", 1");
-  total.add(values, na_rm);
+  total.add(x, na_rm);
   return single(Type::float64, total.result("over", ", " + total.count()));
 }
 
@@ -85,8 +79,7 @@ Value extreme(Call& call) {
   const bool least = call.name == "min";
   std::vector<double> known;
   for (const Value& part : input.parts) {
-    if (part.is_known_single() && !std::isnan(part.known->front()))
-      known.push_back(part.known->front());
+    if (part.is_known_number()) known.push_back(part.known->front());
   }
   if (!known.empty() && known.size() == input.parts.size()) {
     const auto [low, high] = std::minmax_element(known.begin(), known.end());
@@ -131,52 +124,14 @@ Value cumulative(Call& call) {
   return result;
 }
 
-Value order(Call& call) {
-  Code& code = call.code;
-  if (call.dots().size() != 1 || !call.dots()[0].name.empty()) {
-    code.refuse("it may have only one key and `decreasing`");
-  }
-  const Value x = converted(code, call.dot_values()[0], Type::float64);
-  const Text decreasing = condition(code, call.numbers("decreasing", truth(false)));
-  const bool is_short = x.length.most <= kShort;
-  const auto keys = std::make_shared<Store>(code, Type::float64, x.length.most, !is_short);
-  const auto positions = std::make_shared<Store>(code, Type::integer, x.length.most, !is_short);
-  keys->reserve(x.length);
-  positions->reserve(x.length);
-  code.loop(x.length, [&](const Text& i) {
-    const Text key = x.at(i);
-    keys->set(i, text("(", decreasing, " ? -", key, " : ", key, ")"));
-  });
-  if (is_short) {
-    // Counting the elements that come first has no branches, which suits a GPU.
-    code.loop(x.length, [&](const Text& i) {
-      const Text key = keys->get(i);
-      const Text rank = code.let_int("(0)");
-      code.loop(x.length, [&](const Text& j) {
-        code.line(rank, " += gf_comes_before(", keys->get(j), ", ", j, ", ", key, ", ", i, ");");
-      });
-      positions->set(rank, plus(i, "1"));
-    });
-  } else {
-    code.charge(x.length.code);
-    code.line("gf_order(call, ", keys->name(), ", ", positions->name(), ", ", x.length.code, ");");
-  }
-  Value result = positions->view(x.length);
-  result.positive = true;
-  return result;
-}
+const Builtins kBuiltins = {
+    {"sum", "... na.rm", sum},        {"prod", "... na.rm", prod},
+    {"min", "... na.rm", extreme},    {"max", "... na.rm", extreme},
+    {"any", "... na.rm", any_or_all}, {"all", "... na.rm", any_or_all},
+    {"mean", "x trim na.rm", mean},   {"cumsum", "x", cumulative},
+    {"cumprod", "x", cumulative},     {"cummin", "x", cumulative},
+    {"cummax", "x", cumulative},
+};
 
 }  // namespace
-
-Builtins reduction_builtins() {
-  return {
-      {"sum", "... na.rm", sum},        {"prod", "... na.rm", prod},
-      {"min", "... na.rm", extreme},    {"max", "... na.rm", extreme},
-      {"any", "... na.rm", any_or_all}, {"all", "... na.rm", any_or_all},
-      {"mean", "x trim na.rm", mean},   {"order", "... decreasing", order},
-      {"cumsum", "x", cumulative},      {"cumprod", "x", cumulative},
-      {"cummin", "x", cumulative},      {"cummax", "x", cumulative},
-  };
-}
-
 }  // namespace gpufuse::translate

@@ -11,6 +11,12 @@ namespace {
 constexpr const char* kOutOfBounds = "a subscript is out of bounds or NA";
 constexpr const char* kNotPositive = "a computed subscript is zero or negative";
 
+// Element i of a numeric subscript as a position from 0: -1 for NA, and -2 for anything below 1.
+Text position_at(Code& code, const Value& subscript, const Text& i) {
+  const char* function = subscript.type == Type::float64 ? "gf_position(" : "gf_whole_position(";
+  return code.let_int(text(function, subscript.at(i), ")"));
+}
+
 Selection known_positions(Code& code, std::vector<double> positions, const Extent& extent,
                           Bounds bounds) {
   double top = 0;
@@ -36,19 +42,15 @@ Selection by_name(Code& code, const Value& subscript, const Extent& extent, cons
   if (labels.unknown) code.refuse("the names are not known before the function runs");
   std::vector<double> positions;
   for (const Text& name : subscript.strings) {
-    if (!labels.known || name.empty() ||
-        std::count(labels.known->begin(), labels.known->end(), name) == 0) {
-      code.refuse(text("there is no element \"", name, "\""));
-    }
-    positions.push_back(std::find(labels.known->begin(), labels.known->end(), name) -
-                        labels.known->begin());
+    positions.push_back(labels.find(name));
+    if (positions.back() < 0) code.refuse(text("there is no element \"", name, "\""));
   }
   Selection selection = known_positions(code, std::move(positions), extent, Bounds::loose);
   selection.inside = true;
   return selection;
 }
 
-// Empty where the extent is not known and matters.
+// Empty for a logical or negative subscript whose positions cannot be listed now.
 std::optional<Selection> by_constants(Code& code, const Value& subscript, const Extent& extent,
                                       Bounds bounds) {
   const std::vector<double>& given = *subscript.known;
@@ -84,13 +86,13 @@ Selection by_mask(Code& code, const Value& subscript, const Extent& extent, Boun
   Value mask = subscript;
   if (subscript.length != extent) {
     mask = lazy(code, Type::logical, extent, {&subscript}, 1, [=, &code](const Text& i) {
-      Text kept = code.let_int("(0)");
+      Text kept = code.counter();
       const Code::Block block(code, text("if (", subscript.length.code, " > 0)"));
       code.line(kept, " = ", subscript.at(recycled(code, i, subscript.length, extent)), ";");
       return kept;
     });
   }
-  mask = worth_keeping(code, mask);
+  mask = stored_if_costly(code, mask);
   if (bounds != Bounds::loose) require_none(code, elementwise(code, "is.na", {mask}), kOutOfBounds);
   Selection selection = select_where(code, mask, bounds == Bounds::loose);
   selection.reach = Extent::of(0);
@@ -99,16 +101,14 @@ Selection by_mask(Code& code, const Value& subscript, const Extent& extent, Boun
 
 // x[-dropped]
 Selection all_but(Code& code, const Value& dropped, const Extent& extent) {
-  const char* const mixed = "a negated subscript is not positive";
   Selection selection;
   selection.inside = true;
   const Text& count = dropped.length.code;
-  if (dropped.length.may_be(0)) code.require(count + " > 0", "a negated subscript is empty");
+  require_nonempty(code, dropped.length, "a negated subscript is empty");
   if (dropped.length.known == 0) throw Unreachable();
   const auto place = [&](const Text& i) {
-    Text position = code.let_int(text(
-        dropped.type == Type::float64 ? "gf_position(" : "gf_whole_position(", dropped.at(i), ")"));
-    code.require(position + " >= 0", mixed);
+    Text position = position_at(code, dropped, i);
+    code.require(position + " >= 0", "a negated subscript is not positive");
     return position;
   };
   if (!dropped.is_single() && dropped.step.empty()) {
@@ -134,7 +134,7 @@ Selection all_but(Code& code, const Value& dropped, const Extent& extent) {
   return selection;
 }
 
-// A run of whole numbers is checked by its ends, and may start or end at 0.
+// For consecutive whole numbers, only the two ends need checking. An end at 0 selects nothing.
 Selection by_run(Code& code, const Value& run, const Extent& extent, Bounds bounds) {
   const Text first = code.let_int("(int)" + run.at("0"));
   const Text last = code.let_int(text(first, " + (", run.length.code, " - 1) * ", run.step));
@@ -159,13 +159,11 @@ Selection by_run(Code& code, const Value& run, const Extent& extent, Bounds boun
 }
 
 Selection by_numbers(Code& code, const Value& given, const Extent& extent, Bounds bounds) {
-  const Value subscript = worth_keeping(code, given);
-  const char* convert = subscript.type == Type::float64 ? "gf_position(" : "gf_whole_position(";
+  const Value subscript = stored_if_costly(code, given);
   Selection selection;
   selection.inside = bounds == Bounds::strict;
-  selection.positions =
-      lazy(code, Type::integer, subscript.length, {&subscript}, 2,
-           [=, &code](const Text& i) { return code.let_int(text(convert, subscript.at(i), ")")); });
+  selection.positions = lazy(code, Type::integer, subscript.length, {&subscript}, 2,
+                             [=, &code](const Text& i) { return position_at(code, subscript, i); });
   const Value& positions = selection.positions;
   if (!subscript.positive || bounds != Bounds::loose) {
     const Text limit = bounds == Bounds::loose     ? " < -1"
@@ -177,7 +175,7 @@ Selection by_numbers(Code& code, const Value& given, const Extent& extent, Bound
     require_none(code, wrong, bounds == Bounds::loose ? kNotPositive : kOutOfBounds);
   }
   if (bounds == Bounds::growing) {
-    const Text reach = code.let_int("(0)");
+    const Text reach = code.counter();
     code.loop(positions.length, [&](const Text& i) {
       code.line(reach, " = max(", reach, ", ", positions.at(i), " + 1);");
     });
@@ -203,11 +201,10 @@ Selection select_where(Code& code, const Value& mask, bool keeps_na) {
   const Text test = keeps_na ? " != 0" : " > 0";
   const int place = code.place("mask");
   const auto count = [&](Store* store) {
-    Text found = code.let_int("(0)");
+    Text found = code.counter();
     // Not charged for, so that the compiler can drop the loop if nothing uses the count.
     const Text i = code.variable("int");
-    const Code::Block loop(code,
-                           text("for (", i, " = 0; ", i, " < ", mask.length.code, "; ++", i, ")"));
+    const Code::Block loop(code, for_header(i, mask.length));
     const Text kept = mask.at(i);
     const Code::Block block(code, text("if (", kept, test, ")"));
     if (store != nullptr) store->set(found, text("(", kept, " == GF_NA_INT ? -1 : ", i, ")"));
@@ -216,7 +213,7 @@ Selection select_where(Code& code, const Value& mask, bool keeps_na) {
   };
   std::shared_ptr<Store> store;
   Text found;
-  if (code.hints.holds(place, "positions")) {
+  if (code.hints.holds(place, Fact::needs_positions)) {
     store = std::make_shared<Store>(code, Type::integer, mask.length.most);
     store->reserve(mask.length);
     code.charge_elements(mask.length);
@@ -224,14 +221,14 @@ Selection select_where(Code& code, const Value& mask, bool keeps_na) {
   } else if (mask.id.empty()) {
     found = count(nullptr);
   } else {
-    found = code.remembered(mask.id + test, [&] { return count(nullptr); });
+    found = code.memoized(mask.id + test, [&] { return count(nullptr); });
   }
   Selection selection;
   selection.inside = !keeps_na;
   selection.mask = std::make_shared<Value>(mask);
   selection.positions = lazy(code, Type::integer, Extent::varying(found, mask.length.most), {}, 1,
                              [=, &code](const Text& i) {
-                               code.hints.need(place, "positions");
+                               code.hints.need(place, Fact::needs_positions);
                                return store->get(i);
                              });
   return selection;
@@ -248,7 +245,7 @@ Selection select(Code& code, const Value* given, const Extent& extent, const Lab
   if (given->kind == Value::Kind::strings) return by_name(code, *given, extent, labels);
   const Value subscript = numbers(code, *given);
   if (!subscript.runtime_type.empty()) {
-    code.require(text(subscript.runtime_type, " != ", static_cast<int>(Type::logical), " || ",
+    code.require(text(subscript.runtime_type, " != ", type_code(Type::logical), " || ",
                       subscript.length.code, " == 0"),
                  "a subscript may or may not be logical");
   }

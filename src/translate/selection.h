@@ -1,4 +1,4 @@
-// What a subscript selects.
+// Subscripts: what they select, and the parts of vectors and lists that they read.
 #pragma once
 
 #include "translate/builtin.h"
@@ -7,7 +7,7 @@ namespace gpufuse::translate {
 
 enum class Bounds {
   loose,    // reading a vector: NA and positions beyond the end give NA
-  strict,   // a matrix: those give up
+  strict,   // a matrix, or `[[`: the call gives up on those
   growing,  // assigning to a vector: NA gives up, and positions beyond the end lengthen it
 };
 
@@ -32,9 +32,18 @@ Selection select_elements(Code& code, const Value& x, const std::vector<ValuePtr
                           Bounds bounds);
 std::vector<ValuePtr> subscripts_of(Translator& translator, const ArgumentList& arguments);
 
-// Where a name or a number is in a list, or -1.
-Index position_in_list(Translator& translator, const Value& list, const Value& key);
-Value submatrix(Code& code, const Value& x, const Selection& rows, const Selection& cols,
-                bool drops);
+// Refuses subscripts that `[[` does not take.
+void check_single_subscripts(Code& code, const std::vector<ValuePtr>& subscripts);
+// x[i], or x[i, j].
+Value vector_part(Code& code, const Value& x, const std::vector<ValuePtr>& subscripts, bool drops);
+
+// list[[key]]
+Value list_subscript(Translator& translator, const Value& list, const Value& key);
+// frame[i, "name"] or frame[i, ]. The latter is the same captured frame with `i` added to its
+// `parts`. A column is subscripted when it is read, so the columns that are not read need not be
+// numbers.
+Value frame_part(Call& call, Value frame, const std::vector<ValuePtr>& subscripts);
+// The list after list[[key]] <- value.
+Value with_part(Translator& translator, const Value& list, const Value& key, const Value& value);
 
 }  // namespace gpufuse::translate

@@ -1,5 +1,4 @@
-// Functions that make vectors.
-#include <algorithm>
+// Sequences, repetitions and differences.
 #include <cfloat>
 #include <cmath>
 
@@ -7,101 +6,6 @@
 
 namespace gpufuse::translate {
 namespace {
-
-// With more parts than this, a copy is cheaper than a test of each position.
-constexpr std::size_t kMaxLazyParts = 4;
-// Joined constants stay constants up to these lengths. NA and infinities cannot stand in a table,
-// and make one expression that a compiler reads by recursion.
-constexpr std::size_t kMaxTable = 1 << 16;
-constexpr std::size_t kMaxChoices = 256;
-
-bool can_fold(const std::vector<double>& values) {
-  const auto is_finite = [](double value) { return std::isfinite(value); };
-  return values.size() <= kMaxChoices ||
-         (values.size() <= kMaxTable && std::all_of(values.begin(), values.end(), is_finite));
-}
-
-Labels joined_names(const std::vector<Value>& parts, const std::vector<Text>& tags) {
-  bool named = false;
-  bool known = true;
-  std::vector<Text> names;
-  for (std::size_t p = 0; p < parts.size(); ++p) {
-    const Labels& own = parts[p].layout.names;
-    const Index n = parts[p].length.known;
-    named |= n != 0 && (!tags[p].empty() || !own.none());
-    known &= n >= 0 && n <= kShort && !own.unknown;
-    for (Index i = 0; known && i < n; ++i) {
-      const Text inner = own.known ? (*own.known)[i] : "";
-      names.push_back(tags[p].empty()  ? inner
-                      : !inner.empty() ? text(tags[p], ".", inner)
-                      : n == 1         ? tags[p]
-                                       : text(tags[p], i + 1));
-    }
-  }
-  return !named ? Labels() : known ? Labels::of(std::move(names)) : Labels::uncertain();
-}
-
-Value joined_values(Code& code, const std::vector<Value>& parts, Type type) {
-  if (parts.empty()) return empty_vector(type);
-  if (parts.size() == 1) return without_attributes(parts[0]);
-  std::vector<Extent> ends;
-  std::vector<double> known;
-  Sources sources;
-  for (const Value& part : parts) {
-    ends.push_back(ends.empty() ? part.length : sum_of(code, ends.back(), part.length));
-    if (part.known) known.insert(known.end(), part.known->begin(), part.known->end());
-    sources.push_back(&part);
-  }
-  const Extent length = ends.back();
-  if (static_cast<Index>(known.size()) == length.known && can_fold(known)) {
-    return constants(code, type, known);
-  }
-  const auto start = [ends](std::size_t p) { return p == 0 ? Text("0") : ends[p - 1].code; };
-  if (parts.size() > kMaxLazyParts) {
-    const auto store = std::make_shared<Store>(code, type, length.most);
-    store->reserve(length);
-    for (std::size_t p = 0; p < parts.size(); ++p) {
-      code.loop(parts[p].length,
-                [&](const Text& i) { store->set(plus(start(p), i), parts[p].at(i)); });
-    }
-    return store->view(length);
-  }
-  return lazy(code, type, length, sources, 2, [=, &code](const Text& i) {
-    Text element = code.variable(about(type).c_name);
-    for (std::size_t p = 0; p < parts.size(); ++p) {
-      const Text test = text("if (", i, " < ", ends[p].code, ")");
-      const Code::Block block(code, p == 0 ? test : p + 1 < parts.size() ? "else " + test : "else");
-      const Text k = parts[p].is_single() ? "0" : code.let_int(text(i, " - ", start(p)));
-      code.line(element, " = ", parts[p].at(k), ";");
-    }
-    return element;
-  });
-}
-
-Value combine(Call& call) {
-  std::vector<Text> tags;
-  for (const Argument& argument : call.dots()) {
-    if (argument.name == "use.names" || argument.name == "recursive") {
-      call.code.refuse(text("the argument `", argument.name, "` is not supported"));
-    }
-    tags.push_back(argument.name);
-  }
-  const std::vector<Value> parts = call.dot_values();
-  const auto is_list = [](const Value& part) { return part.kind == Value::Kind::list; };
-  if (std::none_of(parts.begin(), parts.end(), is_list))
-    return concatenated(call.code, parts, tags);
-  std::vector<Value> elements;
-  for (const Value& part : parts) {
-    if (is_list(part)) {
-      for (Index i = 0; i < part.length.known; ++i)
-        elements.push_back(call.translator.part(part, i));
-    } else if (part.kind != Value::Kind::null) {
-      if (!part.is_single()) call.code.refuse("it joins a list and a vector");
-      elements.push_back(without_attributes(part));
-    }
-  }
-  return list_value(std::move(elements), joined_names(parts, tags));
-}
 
 Value one_to(Code& code, const Extent& length) {
   if (length.known < 0 || length.known > kShort) return run_of(code, "1", "1", length);
@@ -149,7 +53,7 @@ Value colon(Call& call) {
 Value repeated_unevenly(Code& code, const Value& x, const Value& times) {
   require_equal(code, times.length, x.length, "`times` has the wrong length");
   const auto store = std::make_shared<Store>(code, x.type, INT_MAX);
-  const Text filled = code.let_int("(0)");
+  const Text filled = code.counter();
   code.loop(x.length, [&](const Text& i) {
     const Extent count = as_extent(code, single(times.type, times.at(i)));
     store->reserve(sum_of(code, Extent::varying(code.let_int(filled)), count), filled);
@@ -164,11 +68,10 @@ Value repeated_unevenly(Code& code, const Value& x, const Value& times) {
 
 Value repeated(Call& call) {
   Code& code = call.code;
-  if (call.value("x").kind == Value::Kind::null) code.refuse("it needs numbers, and has NULL");
+  const Value x = call.non_null_numbers("x");
   if (call.name != "rep" && !call.has("times") && !call.has("length.out")) {
     code.refuse("an argument is missing");
   }
-  const Value x = call.numbers("x");
   const Value times = call.numbers("times", number(1));
   const Extent each = as_extent(code, call.numbers("each", number(1)));
   Value result;
@@ -179,7 +82,7 @@ Value repeated(Call& call) {
     const bool cut = call.has("length.out");
     const Extent length = cut ? as_extent(code, call.numbers("length.out"))
                               : product_of(code, once, as_extent(code, times));
-    if (cut && once.may_be(0)) code.require(once.code + " > 0", "there is nothing to repeat");
+    if (cut) require_nonempty(code, once, "there is nothing to repeat");
     result = rearranged(code, x, length, [=, &code](const Text& i) {
       const Text k = x.is_single() ? "0" : recycled(code, i, once, length);
       return x.at(
@@ -190,15 +93,12 @@ Value repeated(Call& call) {
   return result;
 }
 
-Value zeros(Code& code, Type type, const Value& size) {
-  if (size.type == Type::logical) code.refuse("a length is logical");
-  return lazy(code, type, as_extent(code, size), {}, 0,
-              [type](const Text&) { return literal(0, type); });
-}
-
 template <Type type>
 Value zeros(Call& call) {
-  return zeros(call.code, type, call.numbers("length", number(0)));
+  const Value size = call.numbers("length", number(0));
+  if (size.type == Type::logical) call.code.refuse("a length is logical");
+  return lazy(call.code, type, as_extent(call.code, size), {}, 0,
+              [](const Text&) { return literal(0, type); });
 }
 
 Value reversed(Call& call) {
@@ -241,7 +141,7 @@ Value differences(Call& call) {
     if (x.layout.names.known && length.known > 0) {
       names = Labels::of({x.layout.names.known->begin() + lag.known, x.layout.names.known->end()});
     }
-    x = worth_keeping(code, elementwise(code, "-", {shifted(lag.code), shifted("0")}));
+    x = stored_if_costly(code, elementwise(code, "-", {shifted(lag.code), shifted("0")}));
     x.layout.names = names;
   }
   // With nothing to subtract R returns x[0], which may be logical.
@@ -252,54 +152,24 @@ Value differences(Call& call) {
   return x;
 }
 
+const Builtins kBuiltins = {
+    {":", "from to", colon},
+    {"seq_len", "length.out",
+     [](Call& call) {
+       return one_to(call.code, as_extent(call.code, call.numbers("length.out")));
+     }},
+    {"seq_along", "along.with",
+     [](Call& call) { return one_to(call.code, call.value("along.with").length); }},
+    {"rep", "x times length.out each", repeated},
+    {"rep.int", "x times", repeated},
+    {"rep_len", "x length.out", repeated},
+    {"numeric", "length", zeros<Type::float64>},
+    {"double", "length", zeros<Type::float64>},
+    {"integer", "length", zeros<Type::integer>},
+    {"logical", "length", zeros<Type::logical>},
+    {"rev", "x", reversed},
+    {"diff", "x lag differences", differences},
+};
+
 }  // namespace
-
-Value concatenated(Code& code, const std::vector<Value>& parts, const std::vector<Text>& tags) {
-  const auto all = [&](auto test) { return std::all_of(parts.begin(), parts.end(), test); };
-  if (all([](const Value& part) { return part.kind == Value::Kind::null; })) return {};
-  if (all([](const Value& part) { return part.kind == Value::Kind::strings; })) {
-    std::vector<Text> strings;
-    for (const Value& part : parts)
-      strings.insert(strings.end(), part.strings.begin(), part.strings.end());
-    return string_value(std::move(strings));
-  }
-  Sources sources;
-  for (const Value& part : parts) sources.push_back(&part);
-  const auto [type, runtime_type] = common_type(code, sources);
-  std::vector<Value> pieces;
-  for (const Value& part : parts) {
-    Value piece = converted(code, part, type);
-    if (piece.length.known != 0) pieces.push_back(std::move(piece));
-  }
-  Value result = joined_values(code, pieces, type);
-  result.runtime_type = runtime_type;
-  result.positive |= all([](const Value& part) { return part.positive; });
-  result.maybe_null =
-      all([](const Value& part) { return part.maybe_null || part.kind == Value::Kind::null; });
-  result.layout.names = joined_names(parts, tags);
-  return result;
-}
-
-Builtins sequence_builtins() {
-  return {
-      {"c", "...", combine},
-      {":", "from to", colon},
-      {"seq_len", "length.out",
-       [](Call& call) {
-         return one_to(call.code, as_extent(call.code, call.numbers("length.out")));
-       }},
-      {"seq_along", "along.with",
-       [](Call& call) { return one_to(call.code, call.value("along.with").length); }},
-      {"rep", "x times length.out each", repeated},
-      {"rep.int", "x times", repeated},
-      {"rep_len", "x length.out", repeated},
-      {"numeric", "length", zeros<Type::float64>},
-      {"double", "length", zeros<Type::float64>},
-      {"integer", "length", zeros<Type::integer>},
-      {"logical", "length", zeros<Type::logical>},
-      {"rev", "x", reversed},
-      {"diff", "x lag differences", differences},
-  };
-}
-
 }  // namespace gpufuse::translate

@@ -1,5 +1,4 @@
-#include <algorithm>
-
+// Slot, which store.h declares.
 #include "translate/store.h"
 
 namespace gpufuse::translate {
@@ -18,7 +17,7 @@ Shape shape_of(const Value& value) {
   shape.kind = value.kind;
   shape.type = value.type;
   shape.mixed = !value.runtime_type.empty();
-  shape.is_counter = value.is_counter;
+  shape.never_na = value.never_na;
   shape.maybe_null = value.maybe_null || value.kind == Value::Kind::null;
   shape.length = abstracted(value.length);
   shape.layout = value.layout;
@@ -39,7 +38,8 @@ class Widening {
   void cover(Labels& labels, const Labels& other) {
     if (!(labels == other)) set(labels, Labels::uncertain());
   }
-  // A bound that is passed twice is dropped, or a growing vector would restart for ever.
+  // The first widening keeps a bound on the length. The second drops it, since a vector that grows
+  // in a loop would otherwise restart the translation for ever.
   void cover(Extent& extent, const Extent& other) {
     if (extent.code.empty() ? other.most <= extent.most : extent == other) return;
     extent = Extent::varying("", extent.code.empty() ? INT_MAX : std::max(extent.most, other.most));
@@ -68,8 +68,8 @@ bool holds_numbers(Value::Kind kind) {
 
 }  // namespace
 
-Slot::Slot(Code& code, int place, bool is_shared)
-    : code_(code), place_(place), is_shared_(is_shared), shape_(code.hints.shape(place)) {}
+Slot::Slot(Code& code, int place, bool is_nonlocal)
+    : code_(code), place_(place), is_nonlocal_(is_nonlocal), shape_(code.hints.shape(place)) {}
 
 void Slot::admit(const Value& value) {
   if (value.kind == Value::Kind::function) code_.refuse("a function is chosen while the code runs");
@@ -90,7 +90,7 @@ void Slot::admit(const Value& value) {
   widening.set(shape_.mixed, shape_.mixed || other.mixed || shape_.type != other.type);
   widening.set(shape_.type, std::max(shape_.type, other.type));
   widening.set(shape_.maybe_null, shape_.maybe_null || other.maybe_null);
-  widening.set(shape_.is_counter, shape_.is_counter && other.is_counter);
+  widening.set(shape_.never_na, shape_.never_na && other.never_na);
   widening.cover(shape_.length, other.length);
   widening.cover(shape_.layout, other.layout);
   if (widening.changed) throw Restart();
@@ -100,19 +100,19 @@ void Slot::create() {
   if (store_) return;
   store_ = std::make_shared<Store>(code_, shape_.type, shape_.length.most);
   store_->is_variable = true;
-  store_->is_shared = is_shared_;
+  store_->is_nonlocal = is_nonlocal_;
   const auto variable_if = [&](bool varies) { return varies ? code_.variable("int", " = 0") : ""; };
   length_ = variable_if(shape_.length.code.empty());
   rows_ = variable_if(shape_.layout.rows.code.empty());
   cols_ = variable_if(shape_.layout.cols.code.empty());
   is_matrix_ = variable_if(shape_.layout.is_matrix.empty());
-  mode_ = variable_if(shape_.mixed);
+  runtime_type_ = variable_if(shape_.mixed);
 }
 
 Slot& Slot::part(Index i) {
   std::unique_ptr<Slot>& slot = parts_[i];
   if (!slot) {
-    slot = std::make_unique<Slot>(code_, code_.hints.place(place_, nullptr, text(i)), is_shared_);
+    slot = std::make_unique<Slot>(code_, code_.hints.place(place_, nullptr, text(i)), is_nonlocal_);
   }
   return *slot;
 }
@@ -121,7 +121,7 @@ void Slot::store(const Value& value) {
   admit(value);
   const bool reads_itself =
       std::count(value.reads.begin(), value.reads.end(), store_.get()) > 0 || !value.parts.empty();
-  write(reads_itself ? stable(code_, value) : value);
+  write(reads_itself ? snapshot(code_, value) : value);
 }
 
 void Slot::write(const Value& value) {
@@ -138,7 +138,7 @@ void Slot::write(const Value& value) {
   set(rows_, value.layout.rows.code);
   set(cols_, value.layout.cols.code);
   set(is_matrix_, value.layout.is_matrix);
-  set(mode_, value.runtime_type_code());
+  set(runtime_type_, value.runtime_type_code());
 }
 
 Extent Slot::current(const Extent& extent, const Text& variable) {
@@ -156,12 +156,12 @@ Value Slot::load() {
   create();
   Value value = store_->view(current(shape_.length, length_));
   value.maybe_null = shape_.maybe_null;
-  value.is_counter = shape_.is_counter;
+  value.never_na = shape_.never_na;
   value.layout = shape_.layout;
   value.layout.rows = current(shape_.layout.rows, rows_);
   value.layout.cols = current(shape_.layout.cols, cols_);
   if (!is_matrix_.empty()) value.layout.is_matrix = code_.let_int(is_matrix_);
-  if (!mode_.empty()) value.runtime_type = code_.let_int(mode_);
+  if (!runtime_type_.empty()) value.runtime_type = code_.let_int(runtime_type_);
   return value;
 }
 
@@ -171,15 +171,16 @@ void Slot::change() {
 }
 
 Store& Slot::open_for(const Value& value) {
-  if (shape_.kind == Value::Kind::null || value.type > shape_.type || shape_.is_counter) {
-    shape_.is_counter = false;
+  if (shape_.kind == Value::Kind::null || value.type > shape_.type || shape_.never_na) {
+    shape_.never_na = false;
     shape_.kind = Value::Kind::numbers;
     shape_.mixed |= value.type > shape_.type;
     shape_.type = std::max(shape_.type, value.type);
     throw Restart();
   }
   create();
-  if (!mode_.empty()) code_.line(mode_, " = max(", mode_, ", ", value.runtime_type_code(), ");");
+  if (!runtime_type_.empty())
+    code_.line(runtime_type_, " = max(", runtime_type_, ", ", value.runtime_type_code(), ");");
   store_->change();
   return *store_;
 }

@@ -8,7 +8,7 @@ constexpr Index kMaxPrivateCells = 512;
 // An element that costs more is not computed twice, if its vector is short.
 constexpr int kCheap = 8;
 // Keeps the source from doubling with each line such as `a <- a[-1] + a[-n]`.
-constexpr int kMaxWeight = 60;
+constexpr int kMaxElementStatements = 60;
 
 }  // namespace
 
@@ -57,18 +57,23 @@ Value Store::view(const Extent& length) {
     return self->get(i);
   };
   Value value = lazy(code_, type_, length, {}, 1, element);
-  if (is_variable && value.weight > 0) value.reads = {this};
+  if (is_variable && value.statements > 0) value.reads = {this};
   return value;
+}
+
+bool reads_nonlocal(const Value& value) {
+  return std::any_of(value.reads.begin(), value.reads.end(),
+                     [](const Store* store) { return store->is_nonlocal; });
 }
 
 Value materialised(Code& code, const Value& value) {
   if (value.kind == Value::Kind::list && value.object < 0) {
     std::vector<Value> parts;
     parts.reserve(value.parts.size());
-    for (const Value& part : value.parts) parts.push_back(stable(code, part));
+    for (const Value& part : value.parts) parts.push_back(snapshot(code, part));
     return list_value(std::move(parts), value.layout.names);
   }
-  if (value.kind != Value::Kind::numbers || value.weight == 0 || value.known) return value;
+  if (value.kind != Value::Kind::numbers || value.statements == 0 || value.known) return value;
   const auto store = std::make_shared<Store>(code, value.type, value.length.most);
   store->fill(value);
   Value copy = store->view(value.length);
@@ -76,17 +81,18 @@ Value materialised(Code& code, const Value& value) {
   copy.maybe_null = value.maybe_null;
   copy.layout = value.layout;
   copy.positive = value.positive;
-  if (value.negated) copy.negated = std::make_shared<Value>(stable(code, *value.negated));
+  if (value.negated) copy.negated = std::make_shared<Value>(snapshot(code, *value.negated));
   return copy;
 }
 
-Value stable(Code& code, const Value& value) {
+Value snapshot(Code& code, const Value& value) {
   return value.reads.empty() ? value : materialised(code, value);
 }
 
-Value worth_keeping(Code& code, const Value& value) {
+Value stored_if_costly(Code& code, const Value& value) {
   const bool is_short = value.length.most <= kShort;
-  const bool copy = value.weight > kMaxWeight || (is_short && (value.cost > kCheap || value.loops));
+  const bool copy = value.statements > kMaxElementStatements ||
+                    (is_short && (value.cost > kCheap || value.loops));
   return copy ? materialised(code, value) : value;
 }
 

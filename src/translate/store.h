@@ -22,7 +22,7 @@ class Store : public std::enable_shared_from_this<Store> {
   const Text& name() const { return name_; }
 
   bool is_variable = false;
-  bool is_shared = false;  // another function assigns to the variable
+  bool is_nonlocal = false;  // see Fact::is_nonlocal
 
  private:
   Text cell(const Text& i) const;
@@ -34,17 +34,19 @@ class Store : public std::enable_shared_from_this<Store> {
   int version_ = 0;
 };
 
+// Whether a value reads a variable that another function assigns to.
+bool reads_nonlocal(const Value& value);
 // A copy that is cheap to read and never changes.
 Value materialised(Code& code, const Value& value);
 // The value, copied if it depends on a variable that may change.
-Value stable(Code& code, const Value& value);
-// The value, copied if it is likely to be read many times and a copy is the cheaper way.
-Value worth_keeping(Code& code, const Value& value);
+Value snapshot(Code& code, const Value& value);
+// For a value that may be read many times: copies it if that is cheaper than computing it again.
+Value stored_if_costly(Code& code, const Value& value);
 
 // Holds a value that reaches one point by several paths, or that is changed in place.
 class Slot {
  public:
-  Slot(Code& code, int place, bool is_shared = false);
+  Slot(Code& code, int place, bool is_nonlocal = false);
 
   bool has_shape() const { return shape_.is_set; }
   // Restarts the translation if the slot must first be widened to hold such a value.
@@ -67,10 +69,10 @@ class Slot {
 
   Code& code_;
   int place_;
-  bool is_shared_;
+  bool is_nonlocal_;
   Shape& shape_;
   std::shared_ptr<Store> store_;
-  Text length_, rows_, cols_, is_matrix_, mode_;
+  Text length_, rows_, cols_, is_matrix_, runtime_type_;
   std::map<Index, std::unique_ptr<Slot>> parts_;
 };
 

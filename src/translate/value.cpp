@@ -1,6 +1,5 @@
 #include "translate/value.h"
 
-#include <cmath>
 #include <cstdio>
 
 namespace gpufuse::translate {
@@ -63,11 +62,18 @@ Value number(double value, Type type) {
   Value result = single(type, literal(value, type));
   result.known = std::make_shared<std::vector<double>>(1, value);
   result.positive = value >= 1;
-  result.is_counter = type == Type::integer && !std::isnan(value);
+  result.never_na = type == Type::integer && !std::isnan(value);
   return result;
 }
 
 Value truth(bool value) { return number(value ? 1 : 0, Type::logical); }
+
+Value element_of(const Value& x, const Text& i) {
+  Value element = single(x.type, x.at(i));
+  element.runtime_type = x.runtime_type;
+  element.positive = x.positive;
+  return element;
+}
 
 Value length_value(const Extent& length) {
   Value value =

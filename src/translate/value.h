@@ -2,6 +2,7 @@
 #pragma once
 
 #include <climits>
+#include <cmath>
 #include <optional>
 
 #include "translate/object.h"
@@ -13,13 +14,13 @@ using Text = std::string;
 // Lengths up to this are written into the source, and such vectors may live in registers.
 inline constexpr Index kShort = 64;
 
-// A length. Two with the same code are equal.
+// A length, as device code. Two with the same code are equal.
 struct Extent {
   Text code = "0";
-  Index known = 0;  // or -1
-  Index most = 0;
+  Index known = 0;        // its value, or -1 if that is not known now
+  Index most = 0;         // an upper bound
   bool invariant = true;  // a constant or a kernel parameter
-  Index parameter = -1;
+  Index parameter = -1;   // its place in CapturedObjects::lengths, if it is a kernel parameter
 
   static Extent of(Index n) { return {std::to_string(n), n, n, true}; }
   static Extent varying(Text code, Index most = INT_MAX) {
@@ -30,6 +31,9 @@ struct Extent {
   // Parameters stand only for lengths above kShort.
   bool may_be(Index n) const { return known >= 0 ? known == n : !invariant || n > kShort; }
 };
+
+// A Type as device code holds it.
+inline Text type_code(Type type) { return text(static_cast<int>(type)); }
 
 class Store;
 struct Frame;
@@ -65,7 +69,7 @@ struct Value {
   Type type = Type::logical;
   // Where R's type depends on the path taken: a variable with that Type. `type` is the widest.
   Text runtime_type;
-  bool maybe_null = false;
+  bool maybe_null = false;  // whether a length of 0 may stand for NULL
   Extent length;
   Layout layout;
 
@@ -73,23 +77,23 @@ struct Value {
   std::shared_ptr<const Element> element;
   std::shared_ptr<const Cell> cell;  // spares a matrix the division of a flat position
   int cost = 0;                      // instructions for an element, roughly
-  int weight = 0;                    // statements for an element, roughly
+  int statements = 0;                // statements for an element, roughly
   bool loops = false;                // whether each element is a loop
   std::vector<const Store*> reads;   // variables' storage, which may change
 
   // Facts that make subscripts and lengths cheaper.
-  std::shared_ptr<const std::vector<double>> known;
-  std::optional<Extent> extent;  // the number is this length
-  Text step;                     // "1", "-1" or either: whole numbers without NA, this far apart
-  bool is_counter = false;       // a single integer that is certainly not NA
-  bool positive = false;         // all at least 1
-  ValuePtr negated;
+  std::shared_ptr<const std::vector<double>> known;  // the elements
+  std::optional<Extent> extent;                      // the number is this length
+  Text step;              // for consecutive whole numbers, code for their difference: 1 or -1
+  bool never_na = false;  // a single integer that is certainly not NA
+  bool positive = false;  // all at least 1
+  ValuePtr negated;       // the value is -negated, as in x[-i]
   // The value is dense[mask], so that a reduction needs no positions.
   ValuePtr dense;
   ValuePtr mask;
 
-  int object = -1;  // the captured number or list that this is
-  std::vector<Value> parts;
+  int object = -1;           // the captured number or list that this is
+  std::vector<Value> parts;  // of a list; for a captured data frame, see frame_part()
   std::vector<Text> strings;
   Function function;
 
@@ -97,13 +101,13 @@ struct Value {
   Text at(const Text& row, const Text& col) const;
   bool is_single() const { return length.known == 1; }
   bool is_known_single() const { return known && is_single(); }
+  // Whether this is one number that is known now, and is neither NA nor NaN.
+  bool is_known_number() const { return is_known_single() && !std::isnan(known->front()); }
   bool maybe_matrix() const { return layout.is_matrix != "0"; }
-  Text runtime_type_code() const {
-    return runtime_type.empty() ? std::to_string(static_cast<int>(type)) : runtime_type;
-  }
+  Text runtime_type_code() const { return runtime_type.empty() ? type_code(type) : runtime_type; }
 };
 
-// For a rearrangement whose names cannot be worked out.
+// The names after elements have moved in a way that is not known now.
 inline Labels uncertain_if(const Labels& labels) {
   return labels.none() ? labels : Labels::uncertain();
 }
@@ -118,6 +122,7 @@ Text times(const Text& a, const Text& b);
 Value single(Type type, const Text& code);
 Value number(double value, Type type = Type::float64);
 Value truth(bool value);
+Value element_of(const Value& x, const Text& i);
 Value length_value(const Extent& length);
 Value empty_vector(Type type);
 Value string_value(std::vector<Text> strings);

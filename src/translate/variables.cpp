@@ -27,19 +27,19 @@ Region::Region(Translator& translator, Frame& frame, const std::vector<const Syn
   for (const Syntax* piece : pieces) find_assigned(*piece, assigned);
   if (!also_assigned.empty()) assigned.insert(also_assigned);
 
-  const Translator::Early early{&frame, &assigned, translator.frames_.size()};
+  const Translator::Speculation speculation{&frame, &assigned, translator.frames_.size()};
   for (const int place : std::set(translator.code.hints.forced_before(place_))) {
-    const Setting guard(translator.early_, &early);
+    const ScopedValue guard(translator.speculation_, &speculation);
     if (const PromisePtr promise = translator.promises_[place].lock()) translator.force(promise);
   }
   for (const Text& name : assigned) {
-    if (translator.needs_home(frame, name)) {
+    if (translator.needs_slot(frame, name)) {
       if (const PromisePtr promise = translator.variable(frame, name).promise) {
-        const Setting guard(translator.early_, &early);
+        const ScopedValue guard(translator.speculation_, &speculation);
         translator.force(promise);
       }
-      translator.move_home(frame, name);
-      translator.variable(frame, name).home->change();
+      translator.move_to_slot(frame, name);
+      translator.variable(frame, name).slot->change();
     }
     at_start_[name] = translator.variable(frame, name);
   }
@@ -66,46 +66,50 @@ void Region::merge() {
   }
 }
 
+// A variable has this place until an assignment outside any branch or loop gives it a new one.
+int Translator::first_place(const Frame& frame, const Text& name) {
+  return code.hints.place(frame.place, nullptr, name);
+}
+
 Variable& Translator::variable(Frame& frame, const Text& name) {
   Variable& found = frame.variables[name];
-  if (found.place == 0) found.place = code.hints.place(frame.place, nullptr, name);
+  if (found.place == 0) found.place = first_place(frame, name);
   return found;
 }
 
-bool Translator::is_shared(const Frame& frame, const Text& name) {
-  return code.hints.holds(code.hints.place(frame.place, nullptr, name), "shared");
+bool Translator::is_nonlocal(const Frame& frame, const Text& name) {
+  return code.hints.holds(first_place(frame, name), Fact::is_nonlocal);
 }
 
-bool Translator::needs_home(const Frame& frame, const Text& name) {
+bool Translator::needs_slot(const Frame& frame, const Text& name) {
   const auto found = frame.variables.find(name);
-  const int first = code.hints.place(frame.place, nullptr, name);
-  return code.hints.holds(first, "shared") ||
-         code.hints.holds(found == frame.variables.end() ? first : found->second.place, "home");
+  const int place = found == frame.variables.end() ? first_place(frame, name) : found->second.place;
+  return is_nonlocal(frame, name) || code.hints.holds(place, Fact::needs_slot);
 }
 
-void Translator::make_home(Frame& frame, const Text& name) {
+void Translator::make_slot(Frame& frame, const Text& name) {
   Variable& found = variable(frame, name);
-  if (found.home) return;
-  found.home = std::make_shared<Slot>(code, found.place, is_shared(frame, name));
+  if (found.slot) return;
+  found.slot = std::make_shared<Slot>(code, found.place, is_nonlocal(frame, name));
   found.is_assigned = code.variable("int", " = 0");
   code.line(found.is_assigned, " = 0;");
 }
 
 void Translator::store(Variable& variable, const Value& value) {
-  variable.home->store(value);
-  variable.at_home = true;
+  variable.slot->store(value);
+  variable.in_slot = true;
   code.line(variable.is_assigned, " = 1;");
 }
 
-void Translator::move_home(Frame& frame, const Text& name) {
-  make_home(frame, name);
+void Translator::move_to_slot(Frame& frame, const Text& name) {
+  make_slot(frame, name);
   Variable& found = variable(frame, name);
-  if (found.at_home || found.merged || (found.is_missing && !found.promise)) return;
+  if (found.in_slot || found.merged || (found.is_missing && !found.promise)) return;
   if (found.is_bound()) {
     store(found, found.value ? *found.value : force(found.promise));
     found.promise = nullptr;
-    if (is_shared(frame, name)) found.value.reset();
-  } else if (code.hints.holds(found.place, "inherits")) {
+    if (is_nonlocal(frame, name)) found.value.reset();
+  } else if (code.hints.holds(found.place, Fact::starts_outside)) {
     store(found, read_outside(frame, name));
   }
 }
@@ -136,24 +140,25 @@ bool Translator::has_numbers_outside(Frame& frame, const Text& name) {
 }
 
 Value Translator::read_variable(Frame& frame, const Text& name, Variable& variable) {
-  if (is_guarded(frame) && early_->assigned != nullptr &&
-      (is_shared(frame, name) || (&frame == early_->frame && early_->assigned->count(name) > 0))) {
+  if (is_speculative(frame) && speculation_->assigned != nullptr &&
+      (is_nonlocal(frame, name) ||
+       (&frame == speculation_->frame && speculation_->assigned->count(name) > 0))) {
     code.refuse(text("an argument depends on `", name, "`, which may change before it is used"));
   }
   if (variable.value) return *variable.value;
   if (variable.promise) return force(PromisePtr(variable.promise));
-  if (!variable.merged && !variable.at_home) code.refuse(text("`", name, "` is missing"));
-  if (!variable.home) {
-    code.hints.need(variable.place, "home");
+  if (!variable.merged && !variable.in_slot) code.refuse(text("`", name, "` is missing"));
+  if (!variable.slot) {
+    code.hints.need(variable.place, Fact::needs_slot);
     code.refuse(text("`", name, "` is assigned in a way that cannot be followed"));
   }
-  if (!variable.home->has_shape()) {
+  if (!variable.slot->has_shape()) {
     // It is read before the first assignment in a loop: R then looks outside the function.
-    if (has_numbers_outside(frame, name)) code.hints.need(variable.place, "inherits");
-    variable.home->admit(number(0));
+    if (has_numbers_outside(frame, name)) code.hints.need(variable.place, Fact::starts_outside);
+    variable.slot->admit(number(0));
   }
   code.require(variable.is_assigned, text("`", name, "` has not been assigned"));
-  return variable.home->load();
+  return variable.slot->load();
 }
 
 Function Translator::find_function(Frame& frame, const Text& name) {
@@ -164,9 +169,10 @@ Function Translator::find_function(Frame& frame, const Text& name) {
     if (local.value || local.promise) {
       const Value value = read_variable(frame, name, local);
       if (value.kind == Value::Kind::function) return value.function;
-    } else if (local.merged && !local.home) {
-      // A slot takes no function, so this refuses one that an argument or a later line supplies.
-      code.hints.need(local.place, "home");
+    } else if (local.merged && !local.slot) {
+      // The variable may hold a function on some paths. A slot refuses functions, so giving it one
+      // makes the next pass refuse that case.
+      code.hints.need(local.place, Fact::needs_slot);
     }
   }
   if (frame.function.frame != nullptr) return find_function(*frame.function.frame, name);
@@ -177,40 +183,44 @@ Function Translator::find_function(Frame& frame, const Text& name) {
   return captures.value(code, object).function;
 }
 
-void Translator::assign(Frame& frame, const Text& name, const Value& value) {
-  if (is_guarded(frame)) {
+void Translator::prepare_assignment(const Frame& frame, const Text& name) {
+  if (is_speculative(frame)) {
     code.refuse("an argument that may never be evaluated assigns to a variable");
   }
-  if (!is_running(frame)) code.hints.need(code.hints.place(frame.place, nullptr, name), "shared");
-  const bool shared = is_shared(frame, name);
+  if (!is_running(frame)) code.hints.need(first_place(frame, name), Fact::is_nonlocal);
+}
+
+void Translator::assign(Frame& frame, const Text& name, const Value& value) {
+  prepare_assignment(frame, name);
+  const bool nonlocal = is_nonlocal(frame, name);
   Variable& target = variable(frame, name);
-  if (frame.regions == 0 && !shared) {
+  if (frame.regions == 0 && !nonlocal) {
     // No other path leads here, so the name may take a slot of another shape from now on.
     target = {};
     target.place = code.place(name);
   }
   target.promise = nullptr;
-  target.is_missing = target.merged = target.at_home = false;
-  if (shared) make_home(frame, name);
-  if (!target.home) {
-    target.value = worth_keeping(code, stable(code, value));
+  target.is_missing = target.merged = target.in_slot = false;
+  if (nonlocal) make_slot(frame, name);
+  if (!target.slot) {
+    target.value = stored_if_costly(code, snapshot(code, value));
     return;
   }
   store(target, value);
   target.value.reset();
-  if (!shared && value.kind == Value::Kind::numbers && value.is_single()) target.value = value;
+  if (!nonlocal && value.kind == Value::Kind::numbers && value.is_single()) target.value = value;
 }
 
 void Translator::unbind(Frame& frame, const Text& name) {
   const Variable& target = variable(frame, name);
-  if (target.home) code.line(target.is_assigned, " = 0;");
+  if (target.slot) code.line(target.is_assigned, " = 0;");
 }
 
 Frame& Translator::enclosing_owner(Frame& frame, const Text& name) {
   for (Frame* outer = frame.function.frame; outer != nullptr; outer = outer->function.frame) {
     const auto found = outer->variables.find(name);
     if (found == outer->variables.end() || !found->second.is_bound()) continue;
-    code.hints.need(code.hints.place(outer->place, nullptr, name), "shared");
+    code.hints.need(first_place(*outer, name), Fact::is_nonlocal);
     code.require(found->second.is_assigned, text("`", name, "` has not been assigned"));
     return *outer;
   }
@@ -219,16 +229,14 @@ Frame& Translator::enclosing_owner(Frame& frame, const Text& name) {
 
 Slot& Translator::open(Frame& frame, const Text& name) {
   if (!variable(frame, name).is_bound()) assign(frame, name, read_outside(frame, name));
-  if (is_guarded(frame)) {
-    code.refuse("an argument that may never be evaluated assigns to a variable");
-  }
-  if (!is_running(frame)) code.hints.need(code.hints.place(frame.place, nullptr, name), "shared");
+  prepare_assignment(frame, name);
   Variable& target = variable(frame, name);
-  if (frame.regions > 0 && !is_shared(frame, name)) code.hints.need(target.place, "home");
-  move_home(frame, name);
+  if (frame.regions > 0 && !is_nonlocal(frame, name))
+    code.hints.need(target.place, Fact::needs_slot);
+  move_to_slot(frame, name);
   target.value.reset();
   read_variable(frame, name, target);
-  return *target.home;
+  return *target.slot;
 }
 
 }  // namespace gpufuse::translate

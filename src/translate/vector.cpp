@@ -1,8 +1,5 @@
 #include "translate/vector.h"
 
-#include <algorithm>
-#include <cmath>
-
 namespace gpufuse::translate {
 namespace {
 
@@ -19,10 +16,10 @@ Value lazy(Code& code, Type type, const Extent& length, const Sources& sources, 
   value.type = type;
   value.length = length;
   value.cost = cost;
-  value.weight = 1;
+  value.statements = 1;
   for (const Value* source : sources) {
     value.cost = std::min(value.cost + source->cost, kMostCost);
-    value.weight = std::min(value.weight + source->weight, kMostCost);
+    value.statements = std::min(value.statements + source->statements, kMostCost);
     value.loops |= source->loops;
     for (const Store* store : source->reads) {
       if (std::count(value.reads.begin(), value.reads.end(), store) == 0) {
@@ -33,8 +30,8 @@ Value lazy(Code& code, Type type, const Extent& length, const Sources& sources, 
   value.id = code.name("e") + ":";
   value.element = std::make_shared<Element>([&code, element = std::move(element), id = value.id,
                                              construct = code.construct](const Text& i) {
-    const Setting at(code.construct, construct);
-    return code.remembered(id + i, [&] { return element(i); });
+    const ScopedValue at(code.construct, construct);
+    return code.memoized(id + i, [&] { return element(i); });
   });
   return value;
 }
@@ -97,8 +94,8 @@ void set_cell(Code& code, Value& matrix, Cell cell) {
   if (matrix.length.known == 0 || matrix.length.known == 1) return;
   matrix.cell = std::make_shared<Cell>([&code, cell = std::move(cell), id = code.name("e"),
                                         construct = code.construct](const Text& r, const Text& c) {
-    const Setting at(code.construct, construct);
-    return code.remembered(text(id, ":", r, ":", c), [&] { return cell(r, c); });
+    const ScopedValue at(code.construct, construct);
+    return code.memoized(text(id, ":", r, ":", c), [&] { return cell(r, c); });
   });
 }
 
@@ -114,6 +111,33 @@ Value matrix_of(Code& code, Type type, const Extent& rows, const Extent& cols,
       as_matrix(lazy(code, type, product_of(code, rows, cols), sources, cost, element), rows, cols);
   set_cell(code, value, cell);
   return value;
+}
+
+Value rearranged_matrix(Code& code, const Value& from, const Extent& rows, const Extent& cols,
+                        const Cell& cell, Sources others) {
+  others.push_back(&from);
+  Value value = matrix_of(code, from.type, rows, cols, others, 1, cell);
+  value.runtime_type = from.runtime_type;
+  return value;
+}
+
+Value transposed(Code& code, const Value& x) {
+  Value result = rearranged_matrix(code, x, x.layout.cols, x.layout.rows,
+                                   [x](const Text& r, const Text& c) { return x.at(c, r); });
+  result.layout.row_names = x.layout.col_names;
+  result.layout.col_names = x.layout.row_names;
+  return result;
+}
+
+Value as_column(Code& code, Value x) {
+  if (x.maybe_matrix()) {
+    require_matrix(code, x);
+    x.layout.is_matrix = "1";
+    return x;
+  }
+  Value result = as_matrix(x, x.length, Extent::of(1));
+  result.layout.row_names = x.layout.names;
+  return result;
 }
 
 Value numbers(Code& code, const Value& value) {
@@ -156,9 +180,7 @@ Text only_element(Code& code, const Value& value, Type type) {
   const Value from = numbers(code, value);
   if (!from.length.may_be(1)) code.refuse("it needs a single value");
   require_equal(code, from.length, Extent::of(1), "a value that must be single is not");
-  const Text element = from.at("0");
-  const Text conversion = conversion_code(element, from.type, type);
-  return conversion == element ? element : code.let(type, conversion);
+  return code.convert(from.at("0"), from.type, type);
 }
 
 Extent as_extent(Code& code, const Value& value) {
@@ -174,13 +196,23 @@ Extent as_extent(Code& code, const Value& value) {
   return Extent::varying(code.let_int("(int)" + n));
 }
 
+Text logical_test(Code& code, const Value& value) {
+  if (value.is_known_number()) return value.known->front() != 0 ? "1" : "0";
+  return only_element(code, value, Type::logical);
+}
+
 Text condition(Code& code, const Value& value) {
-  if (value.is_known_single() && !std::isnan(value.known->front())) {
-    return value.known->front() != 0 ? "1" : "0";
-  }
-  Text test = only_element(code, value, Type::logical);
-  code.require(test + " != GF_NA_INT", "a condition is NA");
+  Text test = logical_test(code, value);
+  require_not_na(code, test);
   return test;
+}
+
+void require_not_na(Code& code, const Text& test) {
+  if (!literal_index(test)) code.require(test + " != GF_NA_INT", "a condition is NA");
+}
+
+void require_nonempty(Code& code, const Extent& length, const Text& what) {
+  if (length.may_be(0)) code.require(length.code + " > 0", what);
 }
 
 Text is_missing(const Text& element, Type type) {
@@ -203,7 +235,7 @@ namespace {
 Extent checked_extent(Code& code, const Text& expression, Index most, bool is_known) {
   if (is_known && most > INT_MAX) code.refuse("a vector would have over 2^31 - 1 elements");
   if (is_known) return Extent::of(most);
-  const Text name = code.remembered(expression, [&] {
+  const Text name = code.memoized(expression, [&] {
     if (most > INT_MAX) code.require(text("(i64)", expression, " <= GF_INT_MAX"), "it is too long");
     return code.let_int(expression);
   });
@@ -228,9 +260,8 @@ Extent product_of(Code& code, const Extent& a, const Extent& b) {
 Text recycled(Code& code, const Text& i, const Extent& from, const Extent& to) {
   if (from.known == 1 || from.known == 0) return "0";
   if (from == to || i == "0" || from.known >= to.most) return i;
-  return code.remembered(text(i, " % ", from.code), [&] {
-    return code.let_int(text("gf_recycled(", i, ", ", from.code, ")"));
-  });
+  return code.memoized(text(i, " % ", from.code),
+                       [&] { return code.let_int(text("gf_recycled(", i, ", ", from.code, ")")); });
 }
 
 std::pair<Type, Text> common_type(Code& code, const Sources& values, Type least) {
@@ -241,7 +272,7 @@ std::pair<Type, Text> common_type(Code& code, const Sources& values, Type least)
     if (value->runtime_type.empty()) certain = std::max(certain, value->type);
   }
   if (certain == widest) return {widest, ""};
-  Text runtime_type = text(static_cast<int>(certain));
+  Text runtime_type = type_code(certain);
   for (const Value* value : values) {
     if (!value->runtime_type.empty())
       runtime_type = text("max(", runtime_type, ", ", value->runtime_type, ")");

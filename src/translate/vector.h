@@ -7,7 +7,8 @@ namespace gpufuse::translate {
 
 using Sources = std::vector<const Value*>;
 
-// A vector without attributes, whose elements come from `sources` at a further `cost`.
+// A vector without attributes. `element` computes each element from `sources`, in about `cost`
+// instructions. A vector of length 1 is computed at once instead.
 Value lazy(Code& code, Type type, const Extent& length, const Sources& sources, int cost,
            Element element);
 // The same with the type of `from`, whose elements it rearranges.
@@ -16,10 +17,15 @@ Value rearranged(Code& code, const Value& from, const Extent& length, Element el
 Value constants(Code& code, Type type, std::vector<double> values);
 // first, first + step ..., as integers. `step` is 1 or -1.
 Value run_of(Code& code, const Text& first, const Text& step, const Extent& length);
-// For a length of 1 these compute the element now, so the result is not always lazy.
+// Lets a matrix be read by row and column, with no division.
 void set_cell(Code& code, Value& matrix, Cell cell);
 Value matrix_of(Code& code, Type type, const Extent& rows, const Extent& cols,
                 const Sources& sources, int cost, const Cell& cell);
+Value rearranged_matrix(Code& code, const Value& from, const Extent& rows, const Extent& cols,
+                        const Cell& cell, Sources others = {});
+Value transposed(Code& code, const Value& x);
+// A vector as a matrix of one column. A matrix stays as it is.
+Value as_column(Code& code, Value x);
 
 // Refuses anything but numbers. NULL becomes an empty vector.
 Value numbers(Code& code, const Value& value);
@@ -27,11 +33,15 @@ Value numbers(Code& code, const Value& value);
 Value converted(Code& code, const Value& value, Type type);
 // The one element of a value, as `type`.
 Text only_element(Code& code, const Value& value, Type type);
-// A length that the user gave.
+// A number that the user gave as a length.
 Extent as_extent(Code& code, const Value& value);
-// Whether a condition is TRUE, as an `if` asks. It is "0" or "1" where that is known.
+// A value as one logical, which may be NA. It is "0" or "1" where that is known.
+Text logical_test(Code& code, const Value& value);
+// The same, but the call gives up on NA, as an `if` does.
 Text condition(Code& code, const Value& value);
 Text is_missing(const Text& element, Type type);
+void require_not_na(Code& code, const Text& test);
+void require_nonempty(Code& code, const Extent& length, const Text& what);
 void require_matrix(Code& code, const Value& value);
 void require_equal(Code& code, const Extent& a, const Extent& b, const Text& what);
 
@@ -39,7 +49,7 @@ Extent sum_of(Code& code, const Extent& a, const Extent& b);
 Extent product_of(Code& code, const Extent& a, const Extent& b);
 // Position i in a vector of length `from`, repeated to length `to`.
 Text recycled(Code& code, const Text& i, const Extent& from, const Extent& to);
-// The widest type of these and of `least`, and a Value::runtime_type if R's may be narrower.
+// The widest type of these and of `least`, and the Value::runtime_type that goes with it.
 std::pair<Type, Text> common_type(Code& code, const Sources& values, Type least = Type::logical);
 
 }  // namespace gpufuse::translate

@@ -1,30 +1,32 @@
 // One generation. An individual's genes lie together, and so do an island's individuals and a run's
 // islands. With GF_COMPILED the kernel evaluates each child; otherwise accept() takes the fitness.
 //
-// With GF_OVERLAPS, the first `runs` work-groups finish the parents' generation meanwhile, unless
-// `slot` is negative, and copy a single elite themselves. The others do not wait to hear whether
-// the run has stopped: if it has, their children are never read.
+// With GF_OVERLAPS, the first `runs` work-groups do not breed. They find the statistics of the
+// parents' generation (unless `slot` is negative), and copy each run's elite if it has just one.
+// The other work-groups do not wait to learn whether a run has stopped: if it has, their children
+// are never read.
 #include "evolve/generation-stats.cl"
 #include "evolve/selection.cl"
 
-#define GF_POPULATIONS                                                                             \
+#define GF_POPULATION_PARAMS                                                                       \
   int generation, int count, int island_size, int islands, const GF_GLOBAL Gene *restrict parents, \
       const GF_GLOBAL real *restrict parent_fitness, GF_GLOBAL Gene *children,                     \
       GF_GLOBAL real *fitness, GF_GLOBAL int *is_new, GF_GLOBAL Progress *progress
 
-// With GF_CROWDS, a child that is worse gives way to the individual in whose place it stands.
-#define GF_SETTLE(item, value)                                                 \
-  if (GF_CROWDS && generation > 1 && is_fitter(parent_fitness[item], value)) { \
-    for (i64 at = (i64)(item)*GF_GENES, end = at + GF_GENES; at < end; ++at) { \
-      children[at] = parents[at];                                              \
-    }                                                                          \
-    fitness[item] = parent_fitness[item];                                      \
-  } else {                                                                     \
-    fitness[item] = value;                                                     \
+// Stores a child's fitness. With GF_CROWDING, the parent at the same position stays if it is
+// fitter.
+#define GF_KEEP_SURVIVOR(item, value)                                            \
+  if (GF_CROWDING && generation > 1 && is_fitter(parent_fitness[item], value)) { \
+    for (i64 at = (i64)(item)*GF_GENES, end = at + GF_GENES; at < end; ++at) {   \
+      children[at] = parents[at];                                                \
+    }                                                                            \
+    fitness[item] = parent_fitness[item];                                        \
+  } else {                                                                       \
+    fitness[item] = value;                                                       \
   }
 
 // `first_item` counts the individuals of earlier runs, which other processes make.
-#define GF_RULES                                                                     \
+#define GF_RULE_PARAMS                                                               \
   u64 key, int first_item, int suggested, int elites, int migrants, real pcrossover, \
       real pmutation, real step, const GF_GLOBAL real *restrict bounds,              \
       const GF_GLOBAL i64 *ranking, GF_GLOBAL GenerationStats *stats
@@ -39,13 +41,13 @@ GF_FN int is_copy(const GF_CHILD Gene* child, const GF_GLOBAL Gene* parent) {
 // Returns the parent of which the child is a copy, or -1 if it is new.
 GF_FN int make_child(int item, GF_CHILD Gene* child, int generation, int island_size, int islands,
                      const GF_GLOBAL Gene* parents, const GF_GLOBAL real* parent_fitness,
-                     GF_RULES) {
+                     GF_RULE_PARAMS) {
   Random r = random_for(key, first_item + item, generation);
   const int number = (u32)item / (u32)island_size;
   const int in_run = (u32)number % (u32)islands;
   const int place = item - number * island_size;
   if (generation == 1) {
-    // The suggestions wait in the parents' buffer, and are dealt round the islands.
+    // The suggestions are in the parents' buffer, and go to the islands in turn.
     const i64 suggestion = (i64)place * islands + in_run;
     draw_genome(&r, child, bounds);
     if (suggestion < suggested) {
@@ -70,14 +72,14 @@ GF_FN int make_child(int item, GF_CHILD Gene* child, int generation, int island_
   // Both are drawn even if unused, so that their reads of the fitness overlap.
   const int chosen = GF_SELECT(&r, island);
   const int partner = GF_SELECT(&r, island);
-  int parent = breeds && GF_CROWDS ? item : chosen;
+  int parent = breeds && GF_CROWDING ? item : chosen;
   if (!breeds && place <= elites) {
     parent = place < elites && elites > 1 ? (int)ranking[item] : island.stats->best_at;
   }
   const int mate = breeds && draw_unit(&r) < pcrossover ? partner : parent;
   const int fitter = fitter_of(island, parent, mate);
   const int other = fitter == parent ? mate : parent;
-#if GF_READS_WHOLE
+#if GF_PRIVATE_PARENTS
   const Genome a = ((const GF_GLOBAL Genome*)parents)[fitter];
   const Genome b = ((const GF_GLOBAL Genome*)parents)[other];
   GF_CROSS(&r, child, a.genes, b.genes, bounds);
@@ -85,8 +87,8 @@ GF_FN int make_child(int item, GF_CHILD Gene* child, int generation, int island_
   GF_CROSS(&r, child, parents + (i64)fitter * GF_GENES, parents + (i64)other * GF_GENES, bounds);
 #endif
   int mutates = breeds && draw_unit(&r) < pmutation;
-  // Under crowding a copy of either parent could only cost variety.
-  if (GF_CROWDS && breeds) {
+  // Under crowding, a copy of a parent would only reduce variety, so it is mutated.
+  if (GF_CROWDING && breeds) {
     mutates |= is_copy(child, parents + (i64)parent * GF_GENES) ||
                is_copy(child, parents + (i64)mate * GF_GENES);
   }
@@ -94,32 +96,32 @@ GF_FN int make_child(int item, GF_CHILD Gene* child, int generation, int island_
   return mutates || mate != parent ? -1 : parent;
 }
 
-#if GF_READS_WHOLE && defined(__CUDACC__)
+#if GF_PRIVATE_PARENTS && defined(__CUDACC__)
 // With 80 registers to use, the compiler reads most of both parents at once.
-extern "C" __global__ __launch_bounds__(GF_CREW, 6)
+extern "C" __global__ __launch_bounds__(GF_LOCAL_SIZE, 6)
 #else
-GF_KERNEL_OF(GF_CREW)
+GF_KERNEL_OF(GF_LOCAL_SIZE)
 #endif
-    void breed(GF_POPULATIONS, GF_RULES, GF_GLOBAL Fault* fault, GF_LEDGER, i64 callers,
-               GF_GLOBAL i64* scratch, volatile GF_GLOBAL int* warnings, int capacity,
+    void breed(GF_POPULATION_PARAMS, GF_RULE_PARAMS, GF_GLOBAL Fault* fault, GF_HISTORY_PARAMS,
+               i64 callers, GF_GLOBAL i64* scratch, volatile GF_GLOBAL int* warnings, int capacity,
                int steps GF_USER_PARAMS) {
 #if GF_OVERLAPS
-  GF_SHARED GenerationStats shared[GF_CREW];
+  GF_SHARED GenerationStats shared[GF_LOCAL_SIZE];
   if (get_group_id(0) < runs) {
     if (slot < 0) return;
     const int best = finish_generation_of_run(
         parent_fitness, island_size, 1, 0, stats, generation - 1, (const GF_GLOBAL u32*)parents,
-        GF_GENES * (int)sizeof(Gene) / 4, fault, progress, stats, shared, GF_LEDGER_ARGS);
+        GF_GENES * (int)sizeof(Gene) / 4, fault, progress, stats, shared, GF_HISTORY_ARGS);
     if (best < 0 || elites != 1) return;
     const i64 elite = (i64)get_group_id(0) * island_size;
-    for (int g = get_local_id(0); g < GF_GENES; g += GF_CREW) {
+    for (int g = get_local_id(0); g < GF_GENES; g += GF_LOCAL_SIZE) {
       children[elite * GF_GENES + g] = parents[(i64)best * GF_GENES + g];
     }
     if (get_local_id(0) == 0) fitness[elite] = parent_fitness[best];
     return;
   }
 #endif
-  const i64 caller = get_global_id(0) - (GF_OVERLAPS ? runs * GF_CREW : 0);
+  const i64 caller = get_global_id(0) - (GF_OVERLAPS ? runs * GF_LOCAL_SIZE : 0);
 #if GF_TEAM
   GF_TEAM_MEMORY;
   const int item = get_group_id(0);
@@ -134,7 +136,7 @@ GF_KERNEL_OF(GF_CREW)
 #if GF_STAGED
   GF_SHARED Stage stage;
 #endif
-  // The whole work-group makes each turn, since staging has barriers.
+  // Every work-item makes every turn of this loop, even with no child, since staging has barriers.
   for (i64 first = caller - get_local_id(0); first < count; first += callers) {
     const i64 next = first + get_local_id(0);
     const int item = (int)min(next, (i64)count - 1);
@@ -153,7 +155,7 @@ GF_KERNEL_OF(GF_CREW)
     GF_GLOBAL Gene* stored = children + (i64)item * GF_GENES;
 #if GF_STAGED
     GF_LOCAL Gene* child = stage.genes + get_local_id(0) * GF_STRIDE;
-#elif GF_PRIVATE
+#elif GF_PRIVATE_CHILD
     Gene child[GF_GENES];
 #else
   GF_GLOBAL Gene* child = stored;
@@ -167,7 +169,7 @@ GF_KERNEL_OF(GF_CREW)
 #if GF_STAGED
     store_children(&stage, active, children + first * GF_GENES);
     if (!active) continue;
-#elif GF_PRIVATE
+#elif GF_PRIVATE_CHILD
     for (int g = 0; g < GF_GENES; ++g) stored[g] = child[g];
 #endif
 #if GF_TEAM
@@ -198,7 +200,7 @@ GF_KERNEL_OF(GF_CREW)
       if (original < 0) value = result;
     }
     if (leads) {
-      GF_SETTLE(item, value)
+      GF_KEEP_SURVIVOR(item, value)
     }
 #else
     fitness[item] = value;
@@ -208,10 +210,10 @@ GF_KERNEL_OF(GF_CREW)
 }
 
 #if !GF_COMPILED
-GF_KERNEL void accept(GF_POPULATIONS, const GF_GLOBAL real* given) {
+GF_KERNEL void accept(GF_POPULATION_PARAMS, const GF_GLOBAL real* given) {
   const i64 item = get_global_id(0);
   if (item >= count || progress[item / (island_size * islands)].stopped) return;
   const real value = is_new[item] ? given[item] : fitness[item];
-  GF_SETTLE(item, value)
+  GF_KEEP_SURVIVOR(item, value)
 }
 #endif

@@ -1,5 +1,5 @@
 // The statistics of a generation, the best individual so far, and the stopping test.
-// A work-group has GF_CREW work-items.
+// A work-group has GF_LOCAL_SIZE work-items.
 #include "evolve/state.cl"
 
 // As R's @summary has them: max, mean, q3, median, q1, min.
@@ -40,7 +40,7 @@ GF_FN GenerationStats merge_group(GenerationStats mine, GF_LOCAL GenerationStats
   gf_barrier();
   // Unrolled, these loops gain nothing and add a tenth of a second to the compilation.
 #pragma unroll 1
-  for (int width = GF_CREW; width > 1; width = max(width / 4, 1)) {
+  for (int width = GF_LOCAL_SIZE; width > 1; width = max(width / 4, 1)) {
     const int left = max(width / 4, 1);
     if (item < left) {
 #pragma unroll 1
@@ -57,18 +57,19 @@ GF_FN GenerationStats merge_group(GenerationStats mine, GF_LOCAL GenerationStats
 GF_FN GenerationStats stats_of_range(const GF_GLOBAL real* restrict fitness, int first, int end) {
   GenerationStats mine = GF_NO_STATS;
 #pragma unroll 5
-  for (i64 at = first + (i64)get_local_id(0); at < end; at += GF_CREW) {
+  for (i64 at = first + (i64)get_local_id(0); at < end; at += GF_LOCAL_SIZE) {
     mine = merge_stats(mine, stats_of(fitness[at], (int)at));
   }
   return mine;
 }
 
-// `records` has each run's best fitness, and then the fitness at which each last counted as rising.
-// `slot` is the generation's place in the batch.
-#define GF_LEDGER                                                         \
-  int runs, int patience, real enough, int slot, GF_GLOBAL real *records, \
-      GF_GLOBAL u32 *champions, GF_GLOBAL real *trace, GF_GLOBAL real *restrict samples
-#define GF_LEDGER_ARGS runs, patience, enough, slot, records, champions, trace, samples
+// The stopping rule, and what a search keeps of its past. `best_fitness` has each run's best so
+// far, followed by each run's best when it last improved by more than rounding. `slot` is the
+// generation's place in the batch, and so its row of `trace` and `samples`.
+#define GF_HISTORY_PARAMS                                                      \
+  int runs, int patience, real enough, int slot, GF_GLOBAL real *best_fitness, \
+      GF_GLOBAL u32 *best_genomes, GF_GLOBAL real *trace, GF_GLOBAL real *restrict samples
+#define GF_HISTORY_ARGS runs, patience, enough, slot, best_fitness, best_genomes, trace, samples
 
 // Work-group r finishes the generation of run r, whose genomes have `words` words. With `parts` 0
 // the run is one small island, whose statistics are found here. Returns the best individual, or -1
@@ -79,19 +80,19 @@ GF_FN int finish_generation_of_run(const GF_GLOBAL real* restrict fitness, int i
                                    int generation, const GF_GLOBAL u32* restrict genes, int words,
                                    const GF_GLOBAL Fault* fault, GF_GLOBAL Progress* progress,
                                    GF_GLOBAL GenerationStats* stats,
-                                   GF_LOCAL GenerationStats* shared, GF_LEDGER) {
+                                   GF_LOCAL GenerationStats* shared, GF_HISTORY_PARAMS) {
   const int run = get_group_id(0);
   const int item = get_local_id(0);
   const int size = island_size * islands;
   const Progress before = progress[run];
-  const real record = generation > 1 ? records[run] : GF_NAN;
-  const real plateau = generation > 1 ? records[runs + run] : GF_NAN;
+  const real best_so_far = generation > 1 ? best_fitness[run] : GF_NAN;
+  const real plateau = generation > 1 ? best_fitness[runs + run] : GF_NAN;
   const int idle = before.stopped | has_faulted_by(fault, generation);
 
   const i64 row = (i64)slot * runs + run;
 #pragma unroll
-  for (int turn = 0; turn < GF_SAMPLE / GF_CREW; ++turn) {
-    const int j = turn * GF_CREW + item;
+  for (int turn = 0; turn < GF_SAMPLE / GF_LOCAL_SIZE; ++turn) {
+    const int j = turn * GF_LOCAL_SIZE + item;
     const i64 at = size <= GF_SAMPLE ? j : (u64)(2 * j + 1) * size / (2 * GF_SAMPLE);
     if (j < size) samples[row * min(size, GF_SAMPLE) + j] = fitness[run * size + at];
   }
@@ -99,11 +100,11 @@ GF_FN int finish_generation_of_run(const GF_GLOBAL real* restrict fitness, int i
   if (parts == 0) {
     mine = stats_of_range(fitness, run * size, (run + 1) * size);
   } else if (islands == 1) {
-    for (int k = item; k < parts; k += GF_CREW) {
+    for (int k = item; k < parts; k += GF_LOCAL_SIZE) {
       mine = merge_stats(mine, partial[run * parts + k]);
     }
   } else {
-    for (int island = run * islands + item; island < (run + 1) * islands; island += GF_CREW) {
+    for (int island = run * islands + item; island < (run + 1) * islands; island += GF_LOCAL_SIZE) {
       GenerationStats one = GF_NO_STATS;
       for (int k = 0; k < parts; ++k) one = merge_stats(one, partial[island * parts + k]);
       if (!idle) stats[island] = one;
@@ -115,15 +116,15 @@ GF_FN int finish_generation_of_run(const GF_GLOBAL real* restrict fitness, int i
   const GenerationStats all = merge_group(mine, shared);
   if (idle) return -1;
 
-  const int improves = is_fitter(all.best, record);
-  for (int w = item; w < words && improves; w += GF_CREW) {
-    champions[(i64)run * words + w] = genes[(i64)all.best_at * words + w];
+  const int improves = is_fitter(all.best, best_so_far);
+  for (int w = item; w < words && improves; w += GF_LOCAL_SIZE) {
+    best_genomes[(i64)run * words + w] = genes[(i64)all.best_at * words + w];
   }
   if (item != 0) return all.best_at;
   if (islands == 1) stats[run] = all;
-  if (improves || generation == 1) records[run] = all.best;
+  if (improves || generation == 1) best_fitness[run] = all.best;
   const int rises = generation == 1 || all.best > plateau + sqrt(GF_EPSILON);
-  if (rises) records[runs + run] = all.best;
+  if (rises) best_fitness[runs + run] = all.best;
 
   Progress now = {GF_RUNNING, generation, rises ? 1 : before.stalled + 1, all.best_at};
   if (now.stalled >= patience || all.best >= enough) now.stopped = GF_FINISHED;

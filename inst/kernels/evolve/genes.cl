@@ -7,7 +7,7 @@
 #define GF_CROSSOVER(name)                                                  \
   GF_FN void name(Random* r, GF_CHILD Gene* child, const GF_PARENT Gene* a, \
                   const GF_PARENT Gene* b, const GF_GLOBAL real* restrict bounds)
-#define GF_CHANGE(name) \
+#define GF_GENOME_OPERATOR(name) \
   GF_FN void name(Random* r, GF_CHILD Gene* child, const GF_GLOBAL real* restrict bounds)
 
 GF_CROSSOVER(cross_uniform) {

@@ -13,7 +13,7 @@ GF_FN void swap_genes(GF_CHILD Gene* child, int i, int j) {
   child[j] = held;
 }
 
-GF_CHANGE(draw_genome) {
+GF_GENOME_OPERATOR(draw_genome) {
   for (int g = 0; g < GF_GENES; ++g) {
     child[g] = g;
     swap_genes(child, g, draw_below(r, g + 1));
@@ -67,12 +67,12 @@ GF_CROSSOVER(cross_pmx) {
   clear_table(child);
 }
 
-GF_CHANGE(mutate_swap) {
+GF_GENOME_OPERATOR(mutate_swap) {
   const int one = draw_below(r, GF_GENES);
   swap_genes(child, one, draw_other(r, GF_GENES, one));
 }
 
-GF_CHANGE(mutate_inversion) {
+GF_GENOME_OPERATOR(mutate_inversion) {
   const int one = draw_below(r, GF_GENES);
   const int two = draw_other(r, GF_GENES, one);
   for (int i = min(one, two), j = max(one, two); i < j; ++i, --j) swap_genes(child, i, j);

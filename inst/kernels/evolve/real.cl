@@ -16,7 +16,7 @@ GF_FN real draw_gene(Random* r, int g, const GF_GLOBAL real* bounds) {
   return GF_WITHIN(x, g);
 }
 
-GF_CHANGE(draw_genome) {
+GF_GENOME_OPERATOR(draw_genome) {
 #pragma unroll 1
   for (int g = 0; g < GF_GENES; ++g) child[g] = draw_gene(r, g, bounds);
 }
@@ -52,7 +52,7 @@ GF_CROSSOVER(cross_sbx) {
   }
 }
 
-GF_CHANGE(mutate_uniform) {
+GF_GENOME_OPERATOR(mutate_uniform) {
   const int g = draw_below(r, GF_GENES);
   child[g] = draw_gene(r, g, bounds);
 }
@@ -64,14 +64,14 @@ GF_FN void shift_gene(Random* r, GF_CHILD Gene* child, real share, const GF_GLOB
 }
 
 // The deviation is between a quarter and 1/4096 of the gene's range, uniform in its logarithm.
-GF_CHANGE(mutate_gaussian) {
+GF_GENOME_OPERATOR(mutate_gaussian) {
   const real deviation = exp2(-2 - 10 * draw_unit(r));
   const real radius = sqrt(-2 * log(draw_unit(r)));
   shift_gene(r, child, deviation * radius * cospi(2 * draw_unit(r)), bounds);
 }
 
 // With index 20 (Deb and Goyal 1996).
-GF_CHANGE(mutate_polynomial) {
+GF_GENOME_OPERATOR(mutate_polynomial) {
   const real size = 1 - pow(draw_unit(r), (real)1 / 21);
   shift_gene(r, child, draw_bits(r) & 1 ? size : -size, bounds);
 }

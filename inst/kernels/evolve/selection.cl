@@ -13,7 +13,7 @@ GF_FN int fitter_of(Island island, int a, int b) {
   return is_fitter(island.fitness[b], island.fitness[a]) ? b : a;
 }
 
-// Any mate will do: under crowding, selection is the contest between a child and its first parent
+// A mate at random. Under crowding, selection happens when a child competes with its first parent
 // (after Mahfoud 1992).
 GF_FN int select_crowding(Random* r, Island island) {
   return island.first + draw_below(r, island.size);

@@ -4,14 +4,15 @@
 // Odd, so that the items' genomes start in different banks.
 #define GF_STRIDE (GF_GENES | 1)
 
-// With GF_READS_WHOLE a parent is copied to registers, 16 bytes at a time where its length allows.
+// With GF_PRIVATE_PARENTS a parent is copied to registers, 16 bytes at a time where its length
+// allows.
 typedef struct __attribute__((aligned(GF_GENES * sizeof(Gene) % 16 == 0 ? 16 : sizeof(Gene)))) {
   Gene genes[GF_GENES];
 } Genome;
 
 typedef struct {
-  Gene genes[GF_CREW * GF_STRIDE];
-  int is_made[GF_CREW];
+  Gene genes[GF_LOCAL_SIZE * GF_STRIDE];
+  int is_made[GF_LOCAL_SIZE];
 } Stage;
 
 // Every item of the work-group must call this. `children` is where the first item's child goes.
@@ -20,7 +21,7 @@ GF_FN void store_children(GF_LOCAL Stage* stage, int is_made, GF_GLOBAL Gene* ch
   gf_barrier();
 #pragma unroll 2
   for (int turn = 0; turn < GF_GENES; ++turn) {
-    const u32 at = turn * GF_CREW + get_local_id(0);
+    const u32 at = turn * GF_LOCAL_SIZE + get_local_id(0);
     const u32 owner = at / GF_GENES;
     const Gene gene = stage->genes[at + owner * (GF_STRIDE - GF_GENES)];
     if (stage->is_made[owner]) children[at] = gene;

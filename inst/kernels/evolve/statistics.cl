@@ -2,10 +2,10 @@
 #include "evolve/generation-stats.cl"
 
 // A work-group for each of an island's `parts`.
-GF_KERNEL_OF(GF_CREW)
+GF_KERNEL_OF(GF_LOCAL_SIZE)
 void stats_of_parts(const GF_GLOBAL real* restrict fitness, int island_size, int parts,
                     GF_GLOBAL GenerationStats* out) {
-  GF_SHARED GenerationStats shared[GF_CREW];
+  GF_SHARED GenerationStats shared[GF_LOCAL_SIZE];
   const int first = get_group_id(0) / parts * island_size;
   const i64 part = get_group_id(0) % parts;
   const GenerationStats mine = stats_of_range(fitness, first + (int)(part * island_size / parts),
@@ -14,14 +14,15 @@ void stats_of_parts(const GF_GLOBAL real* restrict fitness, int island_size, int
   if (get_local_id(0) == 0) out[get_group_id(0)] = all;
 }
 
-GF_KERNEL_OF(GF_CREW)
+GF_KERNEL_OF(GF_LOCAL_SIZE)
 void finish_generation(const GF_GLOBAL real* restrict fitness, int island_size, int islands,
                        int parts, const GF_GLOBAL GenerationStats* restrict partial, int generation,
                        const GF_GLOBAL u32* restrict genes, int words, const GF_GLOBAL Fault* fault,
-                       GF_GLOBAL Progress* progress, GF_GLOBAL GenerationStats* stats, GF_LEDGER) {
-  GF_SHARED GenerationStats shared[GF_CREW];
+                       GF_GLOBAL Progress* progress, GF_GLOBAL GenerationStats* stats,
+                       GF_HISTORY_PARAMS) {
+  GF_SHARED GenerationStats shared[GF_LOCAL_SIZE];
   finish_generation_of_run(fitness, island_size, islands, parts, partial, generation, genes, words,
-                           fault, progress, stats, shared, GF_LEDGER_ARGS);
+                           fault, progress, stats, shared, GF_HISTORY_ARGS);
 }
 
 // Tukey's hinges and the median of each sorted sample, whose missing values come last.

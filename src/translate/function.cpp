@@ -1,0 +1,99 @@
+// Translating a whole function: its inputs, its body and its result.
+#include "codegen/program.h"
+#include "translate/compiled.h"
+#include "translate/translator.h"
+
+namespace gpufuse::translate {
+namespace {
+
+Value input_value(Code& code, Captures& captures, const Input& input, std::size_t position) {
+  if (input.dim.size() > 2) code.refuse("arrays may have at most two dimensions");
+  const Type type = is_floating(input.type) ? Type::float64 : input.type;
+  Value value = lazy(code, type, captures.extent(input.length), {}, 1, [=, &code](const Text& i) {
+    return code.let(type, text("GF_INPUT", position, "(", i, ")"));
+  });
+  if (input.dim.size() == 2) {
+    value = as_matrix(value, captures.extent(input.dim[0]), captures.extent(input.dim[1]));
+  } else {
+    value.layout.names = input.names;
+  }
+  return value;
+}
+
+void write_result(Code& code, const Value& result) {
+  if (!result.runtime_type.empty()) code.line("call->type = ", result.runtime_type, ";");
+  if (!result.length.invariant) {
+    code.line("call->detail = ", result.length.code, ";");
+    code.require(result.length.code + " == call->width", "the results differ in length",
+                 Fault::Kind::width);
+  }
+  if (!result.length.invariant || result.length.most <= kShort) {
+    return code.loop(result.length, [&](const Text& i) {
+      code.line("if (GF_LANE == 0) GF_OUTPUT(", i, ", ", result.at(i), ");");
+    });
+  }
+  // No barrier follows this loop, so a work-item that gives up in it can simply leave.
+  code.shared_loop(result.length,
+                   [&](const Text& i) { code.line("GF_OUTPUT(", i, ", ", result.at(i), ");"); });
+}
+
+void translate_once(Compiled& out, Hints& hints, const std::vector<Input>& inputs,
+                    const std::vector<Extra>& extras) {
+  Code code(hints);
+  Translator translator(code, out.captures);
+  const Value function = out.captures.value(code, 0);
+  if (function.kind != Value::Kind::function) code.refuse("it is not a function");
+  ArgumentList arguments;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    arguments.push_back(
+        {inputs[i].name, Promise::of(input_value(code, out.captures, inputs[i], i))});
+  }
+  for (std::size_t i = 0; i < extras.size(); ++i) {
+    arguments.push_back({extras[i].name, Promise::of_captured(static_cast<int>(i) + 1)});
+  }
+  Value result;
+  try {
+    result = translator.call(function.function, arguments, translator.top_frame());
+  } catch (const Unreachable&) {
+    result = number(na_real());
+  }
+  // This is checked while running, because a function that ends in an endless loop also gives NULL
+  // here, and should get the error about its loop.
+  if (result.kind == Value::Kind::null) {
+    code.require("0", "the result is NULL");
+    result = number(na_real());
+  }
+  if (result.kind != Value::Kind::numbers) code.refuse("its result is not numbers");
+  write_result(code, result);
+
+  out.result_type = result.type;
+  out.result_type_varies = !result.runtime_type.empty();
+  out.result_length = result.length;
+  out.result_names = result.layout.names;
+  out.uses_scratch = code.uses_scratch;
+  out.has_long_loops = code.has_long_loops;
+  out.faults = std::move(code.faults);
+  out.shared_loops = std::move(code.shared_loops);
+  const Text header =
+      define("GF_RESULT", about(result.type).c_name) +
+      define("GF_USER_PARAMS", out.captures.parameters(true)) +
+      define("GF_USER_ARGS", out.captures.parameters(false)) +
+      "GF_FN void gf_user(Call* call GF_TEAM_PARAMS GF_OWN_PARAMS GF_USER_PARAMS) {\n"
+      "  int flags = 0, fault = 0, steps = call->steps;\n";
+  out.source = code.source(header, "done:\n  call->flags = flags;\n  call->fault = fault;\n}\n\n");
+}
+
+}  // namespace
+
+void translate_function(Compiled& out, const std::vector<Input>& inputs,
+                        const std::vector<Extra>& extras) {
+  for (Hints hints; out.source.empty();) {
+    try {
+      translate_once(out, hints, inputs, extras);
+    } catch (const Restart&) {
+      continue;
+    }
+  }
+}
+
+}  // namespace gpufuse::translate

@@ -1,0 +1,114 @@
+// R's operators and ifelse(), and the stand-ins' way into the operation table.
+#include "translate/builtin.h"
+
+namespace gpufuse::translate {
+namespace {
+
+// `i + 1L` gives up where it would overflow, instead of giving NA. The counter is then never NA, so
+// the device's compiler can drop the tests for NA from a loop.
+std::optional<Value> incremented(Code& code, const Text& name, const std::vector<Value>& operands) {
+  if (operands.size() != 2 || (name != "+" && name != "-")) return {};
+  const Value& counter = operands[0];
+  const Value& step = operands[1];
+  if (!counter.never_na || counter.known || !step.never_na || !step.known) return {};
+  if (std::abs(step.known->front()) > kShort) return {};
+  const auto by = static_cast<int>(step.known->front()) * (name == "+" ? 1 : -1);
+  const Text now = counter.at("0");
+  code.require(by >= 0 ? text(now, " <= ", INT_MAX - by) : text(now, " >= ", -INT_MAX - by),
+               "an integer overflows");
+  Value result = single(Type::integer, code.let_int(text(now, " + ", literal(by, Type::integer))));
+  result.layout = combined_layout(code, operands, result.length, Attributes::of_operator, true);
+  result.never_na = true;
+  return result;
+}
+
+Value operator_call(Call& call) {
+  std::vector<Value> operands = call.dot_values();
+  if (operands.size() == 2 && operands[0].strings.size() == 1 && operands[1].strings.size() == 1 &&
+      (call.name == "==" || call.name == "!=")) {
+    return truth((operands[0].strings == operands[1].strings) == (call.name == "=="));
+  }
+  if (find_operation(call.name, operands.size()) == nullptr) {
+    call.code.refuse("it has the wrong number of arguments");
+  }
+  if (std::optional<Value> counter = incremented(call.code, call.name, operands)) return *counter;
+  Value result = elementwise(call.code, call.name, operands);
+  if (call.name == "-" && operands.size() == 1) {
+    result.negated = std::make_shared<Value>(numbers(call.code, operands[0]));
+  }
+  return result;
+}
+
+// .operation("name", operands ..., flags = list(...)), for stand-ins.
+Value row_call(Call& call) {
+  std::vector<Text> literals;
+  if (call.has("flags")) {
+    for (const Value& flag : call.value("flags").parts) {
+      literals.push_back(condition(call.code, flag));
+    }
+  }
+  const Text name = call.value(".name").strings.at(0);
+  const bool is_extreme = name == "pmin" || name == "pmax";
+  return elementwise(call.code, name, call.dot_values(),
+                     is_extreme ? Attributes::of_first : Attributes::of_longest, literals);
+}
+
+// With a single test only one branch is evaluated, as in ifelse(i > 1, x[i - 1], 0).
+Value single_ifelse(Call& call, const Value& test, const Syntax& yes, const Syntax& no) {
+  Code& code = call.code;
+  const auto first_of = [&](const Syntax& branch) {
+    const Value taken = numbers(code, call.translator.evaluate(branch, call.caller));
+    if (taken.is_single()) return without_attributes(taken);
+    code.require(taken.length.code + " > 0", "a branch is empty");
+    return rearranged(code, taken, Extent::of(1), [&](const Text& i) { return taken.at(i); });
+  };
+  const Text taken = only_element(code, test, Type::logical);
+  Value result = literal_index(taken)
+                     ? first_of(taken == "0" ? no : yes)
+                     : choose(call.translator, call.caller, {&yes, &no},
+                              {{text("if (", taken, " > 0)"), [&] { return first_of(yes); }},
+                               {text("else if (", taken, " == 0)"), [&] { return first_of(no); }},
+                               {"else", [] { return number(na_real(), Type::logical); }}},
+                              true);
+  result.layout = test.layout;
+  return result;
+}
+
+Value ifelse_call(Call& call) {
+  const Value test = call.numbers("test");
+  const PromisePtr yes = call.promise("yes");
+  const PromisePtr no = call.promise("no");
+  const auto is_written_here = [&](const PromisePtr& branch) {
+    return branch && branch->frame == &call.caller && !branch->is_kept;
+  };
+  if (test.is_single() && is_written_here(yes) && is_written_here(no)) {
+    return single_ifelse(call, test, *yes->syntax, *no->syntax);
+  }
+  const Value first = call.translator.force_speculatively(yes);
+  return elementwise(call.code, "ifelse", {test, first, call.translator.force_speculatively(no)},
+                     Attributes::of_first);
+}
+
+const Builtins kBuiltins = {
+    {".operation", ".name ... flags", row_call},
+    {"ifelse", "test yes no", ifelse_call},
+    {"+", "...", operator_call},
+    {"-", "...", operator_call},
+    {"*", "...", operator_call},
+    {"/", "...", operator_call},
+    {"^", "...", operator_call},
+    {"%%", "...", operator_call},
+    {"%/%", "...", operator_call},
+    {"==", "...", operator_call},
+    {"!=", "...", operator_call},
+    {"<", "...", operator_call},
+    {"<=", "...", operator_call},
+    {">", "...", operator_call},
+    {">=", "...", operator_call},
+    {"!", "...", operator_call},
+    {"&", "...", operator_call},
+    {"|", "...", operator_call},
+};
+
+}  // namespace
+}  // namespace gpufuse::translate
