@@ -537,11 +537,11 @@ cpp_call_kernel <- function(handle, arguments, global, local) {
     .Call(`_gpufuse_cpp_call_kernel`, handle, arguments, global, local)
 }
 
-cpp_check_kernel_for_cuda <- function(source, name) {
-    invisible(.Call(`_gpufuse_cpp_check_kernel_for_cuda`, source, name))
+cpp_rewrite_kernel <- function(source, backend, name = "") {
+    .Call(`_gpufuse_cpp_rewrite_kernel`, source, backend, name)
 }
 
-cpp_rewrite_kernel <- function(source, backend) {
-    .Call(`_gpufuse_cpp_rewrite_kernel`, source, backend)
+cpp_check_kernel_for_cuda <- function(source, name) {
+    invisible(.Call(`_gpufuse_cpp_check_kernel_for_cuda`, source, name))
 }
 

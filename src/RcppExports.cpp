@@ -1538,6 +1538,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_rewrite_kernel
+std::string cpp_rewrite_kernel(const std::string& source, const std::string& backend, const std::string& name);
+RcppExport SEXP _gpufuse_cpp_rewrite_kernel(SEXP sourceSEXP, SEXP backendSEXP, SEXP nameSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type source(sourceSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type backend(backendSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type name(nameSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_rewrite_kernel(source, backend, name));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_check_kernel_for_cuda
 void cpp_check_kernel_for_cuda(const std::string& source, const std::string& name);
 RcppExport SEXP _gpufuse_cpp_check_kernel_for_cuda(SEXP sourceSEXP, SEXP nameSEXP) {
@@ -1546,17 +1558,6 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const std::string& >::type name(nameSEXP);
     cpp_check_kernel_for_cuda(source, name);
     return R_NilValue;
-END_RCPP
-}
-// cpp_rewrite_kernel
-std::string cpp_rewrite_kernel(const std::string& source, const std::string& backend);
-RcppExport SEXP _gpufuse_cpp_rewrite_kernel(SEXP sourceSEXP, SEXP backendSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const std::string& >::type source(sourceSEXP);
-    Rcpp::traits::input_parameter< const std::string& >::type backend(backendSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_rewrite_kernel(source, backend));
-    return rcpp_result_gen;
 END_RCPP
 }
 
@@ -1695,8 +1696,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_translate_function", (DL_FUNC) &_gpufuse_cpp_translate_function, 2},
     {"_gpufuse_cpp_kernel", (DL_FUNC) &_gpufuse_cpp_kernel, 2},
     {"_gpufuse_cpp_call_kernel", (DL_FUNC) &_gpufuse_cpp_call_kernel, 4},
+    {"_gpufuse_cpp_rewrite_kernel", (DL_FUNC) &_gpufuse_cpp_rewrite_kernel, 3},
     {"_gpufuse_cpp_check_kernel_for_cuda", (DL_FUNC) &_gpufuse_cpp_check_kernel_for_cuda, 2},
-    {"_gpufuse_cpp_rewrite_kernel", (DL_FUNC) &_gpufuse_cpp_rewrite_kernel, 2},
     {NULL, NULL, 0}
 };
 

@@ -1,7 +1,7 @@
 // Exports: what was built, and what the search for libraries and devices found.
 #include <algorithm>
 
-#include "backend/libraries.h"
+#include "backend/library.h"
 #include "gpufuse_types.h"
 
 #ifdef GPUFUSE_CUDA

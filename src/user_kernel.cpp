@@ -41,18 +41,20 @@ SEXP cpp_call_kernel(SEXP handle, SEXP arguments, SEXP global, SEXP local) {
   return named;
 }
 
-// For tests on machines where CUDA cannot be run.
+// For tests: the text that a backend would be given. It needs no device.
 // [[Rcpp::export(rng = false)]]
-void cpp_check_kernel_for_cuda(const std::string& source, const std::string& name) {
-  kernels::UserKernel::of(source, name).check_for_cuda();
-}
-
-// For fuzzing: the text that a backend would be given. It needs no device.
-// [[Rcpp::export(rng = false)]]
-std::string cpp_rewrite_kernel(const std::string& source, const std::string& backend) {
+std::string cpp_rewrite_kernel(const std::string& source, const std::string& backend,
+                               const std::string& name = "") {
   DeviceInfo device;
   device.capabilities.dialect = backend == "cuda" ? Dialect::cuda : Dialect::opencl;
   device.fp64 = true;
   const std::string normal = kernels::normalise(source);
-  return kernels::quoting(normal, [&] { return kernels::rewrite(normal, "", device).code; });
+  return kernels::quoting(normal, [&] { return kernels::rewrite(normal, name, device).code; });
+}
+
+// For tests on machines where CUDA cannot be run.
+// [[Rcpp::export(rng = false)]]
+void cpp_check_kernel_for_cuda(const std::string& source, const std::string& name) {
+  const std::string code = cpp_rewrite_kernel(source, "cuda", name);
+  kernels::blaming(kernels::normalise(source), code, [&] { check_cuda_source(code); });
 }

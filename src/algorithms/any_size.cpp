@@ -13,11 +13,12 @@
 namespace gpufuse {
 namespace {
 
-// A chunk behind its carry, its results, and those without the carry's.
+// A scan holds three arrays: the chunk with the carry in front, its results, and those without the
+// carry.
 constexpr std::size_t kCopies = 3;
-// Rows may be ordered by group.
+// Room for the work of group_sums().
 constexpr std::size_t kBytesPerGroupedRow = 48;
-// Up to four slots, a mark and a position.
+// A value takes up to four slots of the hash table, a mark and a position.
 constexpr std::size_t kBytesPerHashedValue = 32;
 
 NodePtr scan_in_chunks(Scan kind, const NodePtr& x, Index height, Type type) {

@@ -39,10 +39,4 @@ std::string tile_source(const Fusion& fusion, int items) {
   return define("GF_ITEMS", items) + define("GF_UNROLL", unroll) + include("core/tile.cl");
 }
 
-Index fetch_index(const NodePtr& x) {
-  Index value = 0;
-  fetch(convert(slice(x, 0, 1), Type::index), {&value, Type::index, 1});
-  return value;
-}
-
 }  // namespace gpufuse

@@ -21,7 +21,4 @@ Fusion flat_fusion(const NodePtr& x, int passes);
 // Includes tile.cl for work-items that take `items` elements each.
 std::string tile_source(const Fusion& fusion, int items);
 
-// Waits for the first element of a node of whole numbers.
-Index fetch_index(const NodePtr& x);
-
 }  // namespace gpufuse

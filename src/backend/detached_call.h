@@ -1,4 +1,5 @@
-// Long calls to compilers and libraries, which nothing can stop, on a thread that R can leave.
+// Compilers and libraries cannot be interrupted, so long calls to them run on a thread of their
+// own.
 #pragma once
 
 #include <functional>
@@ -9,7 +10,7 @@ namespace gpufuse {
 // it must own all that it uses.
 void detached_call(std::function<void()> job);
 
-// Waits for the jobs that interrupts left, whose libraries would crash if the process ended.
+// Waits for the jobs that outlived an interrupt. Ending the process under them would crash it.
 void await_left_jobs();
 
 }  // namespace gpufuse

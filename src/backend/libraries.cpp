@@ -1,5 +1,4 @@
-#include "backend/libraries.h"
-
+// The libraries that the backends open: where each is sought, and what was found.
 #include <utility>
 
 #include "backend/library.h"
@@ -24,7 +23,7 @@ struct Row {
   const char* name;
   Files files;
   const char* symbol;  // any that the library has
-  // Given that symbol, which is then the library's way to tell its version.
+  // Reads the library's version by calling that symbol.
   std::string (*version)(void* symbol) = nullptr;
 };
 
@@ -80,7 +79,7 @@ void open_builtins(const Library& nvrtc) {
   try {
     const Library builtins("NVRTC's built-ins", in_toolkit("nvrtc-builtins", dotted, joined));
   } catch (const Declined&) {
-    // NVRTC may know better, and otherwise its own error names the file.
+    // NVRTC may still find the file. If it does not, its own error names it.
   }
 }
 

@@ -4,8 +4,6 @@
 #include <filesystem>
 #include <utility>
 
-#include "backend/error.h"
-
 #ifdef _WIN32
 #include <windows.h>
 #else

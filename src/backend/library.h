@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "backend/backend.h"
+
 namespace gpufuse {
 
 // Stays open until the process ends: drivers do not survive being unloaded.
@@ -22,6 +24,11 @@ class Library {
   std::string name_;
   void* handle_ = nullptr;
 };
+
+// Where to seek the libraries of a CUDA toolkit, in order. "" stands for the system's own search.
+void set_toolkit_folders(std::vector<std::string> folders);
+// Opens every library that this build could use, and the drivers of the backends that it lacks.
+std::vector<LibraryReport> report_libraries();
 
 // Lets a library that is opened by its path find those that it needs in `folder`. Only Windows
 // needs this: elsewhere the library itself says where they are.

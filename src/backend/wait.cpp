@@ -13,9 +13,9 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr std::chrono::milliseconds kSpin{1};
-// A nap is this small a part of the time so far, and the end is noticed half a nap late.
+// A nap lasts 1% of the time waited so far, so on average the end is noticed 0.5% late.
 constexpr int kNapsPerWait = 100;
-// Loops repeat their waits, so a wait also spins this near to the length of the last long one.
+// In a loop each wait lasts about as long as the last, so it spins again within this of that time.
 constexpr std::chrono::microseconds kNear{100};
 // Waking costs about 5 us of CPU time.
 constexpr std::chrono::microseconds kShortestNap{25};

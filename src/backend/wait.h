@@ -11,7 +11,7 @@ namespace gpufuse {
 // The longest that a wait goes without looking for an interrupt.
 inline constexpr std::chrono::milliseconds kInterruptPeriod{20};
 
-// Returns soon after `done` does so with true.
+// Calls `done` until it returns true.
 void poll_until(const std::function<bool()>& done, Wait how);
 
 }  // namespace gpufuse

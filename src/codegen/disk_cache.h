@@ -6,7 +6,7 @@
 
 namespace gpufuse {
 
-// The compiler's identity and the whole source. It is compared in full.
+// The compiler's identity and the whole source. A file is used only if its whole key matches.
 std::string cache_key(const std::string& compiler, const std::string& source);
 
 std::optional<std::string> read_cached_binary(const std::string& key);

@@ -12,7 +12,8 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-// Seconds at the nominal rate. Most GPUs are 32 times slower than that in double precision.
+// The seconds that brief work takes at one operation a cycle. The figure for GPUs is low because
+// most are 32 times slower than that in double precision.
 constexpr double kBriefOnGpu = 0.02;
 constexpr double kBriefOnCpu = 0.1;
 constexpr int kLanesPerGpuUnit = 64;
@@ -21,10 +22,11 @@ constexpr int kLeastMhz = 1000;
 // The operations that a device could do while it moves a value to or from memory.
 constexpr double kAccessWork = 40;
 
-// Two batches stay below the length at which a driver blocks a launch.
+// A driver blocks the host, beyond the reach of interrupts, when its queue is longer than two of
+// these.
 constexpr int kCommandsPerBatch = 256;
 constexpr double kPieceSeconds = 0.2;
-// Later parts may cost more than those that were timed.
+// A piece is at most this many times the last one, whose parts may have been the cheap ones.
 constexpr double kMostGrowth = 16;
 constexpr int kGroupsPerGpuUnit = 8;
 

@@ -11,11 +11,11 @@ namespace gpufuse {
 
 class Emitter;
 
-// Work that the device ends well within a second.
+// An amount of work that the device finishes well within a second.
 double brief_work();
 // For tests. 0 restores the device's own figure.
 void force_brief_work(double work);
-// Of all the expression's elements.
+// The work of computing all the expression's elements.
 double work_of(const Emitter& expression);
 
 inline Grid with_work(Grid grid, double work) {
@@ -23,13 +23,13 @@ inline Grid with_work(Grid grid, double work) {
   return grid;
 }
 
-// Comes before a command. Waits if the host has run far ahead of the device.
+// Call this before queueing a command. It waits if the host has run far ahead of the device.
 void pace(double work);
 
 using Piece = std::function<void(Index first, Index count)>;
 
-// Has `run` queue `count` like parts, in pieces that are multiples of `unit` and are sized by the
-// clock. `work` may be far too high.
+// Calls `run` for consecutive pieces of `count` similar parts. Each piece is a multiple of `unit`,
+// sized by how long the last one took, so `work` may be a large overestimate.
 void in_timed_pieces(Index count, Index unit, double work, const Piece& run);
 // The same in pieces that depend only on the arguments, for results whose rounding depends on them.
 void in_fixed_pieces(Index count, Index unit, double work, const Piece& run);

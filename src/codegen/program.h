@@ -25,12 +25,21 @@ std::unique_ptr<Program> build_raw(const std::string& source);
 
 // `groups` work-groups in a row, of GF_GROUP work-items unless `group_size` says otherwise.
 Grid grid_of(Index groups, int group_size = 0);
+// Enough work-groups for `items` work-items.
+inline Grid grid_over(Index items) { return grid_of(divide_up(items, context().group_size())); }
 
 // Counts the launch. An empty grid launches nothing.
 void launch(Queue& queue, Kernel& kernel, const Grid& grid, const Arguments& arguments);
 
 inline void add_argument(Arguments& arguments, const BufferPtr& buffer) {
   arguments.add(buffer ? buffer->memory() : Memory::none);
+}
+// A number as a kernel argument of type `real`.
+struct Real {
+  double value;
+};
+inline void add_argument(Arguments& arguments, const Real& real) {
+  context().info().fp64 ? arguments.add(real.value) : arguments.add(static_cast<float>(real.value));
 }
 template <typename T>
 void add_argument(Arguments& arguments, const T& value) {
@@ -39,9 +48,13 @@ void add_argument(Arguments& arguments, const T& value) {
 
 // Each value's C++ type must have the size of the kernel's parameter: Index for i64, and so on.
 template <typename... Values>
+void add_arguments(Arguments& arguments, const Values&... values) {
+  (add_argument(arguments, values), ...);
+}
+template <typename... Values>
 void launch(Program& program, const char* name, const Grid& grid, const Values&... values) {
   Arguments arguments;
-  (add_argument(arguments, values), ...);
+  add_arguments(arguments, values...);
   launch(context().queue(), program.kernel(name), grid, arguments);
 }
 

@@ -30,11 +30,6 @@ std::string stats_source() {
          include("evolve/statistics.cl");
 }
 
-template <typename... Values>
-void add_all(Arguments& arguments, const Values&... values) {
-  (add_argument(arguments, values), ...);
-}
-
 enum FaultWord { fault_number, fault_detail, fault_item };
 
 NodePtr whole(const BufferPtr& buffer, Type type) {
@@ -86,23 +81,18 @@ Evolution::Evolution(Rules rules, Breeder breeder, const NodePtr& suggestions)
   }
 }
 
-void Evolution::add_real(Arguments& arguments, double value) const {
-  real_ == Type::float64 ? arguments.add(value) : arguments.add(static_cast<float>(value));
-}
-
 void Evolution::add_history(Arguments& arguments, int slot) const {
-  add_all(arguments, rules_.runs, rules_.patience);
-  add_real(arguments, rules_.enough);
-  add_all(arguments, slot, best_fitness_, best_genomes_, trace_, samples_);
+  add_arguments(arguments, rules_.runs, rules_.patience, Real{rules_.enough}, slot, best_fitness_,
+                best_genomes_, trace_, samples_);
 }
 
 Arguments Evolution::populations(int generation) const {
   if (&context() != home_) throw Error("device", "the device was changed during the search.");
   Arguments arguments;
   const int now = generation % 2;
-  add_all(arguments, generation, rules_.count(), rules_.island_size, rules_.islands,
-          genes_[1 - now], fitness_[1 - now], genes_[now], fitness_[now], is_new_,
-          progress_on_device_);
+  add_arguments(arguments, generation, rules_.count(), rules_.island_size, rules_.islands,
+                genes_[1 - now], fitness_[1 - now], genes_[now], fitness_[now], is_new_,
+                progress_on_device_);
   return arguments;
 }
 
@@ -115,12 +105,12 @@ void Evolution::launch_breed(int generation, int parents_slot) {
   }
   const bool migrates = (generation - 1) % rules_.migration_interval == 0;
   Arguments arguments = populations(generation);
-  add_all(arguments, rules_.key, rules_.first_run * rules_.run_size(), suggested_, rules_.elites,
-          migrates ? rules_.migrants : 0);
+  add_arguments(arguments, rules_.key, rules_.first_run * rules_.run_size(), suggested_,
+                rules_.elites, migrates ? rules_.migrants : 0);
   for (const double rate : {rules_.pcrossover, rules_.pmutation, rules_.stepsize}) {
-    add_real(arguments, rate);
+    add_argument(arguments, Real{rate});
   }
-  add_all(arguments, bounds_, ranking, stats_, fault_);
+  add_arguments(arguments, bounds_, ranking, stats_, fault_);
   add_history(arguments, parents_slot);
   breeder_.breed(std::move(arguments));
 }
@@ -134,8 +124,8 @@ void Evolution::launch_stats(int generation, int slot) {
   }
   const int words = rules_.genes * static_cast<int>(size_of(gene_type(rules_)) / sizeof(int));
   Arguments arguments;
-  add_all(arguments, fitness, rules_.island_size, rules_.islands, parts_, partial_stats_,
-          generation, genes_[generation % 2], words, fault_, progress_on_device_, stats_);
+  add_arguments(arguments, fitness, rules_.island_size, rules_.islands, parts_, partial_stats_,
+                generation, genes_[generation % 2], words, fault_, progress_on_device_, stats_);
   add_history(arguments, slot);
   launch(context().queue(), stats_program_.kernel("finish_generation"),
          grid_of(rules_.runs, stats_group_size()), arguments);
@@ -237,8 +227,8 @@ NodePtr Evolution::copy_rows(const BufferPtr& values, Type type, int width, Inde
   const BufferPtr copy = allocate(real_, count * width);
   const bool shifts = type == Type::integer && rules_.genome == "permutation";
   Arguments arguments;
-  add_all(arguments, values, static_cast<int>(type == Type::integer), width, first, count, copy);
-  add_real(arguments, shifts ? rules_.bounds[0] : 0);
+  add_arguments(arguments, values, static_cast<int>(type == Type::integer), width, first, count,
+                copy, Real{shifts ? rules_.bounds[0] : 0});
   launch(context().queue(), stats_program_.kernel("copy_rows"),
          grid_of(divide_up(count * width, context().group_size())), arguments);
   return stored(copy, real_, count * width);

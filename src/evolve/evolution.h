@@ -68,7 +68,6 @@ class Evolution {
   // Waits for `slots` generations, and returns the words of the kernels' Fault.
   std::array<int, 4> collect(int slots);
   void add_history(Arguments& arguments, int slot) const;
-  void add_real(Arguments& arguments, double value) const;
   NodePtr copy_rows(const BufferPtr& values, Type type, int width, Index first, Index count) const;
   NodePtr rows_of(const BufferPtr& genes, Index first, Index count) const;
 

@@ -24,7 +24,7 @@ Cholesky factor_in_panels(const Matrix& a) {
     subtract_product(a.corner(next, next), beside.t(), beside, true);
     host::check_interrupt();
   }
-  return {a, static_cast<Index>(to_host(failed).values[0])};
+  return {a, static_cast<Index>(failed.values()[0])};
 }
 
 }  // namespace

@@ -26,13 +26,11 @@ NodePtr replace(const NodePtr& x, const NodePtr& condition, double value) {
 }
 
 Index count_true(const NodePtr& condition) {
-  double count = 0;
-  fetch(sum(condition, false), {&count, Type::float64, 1});
-  return static_cast<Index>(count);
+  return static_cast<Index>(to_host(sum(condition, false))[0]);
 }
 
 bool beyond_floats(const NodePtr& sums_of_squares) {
-  const std::vector<double> sums = linalg::to_host(sums_of_squares);
+  const std::vector<double> sums = to_host(sums_of_squares);
   return std::any_of(sums.begin(), sums.end(),
                      [](double sum) { return std::isinf(sum) || sum < kLeastFloatSquares; });
 }
@@ -153,8 +151,7 @@ class Estimator {
     const NodePtr means =
         dropped ? mean(x, true, each_column())
                 : mean(replace(wide, is_missing(wide), na_real()), false, each_column());
-    const NodePtr spread = view(means, {0, {{rows_, 0}, {means->length, 1}}});
-    const NodePtr values = convert(map("-", {x, spread}), type_);
+    const NodePtr values = convert(map("-", {x, linalg::in_each_row(means, rows_)}), type_);
     return {dropped ? replace(values, dropped, 0) : values, means};
   }
 
@@ -170,9 +167,8 @@ class Estimator {
   void finish(const char* name, Index least, const Values&... values) {
     Program& compiled = program(define("GF_ELEMENT", about(type_).c_name) +
                                 define("GF_PAIRWISE", 0) + include("linalg/covariance.cl"));
-    launch(compiled, name, grid_of(divide_up(x_cols_ * y_cols_, context().group_size())), values...,
-           x_cols_, y_cols_, symmetric_, correlation_, Real{static_cast<double>(least)}, out_,
-           seen_);
+    launch(compiled, name, grid_over(x_cols_ * y_cols_), values..., x_cols_, y_cols_, symmetric_,
+           correlation_, Real{static_cast<double>(least)}, out_, seen_);
   }
 
   Type type_;

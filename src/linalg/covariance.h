@@ -5,8 +5,8 @@
 
 namespace gpufuse {
 
-// What a missing value costs: every result of its column, its whole row, or its row in the results
-// of its column.
+// A missing value makes its column's results NA, or drops its row from all results, or drops its
+// row from its column's results. These are R's "everything", "complete.obs" and "pairwise".
 enum class Missing { column, row, pair };
 
 struct CovarianceOptions {

@@ -19,7 +19,7 @@ constexpr Index kSpreadColumns = 16;
 
 constexpr Index kFewestContestants = 128;
 constexpr Index kBlock = 128;
-// From this order on, products of kBlock terms would spend too much of their time on the result.
+// From this order on, blocks of kBlock would spend too much time reading and writing the matrix.
 constexpr Index kLargeOrder = 6144;
 constexpr Index kLargeBlock = 512;
 

@@ -16,7 +16,7 @@ class Elimination {
 
   // 1 if the exchanges of rows were even in number, else -1.
   int sign() const;
-  // The columns of L have missed the exchanges of later blocks until this is called, once.
+  // Applies later blocks' exchanges of rows to the earlier columns of L. Call it at most once.
   void complete_lower() const;
 
  private:

@@ -10,10 +10,10 @@ namespace {
 
 constexpr Index kMaxOrder = 128;
 constexpr Index kMaxDepth = 64;
-// A work-group of its own needs this many terms to repay its part of the result.
+// With fewer terms, writing a partial result costs a work-group more than computing it.
 constexpr Index kMinTermsPerGroup = 64;
-// Like terms, as in an intercept or a dummy column, all round the same way. This many floats then
-// lose up to about 30 roundings.
+// Equal terms, as in an intercept or a dummy column, all round the same way. A sum of this many
+// floats is then off by up to about 30 roundings.
 constexpr Index kMaxFloatTerms = 256;
 constexpr Index kMaxPartialSums = Index{1} << 25;
 

@@ -10,37 +10,40 @@
 namespace gpufuse::linalg {
 namespace {
 
-Eigen::Map<Eigen::MatrixXd> mapped(HostMatrix& a) { return {a.values.data(), a.rows, a.cols}; }
+using HostMatrix = Eigen::Map<Eigen::MatrixXd>;
 
 // Reflects `length` rows from `top` so that column `col` has zeros below the first. Returns tau.
 double reflect(HostMatrix& a, Index top, Index col, Index length) {
-  auto column = mapped(a).col(col).segment(top, length);
-  auto rest = mapped(a).block(top, col + 1, length, a.cols - col - 1);
+  auto column = a.col(col).segment(top, length);
+  auto rest = a.block(top, col + 1, length, a.cols() - col - 1);
   double tau = 0;
   double beta = 0;
   column.makeHouseholderInPlace(tau, beta);
   column(0) = beta;
-  std::vector<double> workspace(a.cols);
+  std::vector<double> workspace(a.cols());
   rest.applyHouseholderOnTheLeft(column.tail(length - 1), tau, workspace.data());
   return tau;
 }
 
 }  // namespace
 
-std::vector<double> factor_qr(HostMatrix& a) {
-  std::vector<double> tau(std::min(a.rows, a.cols));
-  for (Index j = 0; j < std::min(a.rows, a.cols); ++j) tau[j] = reflect(a, j, j, a.rows - j);
+std::vector<double> factor_qr(std::vector<double>& a, Index rows) {
+  HostMatrix matrix(a.data(), rows, static_cast<Index>(a.size()) / rows);
+  std::vector<double> tau(matrix.diagonalSize());
+  for (Index j = 0; j < matrix.diagonalSize(); ++j) tau[j] = reflect(matrix, j, j, rows - j);
   return tau;
 }
 
-std::vector<bool> find_dependent(HostMatrix r, const std::vector<double>& limits) {
-  std::vector<bool> dependent(r.cols);
+std::vector<bool> find_dependent(std::vector<double> r, const std::vector<double>& limits) {
+  const auto cols = static_cast<Index>(limits.size());
+  HostMatrix matrix(r.data(), static_cast<Index>(r.size()) / cols, cols);
+  std::vector<bool> dependent(cols);
   Index rank = 0;
-  for (Index col = 0; col < r.cols && rank < r.rows; ++col) {
+  for (Index col = 0; col < cols && rank < matrix.rows(); ++col) {
     // Each column left out adds one row below the diagonal to those that follow.
-    const Index length = std::min(col + 1, r.rows) - rank;
-    dependent[col] = mapped(r).col(col).segment(rank, length).norm() < limits[col];
-    if (!dependent[col]) reflect(r, rank++, col, length);
+    const Index length = std::min(col + 1, matrix.rows()) - rank;
+    dependent[col] = matrix.col(col).segment(rank, length).norm() < limits[col];
+    if (!dependent[col]) reflect(matrix, rank++, col, length);
     host::check_interrupt();
   }
   return dependent;

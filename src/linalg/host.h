@@ -4,21 +4,15 @@
 
 #include <vector>
 
-#include "backend/blas.h"
+#include "backend/backend.h"
 
 namespace gpufuse::linalg {
 
-struct HostMatrix {
-  Index rows = 0;
-  Index cols = 0;
-  std::vector<double> values;  // column-major
-};
-
-// LAPACK's geqrf. Returns tau.
-std::vector<double> factor_qr(HostMatrix& a);
+// LAPACK's geqrf, in place of the column-major `a`. Returns tau.
+std::vector<double> factor_qr(std::vector<double>& a, Index rows);
 
 // Takes the R factor of a matrix without pivoting. Column j is dependent if its distance from the
 // span of the earlier independent columns is below limits[j].
-std::vector<bool> find_dependent(HostMatrix r, const std::vector<double>& limits);
+std::vector<bool> find_dependent(std::vector<double> r, const std::vector<double>& limits);
 
 }  // namespace gpufuse::linalg

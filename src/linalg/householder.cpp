@@ -5,8 +5,8 @@
 
 #include "codegen/program.h"
 #include "linalg/cholesky.h"
+#include "linalg/host.h"
 #include "linalg/product.h"
-#include "linalg/side_reader.h"
 #include "linalg/tiled.h"
 #include "linalg/triangular.h"
 #include "memory/host.h"
@@ -67,11 +67,28 @@ Matrix divided_by_top(const Matrix& q) {
   return multiply(q, inverse);
 }
 
+// Reads a whole small matrix once `ready` has passed, on a queue of its own that is made at first
+// use. The main queue's later work goes on meanwhile.
+std::vector<double> read_after(Event& ready, const Matrix& a, std::unique_ptr<Queue>& queue) {
+  if (a.buffer->spilled()) return a.values();
+  if (!queue) queue = context().device().make_queue();
+  std::vector<double> raw(a.rows * a.cols);
+  std::vector<double> values(raw.size());
+  const HostArray arrived{raw.data(), a.type, a.rows * a.cols};
+  ready.wait(Wait::interruptibly);
+  queue->download(raw.data(), a.buffer->memory(), 0, arrived.bytes());
+  queue->wait();
+  stats().bytes_downloaded += static_cast<Index>(arrived.bytes());
+  convert(arrived, {values.data(), Type::float64, arrived.length});
+  return values;
+}
+
 // Two rounds of Cholesky QR (Yamamoto et al. 2015), from whose Q the reflectors follow by an LU
 // factorisation (Ballard et al. 2014, "Reconstructing Householder vectors from tall-skinny QR").
 // They are applied to `rest`. Returns nothing, and changes nothing, if the columns of `a` are too
 // nearly dependent for that.
-std::vector<double> factor_by_products(const Matrix& a, const Matrix& rest, SideReader& reader) {
+std::vector<double> factor_by_products(const Matrix& a, const Matrix& rest,
+                                       std::unique_ptr<Queue>& side_queue) {
   const Index n = a.cols;
   const Matrix report = zero_matrix(a.type, 1 + n, 1);
   const Matrix first = multiply(a.t(), a, true);
@@ -82,7 +99,7 @@ std::vector<double> factor_by_products(const Matrix& a, const Matrix& rest, Side
   factor_square(second, report.buffer, 0, true);
   launch(square_kernels(a.type), "reconstruct", grid_of(1), static_cast<int>(n), q.buffer, q.stride,
          second.buffer, report.buffer);
-  reader.expect(report);
+  const std::unique_ptr<Event> reported = context().queue().mark();
   const Matrix top = q.block(0, 0, n, n);
   const Matrix r = multiply(second, first);
   const Matrix both = matrix_of(by_position("<=", n, n, r.node(), top.node()), n, n);
@@ -95,7 +112,8 @@ std::vector<double> factor_by_products(const Matrix& a, const Matrix& rest, Side
   }
 
   // The steps above overwrite nothing, and keep the device busy while the host waits.
-  std::vector<double> tau = rest.cols > 0 ? reader.read() : to_host(report).values;
+  std::vector<double> tau =
+      rest.cols > 0 ? read_after(*reported, report, side_queue) : report.values();
   if (tau[0] != 0) return {};
   subtract_product(rest, v, w);
   copy(v, a);
@@ -112,14 +130,14 @@ bool is_small(const Matrix& panel) { return panel.rows * panel.cols * panel.cols
 std::vector<double> factor_in_panels(const Matrix& a, Index width) {
   std::vector<double> tau;
   Reflectors q{a, {}, {}};
-  SideReader reader;
+  std::unique_ptr<Queue> side_queue;
   const Index steps = std::min(a.rows, a.cols);
   for (Index first = 0; first < steps; first += width) {
     const Index count = std::min(width, steps - first);
     const Matrix panel = a.block(first, first, a.rows - first, count);
     const Matrix rest = a.corner(first, first + count);
     std::vector<double> found;
-    if (!is_small(panel)) found = factor_by_products(panel, rest, reader);
+    if (!is_small(panel)) found = factor_by_products(panel, rest, side_queue);
     const bool applied = !found.empty();
     if (!applied) found = factor_panel(panel);
     for (const double value : found) q.add(value);
@@ -136,14 +154,14 @@ std::vector<double> factor_panel(const Matrix& a) {
     if (Solver* solver = a.rows >= kTallRows ? nullptr : solver_library()) {
       const Matrix tau = new_matrix(a.type, a.cols, 1);
       solver->geqrf(job_for(a), tau.buffer->memory());
-      return to_host(tau).values;
+      return tau.values();
     }
-    // Halving parts a dependent column from those that it depends on.
+    // Halving the panel separates a dependent column from those that it depends on.
     if (a.cols > 1) return factor_in_panels(a, divide_up(a.cols, 2));
   }
-  HostMatrix panel = to_host(a);
-  std::vector<double> tau = factor_qr(panel);
-  copy(to_device(panel, a.type), a);
+  std::vector<double> panel = a.values();
+  std::vector<double> tau = factor_qr(panel, a.rows);
+  copy(matrix_of(to_device(panel, a.type), a.rows, a.cols), a);
   return tau;
 }
 

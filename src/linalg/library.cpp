@@ -6,7 +6,7 @@
 namespace gpufuse::linalg {
 namespace {
 
-// Libraries run near the device's peak, which other kernels' work does not count on.
+// A library does this many multiply-adds in the time of one of pacing's simple operations.
 constexpr double kTermsPerOperation = 4;
 
 void in_columns(Index rows, Index cols, Index terms, const Piece& run) {

@@ -17,7 +17,8 @@ namespace {
 // Below this order, finding out whether Cholesky's factorisation applies takes longer than it
 // saves.
 constexpr Index kWorthCholesky = 300;
-// A random vector misses the inverse's largest direction by this factor once in as many matrices.
+// A random right-hand side underestimates the inverse's norm by this factor with a probability of
+// about its reciprocal.
 constexpr double kProbeMargin = 1e6;
 constexpr int kMaxEstimateSteps = 5;
 
@@ -94,8 +95,8 @@ class Factors {
   }
   int sign() const { return elimination_ ? elimination_->sign() : 1; }
 
-  // Just below `norm` times the 1-norm of the inverse (Hager 1984, "Condition estimates").
-  // Swapping rows does not change that. Call it just once.
+  // A close lower bound on `norm` times the 1-norm of the inverse (Hager 1984, "Condition
+  // estimates"), which the order of the rows does not affect. Call it at most once.
   double condition_estimate(double norm) const {
     if (elimination_) elimination_->complete_lower();
     // Right-hand sides of this size have solutions far from overflow and underflow, whatever the
@@ -122,7 +123,7 @@ class Factors {
  private:
   // With the rows in their swapped order.
   std::vector<double> solve_vector(const std::vector<double>& b, bool transposed) const {
-    const Matrix x = to_device(HostMatrix{upper_.rows, 1, b}, upper_.type);
+    const Matrix x = matrix_of(to_device(b, upper_.type), upper_.rows, 1);
     if (transposed || definite_) {
       solve_triangular(upper_.t(), Triangle::lower, x);
     } else {
@@ -133,7 +134,7 @@ class Factors {
     } else {
       solve_triangular(upper_, Triangle::upper, x);
     }
-    return to_host(x).values;
+    return x.values();
   }
 
   bool definite_;

@@ -5,7 +5,6 @@
 
 #include "graph/queries.h"
 #include "memory/trace.h"
-#include "schedule/evaluate.h"
 
 namespace gpufuse::linalg {
 namespace {
@@ -13,12 +12,6 @@ namespace {
 NodePtr whole_buffer(const Matrix& matrix) {
   const auto length = static_cast<Index>(matrix.buffer->bytes() / size_of(matrix.type));
   return stored(matrix.buffer, matrix.type, length);
-}
-
-template <typename T>
-NodePtr uploaded(const std::vector<T>& values, Type from, Type to) {
-  const auto length = static_cast<Index>(values.size());
-  return stored(upload({const_cast<T*>(values.data()), from, length}, to), to, length);
 }
 
 }  // namespace
@@ -98,28 +91,9 @@ void copy(const Matrix& from, const Matrix& to, bool only_above_diagonal) {
          from.across(), to.buffer, to.offset, to.stride);
 }
 
-std::vector<double> to_host(const NodePtr& node) {
-  std::vector<double> values(node->length);
-  fetch(node, {values.data(), Type::float64, node->length});
-  return values;
-}
-
-HostMatrix to_host(const Matrix& matrix) {
-  NodePtr node = matrix.node();
-  if (!node->is_stored()) node = copy_of(node, matrix.rows, matrix.cols).node();
-  return {matrix.rows, matrix.cols, to_host(node)};
-}
-
-NodePtr to_device(const std::vector<double>& values, Type type) {
-  return uploaded(values, Type::float64, type);
-}
-
-NodePtr to_device(const std::vector<Index>& values) {
-  return uploaded(values, Type::index, Type::index);
-}
-
-Matrix to_device(const HostMatrix& matrix, Type type) {
-  return matrix_of(to_device(matrix.values, type), matrix.rows, matrix.cols);
+std::vector<double> Matrix::values() const {
+  const NodePtr all = node();
+  return to_host(all->is_stored() ? all : copy_of(all, rows, cols).node());
 }
 
 NodePtr in_each_column(const NodePtr& column, Index cols) {
@@ -151,14 +125,14 @@ NodePtr select_rows(const NodePtr& x, Index rows, const std::vector<Index>& chos
   for (Index& row : firsts) row = row < 0 ? -x->length : row;
   const NodePtr starts =
       view(positions(x->length), {0, {{static_cast<Index>(chosen.size()), 0}, {cols, rows}}});
-  return gather(x, map("+", {in_each_column(to_device(firsts), cols), starts}));
+  return gather(x, map("+", {in_each_column(to_device(firsts, Type::index), cols), starts}));
 }
 
 NodePtr select_columns(const NodePtr& x, Index rows, const std::vector<Index>& chosen) {
   std::vector<Index> starts = chosen;
   for (Index& start : starts) start *= rows;
   const NodePtr within = in_each_column(positions(rows), static_cast<Index>(chosen.size()));
-  return gather(x, map("+", {within, in_each_row(to_device(starts), rows)}));
+  return gather(x, map("+", {within, in_each_row(to_device(starts, Type::index), rows)}));
 }
 
 Blas* library() {

@@ -3,9 +3,8 @@
 
 #include <optional>
 
+#include "algorithms/host_values.h"
 #include "backend/blas.h"
-#include "graph/node.h"
-#include "linalg/host.h"
 
 namespace gpufuse::linalg {
 
@@ -35,9 +34,11 @@ struct Matrix {
   Precision precision() const {
     return type == Type::float32 ? Precision::float32 : Precision::float64;
   }
-  // Nodes never change, so these must be used up before the matrix does.
+  // A node must never change, so finish with these two before the matrix is written again.
   NodePtr node() const;
   NodePtr diagonal() const;
+  // Waits for the elements, column by column.
+  std::vector<double> values() const;
 };
 
 // Floats stay floats; everything else is computed in double.
@@ -57,12 +58,6 @@ Matrix matrix_of(const NodePtr& node, Index rows, Index cols);
 Matrix copy_of(const NodePtr& node, Index rows, Index cols);
 
 void copy(const Matrix& from, const Matrix& to, bool only_above_diagonal = false);
-
-std::vector<double> to_host(const NodePtr& node);
-HostMatrix to_host(const Matrix& matrix);
-NodePtr to_device(const std::vector<double>& values, Type type);
-NodePtr to_device(const std::vector<Index>& values);
-Matrix to_device(const HostMatrix& matrix, Type type);
 
 // Lazy matrices, whose columns each hold `column`, or whose rows each hold `row`.
 NodePtr in_each_column(const NodePtr& column, Index cols);

@@ -15,7 +15,8 @@ namespace {
 
 // Results up to this wide take one tile, so that a lazy factor is computed just once.
 constexpr Index kMaxFusedWidth = 128;
-// CLBlast compiles for seconds at first use, which fewer multiply-adds than this never repay.
+// In multiply-adds. CLBlast compiles for seconds at first use, which a smaller product never
+// repays.
 constexpr Index kLargeProduct = Index{1} << 27;
 
 // A work-item can hold a row of a result this wide, and this many rows keep a compute unit busy.
@@ -105,7 +106,7 @@ NodePtr skinny_product(const Factor& a, const Factor& b) {
   Program& compiled = fusion.compile(number_source(c.type) + define("GF_WIDTH", width) +
                                      define("GF_UNROLL", unroll_for(fusion.expression())) +
                                      include("linalg/skinny.cl"));
-  const Grid grid = grid_of(divide_up(c.rows, context().group_size()));
+  const Grid grid = grid_over(c.rows);
   fusion.launch(compiled, "skinny", with_work(grid, work_of(fusion.expression())), c.rows, a.k,
                 static_cast<int>(c.cols), right.buffer, right.offset, right.stride, c.buffer);
   return c.node();

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "linalg/host.h"
 #include "linalg/norm.h"
 #include "linalg/triangular.h"
 
@@ -13,7 +14,7 @@ namespace {
 // Lengths beyond this or its reciprocal are too near the end of the range once they are squared.
 double largest_safe_length(Type type) { return type == Type::float32 ? 1e12 : 1e120; }
 
-// What is left of each column must not be shorter than this.
+// A column is dependent if its distance from the earlier ones is below its limit.
 std::vector<double> limits_for(const Matrix& a, double tolerance) {
   std::vector<double> limits = lengths(a.node(), {Margin::each_column, a.rows});
   const auto finite = [](double value) { return std::isfinite(value); };
@@ -30,7 +31,8 @@ std::vector<double> limits_for(const Matrix& a, double tolerance) {
   return limits;
 }
 
-// Sums of floats can leave this share of a dependent column, when many columns are alike.
+// When many columns are alike, rounding in floats can leave this share of a dependent column's
+// length.
 constexpr double kFloatDoubt = 1e-3;
 
 bool rank_needs_doubles(const Matrix& a, const std::vector<double>& diagonal,
@@ -58,8 +60,8 @@ void convert_to_linpack(const Matrix& a, const std::vector<double>& diagonal,
   const NodePtr scales = in_each_row(to_device(tau, a.type), a.rows);
   // Columns without a reflector keep the length of what is left of them.
   if (a.cols >= a.rows) {
-    const HostMatrix last = to_host(a.corner(a.rows - 1, a.rows - 1));
-    std::transform(last.values.begin(), last.values.end(), tau.begin() + (a.rows - 1),
+    const std::vector<double> last = a.corner(a.rows - 1, a.rows - 1).values();
+    std::transform(last.begin(), last.end(), tau.begin() + (a.rows - 1),
                    [](double value) { return std::abs(value); });
   }
 
@@ -93,9 +95,9 @@ Qr decompose_qr(const NodePtr& x, Index rows, Index cols, double tolerance) {
   }
   const auto long_enough = [](double length, double limit) { return std::abs(length) >= limit; };
   if (!std::equal(diagonal.begin(), diagonal.end(), limits.begin(), long_enough)) {
-    // R's columns have the lengths and angles of x's, so they decide the order.
-    const HostMatrix r{steps, cols, to_host(upper_triangle(a.block(0, 0, steps, cols)))};
-    const std::vector<bool> dependent = find_dependent(r, limits);
+    // The triangular factor's columns have the lengths and angles of x's, so they decide the order.
+    const std::vector<bool> dependent =
+        find_dependent(to_host(upper_triangle(a.block(0, 0, steps, cols))), limits);
     const auto kept = std::stable_partition(result.pivot.begin(), result.pivot.end(),
                                             [&](Index col) { return !dependent[col]; });
     result.rank = std::min<Index>(kept - result.pivot.begin(), rows);

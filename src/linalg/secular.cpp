@@ -16,7 +16,7 @@ namespace {
 // Larger blocks are few enough to be multiplied one by one.
 constexpr Index kLargestJoined = 256;
 constexpr Index kLanes = 16;
-// Of a root, for each pole: 64 steps of bisection with a division each.
+// Finding a root takes 64 steps of bisection, each with a division for every pole.
 constexpr double kWorkPerPole = 1024;
 
 // The arguments of inst/kernels/linalg/secular.cl that describe a level.
@@ -46,7 +46,7 @@ class Level {
 
   bool rotates() const { return rotates_; }
   BufferPtr numbers(Type type) const { return to_device(numbers_, type)->buffer; }
-  BufferPtr integers() { return upload({integers_.data(), Type::integer, 5 * n_}, Type::integer); }
+  BufferPtr integers() const { return to_device(integers_, Type::integer)->buffer; }
 
  private:
   // A value is an eigenvalue already if its z is negligible, or can be rotated into that of a value
@@ -103,13 +103,13 @@ class Level {
   bool rotates_ = false;
 };
 
-// q u, or its negative, in the form of u.
+// The product q u, stored as u is. Its sign may be reversed, which eigenvectors allow.
 Matrix join(Program& kernels, const Matrix& q, const Matrix& u, Index size) {
   const Index n = u.rows;
   Matrix out = zero_matrix(u.type, n, u.cols);
   if (size <= kLargestJoined) {
-    launch(kernels, "join", grid_of(divide_up(n * u.cols, context().group_size())),
-           static_cast<int>(n), static_cast<int>(size), q.buffer, u.buffer, out.buffer);
+    launch(kernels, "join", grid_over(n * u.cols), static_cast<int>(n), static_cast<int>(size),
+           q.buffer, u.buffer, out.buffer);
     return out;
   }
   for (Index first = 0; first < n; first += size / 2) {
@@ -125,7 +125,7 @@ Matrix join(Program& kernels, const Matrix& q, const Matrix& u, Index size) {
 
 Eigenpairs divide_and_conquer(Tridiagonal t, Type type) {
   const auto n = static_cast<Index>(t.diagonal.size());
-  // Each element beside the diagonal leaves it as a matrix of rank one.
+  // Each element beside the diagonal is split off as a matrix of rank one (Cuppen 1981).
   std::vector<double> found = std::move(t.diagonal);
   double norm = 0;
   for (const double value : found) norm = std::max(norm, std::abs(value));
@@ -137,12 +137,12 @@ Eigenpairs divide_and_conquer(Tridiagonal t, Type type) {
   found.resize(2 * n, 1);
 
   Program& kernels = program(number_source(type) + include("linalg/secular.cl"));
-  const Grid singly = grid_of(divide_up(n, context().group_size()));
-  const Grid in_lanes = grid_of(divide_up(n * kLanes, context().group_size()));
+  const Grid singly = grid_over(n);
+  const Grid in_lanes = grid_over(n * kLanes);
   const BufferPtr roots = allocate(type, 4 * n);
   Matrix q = copy_of(constant(1, type, n), n, 1);
   for (Index size = 2; size < 2 * n; size *= 2) {
-    Level level(found, t.beside, size, 4 * epsilon(type) * norm);
+    const Level level(found, t.beside, size, 4 * epsilon(type) * norm);
     const BufferPtr numbers = level.numbers(type);
     const BufferPtr integers = level.integers();
     const auto run = [&](const char* name, const Grid& grid, const auto&... buffers) {

@@ -60,7 +60,7 @@ NodePtr orthonormal(const Matrix& columns) {
 }
 
 // The matrix (0 x', x 0) has the singular values as its greatest eigenvalues, with eigenvectors
-// (v, u). The halves lose their orthogonality only as far as their value is negligible.
+// (v, u). Where a value is tiny, u and v lose their orthogonality, which is therefore restored.
 Spectrum by_eigenvalues(const NodePtr& x, Index n, bool vectors) {
   const Matrix both = zero_matrix(x->type, 2 * n, 2 * n);
   copy(copy_of(x, n, n), both.block(n, 0, n, n));
@@ -85,8 +85,7 @@ std::optional<Spectrum> by_polar_factors(Solver& solver, const NodePtr& x, Index
   if (!(error <= 16 * epsilon(a.type) * largest) || !std::isfinite(largest) || largest == 0) {
     return std::nullopt;
   }
-  return Spectrum{to_host(values).values, vectors ? u.node() : nullptr,
-                  vectors ? v.node() : nullptr};
+  return Spectrum{values.values(), vectors ? u.node() : nullptr, vectors ? v.node() : nullptr};
 }
 
 }  // namespace

@@ -12,7 +12,7 @@ namespace {
 
 // What CUDA allows a kernel to declare.
 constexpr std::size_t kMaxLocalBytes = 48 << 10;
-// A work-group of its own needs this many terms to repay its partial result.
+// With fewer terms, writing a partial result costs a work-group more than computing it.
 constexpr Index kMinTermsPerSplit = 128;
 // An expression beyond these, in loads and in units of Operation::cost, would spill registers.
 constexpr int kMaxFusedLoads = 4;
@@ -66,7 +66,7 @@ class Tiling {
 
   std::string source() const {
     const bool fused = problem_.chunk == 0;
-    // A CPU gains nothing from the other layout that would repay compiling it.
+    // On a CPU the layouts are about equally fast, so one kernel serves both.
     const bool any_layout = context().is_cpu() && !fused;
     return number_source(problem_.type) + define("GF_HEIGHT", height_) +
            define("GF_WIDTH", width_) + define("GF_DEPTH", depth_) +
@@ -80,15 +80,10 @@ class Tiling {
 
   // `arguments` holds the factors.
   void run(Program& program, Arguments arguments, const Matrix& c, Update update) const {
-    for (const Index size : {problem_.m, problem_.n, problem_.k}) arguments.add(size);
-    for (const Index count : {tiles_down_, tiles_, splits_}) {
-      arguments.add(static_cast<std::uint32_t>(count));
-    }
-    arguments.add(static_cast<int>(problem_.symmetric));
-    arguments.add(static_cast<int>(update == Update::subtract));
-    arguments.add(c.buffer->memory());
-    arguments.add(c.offset);
-    arguments.add(c.stride);
+    const auto word = [](Index count) { return static_cast<std::uint32_t>(count); };
+    add_arguments(arguments, problem_.m, problem_.n, problem_.k, word(tiles_down_), word(tiles_),
+                  word(splits_), int{problem_.symmetric}, int{update == Update::subtract}, c.buffer,
+                  c.offset, c.stride);
     const double terms =
         static_cast<double>(problem_.m * problem_.n) * static_cast<double>(problem_.k);
     const Grid grid = grid_of(tiles_ * splits_, 32 * warps_down_ * warps_across_);
@@ -129,10 +124,8 @@ Problem problem_of(const Matrix& a, const Matrix& b, bool symmetric) {
 
 Arguments factors(const Matrix& a, const Matrix& b) {
   Arguments arguments;
-  for (const Matrix& lines : {a, b.t()}) {
-    arguments.add(lines.buffer->memory());
-    for (const Index value : {lines.offset, lines.down(), lines.across()}) arguments.add(value);
-  }
+  add_arguments(arguments, a.buffer, a.offset, a.down(), a.across(), b.buffer, b.offset, b.across(),
+                b.down());
   return arguments;
 }
 

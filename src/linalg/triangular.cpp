@@ -28,11 +28,11 @@ void substitute(const Matrix& t, Triangle triangle, const Matrix& b, const Matri
   const std::string kernel = narrow ? include("linalg/solve-narrow.cl")
                                     : define("GF_SIDES", sides) + include("linalg/solve-wide.cl");
   const Index items = narrow ? b.cols : divide_up(b.cols, sides) * 16;
-  launch(program(number_source(t.type) + kernel), "solve",
-         grid_of(divide_up(items, context().group_size())), static_cast<int>(t.rows), b.cols,
-         static_cast<int>(is_unit(triangle)), t.buffer, t.corner(start, start).offset,
-         sign * t.down(), sign * t.across(), b.buffer, b.corner(start, 0).offset, sign * b.down(),
-         b.across(), x.buffer, x.corner(start, 0).offset, sign * x.down(), x.across());
+  launch(program(number_source(t.type) + kernel), "solve", grid_over(items),
+         static_cast<int>(t.rows), b.cols, static_cast<int>(is_unit(triangle)), t.buffer,
+         t.corner(start, start).offset, sign * t.down(), sign * t.across(), b.buffer,
+         b.corner(start, 0).offset, sign * b.down(), b.across(), x.buffer,
+         x.corner(start, 0).offset, sign * x.down(), x.across());
 }
 
 // By substitution throughout, since inverting diagonal blocks loses accuracy where t is

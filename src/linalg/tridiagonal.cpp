@@ -43,7 +43,7 @@ Reduction reduce_to_tridiagonal(const NodePtr& x, Index n) {
     held = 0;
   }
 
-  const std::vector<double> values = to_host(found).values;
+  const std::vector<double> values = found.values();
   const auto part = [&](Index col, Index count) {
     return std::vector<double>(values.begin() + col * n, values.begin() + col * n + count);
   };

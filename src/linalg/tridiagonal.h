@@ -18,7 +18,7 @@ struct Reduction {
 // Reads the lower triangle of x, whose largest element is near 1 unless all are 0.
 Reduction reduce_to_tridiagonal(const NodePtr& x, Index n);
 
-// In no order. `t` comes from such a reduction.
+// The values are not sorted. `t` must come from reduce_to_tridiagonal().
 struct Eigenpairs {
   std::vector<double> values;
   Matrix vectors;

@@ -8,7 +8,8 @@
 namespace gpufuse::kernels {
 namespace {
 
-// A set is named by the position of a `*`, plus the number of spaces; the first few are these.
+// The first sets are the address spaces. The set of the `*` at position i has the number i +
+// kSpaces.
 enum Space : std::size_t { kGlobal, kLocal, kConstant, kPrivate, kSpaces };
 constexpr const char* kQualifiers[] = {"__global", "__local", "__constant", "__private"};
 constexpr const char* kMemories[] = {"global", "shared", "constant", "private"};
@@ -163,8 +164,7 @@ class Inference {
       const bool ends_type =
           t.is_pointer_star(i + 1) || (t.is_type(i) && t[i + 1].kind == Token::word &&
                                        !t.is_type(i + 1) && !t[i + 1].is_any("const volatile"));
-      if (ends_type && t[i + 1].is("*") && t[i + 2].is_any(") >") && owner.body != 0 &&
-          i > owner.body) {
+      if (ends_type && t[i + 1].is("*") && t[i + 2].is_any(") >") && owner.has_in_body(i)) {
         stars_.push_back(i + 1);
         unite(i, i + 1 + kSpaces, target(i + 3, t.find({i + 3, end}, ", ;")));
       } else if (ends_type) {
@@ -172,8 +172,7 @@ class Inference {
       } else if (token.is("return") && owner.body != 0 && stars_of(owner)[0] != 0) {
         unite(i, stars_of(owner)[0] + kSpaces, target(i + 1, t.find({i, end}, ";")));
       } else if (const auto called = functions_.find(token.text);
-                 called != functions_.end() && t[i + 1].is("(") && owner.body != 0 &&
-                 i > owner.body) {
+                 called != functions_.end() && t[i + 1].is("(") && owner.has_in_body(i)) {
         const std::vector<std::size_t> stars = stars_of(*called->second);
         const std::vector<Span> arguments = t.split_at_commas(t.inside(i + 1));
         for (std::size_t k = 0; k < arguments.size() && k + 1 < stars.size(); ++k) {

@@ -53,7 +53,7 @@ void rewrite_token(Outline& t, const Declaration& owner, std::size_t i) {
   } else if (token.is_any("__device__ __host__ __forceinline__ __noinline__ __inline__ inline "
                           "__constant__ static register") ||
              (token.is("long") && t[i + 1].is("long"))) {
-    if (token.is("static") && owner.body != 0 && i > owner.body &&
+    if (token.is("static") && owner.has_in_body(i) &&
         !t[i + 1].is_any("const constexpr __shared__")) {
       refuse(token, "OpenCL has no static variables.\nPass an array as an argument.");
     }
@@ -76,8 +76,7 @@ void rewrite_token(Outline& t, const Declaration& owner, std::size_t i) {
     t[i + 1].output = "(";
     t[close].output = ")";
     t.insert_after(t.partner(close + 1), ")");
-  } else if (t.is_type(i) && t[i + 1].is("(") && !t[i + 2].is("*") && owner.body != 0 &&
-             i > owner.body) {
+  } else if (t.is_type(i) && t[i + 1].is("(") && !t[i + 2].is("*") && owner.has_in_body(i)) {
     // float(x)
     token.output = "((" + token.output + ")";
     t.insert_after(t.partner(i + 1), ")");

@@ -10,7 +10,7 @@ std::string with_line(const SourceError& error, const std::string& source);
 std::string in_users_terms(const std::string& log, const std::string& source,
                            const std::string& code);
 
-// These run `step`, which rewrites or compiles `source`.
+// Runs `step`, which rewrites `source`, and adds the user's line to its error.
 template <typename Step>
 auto quoting(const std::string& source, Step step) {
   try {
@@ -20,6 +20,7 @@ auto quoting(const std::string& source, Step step) {
   }
 }
 
+// Runs `step`, which compiles `code`, and points its errors at the lines of `source`.
 template <typename Step>
 auto blaming(const std::string& source, const std::string& code, Step step) {
   try {

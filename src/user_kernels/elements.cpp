@@ -29,8 +29,8 @@ BufferPtr recast(const BufferPtr& from, Index length, const std::string& definit
   BufferPtr to = std::make_shared<Buffer>(size * length);
   if (length == 0) return to;
   const BufferPtr failed = allocate_zeros(Type::integer, 1);
-  launch(program(definitions + include("core/recast.cl")), "recast",
-         grid_of(divide_up(length, context().group_size())), from, to, length, failed);
+  launch(program(definitions + include("core/recast.cl")), "recast", grid_over(length), from, to,
+         length, failed);
   int failures = 0;
   if (checked) download(*failed, Type::integer, 0, {&failures, Type::integer, 1});
   return failures == 0 ? to : nullptr;

@@ -54,10 +54,8 @@ std::size_t global_index_end(const Outline& t, std::size_t i) {
       return 0;
     }
   }
-  Token found;
-  found.text = form;
-  const bool matches = found.is_any("b*n+t n*b+t t+b*n t+n*b (b*n)+t (n*b)+t") ||
-                       (found.is_any("t+(b*n t+(n*b") && t[i++].is(")"));
+  const bool matches = is_among(form, "b*n+t n*b+t t+b*n t+n*b (b*n)+t (n*b)+t") ||
+                       (is_among(form, "t+(b*n t+(n*b") && t[i++].is(")"));
   return matches && axes.size() == 1 && !t[i].is_any("* / %") ? i : 0;
 }
 

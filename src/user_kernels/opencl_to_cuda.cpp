@@ -26,7 +26,7 @@ void refuse_unportable(const Outline& t, std::size_t i) {
 
 // Whether the qualifier at `i` is of storage, not of what a pointer points to.
 bool declares_storage(const Outline& t, const Declaration& owner, std::size_t i) {
-  if (owner.parameters != 0 && (owner.body == 0 || i < owner.body)) return false;
+  if (owner.parameters != 0 && !owner.has_in_body(i)) return false;
   const std::size_t end = t.find({i, owner.span.end}, ";");
   std::optional<bool> storage;
   for (const Span& part : t.split_at_commas({i, end})) {

@@ -20,12 +20,10 @@ constexpr std::string_view kAttributes =
 
 std::pair<std::string, int> split_lanes(const std::string& word) {
   const std::size_t digits = word.find_last_not_of("0123456789") + 1;
-  Token stem;
-  Token lanes;
-  stem.text = word.substr(0, digits);
-  lanes.text = word.substr(digits);
-  if (!lanes.is_any("2 3 4 8 16") || !stem.is_any(kLaneTypes)) return {word, 1};
-  return {stem.text, std::stoi(lanes.text)};
+  const std::string stem = word.substr(0, digits);
+  const std::string lanes = word.substr(digits);
+  if (!is_among(lanes, "2 3 4 8 16") || !is_among(stem, kLaneTypes)) return {word, 1};
+  return {stem, std::stoi(lanes)};
 }
 
 Outline::Outline(Tokens tokens, Dialect dialect, const std::string& name)

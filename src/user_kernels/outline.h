@@ -17,6 +17,8 @@ struct Declaration {
   bool is_kernel = false;
   bool is_type = false;
   bool needed = true;  // false for a function that the chosen kernel never reaches
+
+  bool has_in_body(std::size_t i) const { return body != 0 && i > body; }
 };
 
 class Outline {

@@ -28,10 +28,8 @@ constexpr Spelling kElements[] = {
 };
 
 const Element* element_named(const std::string& name) {
-  Token word;
-  word.text = name;
   for (const Spelling& row : kElements) {
-    if (word.is_any(row.words)) return &row.element;
+    if (is_among(name, row.words)) return &row.element;
   }
   return nullptr;
 }

@@ -49,10 +49,11 @@ using Extents = std::array<Index, 3>;
 struct GroupUse {
   enum Indexing { any, one_group, one_item_each };
 
-  // Whether the kernel cannot tell a last group that is cut short. It then takes the true size of
-  // the launch as three further arguments, and work-items beyond that return at once.
+  // Whether the launch may be rounded up to whole work-groups without the kernel noticing. It then
+  // takes the true size as three further arguments, and work-items beyond that return at once.
   bool paddable = false;
-  // The size that the source implies, by reading only its place in the group or only its group's.
+  // A kernel that reads only its index in the group implies one group. One that reads only its
+  // group's index implies groups of one work-item.
   Indexing indexing = any;
   bool uses_local_memory = false;
   Index shortest_local_array = 0;  // in elements; 0 if there is none

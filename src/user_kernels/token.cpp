@@ -72,7 +72,7 @@ std::string splice(const std::string& source, std::vector<int>& lines) {
 
 }  // namespace
 
-bool Token::is_any(std::string_view words) const {
+bool is_among(std::string_view text, std::string_view words) {
   while (!words.empty()) {
     const std::size_t length = std::min(words.find(' '), words.size());
     if (words.substr(0, length) == text) return true;

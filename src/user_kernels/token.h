@@ -14,6 +14,9 @@ constexpr std::size_t kMaxSourceBytes = std::size_t{1} << 20;
 constexpr std::size_t kMaxTokens = 1000000;  // handled while macros are expanded
 constexpr std::size_t kMaxNesting = 200;     // of brackets, and of macros
 
+// `words` are separated by spaces.
+bool is_among(std::string_view text, std::string_view words);
+
 struct Token {
   enum Kind { word, number, quoted, symbol, directive };
 
@@ -26,8 +29,7 @@ struct Token {
   std::string output;
 
   bool is(std::string_view other) const { return text == other; }
-  // `words` are separated by single spaces.
-  bool is_any(std::string_view words) const;
+  bool is_any(std::string_view words) const { return is_among(text, words); }
   bool begins_with(std::string_view prefix) const { return text.rfind(prefix, 0) == 0; }
 };
 using Tokens = std::vector<Token>;

@@ -120,16 +120,6 @@ const CompiledKernel& UserKernel::on_current_device() {
   return compiled_.try_emplace(&context(), source_, name_).first->second;
 }
 
-void UserKernel::check_for_cuda() const {
-  DeviceInfo device;
-  device.capabilities.dialect = Dialect::cuda;
-  device.fp64 = true;
-  quoting(source_, [&] {
-    const std::string code = rewrite(source_, name_, device).code;
-    blaming(source_, code, [&] { check_cuda_source(code); });
-  });
-}
-
 void require_device() {
   if (chosen_device() >= 0) return;
   const bool exists = !found_devices().devices.empty();

@@ -38,8 +38,6 @@ class UserKernel {
   static UserKernel& of(const std::string& source, const std::string& name);
 
   const CompiledKernel& on_current_device();
-  // Rewrites the source for CUDA and compiles it, which needs NVRTC but no GPU.
-  void check_for_cuda() const;
 
  private:
   std::string source_;

@@ -1,6 +1,5 @@
-// product.cl for stored doubles on NVIDIA cards from compute capability 8.0, which copy to local
-// memory without a stop in registers. GF_STAGES runs of GF_DEPTH terms are in local memory or on
-// their way there.
+// product.cl for stored doubles, on devices with matrix instructions and asynchronous copies to
+// local memory. GF_STAGES runs of GF_DEPTH terms are in local memory or on their way there.
 //
 //   GF_CHUNK   doubles in a copy: 2 where both factors are aligned for that, else 1
 #include "linalg/tile.cl"

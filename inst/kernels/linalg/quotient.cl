@@ -1,5 +1,5 @@
-// What the kernels for triangles share. Their time is that of a chain of short steps, so a step
-// avoids branches, and with them division.
+// Division by reciprocals, for the kernels that factor and solve. Each of their steps waits for the
+// last, and a true division would add branches to every one.
 #include "core/warp.cl"
 
 // For loops over registers, which only a GPU needs unrolled.

@@ -64,7 +64,7 @@ void cholesky(int n, GF_GLOBAL number* a, i64 offset, i64 stride, int near_ident
   gf_barrier();
   squares = 0;
   for (int lane = 0; lane < 16; ++lane) squares += 2 * totals[lane];
-  // This near, the factor differs from the triangle by less than rounding, but for the diagonal.
+  // So near the identity, the factor equals the matrix's upper triangle except on the diagonal.
   const int settled = near_identity && squares < (GF_DOUBLE ? 0x1p-56f : 0x1p-27f);
   if (settled) GF_EACH if (GF_NEAR_UPPER && GF_ROW(i) == GF_COL(c)) shared[GF_ROW(i)] = own[i][c];
 

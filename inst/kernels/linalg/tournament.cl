@@ -8,7 +8,7 @@
 #define GF_ORDER 32
 #define GF_ITEM_BITS 9
 #define GF_ITEM_MASK ((1 << GF_ITEM_BITS) - 1)
-// Steps between which the loop over a row shortens.
+// The loop over a row gets shorter after every GF_PHASE steps.
 #define GF_PHASE (GF_CPU ? GF_ORDER : 4)
 
 #ifdef __CUDACC__
@@ -48,7 +48,8 @@ GF_FN u32 best_of_warp(u32 key) {
 #define GF_BEST_KEY(step, item) (step)->keys[0]
 #endif
 
-// The leading bits of the magnitude decide, and then the earlier row. Zero loses to all else.
+// The key of a candidate pivot. The leading bits of its magnitude rank it, ties go to the earlier
+// row, and zero loses to any other value.
 GF_FN u32 compete(number value, int in_play, u32 item, GF_LOCAL Step* step) {
 #if GF_DOUBLE
   const u32 bits = gf_double_bits(value) >> 32 & 0x7fffffff;
@@ -66,7 +67,7 @@ GF_FN u32 compete(number value, int in_play, u32 item, GF_LOCAL Step* step) {
   return key;
 }
 
-// Zero counts as one.
+// A pivot of zero divides as one would. The host finds it afterwards.
 GF_FN Divisor pivot_divisor(number b) {
   Divisor by = {fabs(b) < 0x1p-100f ? 0x1p64f : fabs(b) > 0x1p100f ? 0x1p-64f : 1, 0};
   by.reciprocal = plain_reciprocal(b != 0 ? b * by.scale : 1);

@@ -142,7 +142,7 @@ void advance(GF_GLOBAL number* a, i64 n, int m, int held, GF_GLOBAL number* x,
   shared[HEAD_PRODUCT][item] = head_product;
   shared[FORM][item] = form;
 
-  // The largest element of a is near 1, so less than this is nothing.
+  // The largest element of a is near 1, so a smaller sum of squares is negligible.
   const int reflects = squares > (GF_DOUBLE ? GF_REAL_MIN * 0x1p60f : 0x1p-90f);
   const number beta = reflects ? -copysign(sqrt(fma(alpha, alpha, squares)), alpha) : alpha;
   const number scale = reflects ? 1 / (alpha - beta) : 0;

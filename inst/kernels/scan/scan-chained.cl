@@ -4,7 +4,7 @@
 // item each. The last tile of a link posts the state from which the next link starts. So the order
 // of operations depends only on shape, unlike in Merrill and Garland's (2016) look-back. Tiles are
 // handed out as work-groups start, so one waits only for others that are already running, which
-// NVIDIA's devices never suspend for good.
+// a device with forward progress never suspends for good.
 #include "core/work-group.cl"
 #include "scanners/stretch.cl"
 
@@ -89,7 +89,8 @@ GF_DEFINE_BEFORE(greatest_before, real, -GF_INF, greater, shuffle_real)
 #define GF_HELD(result) (result)
 #endif
 
-// Every tile waits for the slowest read before it, so reads are made to come from the cache.
+// One slow read holds up all later tiles, so each work-group prefetches a later tile into the
+// cache.
 #define GF_PREFETCH(place) asm volatile("prefetch.global.L2 [%0];" ::"l"(&place));
 GF_FN void prefetch_tile(GF_PARAMS, i64 first, i64 length) {
   const i64 end = min(first + GF_TILE, length), col = 0;

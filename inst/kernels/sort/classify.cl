@@ -48,7 +48,7 @@ GF_FN u32 bounds_below(GF_LOCAL u32* bounds, u32 key, int* ties) {
 GF_KERNEL_FOR(GF_TAGGED ? 4 : 5)
 void classify(const GF_GLOBAL Span* tiles, GF_SOURCE, const GF_GLOBAL Item* all_splitters,
               GF_GLOBAL u32* all_counts, GF_GLOBAL u32* buckets, GF_GLOBAL u32* absent,
-              GF_GLOBAL u32* tally) {
+              GF_GLOBAL u32* counters) {
   GF_SHARED Item splitters[GF_GROUP];
   GF_SHARED u32 bounds[GF_PADDED(GF_GROUP)];
   GF_SHARED u32 run_ends[GF_GROUP];
@@ -103,7 +103,7 @@ void classify(const GF_GLOBAL Span* tiles, GF_SOURCE, const GF_GLOBAL Item* all_
         specials += special(me, GF_CODING_ARGS);
       }
     }
-    if (raw && specials != 0) atomic_add(&absences, note_specials(specials, tally));
+    if (raw && specials != 0) atomic_add(&absences, note_specials(specials, counters));
   }
   GF_EACH(k) if (live >> k & 1) atomic_add(counts + GF_BUCKET(words, k), 1u);
 #pragma unroll

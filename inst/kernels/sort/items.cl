@@ -15,7 +15,7 @@
 // The work-item's k-th place in a tile.
 #define GF_PLACE(k) ((k)*GF_GROUP + (int)get_local_id(0))
 
-// The words of a level's `tally`. Keep in step with Tally in algorithms/sort/sample_sort.cpp.
+// The words of a level's `counters`. Keep in step with Counters in algorithms/sort/sample_sort.cpp.
 #define GF_LARGE 0
 #define GF_TILES 1
 #define GF_SMALL 2
@@ -147,17 +147,17 @@ GF_FN u64 negative_zero(GF_CODING) {
                               : wide_key(GF_SIGN, GF_CODING_ARGS);
 }
 
-// Summed over a work-item's items, this counts the missing in its low half and -0 in its high half.
+// A sum of these counts missing values in its low 16 bits, and -0 in its high 16 bits.
 GF_FN u32 special(Item item, GF_CODING) {
   return item.key == missing                                       ? 1
          : !GF_TAGGED && item.key == negative_zero(GF_CODING_ARGS) ? 1 << 16
                                                                    : 0;
 }
 
-// Notes such a sum in the tally, and gives its count of missing values.
-GF_FN u32 note_specials(u32 specials, GF_GLOBAL u32* tally) {
-  if ((specials & 0xffff) != 0 && !tally[GF_ANY_MISSING]) tally[GF_ANY_MISSING] = 1;
-  if (specials >> 16 != 0 && !tally[GF_NEGATIVE_ZERO]) tally[GF_NEGATIVE_ZERO] = 1;
+// Notes such a sum in the counters, and gives its count of missing values.
+GF_FN u32 note_specials(u32 specials, GF_GLOBAL u32* counters) {
+  if ((specials & 0xffff) != 0 && !counters[GF_ANY_MISSING]) counters[GF_ANY_MISSING] = 1;
+  if (specials >> 16 != 0 && !counters[GF_NEGATIVE_ZERO]) counters[GF_NEGATIVE_ZERO] = 1;
   return specials & 0xffff;
 }
 

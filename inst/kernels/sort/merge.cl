@@ -117,7 +117,7 @@ GF_KERNEL void sample(const GF_GLOBAL Span* segments, GF_SOURCE, GF_GLOBAL Item*
 // and counts the missing values of each column in `absent`.
 GF_KERNEL_FOR(GF_TAGGED ? 4 : 5)
 void merge_sort(const GF_GLOBAL Span* segments, u32 length, u32 rows, u32 span, GF_SOURCE,
-                GF_RESULT, GF_GLOBAL u32* absent, GF_GLOBAL u32* tally) {
+                GF_RESULT, GF_GLOBAL u32* absent, GF_GLOBAL u32* counters) {
   GF_SHARED Tile tile;
   Span segment = {
       (u32)get_group_id(0) * span, min(span, length - (u32)get_group_id(0) * span), 0, 0, 0, 0, 1};
@@ -140,7 +140,7 @@ void merge_sort(const GF_GLOBAL Span* segments, u32 length, u32 rows, u32 span, 
     specials += special(item, GF_CODING_ARGS);
     if (raw && item.key == missing) atomic_add(absent + (start + at) / rows, 1u);
   }
-  if (raw) note_specials(specials, tally);
+  if (raw) note_specials(specials, counters);
 }
 
 #endif

@@ -23,7 +23,7 @@ GF_KERNEL void seed(u32 columns, u32 rows, u64 highest, GF_GLOBAL Span* segments
 GF_KERNEL void plan(const GF_GLOBAL Span* segments, const GF_GLOBAL Item* splitters,
                     GF_GLOBAL u32* counts, u32 rows, int wanted, const GF_GLOBAL u32* fractions,
                     const GF_GLOBAL u32* absent, GF_GLOBAL Span* large, GF_GLOBAL Span* small,
-                    GF_GLOBAL u32* tally) {
+                    GF_GLOBAL u32* counters) {
   GF_SHARED u32 scratch[GF_GROUP];
   const u32 item = get_local_id(0);
   const i64 slot = get_global_id(0);
@@ -53,9 +53,9 @@ GF_KERNEL void plan(const GF_GLOBAL Span* segments, const GF_GLOBAL Item* splitt
   }
 #endif
   if (count > GF_TILE && !is_constant(bucket)) {
-    bucket.link = atomic_add(tally + GF_TILES, tiles_in(count));
-    large[atomic_add(tally + GF_LARGE, 1u)] = bucket;
+    bucket.link = atomic_add(counters + GF_TILES, tiles_in(count));
+    large[atomic_add(counters + GF_LARGE, 1u)] = bucket;
   } else {
-    small[atomic_add(tally + GF_SMALL, 1u)] = bucket;
+    small[atomic_add(counters + GF_SMALL, 1u)] = bucket;
   }
 }

@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "algorithms/geometry/pairs.h"
+#include "algorithms/host_values.h"
 #include "algorithms/reduce/summary.h"
-#include "schedule/evaluate.h"
 
 namespace gpufuse {
 namespace {
@@ -12,12 +12,8 @@ namespace {
 // Floats are added as floats up to this many terms, which loses under 10 of their last bits.
 constexpr Index kMostFloatTerms = 1024;
 
-// A sum that overflows only costs the slower kernel.
-bool surely_finite(const NodePtr& x) {
-  double total = 0;
-  fetch(sum(x, false), {&total, Type::float64, 1});
-  return std::isfinite(total);
-}
+// Finite values whose sum overflows give false, which only chooses a slower kernel.
+bool surely_finite(const NodePtr& x) { return std::isfinite(to_host(sum(x, false))[0]); }
 
 // Infinite for a float that is not 0 and lies outside 2^-39 to 2^57, and otherwise finite or
 // missing. Within those bounds, kMostFloatTerms squared differences add up to a normal float or 0.
@@ -80,8 +76,7 @@ NodePtr unpack_triangle(const NodePtr& triangle, Index size) {
   // Element (i, j) below the diagonal is at starts[j] + i.
   std::vector<Index> offsets(size);
   for (Index j = 0; j < size; ++j) offsets[j] = j * size - (j + 1) * (j + 2) / 2;
-  const NodePtr starts =
-      stored(upload({offsets.data(), Type::index, size}, Type::index), Type::index, size);
+  const NodePtr starts = to_device(offsets, Type::index);
 
   const auto down = [size](const NodePtr& x) { return view(x, {0, {{size, 1}, {size, 0}}}); };
   const auto across = [size](const NodePtr& x) { return view(x, {0, {{size, 0}, {size, 1}}}); };

@@ -5,11 +5,10 @@
 #include <cmath>
 #include <vector>
 
+#include "algorithms/host_values.h"
 #include "algorithms/reduce/summary.h"
 #include "algorithms/scan/scan.h"
 #include "algorithms/sort/sort.h"
-#include "algorithms/tile.h"
-#include "schedule/evaluate.h"
 
 namespace gpufuse {
 namespace {
@@ -25,8 +24,7 @@ constexpr double kBulkRadius = 16;
 
 template <typename... Values>
 void launch_each(const char* kernel, Index items, const Values&... values) {
-  launch(program(include("geometry/nearest.cl")), kernel,
-         grid_of(divide_up(items, context().group_size())), values...);
+  launch(program(include("geometry/nearest.cl")), kernel, grid_over(items), values...);
 }
 
 // The square that holds all segments but the outliers.
@@ -37,10 +35,9 @@ struct Bulk {
 
 Bulk bulk_of(const NodePtr& segments, Index count) {
   const Index taken = std::min(count, kSampledSegments);
-  std::vector<double> sample(kSpan * taken);
   // The x of both ends, and then the y.
-  fetch(view(segments, {0, {{taken, count / taken}, {2, 2 * count}, {2, count}}}),
-        {sample.data(), Type::float64, kSpan * taken});
+  std::vector<double> sample =
+      to_host(view(segments, {0, {{taken, count / taken}, {2, 2 * count}, {2, count}}}));
   Bulk bulk;
   for (int axis = 0; axis < 2; ++axis) {
     double* values = sample.data() + 2 * taken * axis;
@@ -57,9 +54,8 @@ Bulk bulk_of(const NodePtr& segments, Index count) {
 double piece_length(const NodePtr& segments, Index count, double side) {
   const NodePtr steps =
       map("-", {slice(segments, 2 * count, 2 * count), slice(segments, 0, 2 * count)});
-  double total = 0;
-  fetch(sum(map("pmin", {map("abs", {steps}), constant(side, Type::float64)}), false),
-        {&total, Type::float64, 1});
+  const double total =
+      to_host(sum(map("pmin", {map("abs", {steps}), constant(side, Type::float64)}), false))[0];
   const auto n = static_cast<double>(count);
   return std::max({2 * std::min(total / n, side / std::sqrt(n)),
                    total / std::max(2 * n, kSparePieces), DBL_MIN});
@@ -74,8 +70,7 @@ SegmentIndex::SegmentIndex(const NodePtr& segments, double largest) : largest_(l
   const NodePtr doubles = convert(segments, Type::float64);
   const BufferPtr table = evaluate(doubles);
 
-  std::array<double, 3 * kSpan> range{};
-  fetch(extremes(doubles, {Margin::each_column, count}), {range.data(), Type::float64, 3 * kSpan});
+  const std::vector<double> range = to_host(extremes(doubles, {Margin::each_column, count}));
   const double left = std::min(range[0], range[2]);
   const double bottom = std::min(range[1], range[3]);
   double side =

@@ -13,7 +13,7 @@ constexpr int kMostDepth = 64;
 // Shorter splits would spend their time on writing and merging accumulators.
 constexpr Index kLeastSpan = 256;
 constexpr Index kGroupsPerUnit = 4;
-// Between a squared difference and a power.
+// In simple operations: more than a squared difference takes, and less than a power.
 constexpr double kWorkPerTerm = 20;
 
 }  // namespace

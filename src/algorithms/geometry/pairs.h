@@ -46,12 +46,4 @@ class PairsKernel {
   Index span_;
 };
 
-// A number as a kernel argument of type `real`.
-struct Real {
-  double value;
-};
-inline void add_argument(Arguments& arguments, const Real& real) {
-  context().info().fp64 ? arguments.add(real.value) : arguments.add(static_cast<float>(real.value));
-}
-
 }  // namespace gpufuse

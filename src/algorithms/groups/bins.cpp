@@ -64,14 +64,13 @@ NodePtr find_intervals(const NodePtr& x, const NodePtr& breaks, IntervalEnds end
 
   const auto count = static_cast<int>(breaks->length);
   const int cells = count / kBreaksInCell;
-  // A cell's entry costs one search.
+  // The guide takes one search for each cell, so it pays only with at least as many values.
   const bool guided = count >= kManyBreaks && x->length >= cells;
   Program& compiled = fusion.compile(order_definitions(common) + define("GF_UNROLL", unroll) +
                                      define("GF_GUIDED", guided) + include("groups/intervals.cl"));
   const BufferPtr guide = guided ? allocate(Type::integer, cells + 1) : nullptr;
   if (guided) {
-    launch(compiled, "make_guide", grid_of(divide_up(cells + 1, context().group_size())), table,
-           count, cells, guide);
+    launch(compiled, "make_guide", grid_over(cells + 1), table, count, cells, guide);
   }
   const Grid grid = grid_of(divide_up(x->length, Index{context().group_size()} * unroll));
   fusion.launch(compiled, "find_intervals", grid, x->length, table, count,

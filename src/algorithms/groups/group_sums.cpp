@@ -73,8 +73,7 @@ NodePtr sum_many(const NodePtr& x, const NodePtr& group_of, Index groups, bool n
   fusion.launch(compiled, "find_scales", grid, group_buffer, groups, rows, x->length, span, scales);
   fusion.launch(compiled, "add_terms", grid, group_buffer, groups, rows, x->length, span, scales,
                 sums);
-  launch(program(kernels), "round_sums", grid_of(divide_up(count, context().group_size())), count,
-         scales, sums, out);
+  launch(program(kernels), "round_sums", grid_over(count), count, scales, sums, out);
   return stored(out, context().real_type(), count);
 }
 

@@ -1,11 +1,10 @@
 #include "algorithms/groups/match.h"
 
 #include <algorithm>
-#include <array>
 #include <optional>
 
+#include "algorithms/host_values.h"
 #include "algorithms/reduce/summary.h"
-#include "schedule/evaluate.h"
 
 namespace gpufuse {
 namespace {
@@ -23,8 +22,7 @@ struct Range {
 
 // Codes and counts seldom span more values than a hash table has slots. They then need no probing.
 std::optional<Range> compact_range(const NodePtr& x, Index hashed_size) {
-  std::array<int, 3> found{};
-  fetch(extremes(convert(x, Type::integer)), {found.data(), Type::integer, 3});
+  const std::vector<int> found = to_host<int>(extremes(convert(x, Type::integer)));
   const Index size = std::max<Index>(Index{found[1]} - found[0] + 1, 0) + 2;
   if (size > std::max(hashed_size, kWorthMeasuring)) return std::nullopt;
   return Range{found[0], size};
@@ -58,8 +56,8 @@ class HashTable {
 
   template <typename... Values>
   void run(const char* name, Index items, const Values&... more) const {
-    launch(*kernels_, name, grid_of(divide_up(items, context().group_size())), values_, count_,
-           width_, static_cast<Word>(size_ - 1), least_, slots_, more...);
+    launch(*kernels_, name, grid_over(items), values_, count_, width_, static_cast<Word>(size_ - 1),
+           least_, slots_, more...);
   }
 
  private:

@@ -22,7 +22,7 @@ constexpr int kTransposeLaneBits = 3;
 // Work-items that compute this many elements, each of this cost, gain from larger batches.
 constexpr Index kLongRun = 64;
 constexpr int kLeastCostOfLongRun = 20;
-// Whole waves, whether 2, 3, 4 or 6 work-groups share a compute unit.
+// A multiple of 2, 3, 4 and 6, so that no unit idles, however many work-groups it runs at once.
 constexpr Index kGroupsPerUnit = 12;
 
 // `kept` results, each from `reduced` elements, and how work-groups share them out.

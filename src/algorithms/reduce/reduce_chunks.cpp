@@ -27,8 +27,8 @@ class RunningReduction {
     const bool last = before + more == count_;
     const BufferPtr out = last ? allocate(reducer_.result, kept * reducer_.outputs) : nullptr;
     launch(program(reducer_.source + include("reduce/reduce-chunks.cl")), "merge_chunk",
-           grid_of(divide_up(kept, context().group_size())), kept, before, count_,
-           static_cast<int>(last), chunk->buffer, running_, out);
+           grid_over(kept), kept, before, count_, static_cast<int>(last), chunk->buffer, running_,
+           out);
     return last ? stored(out, reducer_.result, kept * reducer_.outputs) : nullptr;
   }
 

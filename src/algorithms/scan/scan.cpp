@@ -50,9 +50,10 @@ bool can_chain() {
 void scan_chained(Fusion& fusion, const std::string& scanner, Index rows, const BufferPtr& out) {
   // 23 doubles an item fill 48 KiB. With several inputs, 21 are read in three batches.
   const int items = fusion.expression().loads() > 1 ? 21 : 23;
-  // Tiles between a prefetch and its use: 9 MB on an H100.
+  // A work-group prefetches the tile that lies this many ahead, which is 9 MB on an H100.
   const int ahead = context().info().compute_units * 3 / 2;
-  // A NaN as half of a double, and as a float.
+  // Marks a total that has not arrived. It reads as NaN in a float, and in the upper half of a
+  // double.
   constexpr std::uint32_t kBlank = 0xfffa5a5a;
   const Index group = context().group_size();
   const auto tiles = static_cast<std::uint32_t>(divide_up(rows, items * group));

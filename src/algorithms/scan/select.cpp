@@ -1,6 +1,7 @@
 #include "algorithms/scan/select.h"
 
 #include "algorithms/any_size.h"
+#include "algorithms/host_values.h"
 #include "algorithms/scan/scan.h"
 #include "algorithms/tile.h"
 #include "schedule/chunks.h"

@@ -1,14 +1,13 @@
 #include "algorithms/signal/canny.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <numeric>
 
 #include "algorithms/groups/bins.h"
+#include "algorithms/host_values.h"
 #include "algorithms/reduce/summary.h"
 #include "algorithms/signal/convolve.h"
-#include "schedule/evaluate.h"
 
 namespace gpufuse {
 namespace {
@@ -44,8 +43,7 @@ double otsu_threshold(const NodePtr& values, double greatest) {
   const double step = greatest / (kBins - 1);
   const NodePtr scaled = map("*", {values, constant(1 / step, values->type)});
   const NodePtr bins = convert(map("+", {scaled, constant(1.5, values->type)}), Type::integer);
-  std::array<int, kBins> counts{};
-  fetch(tabulate(bins, kBins), {counts.data(), Type::integer, kBins});
+  const std::vector<int> counts = to_host<int>(tabulate(bins, kBins));
 
   const auto n = static_cast<double>(values->length);
   double mean = 0;
@@ -66,18 +64,13 @@ double otsu_threshold(const NodePtr& values, double greatest) {
   return (cut + 0.5) * step;
 }
 
-void add_real(Arguments& arguments, double value) {
-  if (context().info().fp64) return arguments.add(value);
-  arguments.add(static_cast<float>(value));
-}
-
 }  // namespace
 
 NodePtr canny(const NodePtr& image, int rows, int cols, double sigma, Thresholds thresholds) {
   const Index pixels = Index{rows} * cols;
   const Type real = context().real_type();
   Program& steps = program(include("signal/canny.cl"));
-  const Grid grid = grid_of(divide_up(pixels, context().group_size()));
+  const Grid grid = grid_over(pixels);
 
   BufferPtr smooth = evaluate(blur(grey_of(image, pixels), rows, cols, sigma));
   const BufferPtr strength = allocate(real, pixels);
@@ -85,8 +78,7 @@ NodePtr canny(const NodePtr& image, int rows, int cols, double sigma, Thresholds
   smooth.reset();
 
   const NodePtr magnitude = map("abs", {stored(strength, real, pixels)});
-  double greatest = 0;
-  fetch(extreme(magnitude, End::greatest), {&greatest, Type::float64, 1});
+  const double greatest = to_host(extreme(magnitude, End::greatest))[0];
   if (!std::isfinite(greatest)) {
     throw Error("argument", "`image` must be finite.\nFill in its missing or infinite pixels.");
   }
@@ -97,15 +89,10 @@ NodePtr canny(const NodePtr& image, int rows, int cols, double sigma, Thresholds
   const BufferPtr parents = allocate(Type::integer, pixels);
   const BufferPtr edges = allocate(Type::logical, pixels);
   const auto count = static_cast<std::uint32_t>(pixels);
-  Arguments classes;
-  add_argument(classes, strength);
-  add_argument(classes, parents);
-  classes.add(rows);
-  classes.add(cols);
-  add_real(classes, thresholds.low.value_or(high / 2));
-  add_real(classes, high);
-  launch(context().queue(), steps.kernel("classify"), grid, classes);
-  launch(context().queue(), steps.kernel("link_weak"), grid, classes);
+  const Real low{thresholds.low.value_or(high / 2)};
+  for (const char* step : {"classify", "link_weak"}) {
+    launch(steps, step, grid, strength, parents, rows, cols, low, Real{high});
+  }
   launch(steps, "mark_edges", grid, parents, count, edges);
   return stored(edges, Type::logical, pixels);
 }

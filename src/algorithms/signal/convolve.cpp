@@ -6,8 +6,8 @@
 #include <optional>
 #include <utility>
 
+#include "algorithms/host_values.h"
 #include "codegen/pacing.h"
-#include "schedule/evaluate.h"
 
 namespace gpufuse {
 namespace {
@@ -50,13 +50,12 @@ NodePtr convolve(const NodePtr& image, Index rows, Index cols, Filter filter, Bo
   }
   const Type type = is_floating(image->type) ? image->type : context().real_type();
   const BufferPtr pixels = evaluate(convert(image, type));
-  const BufferPtr weights = upload(
-      {filter.weights.data(), Type::float64, static_cast<Index>(filter.weights.size())}, type);
+  const BufferPtr weights = to_device(filter.weights, type)->buffer;
   const BufferPtr out = allocate(type, image->length);
   const Index strips = divide_up(cols, kStrip);
   const Index items = image->length / cols * strips;
   const double terms = static_cast<double>(image->length) * filter.rows * filter.cols;
-  const Grid grid = with_work(grid_of(divide_up(items, context().group_size())), 4 * terms);
+  const Grid grid = with_work(grid_over(items), 4 * terms);
   launch(program(define("GF_PIXEL", about(type).c_name) + define("GF_STRIP", kStrip) +
                  include("signal/convolve.cl")),
          "convolve", grid, pixels, rows, cols, strips, items, weights, filter.rows, filter.cols,

@@ -104,8 +104,8 @@ NodePtr real_transform(const NodePtr& x, FftShape shape) {
   const BufferPtr packed = transform(x, shape);
   shape.extents.resize(kMaxAxes, 1);
   launch(program(define("GF_ELEMENT", about(type).c_name) + include("signal/real-fft.cl")),
-         "unpack", grid_of(divide_up(columns * (height / 2 + 1), context().group_size())), packed,
-         height, shape.extents[1], shape.extents[2], columns, shape.inverse ? 1 : -1, out);
+         "unpack", grid_over(columns * (height / 2 + 1)), packed, height, shape.extents[1],
+         shape.extents[2], columns, shape.inverse ? 1 : -1, out);
   return stored(out, type, x->length);
 }
 

@@ -2,11 +2,10 @@
 
 #include <climits>
 
-#include "algorithms/sort/quantile_chunks.h"
+#include "algorithms/host_values.h"
 #include "algorithms/sort/sample_sort.h"
 #include "algorithms/tile.h"
 #include "schedule/chunks.h"
-#include "schedule/evaluate.h"
 
 namespace gpufuse {
 
@@ -59,7 +58,8 @@ NodePtr median(const NodePtr& x, Index rows, bool na_rm) {
   return result;
 }
 
-NodePtr quantiles(const NodePtr& x, Index rows, std::vector<double> probabilities, bool na_rm) {
+NodePtr quantiles(const NodePtr& x, Index rows, const std::vector<double>& probabilities,
+                  bool na_rm) {
   const Selection selected = select_quantiles(x, rows, probabilities);
   if (selected.any_missing && !na_rm) {
     throw Error("argument", "missing values and NaN's not allowed if `na.rm` is FALSE.");
@@ -71,8 +71,7 @@ NodePtr quantiles(const NodePtr& x, Index rows, std::vector<double> probabilitie
     return view(each, {0, {{count, 0}, {columns, 1}}});
   };
   const auto number = [](double value) { return constant(value, Type::float64); };
-  const NodePtr p = stored(upload({probabilities.data(), Type::float64, count}, Type::float64),
-                           Type::float64, count);
+  const NodePtr p = to_device(probabilities, Type::float64);
   const NodePtr last =
       map("-", {number(static_cast<double>(rows - 1)), by_column(selected.absent)});
   // Counted from 1, so that it rounds as in R.

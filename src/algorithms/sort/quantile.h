@@ -22,7 +22,11 @@ struct Selection {
 
 // Sorts each column just enough for these quantiles of its present values. x is not empty.
 Selection select_quantiles(const NodePtr& x, Index rows, const std::vector<double>& probabilities);
-// Those of type 7, in a column for each of x's. There is at least one probability.
-NodePtr quantiles(const NodePtr& x, Index rows, std::vector<double> probabilities, bool na_rm);
+// The same for an array that is too large to sort on the device. `rows` is not 0.
+Selection select_quantiles_in_chunks(const NodePtr& x, Index rows,
+                                     const std::vector<double>& probabilities);
+// Quantiles of type 7, in a column for each of x's. There is at least one probability.
+NodePtr quantiles(const NodePtr& x, Index rows, const std::vector<double>& probabilities,
+                  bool na_rm);
 
 }  // namespace gpufuse

@@ -1,7 +1,5 @@
 // Splitters from a sample cut the values into classes. One pass counts the classes, and a second
 // keeps those that hold a wanted rank (Floyd and Rivest 1975, Communications of the ACM 18).
-#include "algorithms/sort/quantile_chunks.h"
-
 #include <algorithm>
 #include <climits>
 #include <cmath>
@@ -10,9 +8,10 @@
 
 #include "algorithms/any_size.h"
 #include "algorithms/groups/bins.h"
+#include "algorithms/host_values.h"
 #include "algorithms/scan/select.h"
+#include "algorithms/sort/quantile.h"
 #include "schedule/chunks.h"
-#include "schedule/evaluate.h"
 
 namespace gpufuse {
 namespace {
@@ -25,14 +24,11 @@ constexpr std::size_t kBytesPerValue = 24;
 
 // Any type's values fit in doubles.
 std::vector<double> present_values(const NodePtr& x) {
-  std::vector<double> values(x->length);
+  std::vector<double> values;
   if (is_floating(x->type)) {
-    fetch(x, {values.data(), Type::float64, x->length});
+    values = to_host(x);
   } else {
-    std::vector<int> whole(x->length);
-    fetch(x, {whole.data(), x->type, x->length});
-    std::transform(whole.begin(), whole.end(), values.begin(),
-                   [](int v) { return v == kNaInteger ? na_real() : v; });
+    for (const int v : to_host<int>(x)) values.push_back(v == kNaInteger ? na_real() : v);
   }
   values.erase(std::remove_if(values.begin(), values.end(), [](double v) { return std::isnan(v); }),
                values.end());
@@ -40,15 +36,9 @@ std::vector<double> present_values(const NodePtr& x) {
   return values;
 }
 
-template <typename T>
-NodePtr node_with(std::vector<T> values, Type from, Type to) {
-  const auto length = static_cast<Index>(values.size());
-  return stored(upload({values.data(), from, length}, to), to, length);
-}
-
 NodePtr node_with(const std::vector<double>& values, Type type) {
-  if (is_floating(type)) return node_with(values, Type::float64, type);
-  return node_with(std::vector<int>(values.begin(), values.end()), type, type);
+  if (is_floating(type)) return to_device(values, type);
+  return to_device(std::vector<int>(values.begin(), values.end()), type);
 }
 
 // Counted from 0, class 2i + 1 is splitter i, and the even ones are the gaps around those.
@@ -58,7 +48,7 @@ class Classes {
     std::mt19937_64 random;  // NOLINT: the result does not depend on the sample
     std::vector<Index> places(kSample);
     for (Index& place : places) place = static_cast<Index>(random() % x->length);
-    splitters_ = present_values(gather(x, node_with(places, Type::index, Type::index)));
+    splitters_ = present_values(gather(x, to_device(places, Type::index)));
     splitters_.erase(std::unique(splitters_.begin(), splitters_.end()), splitters_.end());
     if (splitters_.empty()) splitters_.push_back(0);
     table_ = node_with(splitters_, x->type);
@@ -94,9 +84,7 @@ std::vector<double> order_statistics(const NodePtr& x, const Chooser& choose) {
   const Classes classes(x);
   std::vector<Index> sizes(classes.count());
   for_each_chunk({x}, kBytesPerValue, [&](const std::vector<NodePtr>& part, Index /*first*/) {
-    std::vector<int> counts(sizes.size());
-    fetch(tabulate(classes.of(part[0]), classes.count()),
-          {counts.data(), Type::integer, classes.count()});
+    const std::vector<int> counts = to_host<int>(tabulate(classes.of(part[0]), classes.count()));
     std::transform(counts.begin(), counts.end(), sizes.begin(), sizes.begin(), std::plus<Index>());
   });
 
@@ -117,7 +105,7 @@ std::vector<double> order_statistics(const NodePtr& x, const Chooser& choose) {
   if (inner_ranks.empty()) return found;
 
   // This is shorter than x, which has a splitter or a missing value.
-  const NodePtr wanted = node_with(kept, Type::logical, Type::logical);
+  const NodePtr wanted = to_device(kept, Type::logical);
   const NodePtr rest = join_chunks(x, kBytesPerValue, [&](const NodePtr& part, Index /*first*/) {
     return gather(part, select(gather(wanted, classes.of(part))));
   });
@@ -149,7 +137,7 @@ int select_in_column(const NodePtr& column, const std::vector<double>& probabili
   });
   if (absent > INT_MAX) throw Declined("over 2^31 values are missing");
   for (Index& rank : ranks) rank += first;
-  scatter(node_with(values, column->type), node_with(ranks, Type::index, Type::index), out);
+  scatter(node_with(values, column->type), to_device(ranks, Type::index), out);
   return static_cast<int>(absent);
 }
 
@@ -160,7 +148,8 @@ Selection select_quantiles_in_chunks(const NodePtr& x, Index rows,
   // The pages of a long column that hold no quantile are never touched.
   const BufferPtr out = allocate_on_host(x->type, x->length);
   const Index width = x->length / rows;
-  const Index cols = std::min(chunk_length({x}, selection_bytes(x->type), x->length) / rows, width);
+  const std::size_t selecting = 2 * size_of(x->type) + 4;  // bytes for each element
+  const Index cols = std::min(chunk_length({x}, selecting, x->length) / rows, width);
   std::vector<int> absent(width);
   for (Index col = 0; col < width; col += std::max<Index>(cols, 1)) {
     if (cols == 0) {
@@ -173,7 +162,7 @@ Selection select_quantiles_in_chunks(const NodePtr& x, Index rows,
     write_block(part.values, *out, rows, block);
     if (part.any_missing) fetch(part.absent, {&absent[col], Type::integer, block.cols});
   }
-  return {stored(out, x->type, x->length), node_with(absent, Type::integer, Type::integer),
+  return {stored(out, x->type, x->length), to_device(absent, Type::integer),
           std::any_of(absent.begin(), absent.end(), [](int count) { return count > 0; })};
 }
 

@@ -10,7 +10,7 @@ namespace {
 
 // Random writes to a window of 2^19 results stay within the cache of a GPU.
 constexpr int kWindowBits = 19;
-// Up to this many windows, a column is written as fast directly.
+// A column of up to this many windows is written directly, which is as fast.
 constexpr Index kFewWindows = 4;
 constexpr int kItems = 8;
 

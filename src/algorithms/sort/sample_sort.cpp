@@ -29,14 +29,14 @@ constexpr std::size_t kMaxProbabilities = 64;
 constexpr Index kSpanWords = 4;
 
 // What one level's kernels report.
-struct Tally {
+struct Counters {
   Word large;
   Word tiles;
   Word small;
   Word any_missing;
   Word negative_zero;
 };
-constexpr Index kTallyWords = sizeof(Tally) / sizeof(Word);
+constexpr Index kCountersWords = sizeof(Counters) / sizeof(Word);
 
 struct Items {
   BufferPtr keys;
@@ -57,19 +57,13 @@ struct Result {
 
 // The groups of kernel parameters that sort/items.cl names.
 void add_argument(Arguments& arguments, const Items& items) {
-  gpufuse::add_argument(arguments, items.keys);
-  gpufuse::add_argument(arguments, items.tags);
-  arguments.add(items.raw);
+  add_arguments(arguments, items.keys, items.tags, items.raw);
 }
-
 void add_argument(Arguments& arguments, const Coding& coding) {
-  arguments.add(coding.type);
-  arguments.add(coding.flip);
-  arguments.add(coding.missing);
+  add_arguments(arguments, coding.type, coding.flip, coding.missing);
 }
-
 void add_argument(Arguments& arguments, const Result& result) {
-  add_argument(arguments, Items{result.items.keys, result.items.tags, result.keep_keys});
+  add_arguments(arguments, result.items.keys, result.items.tags, result.keep_keys);
 }
 
 BufferPtr allocate_spans(Index count) { return allocate(Type::index, count * kSpanWords); }
@@ -109,7 +103,7 @@ class Sorter {
   }
 
   Sorted run() {
-    const Tally first = rows_ <= tile() ? sort_short_columns() : sort_long_columns();
+    const Counters first = rows_ <= tile() ? sort_short_columns() : sort_long_columns();
     return {tagged_ ? stored(result_.items.tags, Type::integer, length_)
                     : stored(result_.items.keys, type_, length_),
             stored(absent_, Type::integer, columns()),
@@ -134,9 +128,9 @@ class Sorter {
     if (wanted_ > 0) fractions_ = upload({fractions.data(), Type::integer, wanted_}, Type::integer);
   }
 
-  static Tally read(const BufferPtr& tally) {
-    Tally words{};
-    download(*tally, Type::integer, 0, {&words, Type::integer, kTallyWords});
+  static Counters read(const BufferPtr& counters) {
+    Counters words{};
+    download(*counters, Type::integer, 0, {&words, Type::integer, kCountersWords});
     return words;
   }
 
@@ -147,16 +141,16 @@ class Sorter {
   }
 
   void merge_sort(Index groups, const BufferPtr& segments, Word span, const Items& from,
-                  const BufferPtr& tally) const {
+                  const BufferPtr& counters) const {
     launch(kernels("merge"), "merge_sort", grid_over_items(groups), segments,
-           static_cast<Word>(length_), rows_, span, from, coding_, result_, absent_, tally);
+           static_cast<Word>(length_), rows_, span, from, coding_, result_, absent_, counters);
   }
 
-  Tally sort_short_columns() const {
+  Counters sort_short_columns() const {
     const auto span = static_cast<Word>(group_ / divide_up(rows_, each_) * rows_);
-    const BufferPtr tally = allocate_zeros(Type::integer, kTallyWords);
-    merge_sort(divide_up(length_, span), nullptr, span, input_, tally);
-    return read(tally);
+    const BufferPtr counters = allocate_zeros(Type::integer, kCountersWords);
+    merge_sort(divide_up(length_, span), nullptr, span, input_, counters);
+    return read(counters);
   }
 
   // Levels write to two places in turn. One is the result's own memory where that is wide enough:
@@ -171,7 +165,7 @@ class Sorter {
     return items;
   }
 
-  Tally sort_long_columns() {
+  Counters sort_long_columns() {
     const ParallelCompile parallel([this] {
       std::vector<std::string> sources;
       for (const char* name : {"plan", "sample", "classify", mover(), "merge", "bins"}) {
@@ -179,8 +173,8 @@ class Sorter {
       }
       return sources;
     });
-    Tally first{};
-    Tally last{};
+    Counters first{};
+    Counters last{};
     last.large = static_cast<Word>(columns());
     last.tiles = static_cast<Word>(columns() * divide_up(rows_, tile()));
     BufferPtr segments = allocate_spans(last.large);
@@ -197,9 +191,9 @@ class Sorter {
   }
 
   // One level. It replaces `segments` with the buckets that need another.
-  Tally split(BufferPtr& segments, Index count, Index tile_count, const Items& from,
-              const Items& to) const {
-    const BufferPtr tally = allocate_zeros(Type::integer, kTallyWords);
+  Counters split(BufferPtr& segments, Index count, Index tile_count, const Items& from,
+                 const Items& to) const {
+    const BufferPtr counters = allocate_zeros(Type::integer, kCountersWords);
     const BufferPtr tiles = allocate_spans(tile_count);
     const BufferPtr splitters = allocate(Type::index, count * group_ * (tagged_ ? 2 : 1));
     const BufferPtr counts = allocate(Type::integer, count * group_);
@@ -210,12 +204,12 @@ class Sorter {
     launch(kernels("sample"), "sample", grid_of(count), segments, from, coding_, splitters, counts,
            tiles);
     launch(kernels("classify"), "classify", grid_over_items(tile_count), tiles, from, coding_,
-           splitters, counts, buckets, absent_, tally);
+           splitters, counts, buckets, absent_, counters);
     launch(kernels("plan"), "plan", grid_of(count), segments, splitters, counts, rows_, wanted_,
-           fractions_, absent_, large, small, tally);
+           fractions_, absent_, large, small, counters);
     // Waiting here lets the host prepare the next level while the device moves the items.
     Program& moving = kernels(mover());
-    const Tally found = read(tally);
+    const Counters found = read(counters);
     launch(moving, "scatter", grid_over_items(tile_count), tiles, from, coding_, buckets, counts,
            to.keys, to.tags);
     // A few segments all run at once, and a second kernel for them gains nothing.
@@ -223,7 +217,7 @@ class Sorter {
       launch(kernels("bins"), "bin_sort", grid_over_items(found.small), small, highest_, to.keys,
              to.tags, coding_, result_);
     }
-    if (found.small > 0) merge_sort(found.small, small, 0, to, tally);
+    if (found.small > 0) merge_sort(found.small, small, 0, to, counters);
     segments = std::move(large);
     return found;
   }

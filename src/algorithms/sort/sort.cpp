@@ -1,9 +1,8 @@
 #include "algorithms/sort/sort.h"
 
+#include "algorithms/host_values.h"
 #include "algorithms/scan/select.h"
 #include "algorithms/sort/sample_sort.h"
-#include "algorithms/tile.h"
-#include "schedule/evaluate.h"
 
 namespace gpufuse {
 namespace {

@@ -39,8 +39,8 @@ bool copy_outside(const NodePtr& x, View region, const BufferPtr& out) {
   const Index count = x->length - region.length();
   const HandleScope scope;
   launch(program(define("GF_VALUE", about(x->type).c_name) + include("subscript/outside.cl")),
-         "copy_outside", grid_of(divide_up(count, context().group_size())), count, region.offset,
-         run, runs.stride - run, runs.extent, x->buffer, out);
+         "copy_outside", grid_over(count), count, region.offset, run, runs.stride - run,
+         runs.extent, x->buffer, out);
   return true;
 }
 
@@ -65,8 +65,7 @@ NodePtr last_choices(const Subscript& subscript, Index extent) {
   const BufferPtr last = allocate_zeros(Type::integer, extent);
   Fusion fusion = fuse({subscript.node()}, subscript.length);
   Program& compiled = fusion.compile(include("subscript/assign.cl"));
-  fusion.launch(compiled, "find_last", grid_of(divide_up(subscript.length, context().group_size())),
-                subscript.length, last);
+  fusion.launch(compiled, "find_last", grid_over(subscript.length), subscript.length, last);
   return map("-", {stored(last, Type::integer, extent), index_constant(1)});
 }
 
@@ -78,8 +77,8 @@ NodePtr last_of_each(const Subscript& subscript) {
   return map("ifelse", {wins, where, index_constant(-1)});
 }
 
-// Beyond the cache a random write costs two random reads. So where most of a large array is chosen
-// in no order, each of its elements had better read its value.
+// Beyond the cache a random write costs as much as two random reads. So where most of a large array
+// is assigned in no order, gathering the values is faster than scattering them.
 bool gathers(const NodePtr& x, const std::vector<Subscript>& subscripts, const NodePtr& values) {
   constexpr Index kLarge = Index{1} << 20;
   const auto is_unordered = [](const Subscript& s) { return s.may_repeat; };

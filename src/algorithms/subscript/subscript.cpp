@@ -1,13 +1,12 @@
 #include "algorithms/subscript/subscript.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
+#include "algorithms/host_values.h"
 #include "algorithms/reduce/summary.h"
 #include "algorithms/scan/select.h"
 #include "schedule/chunks.h"
-#include "schedule/evaluate.h"
 
 namespace gpufuse {
 namespace {
@@ -24,12 +23,10 @@ NodePtr compare(const char* symbol, const NodePtr& x, Index value) {
 
 NumberFacts measure(const NodePtr& numbers) {
   if (is_floating(numbers->type)) {
-    std::array<double, 3> found{};
-    fetch(extremes(numbers), {found.data(), Type::float64, 3});
+    const std::vector<double> found = to_host(extremes(numbers));
     return {found[0], found[1], std::isnan(found[2]), true};
   }
-  std::array<int, 3> found{};
-  fetch(extremes(numbers), {found.data(), Type::integer, 3});
+  const std::vector<int> found = to_host<int>(extremes(numbers));
   return {static_cast<double>(found[0]), static_cast<double>(found[1]), found[2] != 0, true};
 }
 

@@ -1,10 +1,9 @@
 // Fourier transforms with cuFFT.
 #include "backend/fft.h"
 
-#include "backend/cuda/cuda_backend.h"
-
-#if __has_include(<cufft.h>)
 #include <cufft.h>
+
+#include "backend/cuda/cuda_backend.h"
 
 namespace gpufuse::cuda {
 namespace {
@@ -83,12 +82,3 @@ std::unique_ptr<FftPlan> make_fft_plan(Stream& stream, const FftShape& shape) {
 }
 
 }  // namespace gpufuse::cuda
-
-#else
-
-std::unique_ptr<gpufuse::FftPlan> gpufuse::cuda::make_fft_plan(Stream& /*stream*/,
-                                                               const FftShape& /*shape*/) {
-  throw Declined("cuFFT's headers were missing when gpufuse was installed");
-}
-
-#endif

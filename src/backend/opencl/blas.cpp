@@ -33,7 +33,8 @@ class Clblast final : public Blas {
   }
 
  private:
-  // The first product compiles for seconds. This one shares nothing with the caller's.
+  // CLBlast's first product compiles for seconds. This tiny one has its own queue and buffer, so
+  // that an interrupt can leave it running.
   void compile(Precision precision) const {
     CommandQueue queue(queue_.context(), queue_.device());
     cl_int status = CL_SUCCESS;

@@ -22,7 +22,7 @@ T query(cl_device_id device, cl_device_info which) {
 }
 
 std::string query_text(cl_device_id device, cl_device_info which) {
-  return query<std::array<char, 1024>>(device, which).data();
+  return query<std::array<char, 16384>>(device, which).data();
 }
 
 Handle<cl_context> make_context(cl_device_id device) {
@@ -95,7 +95,7 @@ class OpenClDevice final : public Device {
     return *blas_;
   }
   std::unique_ptr<FftPlan> plan_fft(const FftShape& shape) override {
-    return make_fft_plan(context_.get(), device_, queue_, shape);
+    return make_fft_plan(queue_, shape);
   }
 
  private:
@@ -150,7 +150,7 @@ DeviceInfo describe(cl_device_id device, const PlatformInfo& platform, int index
   info.capabilities = capabilities_of(Dialect::opencl, static_cast<int>(architecture));
   info.max_group_size = query<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE);
   info.max_group_shape = query<std::array<std::size_t, 3>>(device, CL_DEVICE_MAX_WORK_ITEM_SIZES);
-  info.extensions = query<std::array<char, 16384>>(device, CL_DEVICE_EXTENSIONS).data();
+  info.extensions = query_text(device, CL_DEVICE_EXTENSIONS);
   std::istringstream extensions(info.extensions);
   for (std::string name; extensions >> name;) info.macros += text("#define ", name, " 1\n");
   return info;

@@ -20,9 +20,9 @@ void check(VkFFTResult status) {
 // VkFFT keeps pointers to the members that its configuration names.
 class VkfftPlan final : public FftPlan {
  public:
-  VkfftPlan(cl_context context, cl_device_id device, CommandQueue& queue, const FftShape& shape)
-      : context_(context),
-        device_(device),
+  VkfftPlan(CommandQueue& queue, const FftShape& shape)
+      : context_(queue.context()),
+        device_(queue.device()),
         queue_(queue),
         bytes_(shape.bytes()),
         inverse_(shape.inverse) {
@@ -75,18 +75,15 @@ class VkfftPlan final : public FftPlan {
 
 }  // namespace
 
-std::unique_ptr<FftPlan> make_fft_plan(cl_context context, cl_device_id device, CommandQueue& queue,
-                                       const FftShape& shape) {
-  return std::make_unique<VkfftPlan>(context, device, queue, shape);
+std::unique_ptr<FftPlan> make_fft_plan(CommandQueue& queue, const FftShape& shape) {
+  return std::make_unique<VkfftPlan>(queue, shape);
 }
 
 }  // namespace gpufuse::opencl
 
 #else
 
-std::unique_ptr<gpufuse::FftPlan> gpufuse::opencl::make_fft_plan(cl_context /*context*/,
-                                                                 cl_device_id /*device*/,
-                                                                 CommandQueue& /*queue*/,
+std::unique_ptr<gpufuse::FftPlan> gpufuse::opencl::make_fft_plan(CommandQueue& /*queue*/,
                                                                  const FftShape& /*shape*/) {
   throw Declined("VkFFT's headers were missing when gpufuse was installed");
 }

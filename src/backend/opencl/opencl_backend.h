@@ -108,7 +108,6 @@ std::unique_ptr<Program> program_from_binary(cl_context context, cl_device_id de
 // Adds its platforms and devices, and those that it passes over.
 void find_devices(Discovery& found);
 std::unique_ptr<Blas> make_blas(CommandQueue& queue);
-std::unique_ptr<FftPlan> make_fft_plan(cl_context context, cl_device_id device, CommandQueue& queue,
-                                       const FftShape& shape);
+std::unique_ptr<FftPlan> make_fft_plan(CommandQueue& queue, const FftShape& shape);
 
 }  // namespace gpufuse::opencl
