@@ -11,9 +11,6 @@ expect_association <- function(expr, ..., tolerance = 1e-13) {
   eval.parent(substitute(expect_like_base(expr, ..., tolerance = tolerance, scaled = TRUE)))
 }
 
-# A CPU driver takes a second or more to compile each kernel.
-thorough <- gpu_device()$type == "gpu"
-
 awkward <- cbind(
   a = c(1, 2, 4, 7), b = 0.1, c = c(1, NA, 3, 9), d = c(1, NaN, 5, 2), e = c(1, Inf, 2, 3)
 )
@@ -28,7 +25,7 @@ test_that("cov and cor give base R's values and names for every shape", {
     list(cor(x), cor(y, x), cor(x, v), cor(v, w)), x = x, y = y, v = y[, 1], w = 1:700
   )
   expect_association(cor(x, data.frame(y)), x = x)
-  if (thorough) expect_association(cor(x), x = x > 0)
+  expect_association(cor(x), x = x > 0)
 })
 
 test_that("correlations are symmetric, within -1 and 1, and exactly 1 on the diagonal", {
@@ -63,7 +60,7 @@ test_that("missing, infinite and constant columns follow base R for every use", 
       expect_association(f(x, use = use), x = awkward[, 1:2])
       expect_association(f(x, use = use), x = awkward[1, , drop = FALSE])
     }
-    if (thorough) expect_association(cor(x, use = use, method = "spearman"), x = awkward)
+    expect_association(cor(x, use = use, method = "spearman"), x = awkward)
   }
   expect_association(cor(x, use = "na.or.complete"), x = awkward[2, , drop = FALSE])
   expect_warning(cor(gpuMatrix(awkward)), "the standard deviation is zero")
@@ -73,7 +70,7 @@ test_that("pairwise results hold across tiles and splits", {
   for (shape in list(c(2000, 5), c(70, 41), c(900, 35))) {
     x <- observations(shape[1], shape[2], missing = shape[1])
     expect_association(cor(x, use = "pairwise"), x = x)
-    expect_association(cov(x, y, use = "pairwise"), x = x, y = x[, if (thorough) 3:1 else -1])
+    expect_association(cov(x, y, use = "pairwise"), x = x, y = x[, 3:1])
   }
 })
 
@@ -82,7 +79,6 @@ test_that("Spearman's correlation ranks the rows that are used", {
   y <- observations(200, 2, seed = 2, missing = 9)
   for (use in c("complete", "pairwise")) {
     expect_association(cor(x, NULL, use, "s"), x = x)
-    if (!thorough) next
     expect_association(
       list(cor(x, y, use, "s"), cor(v, w, use, "s")),
       x = x, y = y, v = x[, 1], w = y[, 1]
@@ -95,7 +91,6 @@ test_that("floats stay floats", {
   x <- observations(700, 5) + 100
   r <- expect_association(cor(x), x = x, type = "float", tolerance = 1e-5)
   expect_identical(gpu_type(r), "float")
-  skip_if_not(thorough, "slow to compile on a CPU")
   x[3, 2] <- NA
   expect_association(cov(x, use = "pairwise"), x = x, type = "float", tolerance = 1e-5)
   expect_association(cov(x), x = x, type = "float", tolerance = 1e-5)

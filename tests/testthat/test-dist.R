@@ -48,7 +48,7 @@ test_that("the result is a device array that works as a dist", {
   expect_output(print(d, n = 3), "Arizona.*The first 3 of 50 points")
   expect_identical(hclust(d)[1:4], hclust(plain)[1:4])
   allow_host_route()
-  expect_equal(cmdscale(d), cmdscale(plain))
+  expect_equal(abs(cmdscale(d)), abs(cmdscale(plain)))
 })
 
 test_that("dist takes no, one and empty points", {

@@ -21,7 +21,8 @@ test_that("powers follow R's special cases and are exact for whole numbers", {
   expect_like_base(x^y, x = p$x, y = p$y, tolerance = 1e-15)
   p <- pairs_of(c(2, 3, 5, 7, 10, -3), as.double(0:18))
   expect_like_base(x^y, x = p$x, y = p$y)
-  expect_like_base(10^x, x = -22:22)
+  tens <- cumprod(rep(10, 22))
+  expect_identical((10^to_device(-22:22))[], c(rev(1 / tens), 1, tens))
 })
 
 test_that("%% and %/% take the divisor's sign", {

@@ -27,7 +27,8 @@ test_that("the gamma functions agree with R", {
 })
 
 test_that("logarithms of exact powers are whole", {
-  expect_like_base(list(log10(x), log(x, 10)), x = 10^(-5:22))
+  expect_like_base(list(log10(x), log(x, 10)), x = cumprod(c(1, rep(10, 22))))
+  expect_identical(log10(to_device(1 / cumprod(rep(10, 5))))[], -as.double(1:5))
   expect_like_base(list(log2(x), log(x, base = 2)), x = 2^(-1074:1023))
   expect_like_base(log(x, y), x = c(8, 2, 0, -1, NA, 1), y = c(3, 1, 0, 2, 5, 1), tolerance = 1e-15)
 })

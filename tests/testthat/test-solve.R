@@ -39,7 +39,8 @@ test_that("solve() raises base R's errors", {
 
   a <- random_matrix(150, 150)
   a[, 140] <- a[, 3] - a[, 7]
-  expect_base_error(solve(x, 1:150), "singular", x = a)
+  # Rounding decides whether such a matrix is singular at the default tolerance.
+  expect_base_error(solve(x, 1:150, tol = 1e-12), "singular", x = a)
   a[, 140] <- 0
   expect_base_error(solve(x, 1:150), "exactly singular: U.140,140. = 0", x = a)
 })
@@ -107,8 +108,12 @@ test_that("symmetric systems agree with base R, whether definite, indefinite or 
   rcond <- rcond(a)
   expect_base_error(solve(x, 1:310, tol = 3 * rcond), "computationally singular", x = a)
   expect_like_lapack(solve(x, 1:310, tol = rcond / 3), x = a)
-  expect_base_error(solve(x), "singular", x = a[c(1:309, 7), c(1:309, 7)])
-  expect_base_error(solve(x, 1:310), "singular", x = crossprod(random_matrix(150, 310)))
+  low_rank <- crossprod(random_matrix(150, 310))
+  repeated <- a[c(1:309, 7), c(1:309, 7)]
+  expect_base_error(solve(x, tol = 1e-12), "singular", x = repeated)
+  expect_base_error(solve(x, 1:310, tol = 1e-12), "singular", x = low_rank)
+  # Elimination on the device cancels a repeated row exactly, which LAPACK need not.
+  expect_error(solve(to_device(repeated)), "singular", class = "gpufuse_error_singular")
 })
 
 test_that("the units of a matrix do not make it singular", {
