@@ -3,6 +3,8 @@
 // Scalar code rounds the same way wherever a matrix lies in memory. It also avoids the compilers'
 // warnings about Eigen's SIMD types.
 #define EIGEN_DONT_VECTORIZE
+// RcppEigen 0.3.3 would otherwise pop a warning pragma that it never pushed.
+#define EIGEN_PERMANENTLY_DISABLE_STUPID_WARNINGS
 #include <Eigen/Householder>
 
 #include "memory/host.h"
@@ -19,9 +21,11 @@ double reflect(HostMatrix& a, Index top, Index col, Index length) {
   double tau = 0;
   double beta = 0;
   column.makeHouseholderInPlace(tau, beta);
+  if (tau == 0) return 0;
+  column(0) = 1;
+  const Eigen::RowVectorXd steps = tau * (column.transpose() * rest);
+  rest.noalias() -= column * steps;
   column(0) = beta;
-  std::vector<double> workspace(a.cols());
-  rest.applyHouseholderOnTheLeft(column.tail(length - 1), tau, workspace.data());
   return tau;
 }
 
