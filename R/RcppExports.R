@@ -309,20 +309,16 @@ cpp_weighted_mean <- function(x, weights, na_rm) {
     .Call(`_gpufuse_cpp_weighted_mean`, x, weights, na_rm)
 }
 
-cpp_function_behind <- function(name, front, package) {
-    .Call(`_gpufuse_cpp_function_behind`, name, front, package)
+cpp_byte_code <- function(closure) {
+    .Call(`_gpufuse_cpp_byte_code`, closure)
+}
+
+cpp_given_arguments <- function(frame, parameters, fetchers) {
+    .Call(`_gpufuse_cpp_given_arguments`, frame, parameters, fetchers)
 }
 
 holds_device_array <- function(x) {
     .Call(`_gpufuse_holds_device_array`, x)
-}
-
-cpp_deciding_branches <- function(test) {
-    .Call(`_gpufuse_cpp_deciding_branches`, test)
-}
-
-cpp_rename_call <- function(result, call) {
-    .Call(`_gpufuse_cpp_rename_call`, result, call)
 }
 
 cpp_nearest_segment <- function(x, y, n, segments, max_distance, largest, report) {
@@ -335,6 +331,10 @@ cpp_quick_transpose <- function(x) {
 
 cpp_product <- function(x, y, m, k, n, transposed) {
     .Call(`_gpufuse_cpp_product`, x, y, m, k, n, transposed)
+}
+
+cpp_product_work <- function(multiply_adds) {
+    .Call(`_gpufuse_cpp_product_work`, multiply_adds)
 }
 
 cpp_quick_product <- function(x, y, transposed) {

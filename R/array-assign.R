@@ -1,5 +1,12 @@
 # Assignment through subscripts.
 
+define(c("[<-", "[[<-"), "Subscripts", device = TRUE, compiled = TRUE)
+
+define("replace", "Subscripts", device = TRUE, compiled = function(x, list, values) {
+  x[list] <- values
+  x
+})
+
 utils::globalVariables(c("_gpufuse_cpp_references", "_gpufuse_cpp_quick_replace"))
 
 #' @rawNamespace S3method("[<-", gpuVector, "[<-.gpuArray")
@@ -21,9 +28,10 @@ utils::globalVariables(c("_gpufuse_cpp_references", "_gpufuse_cpp_quick_replace"
     return(result)
   }
   if (is.null(value)) value <- logical()
-  route_any(
+  route(
     list(x, value), labelled_replace(x, subscripts, value),
-    `[<-`(fetch(x), ..., value = fetch(value)), cpp_subscript_work(x, subscripts, value)
+    `[<-`(fetch(x), ..., value = fetch(value)), cpp_subscript_work(x, subscripts, value),
+    takes_complex = TRUE
   )
 }
 
@@ -59,7 +67,7 @@ labelled_replace <- function(x, subscripts, value) {
   if (missing(value)) {
     return(with_last_as_value(`[[<-`, x, subscript_list(...)))
   }
-  route_any(list(x, value), host = `[[<-`(fetch(x), ..., value = fetch(value)), device = {
+  route(list(x, value), takes_complex = TRUE, host = `[[<-`(fetch(x), ..., value = fetch(value)), {
     if (length(value) == 0) abort("shape", "replacement has length zero.")
     if (length(value) > 1) abort("shape", "more elements supplied than there are to replace.")
     i <- if (...length() == 1) fetch(..1)

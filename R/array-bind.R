@@ -3,21 +3,21 @@
 # NULL joins as an empty vector of the lowest type.
 without_nulls <- function(parts) lapply(parts, function(part) part %else% logical())
 
-#' @export
-c.gpuArray <- function(..., recursive = FALSE, use.names = TRUE) {
-  parts <- list(...)
-  sizes <- as.double(lengths(parts))
-  join <- function(values) {
-    do.call(c, c(values, list(recursive = recursive, use.names = use.names)), quote = TRUE)
-  }
-  route_any(without_nulls(parts), work = sum(sizes), host = join(fetch_all(parts)), device = {
+define("c", "Building",
+  compiled = TRUE,
+  cost = moving(operands = without_nulls(list(...)), work = sum(as.double(lengths(list(...))))),
+  device = function(..., recursive = FALSE, use.names = TRUE) {
+    parts <- without_nulls(list(...))
     named <- !is.null(names(parts)) || !all(vapply(parts, function(part) is.null(names(part)), NA))
-    labels <- if (named && isTRUE(use.names)) {
-      names(join(lapply(without_nulls(parts), positions_like)))
-    }
-    with_attributes(cpp_join(without_nulls(parts), sizes, 1), names = labels)
-  })
-}
+    labels <- if (named && isTRUE(use.names)) names(do.call(c, lapply(parts, positions_like)))
+    with_attributes(cpp_join(parts, as.double(lengths(parts)), 1), names = labels)
+  }
+)
+
+define("append", "Building", device = TRUE, compiled = function(x, values) c(x, values))
+
+# These two methods read their arguments' expressions.
+define(c("cbind", "rbind"), "Building", device = TRUE, compiled = TRUE)
 
 #' @export
 cbind.gpuArray <- function(..., deparse.level = 1) {
@@ -75,7 +75,7 @@ bind <- function(f, along, parts) {
   if (extent == 0 && all(extents == 0)) {
     return(rewrap(as_users_call(in_base_r()), parts))
   }
-  route_any(without_nulls(parts), work = extent * sum(counts), host = in_base_r(), device = {
+  route(without_nulls(parts), work = extent * sum(counts), takes_complex = TRUE, host = in_base_r(), {
     check_binding(c("rows", "columns")[across], extent, extents, sizes, is_matrix)
     shape <- check_sizes(c(sum(counts), extent), "...", single = FALSE)[c(along, across)]
     labels <- list(labels_along(parts, along, counts), labels_across(parts, across, extent))

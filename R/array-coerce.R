@@ -39,3 +39,5 @@ as.data.frame.gpuArray <- function(x, row.names = NULL, optional = FALSE, ...) {
   if (!optional && length(dim(x)) < 2) names(result) <- short_label(substitute(x))
   result
 }
+
+define(c("as.integer", "as.logical"), "Types", device = TRUE, compiled = TRUE)

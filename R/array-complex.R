@@ -11,29 +11,30 @@ Complex.gpuArray <- function(z) {
 #' @export
 as.complex.gpuArray <- function(x, ...) as.complex(fetch(x))
 
-complex <- mask("complex",
-  on = c("real", "imaginary", "modulus", "argument"),
-  function(length.out = 0, real = numeric(), imaginary = numeric(), modulus = 1, argument = 0) {
+define(c("Re", "Im", "Mod", "Arg", "Conj"), "Complex numbers", device = TRUE)
+
+define("complex", "Complex numbers",
+  via = "mask", on = c("real", "imaginary", "modulus", "argument"),
+  forces = c("length.out", "argument", "modulus", "real", "imaginary"),
+  before = quote({
     polar <- !missing(modulus) || !missing(argument)
     parts <- if (polar) list(modulus, argument) else list(real, imaginary)
-    names(parts) <- if (polar) c("modulus", "argument") else c("real", "imaginary")
-    size <- max(check_sizes(length.out, "length.out", most = 2^52), lengths(parts))
-    route(parts, device_complex(parts, polar, size),
-      do.call(base::complex, c(length.out = size, fetch_all(parts))),
-      work = size
-    )
+    length.out <- max(check_sizes(length.out, "length.out", most = 2^52), lengths(parts))
+  }),
+  cost = alist(operands = parts, work = length.out),
+  device = function(length.out = 0, real = numeric(), imaginary = numeric(), modulus = 1,
+                    argument = 0) {
+    polar <- !missing(modulus) || !missing(argument)
+    parts <- if (polar) list(modulus, argument) else list(real, imaginary)
+    if (polar && any(lengths(parts) == 0)) decline("an operand is empty")
+    parts[lengths(parts) == 0] <- list(0)
+    # Each part is recycled on its own, and host numbers take the precision of the device's.
+    type <- if (cpp_prefers_float(parts)) "float" else "double"
+    parts <- lapply(parts, function(x) cpp_recycle(cpp_convert(x, type), length.out))
+    if (polar) parts <- list(parts[[1]] * cos(parts[[2]]), parts[[1]] * sin(parts[[2]]))
+    map_operation("complex", parts[[1]], parts[[2]])
   }
 )
-
-device_complex <- function(parts, polar, size) {
-  if (polar && any(lengths(parts) == 0)) decline("an operand is empty")
-  parts[lengths(parts) == 0] <- list(0)
-  # Each part is recycled on its own, and host numbers take the precision of the device's.
-  type <- if (cpp_prefers_float(parts)) "float" else "double"
-  parts <- lapply(parts, function(x) cpp_recycle(cpp_convert(x, type), size))
-  if (polar) parts <- list(parts[[1]] * cos(parts[[2]]), parts[[1]] * sin(parts[[2]]))
-  map_operation("complex", parts[[1]], parts[[2]])
-}
 
 # A linear summary, f(x, na.rm), which for complex numbers is that of each part.
 by_parts <- function(f, x, na.rm) {

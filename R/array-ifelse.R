@@ -1,22 +1,13 @@
-# Element-wise functions that base R does not dispatch: ifelse(), pmin(), pmax() and atan2().
+# Choosing among values element by element: ifelse(), pmin() and pmax().
 
-utils::globalVariables("_gpufuse_cpp_deciding_branches")
-
-# With a host test, base R forces only the branches that it takes. So does this.
-chooses_on_device <- quote(
-  switch(.Call(`_gpufuse_cpp_deciding_branches`, test),
-    neither = FALSE,
-    both = (is.object(yes) && is_gpu(yes)) || (is.object(no) && is_gpu(no)),
-    yes = is.object(yes) && is_gpu(yes),
-    no = is.object(no) && is_gpu(no),
-    device = TRUE
-  )
-)
-
-ifelse <- mask(
-  "ifelse",
-  when = chooses_on_device,
-  device = function(test, yes, no) {
+define("ifelse", "Element-wise",
+  via = "mask", on = "test", compiled = TRUE,
+  # With a host test, base R forces only the branches that it takes. A single test gives a single
+  # value, which is plain.
+  when = quote(is_gpu(test) || (is.logical(test) && length(test) > 1 && (
+    (any(test, na.rm = TRUE) && is_gpu(yes)) || (!all(test, na.rm = TRUE) && is_gpu(no))
+  ))),
+  direct = function(test, yes, no) {
     if (!is.logical(test)) test <- shaped_like(as.logical(test), test)
     # A branch that no element takes may fail, and has no say in the type.
     branch <- function(value, side) {
@@ -30,7 +21,7 @@ ifelse <- mask(
     if (is_small(test, weight = 20)) {
       return(rewrap(as_users_call(in_base_r()), branches))
     }
-    route_any(c(list(test), branches), select_branches(test, branches), in_base_r())
+    route(c(list(test), branches), select_branches(test, branches), in_base_r(), takes_complex = TRUE)
   }
 )
 
@@ -58,31 +49,19 @@ select_branches <- function(test, branches) {
   cpp_with_attributes(cpp_choose(test, branches), attributes(test))
 }
 
-parallel_extreme <- function(name, parts, na.rm) {
-  in_base_r <- function() do.call(name, c(fetch_all(parts), na.rm = na.rm), envir = baseenv())
-  if (any(lengths(parts) == 0)) {
-    return(rewrap(as_users_call(in_base_r()), parts))
-  }
-  route(parts, host = in_base_r(), weight = 8, device = {
+define(c("pmin", "pmax"), "Element-wise",
+  via = "mask", on = "...", cost = alist(weight = 8), rounds = TRUE,
+  device = function(..., na.rm = FALSE) {
+    need_elements(...)
+    parts <- list(...)
     size <- max(lengths(parts))
     if (any(size %% lengths(parts) != 0)) warn("an argument will be fractionally recycled")
     kept <- attributes(parts[[1]])
     if (length(parts[[1]]) != size) kept <- other_than(kept, c("dim", "dimnames", "names"))
-    cpp_with_attributes(cpp_fold(name, parts, size, check_flag(na.rm, "na.rm")), kept)
-  })
-}
-
-pmin <- mask(
-  "pmin", on = "...", function(..., na.rm = FALSE) parallel_extreme("pmin", list(...), na.rm)
-)
-
-pmax <- mask(
-  "pmax", on = "...", function(..., na.rm = FALSE) parallel_extreme("pmax", list(...), na.rm)
-)
-
-atan2 <- mask("atan2", on = c("y", "x"), function(y, x) {
-  if (length(y) == 0 || length(x) == 0) {
-    return(rewrap(as_users_call(base::atan2(fetch(y), fetch(x))), list(y, x)))
+    cpp_with_attributes(cpp_fold(.name, parts, size, check_flag(na.rm, "na.rm")), kept)
+  },
+  compiled = function(a, b, ..., na.rm = FALSE) {
+    both <- .operation(.name, a, b, flags = list(na.rm))
+    if (length(list(...)) == 0) both else .itself(both, ..., na.rm = na.rm)
   }
-  route(list(y, x), map_operation("atan2", y, x), base::atan2(fetch(y), fetch(x)))
-})
+)

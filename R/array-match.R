@@ -1,58 +1,79 @@
-# Equal values: match(), %in%, unique() and duplicated().
+# Equal values: match(), unique(), duplicated(), rle() and their kin.
 
-match <- mask("match", on = c("x", "table"), function(x, table, nomatch = NA_integer_,
-                                                      incomparables = NULL, ...) {
-  in_base_r <- function(x, table) base::match(x, table, fetch(nomatch), fetch(incomparables))
-  if (is.null(table)) table <- logical()
-  route(list(x, table), host = with_operands(in_base_r, x, table), weight = 20, device = {
+define("match", "Equal values",
+  via = "mask", on = c("x", "table"), rounds = TRUE,
+  before = quote(table <- table %else% logical()), cost = alist(weight = 20),
+  device = function(x, table, nomatch = NA_integer_, incomparables = NULL, ...) {
     nomatch <- as_users_call(base::match(0, 1, fetch(nomatch)))
     places <- cpp_match(x, table, nomatch)
     if (has_incomparables(incomparables)) {
       places <- map_operation("ifelse", is_in(x, incomparables), nomatch, places)
     }
     places
-  })
-})
+  },
+  compiled = function(x, table, nomatch = NA_integer_) {
+    if (anyNA(x)) stop()
+    found <- rep(as.integer(nomatch), length(x))
+    for (i in seq_along(x)) {
+      for (k in seq_along(table)) {
+        if (is.na(table[k]) || table[k] != x[i]) next
+        found[i] <- k
+        break
+      }
+    }
+    found
+  }
+)
 
-`%in%` <- mask("%in%", on = c("x", "table"), function(x, table, ...) {
-  if (is.null(table)) table <- logical()
-  route(list(x, table), is_in(x, table), with_operands(base::`%in%`, x, table), weight = 20)
-})
+define("%in%", "Equal values",
+  via = "mask", on = c("x", "table"), rounds = TRUE,
+  before = quote(table <- table %else% logical()), cost = alist(weight = 20),
+  device = function(x, table) is_in(x, table),
+  compiled = function(x, table) match(x, table, 0L) > 0L
+)
+
+define("setdiff", "Equal values", compiled = function(x, y) unique(c(x)[!x %in% y]))
+define("union", "Equal values", compiled = function(x, y) unique(c(x, y)))
 
 is_in <- function(x, table) map_operation(">", cpp_match(x, table, 0L), 0L)
 
 has_incomparables <- function(values) length(values) > 0 && !isFALSE(fetch(values))
 
-#' @export
-duplicated.gpuArray <- function(x, incomparables = FALSE, ...) {
-  route(list(x), host = duplicated(fetch(x), fetch(incomparables), ...), weight = 20, device = {
+define("duplicated", "Equal values",
+  cost = alist(weight = 20),
+  device = function(x, incomparables = FALSE, ...) {
     found <- find_duplicates(x, incomparables, ...)
     if (is.null(dim(x))) {
-      found$repeated
-    } else if (is.matrix(x) && dim(x)[-found$margin] == 1) {
-      with_attributes(found$repeated, dim = dim(x), dimnames = dimnames(x))
-    } else {
-      with_attributes(found$repeated, dim = dim(x)[found$margin], dimnames = dimnames(x)[found$margin])
+      return(found$repeated)
     }
-  })
-}
+    axes <- if (is.matrix(x) && dim(x)[-found$margin] == 1) 1:2 else found$margin
+    with_attributes(found$repeated, dim = dim(x)[axes], dimnames = dimnames(x)[axes])
+  },
+  compiled = function(x) {
+    if (is.matrix(x) || anyNA(x)) stop()
+    ascending <- order(x)
+    repeats <- logical(length(x))
+    for (k in seq_len(max(length(x) - 1L, 0L))) {
+      repeats[ascending[k + 1L]] <- x[ascending[k + 1L]] == x[ascending[k]]
+    }
+    repeats
+  }
+)
 
-#' @export
-anyDuplicated.gpuArray <- function(x, incomparables = FALSE, ...) {
-  route(list(x), host = anyDuplicated(fetch(x), fetch(incomparables), ...), wrap = FALSE, device = {
+define("anyDuplicated", "Equal values",
+  wrap = FALSE,
+  device = function(x, incomparables = FALSE, ...) {
     found <- find_duplicates(x, incomparables, ...)
     places <- cpp_which(found$repeated)
-    if (length(places) == 0) {
-      0L
-    } else {
-      fetch(cpp_values_at(places, if (found$from_last) length(places) else 1))
-    }
-  })
-}
+    count <- length(places)
+    if (count == 0) 0L else fetch(cpp_values_at(places, if (found$from_last) count else 1))
+  },
+  compiled = function(x) c(which(duplicated(x)), 0L)[1]
+)
 
-#' @export
-unique.gpuArray <- function(x, incomparables = FALSE, ...) {
-  route(list(x), host = unique(fetch(x), fetch(incomparables), ...), weight = 20, device = {
+define("unique", "Equal values",
+  cost = alist(weight = 20),
+  device = function(x, incomparables = FALSE, ...) {
     found <- find_duplicates(x, incomparables, ...)
     places <- cpp_which(!found$repeated)
     if (is.null(dim(x))) {
@@ -64,8 +85,9 @@ unique.gpuArray <- function(x, incomparables = FALSE, ...) {
     } else {
       x[, places, drop = FALSE]
     }
-  })
-}
+  },
+  compiled = function(x) unname(x)[!duplicated(x)]
+)
 
 # Which elements of a vector, or rows or columns of a matrix, repeat an earlier one.
 find_duplicates <- function(x, incomparables, ...) {
@@ -93,3 +115,24 @@ vector_options <- function(fromLast = FALSE, ...) list(margin = 1, from_last = f
 array_options <- function(MARGIN = 1L, fromLast = FALSE, ...) {
   list(margin = MARGIN, from_last = fromLast)
 }
+
+# Like a table, the result is an ordinary object, whose lengths can be added to a date.
+define("rle", "Equal values",
+  via = "mask", cost = alist(weight = 20), wrap = FALSE,
+  device = function(x) {
+    n <- length(x)
+    # One element has no neighbour to compare.
+    if (n < 2) leave_to_host()
+    if (!is.vector(x)) abort("type", "'x' must be a vector of an atomic type.")
+    differs <- cpp_view(x, 1, n - 1, 1) != cpp_view(x, 0, n - 1, 1)
+    # Base R's lengths are named after the next run's first element.
+    ends <- c(which(with_attributes(differs | is.na(differs), names = names(x)[-1])), n)
+    runs <- list(lengths = diff(c(rewrap(0L), ends)), values = x[ends])
+    structure(fetch_all(runs), class = "rle")
+  },
+  compiled = function(x) {
+    if (is.matrix(x) || !is.null(names(x)) || anyNA(x) || length(x) == 0) stop()
+    ends <- which(c(x[-1] != x[-length(x)], TRUE))
+    list(lengths = diff(c(0L, ends)), values = x[ends])
+  }
+)

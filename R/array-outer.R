@@ -1,21 +1,24 @@
 # outer() and sweep(), which give a function lazy views that repeat their operands.
 
-outer <- mask("outer", on = c("X", "Y"), function(X, Y, FUN = "*", ...) {
-  product <- identical(FUN, "*")
-  if (!product) FUN <- match.fun(FUN)
-  work <- as.double(length(X)) * length(Y)
-  in_base_r <- function(X, Y) base::outer(X, Y, FUN, ...)
-  route(list(X, Y), work = work, weight = 8, host = with_operands(in_base_r, X, Y), device = {
+define("outer", "Margins",
+  via = "mask", on = c("X", "Y"), rounds = TRUE, compiled = TRUE,
+  before = quote(if (!identical(FUN, "*")) FUN <- users_function(FUN)),
+  cost = alist(work = as.double(length(X)) * length(Y), weight = 8),
+  device = function(X, Y, FUN = "*", ...) {
+    product <- identical(FUN, "*")
     if (product && ...length() > 0) abort("argument", "using `...` with `FUN = \"*\"` is an error.")
     if (!product && is_vectorized_loop(FUN)) decline("`FUN` is a loop made by Vectorize()")
     sizes <- c(length(X), length(Y))
     x <- repeated_view(X, Y, sizes, c(1, 0))
     y <- repeated_view(Y, X, sizes, c(0, 1))
     shape_as_outer(if (product) floating_product(x, y) else FUN(x, y, ...), X, Y)
-  })
-})
+  }
+)
 
-`%o%` <- mask("%o%", on = c("X", "Y"), function(X, Y) outer(X, Y))
+define("%o%", "Margins",
+  via = "mask", on = c("X", "Y"), direct = function(X, Y) outer(X, Y),
+  compiled = function(X, Y) outer(X, Y)
+)
 
 # Such a function would wait for the device once for each element.
 is_vectorized_loop <- function(f) identical(body(f), vectorized_body)
@@ -43,27 +46,26 @@ shape_as_outer <- function(values, X, Y) {
   rewrap(values, list(X, Y))
 }
 
-sweep <- mask("sweep", on = c("x", "STATS"), function(x, MARGIN, STATS, FUN = "-",
-                                                      check.margin = TRUE, ...) {
-  FUN <- match.fun(FUN)
-  route(
-    list(x, STATS),
-    weight = 10,
-    # An operator takes x as it is, which spares two copies.
-    host = if (is.primitive(FUN) && is.array(x) && !is.object(STATS) && is_small(x)) {
-      base::sweep(x, MARGIN, STATS, FUN, check.margin, ...)
-    } else {
-      with_operands(
-        function(x, STATS) base::sweep(x, MARGIN, STATS, FUN, check.margin, ...), x, STATS
-      )
-    },
-    device = {
-      margin <- check_margin(MARGIN, x, "x")
-      if (check_flag(check.margin, "check.margin")) warn_of_misfit(STATS, dim(x)[margin])
-      rewrap(FUN(x, spread_over(x, margin, STATS), ...), list(x, STATS))
-    }
-  )
-})
+define("sweep", "Margins",
+  via = "mask", on = c("x", "STATS"), forces = c("FUN", "x", "MARGIN", "check.margin", "STATS"),
+  before = quote(FUN <- users_function(FUN)), cost = alist(weight = 10), rounds = TRUE,
+  # An operator takes x as it is, which spares two copies.
+  host = quote(if (is.primitive(FUN) && is.array(x) && !is.object(STATS) && is_small(x)) {
+    base::sweep(x, MARGIN, STATS, FUN, check.margin, ...)
+  } else {
+    call_original("sweep")
+  }),
+  device = function(x, MARGIN, STATS, FUN = "-", check.margin = TRUE, ...) {
+    margin <- check_margin(MARGIN, x, "x")
+    if (check_flag(check.margin, "check.margin")) warn_of_misfit(STATS, dim(x)[margin])
+    rewrap(FUN(x, spread_over(x, margin, STATS), ...), list(x, STATS))
+  },
+  compiled = function(x, MARGIN, STATS, FUN = `-`) {
+    FUN <- match.fun(FUN)
+    if (length(STATS) != dim(x)[MARGIN] || (MARGIN != 1 && MARGIN != 2)) stop()
+    FUN(x, matrix(STATS, nrow(x), ncol(x), byrow = MARGIN == 2))
+  }
+)
 
 # An array like x, which `stats` fills with the dimensions `margin` varying fastest.
 spread_over <- function(x, margin, stats) {

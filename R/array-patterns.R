@@ -9,36 +9,39 @@ numbers_along <- function(x, axis) {
 # Only x's shape is needed, so the host reads no values.
 blank_like <- function(x) structure(logical(length(x)), dim = dim(x), dimnames = dimnames(x))
 
-numbering <- function(name, axis) {
-  function(x, as.factor = FALSE) {
-    in_base_r <- function() getExportedValue("base", name)(blank_like(x), as.factor)
-    if (!isFALSE(as.factor)) {
-      return(in_base_r())
-    }
-    route_any(list(x), numbers_along(x, axis), in_base_r())
+define(c("row", "col"), "Building",
+  via = "mask", forces = c("as.factor", "x"), cost = moving(),
+  host = quote(base::.itself(blank_like(x), as.factor)),
+  device = function(x, as.factor = FALSE) {
+    if (!isFALSE(as.factor)) leave_to_host()
+    numbers_along(x, if (.name == "row") 1 else 2)
+  },
+  compiled = function(x) {
+    switch(.name,
+      row = matrix(seq_len(nrow(x)), nrow(x), ncol(x)),
+      col = matrix(seq_len(ncol(x)), nrow(x), ncol(x), byrow = TRUE)
+    )
   }
-}
+)
 
-row <- mask("row", on = "x", numbering("row", 1))
-col <- mask("col", on = "x", numbering("col", 2))
-
-triangle <- function(name, beyond) {
-  function(x, diag = FALSE) {
-    if (is_dist(x)) x <- as.matrix(x)
-    route_any(list(x), host = getExportedValue("base", name)(blank_like(x), diag), device = {
-      if (!is.matrix(x)) x <- with_attributes(x, dim = c(length(x), 1))
-      test <- paste0(beyond, if (as_users_call(base::lower.tri(1, diag))) "=")
-      map_operation(test, numbers_along(x, 1), numbers_along(x, 2))
-    })
+define(c("lower.tri", "upper.tri"), "Building",
+  via = "mask", before = quote(if (is_dist(x)) x <- as.matrix(x)), cost = moving(),
+  host = quote(base::.itself(blank_like(x), diag)),
+  device = function(x, diag = FALSE) {
+    if (!is.matrix(x)) x <- with_attributes(x, dim = c(length(x), 1))
+    or_equal <- if (as_users_call(base::lower.tri(1, diag))) "="
+    test <- paste0(if (.name == "lower.tri") ">" else "<", or_equal)
+    map_operation(test, numbers_along(x, 1), numbers_along(x, 2))
+  },
+  compiled = function(x, diag = FALSE) {
+    switch(.name, lower.tri = row(x) + diag > col(x), upper.tri = row(x) < col(x) + diag)
   }
-}
+)
 
-lower.tri <- mask("lower.tri", on = "x", triangle("lower.tri", ">"))
-upper.tri <- mask("upper.tri", on = "x", triangle("upper.tri", "<"))
-
-embed <- mask("embed", on = "x", home = "stats", function(x, dimension = 1) {
-  dimension <- fetch(dimension)
-  route(list(x), host = stats::embed(fetch(x), dimension), device = {
+define("embed", "Building", "stats",
+  via = "mask", compiled = TRUE,
+  device = function(x, dimension = 1) {
+    dimension <- fetch(dimension)
     rows <- NROW(x)
     if (!is.matrix(x) && !is.vector(x)) abort("shape", "'x' is not a vector or matrix.")
     if (length(dimension) != 1 || !isTRUE(dimension >= 1 && dimension <= rows)) {
@@ -52,17 +55,17 @@ embed <- mask("embed", on = "x", home = "stats", function(x, dimension = 1) {
       cpp_view(values, dimension - 1, extents, c(1, rows, -1)),
       dim = c(extents[1], extents[2] * dimension)
     )
-  })
-})
+  }
+)
 
-# From R 4.3 on, a second vector may give the first row.
-toeplitz <- mask("toeplitz", on = "x", home = "stats", function(x, ...) {
-  n <- as.double(length(x))
-  in_base_r <- function() do.call(masked_function("toeplitz"), fetch_all(list(x, ...)))
-  route(list(x), size = n^2, work = n^2, host = in_base_r(), device = {
+define("toeplitz", "Building", "stats",
+  via = "mask", cost = alist(work = length(x)^2),
+  # From R 4.3 on, a second vector may give the first row.
+  device = function(x, ...) {
     if (!is.vector(x)) abort("shape", "'x' is not a vector.")
     if (...length() > 0) decline("the matrix is not symmetric")
+    n <- as.double(length(x))
     mirrored <- cpp_join(list(cpp_view(x, n - 1, n - 1, -1), x), c(n - 1, n), 1)
     with_attributes(cpp_view(mirrored, n - 1, c(n, n), c(1, -1)), dim = c(n, n))
-  })
-})
+  }
+)

@@ -1,29 +1,34 @@
-# Repeats and differences. rev(), head(), tail() and replace() need only the subscript methods.
+# Repeats, reversals and differences.
 
-#' @export
-rep.gpuArray <- function(x, times = 1, length.out = NA, each = 1, ...) {
-  each <- optional_count(each, "each", 1)
-  length.out <- optional_count(length.out, "length.out", NA)
-  in_base_r <- function(values) {
-    rep(values, times = fetch(times), length.out = length.out, each = each)
-  }
-  if (length(x) == 0) {
-    return(rewrap(as_users_call(in_base_r(fetch(x))), list(x)))
-  }
-  spread <- length(x) * each
-  size <- length.out
-  if (is.na(size)) {
-    times <- check_times(times, spread)
-    size <- if (length(times) == 1) spread * times else sum(times)
-  }
-  if (spread == 0 && size > 0) abort("size", "invalid 'each' argument.")
-  if (max(size, spread) > 2^52) abort("size", "the result would be too long.")
-  route_any(list(x), work = size, host = in_base_r(fetch(x)), device = {
+define("rep", "Building",
+  compiled = TRUE,
+  before = quote({
+    each <- optional_count(each, "each", 1)
+    length.out <- optional_count(length.out, "length.out", NA)
+    if (length(x) > 0 && is.na(length.out)) times <- check_times(times, length(x) * each)
+  }),
+  cost = moving(work = repeated_length(x, times, length.out, each)),
+  device = function(x, times = 1, length.out = NA, each = 1, ...) {
+    need_elements(x)
+    size <- repeated_length(x, times, length.out, each)
     values <- cpp_view(x, 0, c(each, length(x)), c(0, 1))
     uneven <- is.na(length.out) && length(times) != 1
     values <- if (uneven) cpp_repeat_each(values, times, size) else cpp_recycle(values, size)
-    with_attributes(values, names = if (!is.null(names(x))) in_base_r(names(x)))
-  })
+    labels <- if (!is.null(names(x))) rep(names(x), fetch(times), length.out, each)
+    with_attributes(values, names = labels)
+  }
+)
+
+repeated_length <- function(x, times, length.out, each) {
+  if (length(x) == 0) {
+    return(0)
+  }
+  spread <- length(x) * each
+  size <- length.out
+  if (is.na(size)) size <- if (length(times) == 1) spread * times else sum(times)
+  if (spread == 0 && size > 0) abort("size", "invalid 'each' argument.")
+  if (max(size, spread) > 2^52) abort("size", "the result would be too long.")
+  size
 }
 
 optional_count <- function(value, name, unset) {
@@ -42,23 +47,28 @@ check_times <- function(times, spread) {
   times
 }
 
-#' @rawNamespace S3method(rep_len, gpuArray, repeat_to_length)
-repeat_to_length <- function(x, length.out) {
-  size <- check_sizes(length.out, "length.out", most = 2^52)
-  if (length(x) == 0) {
-    return(rewrap(as_users_call(rep_len(fetch(x), size)), list(x)))
+define("rep_len", "Building",
+  before = quote(length.out <- check_sizes(length.out, "length.out", most = 2^52)),
+  cost = moving(work = length.out), compiled = TRUE,
+  device = function(x, length.out) {
+    need_elements(x)
+    cpp_recycle(x, length.out)
   }
-  route_any(list(x), cpp_recycle(x, size), rep_len(fetch(x), size), work = size)
-}
+)
 
-#' @rawNamespace S3method(rep.int, gpuArray, repeat_unnamed)
-repeat_unnamed <- function(x, times) {
+define("rep.int", "Building", compiled = TRUE, direct = function(x, times) {
   if (holds_numbers(x)) rep(with_attributes(x), times) else rep.int(fetch(x), times)
-}
+})
 
-#' @export
-diff.gpuArray <- function(x, lag = 1L, differences = 1L, ...) {
-  route_any(list(x), host = diff(fetch(x), lag = lag, differences = differences, ...), device = {
+define("rev", "Subscripts", device = TRUE, compiled = TRUE, slices = function(slices) {
+  size <- slices$size
+  values <- cpp_view(slice_columns(slices), size - 1, c(size, slices$count), c(-1, size))
+  slice_result(values, rev(slices$names))
+})
+
+define("diff", "Series",
+  cost = moving(), compiled = TRUE,
+  device = function(x, lag = 1L, differences = 1L, ...) {
     if (length(lag) != 1 || length(differences) != 1 || !isTRUE(lag >= 1 && differences >= 1)) {
       abort("argument", "'lag' and 'differences' must be integers >= 1.")
     }
@@ -67,11 +77,19 @@ diff.gpuArray <- function(x, lag = 1L, differences = 1L, ...) {
     }
     extent <- function() if (is.matrix(x)) nrow(x) else length(x)
     if (lag * differences >= extent()) {
-      x[0]
-    } else {
-      if (lag != trunc(lag)) decline("`lag` is not a whole number")
-      for (step in seq_len(differences)) x <- rows(1 + lag, extent()) - rows(1, extent() - lag)
-      x
+      return(x[0])
     }
-  })
-}
+    if (lag != trunc(lag)) decline("`lag` is not a whole number")
+    for (step in seq_len(differences)) x <- rows(1 + lag, extent()) - rows(1, extent() - lag)
+    x
+  },
+  slices = function(slices) {
+    size <- slices$size
+    from <- function(first) {
+      cpp_view(slice_columns(slices), first, c(size - 1, slices$count), c(1, size))
+    }
+    if (size > 1 && length(slices$dim) != 2) {
+      slice_result(map_operation("-", from(1), from(0)), slices$names[-1])
+    }
+  }
+)

@@ -1,31 +1,23 @@
-# Running results, and the positions of TRUE.
+# Running results, and the positions of TRUE and of extremes.
 
-scan_array <- function(name, x) {
-  route(list(x), with_attributes(cpp_scan(x, name, 0), names = names(x)), get(name, baseenv())(fetch(x)))
-}
+define(c("cumsum", "cumprod", "cummin", "cummax"), "Series",
+  compiled = TRUE,
+  slices = function(slices) {
+    slice_result(cpp_scan(slice_columns(slices), .name, slices$height), slices$names)
+  }
+)
 
-#' @export
-cumsum.gpuArray <- function(x) scan_array("cumsum", x)
-
-#' @export
-cumprod.gpuArray <- function(x) scan_array("cumprod", x)
-
-#' @export
-cummin.gpuArray <- function(x) scan_array("cummin", x)
-
-#' @export
-cummax.gpuArray <- function(x) scan_array("cummax", x)
-
-which <- mask("which", on = "x", function(x, arr.ind = FALSE, useNames = TRUE, ...) {
-  route(list(x), host = base::which(fetch(x), arr.ind, useNames), device = {
+define("which", "Positions",
+  via = "mask", compiled = TRUE,
+  device = function(x, arr.ind = FALSE, useNames = TRUE, ...) {
     if (!is.logical(x)) {
       abort("type", "argument to 'which' is not logical.\nIt is ", describe_value(x), ".")
     }
     found <- cpp_which(x)
     found <- with_attributes(found, names = names_at(x, found))
     if (isTRUE(arr.ind) && !is.null(dim(x))) array_positions(found, x, useNames) else found
-  })
-})
+  }
+)
 
 # What arrayInd() gives for positions in x.
 array_positions <- function(positions, x, use_names) {
@@ -41,4 +33,46 @@ array_positions <- function(positions, x, use_names) {
     labels[[1]] <- rownames(x)[fetch(cpp_view(digits, 0, count, 1))]
   }
   with_attributes(digits, dim = c(count, length(sizes)), dimnames = labels)
+}
+
+define(c("which.min", "which.max"), "Positions",
+  via = "mask", wrap = FALSE,
+  device = function(x) {
+    position <- fetch(extreme_positions(slices_of(x), .name))
+    if (is.na(position)) integer() else `names<-`(position, names(x)[position])
+  },
+  slices = function(slices) {
+    found <- extreme_positions(slices, .name)
+    if (!has_missing(found)) slice_result(found)
+  },
+  compiled = function(x) {
+    which(x == switch(.name, which.min = min(x, na.rm = TRUE), max(x, na.rm = TRUE)))[1]
+  }
+)
+
+extreme_positions <- function(slices, name) {
+  cpp_extreme_position(slices$x, slices$rows, slices$by_row, name == "which.max", FALSE, TRUE)
+}
+
+define("max.col", "Positions",
+  via = "mask", on = "m", forces = c("ties.method", "m"),
+  device = function(m, ties.method = c("random", "first", "last")) {
+    ties <- as_users_call(match.arg(ties.method))
+    rows <- if (is.matrix(m)) nrow(m) else length(m)
+    if (ties == "random") {
+      return(random_max_col(m, rows))
+    }
+    cpp_extreme_position(m, rows, TRUE, TRUE, ties == "last", FALSE)
+  }
+)
+
+# Random numbers are drawn only if some row has a tie.
+random_max_col <- function(m, rows) {
+  found <- cpp_reduce("leaders", m, rows, TRUE, FALSE)
+  if (!any_true(output_of(found, 3, rows))) {
+    return(cpp_convert(output_of(found, 1, rows), "integer"))
+  }
+  tied <- map_operation(">=", m, output_of(found, 2, rows))
+  lots <- gpu_runif(length(m), type = if (cpp_type(m) == "float") "float" else "double")
+  cpp_extreme_position(map_operation("ifelse", tied, lots, -1L), rows, TRUE, TRUE, FALSE, FALSE)
 }

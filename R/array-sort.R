@@ -1,21 +1,42 @@
 # sort(), order() and rank().
 
-#' @export
-sort.gpuArray <- function(x, decreasing = FALSE, na.last = NA, ...) {
-  route(list(x), host = sort(fetch(x), decreasing, na.last = na.last, ...), weight = 60, {
-    # Base R checks the arguments, and shows by its result what they ask for.
-    usual <- ...length() == 0 && missing(na.last) && (isFALSE(decreasing) || isTRUE(decreasing))
-    model <- if (usual) c(a = 1) else as_users_call(sort_model(decreasing, na.last, length(x), ...))
-    if (is.list(model)) {
-      # The indices count among the values that are kept.
-      if (is.na(na.last)) x <- keep_where(x, !is.na(x))
-      places <- order_arrays(list(x), na.last, decreasing)
-      list(x = pick(x, places), ix = places)
-    } else {
-      keeps_names <- is.element("a", names(model))
-      sort_array(if (keeps_names) x else with_attributes(x), decreasing, as.logical(na.last))
+define("sort", "Order",
+  cost = alist(weight = 60),
+  device = function(x, decreasing = FALSE, na.last = NA, ...) {
+    # Base R checks any unusual arguments, and shows by its result what they ask for.
+    plain <- ...length() == 0 && missing(na.last) && (isFALSE(decreasing) || isTRUE(decreasing))
+    model <- if (plain) c(a = 1) else as_users_call(sort_model(decreasing, na.last, length(x), ...))
+    if (!is.list(model)) {
+      if (!is.element("a", names(model))) x <- with_attributes(x)
+      return(sort_array(x, decreasing, as.logical(na.last)))
     }
-  })
+    # The indices count among the values that are kept.
+    if (is.na(na.last)) x <- keep_where(x, !is.na(x))
+    places <- order_arrays(list(x), na.last, decreasing)
+    list(x = pick(x, places), ix = places)
+  },
+  slices = function(slices, decreasing = FALSE, na.last = NA) {
+    decreasing <- check_flag(decreasing, "decreasing")
+    x <- slice_columns(slices)
+    if (isTRUE(na.last) || !has_missing(x)) {
+      slice_result(cpp_sort(x, slices$height, decreasing), common_sorted_names(slices, decreasing))
+    }
+  },
+  compiled = function(x, decreasing = FALSE) {
+    kept <- x[!is.na(x)]
+    kept[order(kept, decreasing = decreasing)]
+  }
+)
+
+# The names of the sorted slices, if they are the same for all.
+common_sorted_names <- function(slices, decreasing) {
+  labels <- slices$names
+  if (!is.null(labels)) {
+    places <- cpp_order(list(slice_columns(slices)), slices$height, decreasing, TRUE)
+    sorted <- cpp_values_at(base::match(labels, labels), places)
+    first <- output_of(sorted, 1, slices$size)
+    if (!any_true(map_operation("!=", sorted, first))) labels[fetch(first)]
+  }
 }
 
 sort_array <- function(x, decreasing, na.last) {
@@ -43,23 +64,31 @@ as_one_axis <- function(values, x) {
   with_attributes(values, dim = length(values), dimnames = labels)
 }
 
-order <- mask("order", on = "...", function(..., na.last = TRUE, decreasing = FALSE,
-                                            method = c("auto", "shell", "radix")) {
-  keys <- unname(list(...))
-  in_base_r <- function(keys) {
+define("order", "Order",
+  via = "mask", on = "...", cost = alist(operands = sort_keys(...), weight = 50), compiled = TRUE,
+  device = function(..., na.last = TRUE, decreasing = FALSE, method = c("auto", "shell", "radix")) {
+    keys <- sort_keys(...)
+    # Base R checks the options.
     options <- list(na.last = na.last, decreasing = decreasing, method = method)
-    do.call(base::order, c(keys, options))
-  }
-  # Factors and dates sort by their numbers.
-  numbers <- lapply(keys, function(key) if (is_foreign(key)) as.vector(xtfrm(key)) else key)
-  route(numbers, host = in_base_r(fetch_all(keys)), weight = 50, device = {
-    as_users_call(in_base_r(rep(list(2:1), length(keys))))
-    if (any(lengths(numbers) != length(numbers[[1]]))) {
-      abort("shape", "argument lengths differ.\nThey are ", toString(lengths(numbers)), ".")
+    as_users_call(do.call(base::order, c(rep(list(2:1), length(keys)), options)))
+    if (any(lengths(keys) != length(keys[[1]]))) {
+      abort("shape", "argument lengths differ.\nThey are ", toString(lengths(keys)), ".")
     }
-    order_arrays(numbers, na.last, decreasing)
-  })
-})
+    order_arrays(keys, na.last, decreasing)
+  },
+  slices = function(slices, ..., na.last = TRUE, decreasing = FALSE) {
+    if (!is.na(na.last)) {
+      keys <- list(slice_columns(slices))
+      decreasing <- check_flag(decreasing, "decreasing")
+      slice_result(cpp_order(keys, slices$height, decreasing, check_flag(na.last, "na.last")))
+    }
+  }
+)
+
+# Factors and dates sort by their numbers.
+sort_keys <- function(...) {
+  lapply(unname(list(...)), function(key) if (is_foreign(key)) as.vector(xtfrm(key)) else key)
+}
 
 order_arrays <- function(keys, na.last, decreasing) {
   na.last <- as.logical(na.last)[1]
@@ -68,35 +97,49 @@ order_arrays <- function(keys, na.last, decreasing) {
     return(places)
   }
   absent <- lapply(keys, function(key) map_operation("is.na", cpp_values_at(key, places)))
-  keep_where(places, map_operation("!", Reduce(function(a, b) map_operation("|", a, b), absent)))
+  keep_where(places, none_of(absent))
 }
 
 pick <- function(x, places) with_attributes(cpp_values_at(x, places), names = names_at(x, places))
 
 keep_where <- function(x, condition) pick(x, cpp_which(condition))
 
-rank <- mask("rank", on = "x", function(x, na.last = TRUE,
-                                        ties.method = c(
-                                          "average", "first", "last", "random", "max", "min"
-                                        ), ...) {
+define("rank", "Order",
+  via = "mask", forces = c("na.last", "x"), cost = alist(weight = 150),
   # The ranks of floats are not floats.
-  in_base_r <- function() rewrap(base::rank(fetch(x), na.last, ties.method))
-  route(list(x), host = in_base_r(), wrap = FALSE, weight = 150, device = {
+  wrap = function(ranks, operands) rewrap(ranks),
+  slices = function(slices, na.last = TRUE,
+                    ties.method = c("average", "first", "last", "random", "max", "min")) {
     ties <- as_users_call(match.arg(ties.method))
-    flag <- (is.logical(na.last) || is.numeric(na.last)) && length(na.last) == 1
-    if (!flag && !identical(na.last, "keep")) {
-      abort(
-        "argument", "`na.last` must be TRUE, FALSE, NA or \"keep\", not ", describe_value(na.last),
-        "."
-      )
+    keep <- identical(na.last, "keep")
+    if (!keep && !((is.logical(na.last) || is.numeric(na.last)) && length(na.last) == 1)) {
+      wanted <- "`na.last` must be TRUE, FALSE, NA or \"keep\", not "
+      abort("argument", wanted, describe_value(na.last), ".")
     }
-    if (is.na(na.last)) x <- keep_where(x, !is.na(x))
-    keep <- is.character(na.last)
+    if (slices$height > 0 && (is.na(na.last) || ties == "random")) {
+      return(NULL)
+    }
+    if (is.na(na.last)) slices <- slices_of(keep_where(slices$x, !is.na(slices$x)))
+    x <- slice_columns(slices)
     last <- keep || !isFALSE(as.logical(na.last))
-    ranks <- if (ties == "random") random_ranks(x, keep, last) else cpp_rank(x, 0, ties, keep, last)
-    with_attributes(ranks, names = names(x))
-  })
-})
+    if (ties == "random") {
+      return(slice_result(random_ranks(x, keep, last), slices$names))
+    }
+    slice_result(cpp_rank(x, slices$height, ties, keep, last), slices$names)
+  },
+  compiled = function(x) {
+    if (anyNA(x) || is.matrix(x)) stop()
+    ascending <- order(x)
+    ranks <- is.na(x) + 0
+    first <- 1L
+    for (last in seq_along(x)) {
+      if (last < length(x) && x[ascending[last + 1L]] == x[ascending[last]]) next
+      for (k in first:last) ranks[ascending[k]] <- (first + last) / 2
+      first <- last + 1L
+    }
+    ranks
+  }
+)
 
 # Draws a number for each present value from R's own generator, so a seed gives base R's ranks.
 random_ranks <- function(x, keep_na, na_last) {

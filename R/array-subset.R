@@ -1,5 +1,19 @@
 # Reading with subscripts. src/bridge/subscript.cpp resolves numbers and logicals; names are here.
 
+define(c("[", "[["), "Subscripts", device = TRUE, compiled = TRUE)
+
+define("head", "Subscripts", "utils", device = TRUE, compiled = function(x, n = 6L) {
+  if (is.matrix(x)) stop()
+  x[seq_len(if (n < 0) max(length(x) + n, 0) else min(n, length(x)))]
+})
+
+define("tail", "Subscripts", "utils", device = TRUE, compiled = function(x, n = 6L) {
+  if (is.matrix(x)) stop()
+  kept <- if (n < 0) max(length(x) + n, 0) else min(n, length(x))
+  if (kept != floor(kept)) stop()
+  x[length(x) - kept + seq_len(kept)]
+})
+
 utils::globalVariables("_gpufuse_cpp_quick_subset")
 
 gap <- alist(, )[1]
@@ -40,7 +54,9 @@ is_gap <- function(subscripts, k) is.symbol(subscripts[[k]]) && !nzchar(subscrip
     if (length(value) == 1 && is.null(dim(value))) value else rewrap(value, list(x))
   }
   work <- cpp_subscript_work(x, subscripts, NULL)
-  route_any(list(x), labelled_subset(x, subscripts, drop), in_base_r(), work, wrap = FALSE)
+  route(list(x), labelled_subset(x, subscripts, drop), in_base_r(), work,
+    wrap = FALSE, takes_complex = TRUE
+  )
 }
 
 labelled_subset <- function(x, subscripts, drop) {

@@ -42,8 +42,10 @@ gpu_map <- function(f, ..., MoreArgs = NULL) {
   if (min(sizes) == 0) {
     return(as_users_call(host(fetch_all(vectors))))
   }
-  resident <- any_gpu(...)
-  route_calls(f, vectors, count, count, wrap = resident, host = host(fetch_all(vectors)), device = {
+  resident <- any(vapply(vectors, is_gpu, NA))
+  cost <- cost_of_calls(f, count, count)
+  in_r <- function() host(fetch_all(vectors))
+  route(vectors, host = in_r(), work = cost$work, wrap = resident, size = 0, weight = cost$weight, {
     result <- cpp_map_function(f, vectors, count, MoreArgs)
     if (is.null(result$reason)) result <- shape_as_mapped(result, names(vectors[[1]]), count)
     if (!is.null(result$reason)) {
@@ -55,14 +57,14 @@ gpu_map <- function(f, ..., MoreArgs = NULL) {
   })
 }
 
-# route() for `calls` calls of f, which share out `elements` elements.
-route_calls <- function(f, operands, elements, calls, ...) {
+# route()'s `work` and `weight` for `calls` calls of f, which share out `elements` elements.
+cost_of_calls <- function(f, elements, calls) {
   loops <- has_loop(f)
   work <- elements * if (loops) 300 else 1
   # A loop in a function of a few numbers is not over those, and may be of any length.
   unbounded <- loops && work >= 1e4 && elements <= 16 * calls
   weight <- if (unbounded) Inf else (if (loops) 1 else 15) + 1500 * calls / max(work, 1)
-  route(operands, ..., work = work, size = 0, weight = weight)
+  list(work = work, weight = weight)
 }
 
 has_loop <- function(f) {

@@ -17,6 +17,11 @@ abort <- function(kind, ..., call = user_call()) {
 # Inside the `device` expression of route(), takes the host route. `reason` completes "because".
 decline <- function(reason) abort("declined", reason, call = NULL)
 
+# The same for a case that is base R's to settle, such as an empty operand. It is not counted.
+leave_to_host <- function() decline("")
+
+need_elements <- function(...) if (any(lengths(list(...)) == 0)) leave_to_host()
+
 warn <- function(..., class = NULL) {
   call <- user_call()
   warning(warningCondition(paste0(...), class = c(class, "simpleWarning"), call = call))
@@ -46,7 +51,8 @@ user_call <- function() {
   parents <- sys.parents()
   home <- function(frame) environment(sys.function(frame))
   ours <- function(frame) {
-    identical(home(frame), environment(user_call)) || isTRUE(attr(home(frame), "gpufuse_entry"))
+    identical(home(frame), environment(user_call)) || isTRUE(attr(home(frame), "gpufuse_entry")) ||
+      !is.null(attr(sys.function(frame), "gpufuse_record"))
   }
   signallers <- c(
     "user_call", "abort", "warn", "abort_from_core", "abort_from_base", "warn_from_core"

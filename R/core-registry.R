@@ -1,104 +1,166 @@
-# The table of masks, for functions that base R does not dispatch. Other files add their rows while
-# the package is built, so this one sorts first.
-masks <- new.env()
+# The registry: one record for each R function that gpufuse knows. Its S3 method or mask, its call
+# on the host, its line in the help and the tests' watch list all come from the record.
 
-# UseMethod() looks among the caller's functions first, so these must be unlikely suffixes.
-device_side <- structure(list(), class = "on_gpufuse")
-host_side <- structure(list(), class = "unmasked")
+registry <- new.env()
 
-# Adds a row and returns the mask, which has the arguments of `name` in package `home`.
+# Adds a record for each of `names`. In its functions and expressions, `.name` is the name as a
+# string and `.itself` is the function.
 #
-# `device` is called when an argument named in `on` (which may hold "...") is a device array, or
-# when the expression `when` is true. Only those arguments are forced. Otherwise the call goes to
-# the function that R would have found without this package.
-#
-# The mask hands over with UseMethod(), so either side sees the caller's own arguments and frame.
-# `by_name` passes every argument by name instead. Densities need that, because fitting functions
-# such as MASS::fitdistr() reorder their formals. Arguments in `if_given`, which the original tests
-# with missing(), are then passed only when the caller gave them.
-#
-# `records_call` is for a function that keeps its call in the attribute `call` of its result, where
-# UseMethod() would leave a method's name.
-#
-# From R version `generic_from` on, base R dispatches `name` itself and `device` becomes a method.
-mask <- function(name, on, device, home = "base", when = any_on_device(on), by_name = FALSE,
-                 if_given = character(), generic_from = NULL, records_call = FALSE) {
-  original <- getExportedValue(home, name)
-  generic <- !is.null(generic_from) && getRversion() >= generic_from
-  parameters <- as.list(formals(args(original)))
-  if (by_name) {
-    body <- bquote({
-      f <- if (.(when)) masks[[.(name)]]$device else masked_function(.(name))
-      .(forwarding_call(names(parameters), if_given))
-    })
-    # So that errors and warnings name the function.
-    body <- do.call(substitute, list(body, list(f = as.name(name))))
-  } else {
-    # The function behind the mask may take more arguments than base R's.
-    # A replacement function must end with `value`.
-    if (is.null(parameters[["..."]]) && !endsWith(name, "<-")) {
-      parameters <- c(parameters, formals(function(...) NULL))
-    }
-    body <- bquote(UseMethod(.(name), if (.(when)) device_side else host_side))
-    if (records_call) {
-      body <- bquote({
-        on.exit(.Call(`_gpufuse_cpp_rename_call`, returnValue(), sys.call()))
-        .(body)
-      })
-    }
+# The function
+#   topic      Its row in the help's tables, or NULL for none.
+#   home       Its package.
+#   on         The arguments that may be on the device, which may include "...".
+#   via        How calls arrive: "method", "mask" or both. A mask gives way to a method from R
+#              version `generic_from` on. See mask_test() for `when` and `forces`.
+# Its forms
+#   device     A function with the original's arguments. TRUE says that a hand-written method, or
+#              base R's own code, keeps the work on the device.
+#   slices     The same for all slices of an array at once; see slices_of(). Without `device` it
+#              also serves a whole array, as one slice.
+#   compiled   R code that the translator reads in place of the original, or TRUE for a function
+#              that the translator knows itself. The code is never run. A parameter that it leaves
+#              out is refused by name, and stop() refuses or sends that call to the host.
+#   composite  R code over other records, which stands for each of those three that is not given.
+#   direct     A function that is called as it is, because it needs no placement or does its own.
+# Its placement
+#   before     An expression to evaluate first, on either side. It may assign arguments, or return.
+#   cost       An alist() of arguments for route(). The `operands` default to those in `on`.
+#   host       An expression for the host's result. The default calls the original on plain values.
+#   rounds     Whether host numbers in `on` count as floats beside a float array.
+#   wrap       See route().
+define <- function(names, topic, home = "base", on = "x", via = "method", generic_from = NULL,
+                   when = NULL, forces = on, device = NULL, slices = NULL, compiled = NULL,
+                   composite = NULL, direct = NULL, before = NULL, cost = alist(), host = NULL,
+                   rounds = FALSE, wrap = TRUE) {
+  fields <- mget(base::names(formals())[-1])
+  for (name in names) {
+    if (!is.null(registry[[name]])) stop("`", name, "` has two records.")
+    registry[[name]] <- complete_record(c(list(name = name), lapply(fields, with_name, name)))
   }
-  # R keeps a generic's methods in the namespace that encloses it, so the mask of an S3 generic must
-  # stand inside the original's. See bind_mask_env().
-  dispatches <- !is.primitive(original) && any(all.names(base::body(original)) == "UseMethod")
-  enclosure <- if (dispatches) new.env(parent = asNamespace(home)) else environment(mask)
-  masking <- if (generic) original else as.function(c(parameters, body), enclosure)
-  masks[[name]] <- list(
-    mask = masking, device = device, home = home, generic = generic, generic_from = generic_from
-  )
-  masking
 }
 
-utils::globalVariables("_gpufuse_cpp_rename_call")
-
-forwarding_call <- function(arguments, if_given) {
-  if (length(if_given) == 0) {
-    return(as.call(c(quote(f), sapply(arguments, as.name, simplify = FALSE))))
+with_name <- function(field, name) {
+  if (typeof(field) == "closure") {
+    body(field) <- with_name(body(field), name)
+  } else if (is.list(field)) {
+    field <- lapply(field, with_name, name)
+  } else if (is.call(field)) {
+    field <- do.call(substitute, list(field, list(.name = name, .itself = as.name(name))))
   }
-  without <- forwarding_call(setdiff(arguments, if_given[1]), if_given[-1])
-  call(
-    "if", call("missing", as.name(if_given[1])), without, forwarding_call(arguments, if_given[-1])
-  )
+  field
 }
 
-any_on_device <- function(arguments) {
-  tests <- lapply(arguments, function(name) {
-    x <- as.name(name)
-    if (name == "...") {
-      quote(any_gpu(...))
-    } else {
-      bquote((!missing(.(x)) && is.object(.(x)) && is_gpu(.(x))))
+# Fills in the forms that follow from others, and `entry`, which the method or the mask calls.
+complete_record <- function(record) {
+  if (!is.null(record$composite)) {
+    record$device <- record$device %else% composite_on_arrays(record$composite)
+    record$slices <- record$slices %else% composite_on_slices(record$composite)
+    record$compiled <- record$compiled %else% record$composite
+  }
+  if (is.null(record$device) && !is.null(record$slices)) record$device <- on_one_slice(record)
+  record$entry <- record$direct %else% if (is.function(record$device)) routed_entry(record)
+  if (is.null(record$entry)) record$via <- character()
+  if (!is.null(record$generic_from) && getRversion() >= record$generic_from) record$via <- "method"
+  if (is.element("mask", record$via)) {
+    record$test <- compiler::compile(mask_test(record), baseenv(), list(optimize = 3))
+  }
+  record
+}
+
+routed_entry <- function(record) {
+  parameters <- formals(record$device)
+  arguments <- list(
+    operands = unname(listed(record$on)),
+    device = bquote(forward(registry[[.(record$name)]]$device, .(names(parameters)))),
+    host = record$host %else% bquote(call_original(.(record$name))),
+    wrap = if (is.function(record$wrap)) bquote(registry[[.(record$name)]]$wrap) else record$wrap
+  )
+  arguments[names(record$cost)] <- record$cost
+  steps <- c(quote(`{`), record$before, as.call(c(quote(route), arguments)))
+  as.function(c(parameters, as.call(steps)), environment(define))
+}
+
+# Calls `f` with the arguments that `frame` was given, so that the others are missing there too.
+forward <- function(f, parameters, frame = parent.frame(), fetchers = NULL) {
+  do.call(f, cpp_given_arguments(frame, parameters, fetchers), envir = frame)
+}
+
+# Arguments that pass each parameter on by name.
+passed_on <- function(names) {
+  stats::setNames(lapply(names, as.name), sub("...", "", names, fixed = TRUE))
+}
+
+original_of <- function(record) getExportedValue(record$home, record$name)
+
+# The original, or another package's generic that adds classes to it.
+host_function <- function(name) attached$generics[[name]] %else% original_of(registry[[name]])
+
+# Calls that function with the plain values of the arguments that `frame` was given.
+call_original <- function(name, frame = parent.frame()) {
+  record <- registry[[name]]
+  parameters <- names(formals(record$entry))
+  fetchers <- "fetch"
+  if (record$rounds && cpp_prefers_float(eval(listed(record$on), frame))) {
+    fetchers <- c("fetch", "fetch_as_float")[1 + is.element(parameters, record$on)]
+  }
+  forward(host_function(name), parameters, frame, fetchers)
+}
+
+# The call list(a = a, b = b).
+listed <- function(names) as.call(c(quote(list), passed_on(names)))
+
+# The name of the function `f`, if it is a primitive or has a record among `names`. Otherwise NULL.
+record_name <- function(f, names) {
+  if (!is.null(attr(f, "gpufuse_record"))) {
+    return(attr(f, "gpufuse_record"))
+  }
+  f <- behind_s4_generic(f)
+  if (is.primitive(f)) {
+    return(sub('^\\.Primitive\\("(.*)"\\)$', "\\1", deparse(f)))
+  }
+  home <- environment(f %else% identity)
+  for (name in if (isNamespace(home)) names) {
+    record <- registry[[name]]
+    at_home <- identical(f, home[[name]]) && identical(record$home, environmentName(home))
+    if (at_home || identical(f, record$entry)) {
+      return(name)
     }
+  }
+}
+
+# Packages such as Matrix hide R's functions behind S4 generics, which change nothing for numbers.
+# NULL for a generic with no default.
+behind_s4_generic <- function(f) {
+  if (!inherits(f, "standardGeneric")) f else if (isS4(f@default)) f@default@.Data else f@default
+}
+
+# The names of the records for which `wanted` is true.
+records_with <- function(wanted) {
+  names <- sort(names(registry), method = "radix")
+  names[vapply(mget(names, registry), wanted, NA)]
+}
+
+# The functions that should keep a device array's work on the device.
+watched_functions <- function() records_with(runs_on_device)
+
+runs_on_device <- function(record) {
+  !is.null(record$topic) && !is.null(record$entry %else% record$device)
+}
+
+# The functions that go by S3 methods get a name in the namespace, for NAMESPACE to register.
+method_name <- function(name) paste0("method_", name)
+
+namespace_directives <- function() {
+  lines <- lapply(mget(records_with(function(record) length(record$via) > 0), registry), function(r) {
+    # The namespace's own mask would hide the generic.
+    qualified <- r$home != "base" || length(r$via) > 1
+    generic <- if (qualified) paste0(r$home, "::", r$name) else dQuote(r$name, FALSE)
+    method <- sprintf('S3method(%s, gpuArray, "%s")', generic, method_name(r$name))
+    mask <- sprintf('export("%s")', r$name)
+    if (is.null(r$generic_from)) {
+      return(c(method = method, mask = mask)[r$via])
+    }
+    sprintf('if (getRversion() < "%s") %s else %s', r$generic_from, mask, method)
   })
-  Reduce(function(a, b) call("||", a, b), tests)
-}
-
-any_gpu <- function(...) {
-  for (x in list(...)) {
-    if (is.object(x) && is_gpu(x)) {
-      return(TRUE)
-    }
-  }
-  FALSE
-}
-
-mask_exports <- function() {
-  vapply(sort(names(masks), method = "radix"), function(name) {
-    since <- masks[[name]]$generic_from
-    condition <- if (!is.null(since)) sprintf('if (getRversion() < "%s") ', since)
-    paste0(condition, sprintf('export("%s")', name))
-  }, "")
-}
-
-mask_aliases <- function() {
-  sprintf("\\alias{%s}", gsub("%", "\\%", sort(names(masks), method = "radix"), fixed = TRUE))
+  unlist(lines, use.names = FALSE)
 }

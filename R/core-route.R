@@ -1,16 +1,17 @@
-# The one place that decides between the device and base R.
+# Running a call where place() of src/bridge/placement.h puts it: on the device or in base R.
 
 # Evaluates `device` or `host`, two expressions for the same result.
 #
-# `operands` lists the data. Work too small to gain goes to `host` quietly. It is on the longest
-# operand's elements, or on `work` if those are more, and each costs base R about `weight`
-# nanoseconds. Where `work` counts steps, `size` is the result's length. Empty operands are always
-# small. Otherwise `host` is the counted host route, taken when there is no device, when an operand
-# is not plain numbers, or when `device` calls decline() or its C++ throws Declined.
+# `operands` lists the data. The work is on the longest operand's elements, or on `work` if those
+# are more, and each costs base R about `weight` nanoseconds. Where `work` counts steps, `size` is
+# the result's length. `dense` marks linear algebra, which a CPU device leaves to R's own libraries.
 #
-# `dense` marks linear algebra, which a CPU device leaves to R's own libraries.
+# Work too small to gain goes to `host` quietly. Otherwise `host` is the counted host route, taken
+# when there is no device, when an operand is not plain numbers (or is complex, without
+# `takes_complex`), or when `device` calls decline() or its C++ throws Declined.
+#
 # `host` must fetch() the operands itself. With `wrap`, its numeric result becomes a device array.
-# Complex operands reach `device` only with `takes_complex`.
+# `wrap` may also be a function of that result and the operands.
 route <- function(operands, device, host, work = 0, wrap = TRUE, takes_complex = FALSE,
                   weight = 3, size = work, dense = FALSE) {
   reason <- cpp_placement(operands, work, takes_complex, weight, size, dense)
@@ -21,7 +22,7 @@ route <- function(operands, device, host, work = 0, wrap = TRUE, takes_complex =
     on.exit(cpp_end_span(span))
   }
   result <- as_users_call(host)
-  if (wrap) cpp_rewrap(result, operands) else result
+  if (is.function(wrap)) wrap(result, operands) else if (wrap) rewrap(result, operands) else result
 }
 
 # tryCatch() would do, at five times the cost. Forcing `leave` returns from this function.
@@ -71,17 +72,15 @@ as_users_call <- function(expr) {
 # Finishes a call of base R's `f` for which cpp_quick_map() gave the plain arguments.
 map_on_host <- function(f, arguments) cpp_rewrap(as_users_call(do.call(f, arguments)), NULL)
 
-with_operands <- function(f, ...) do.call(f, fetch_operands(list(...)), quote = TRUE)
+# The `cost` of work that only moves values, and so takes complex ones too.
+moving <- function(...) c(eval(substitute(alist(...))), takes_complex = TRUE)
 
-
-# route(), for work that only moves values and so takes complex ones too.
-route_any <- function(...) route(..., takes_complex = TRUE)
-
-# route() for linear algebra on the first operand. Base R spends `each` nanoseconds on an element
-# for each row or column.
-route_dense <- function(operands, ..., each) {
-  shortest <- min(attr(operands[[1]], "dim") %else% 1)
-  route(operands, ..., weight = 3 + each * shortest, dense = shortest > 1)
+# The `cost` of linear algebra on the matrix `x`. Base R spends `each` nanoseconds on an element for
+# each row or column.
+factorising <- function(x, each, ...) {
+  shortest <- bquote(min(attr(.(substitute(x)), "dim") %else% 1))
+  weight <- bquote(3 + .(substitute(each)) * .(shortest))
+  c(eval(substitute(alist(...))), weight = weight, dense = bquote(.(shortest) > 1))
 }
 
 is_small <- function(x, weight = 0) {

@@ -1,56 +1,62 @@
-# Where the masks stand on the search path, and what stands behind them.
+# The masks on the search path. They stand in an entry of their own, because they change no result:
+# library() and the conflicted package then report only the package's real conflicts.
 
-# `package` is the attached package's environment. `front` is the one that holds masks which Matrix
-# would otherwise hide.
+masks_entry <- "gpufuse:masks"
+
+# `generics` holds other packages' generics that stand behind a mask.
 attached <- new.env()
-front_name <- "gpufuse:masks"
 
-utils::globalVariables("_gpufuse_cpp_function_behind")
-
-masked_function <- function(name) {
-  found <- .Call(`_gpufuse_cpp_function_behind`, name, attached$front, attached$package)
-  if (is.null(found)) getExportedValue(masks[[name]]$home, name) else found
+# Takes the masks out of the package's entry, except for those that library() was told about.
+move_masks <- function(package) {
+  attaches <- function(i) identical(sys.function(i), attachNamespace)
+  frame <- sys.frame(Position(attaches, seq_len(sys.nframe()), right = TRUE))
+  given <- function(name) if (!eval(call("missing", as.name(name)), frame)) frame[[name]]
+  moved <- setdiff(masked_names, c(given("exclude"), given("include.only")))
+  rm(list = moved, envir = as.environment(package))
+  attached$names <- if (is.null(given("include.only"))) moved
+  if (is.element(masks_entry, search())) detach(masks_entry, character.only = TRUE)
+  attach_masks(base::match(package, search()) + 1)
 }
 
-register_masks <- function(namespace) {
-  lapply(names(masks), function(name) {
-    row <- masks[[name]]
-    if (row$generic) {
-      return(registerS3method(name, "gpuArray", row$device, baseenv()))
+attach_masks <- function(position) {
+  # R CMD check objects to a call of attach() by name.
+  entry <- get("attach")(NULL, position, masks_entry)
+  behind <- setdiff(search()[-seq_len(position)], paste0("package:", masked_homes))
+  hidden <- unlist(lapply(behind, function(name) names(as.environment(name))))
+  attached$generics <- list()
+  lapply(attached$names, function(name) {
+    theirs <- if (is.element(name, hidden)) get0(name, parent.env(entry), mode = "function")
+    if (is.null(theirs) || identical(theirs, original_of(registry[[name]]))) {
+      delayedAssign(name, get(name, environment(attach_masks)), assign.env = entry)
+    } else if (extends_original(theirs, registry[[name]])) {
+      attached$generics[[name]] <- theirs
+      record <- registry[[name]]
+      entry[[name]] <- mask_of(record, theirs, mask_test(record, record$on))
     }
-    enclosure <- environment(row$mask)
-    if (!isNamespace(enclosure)) bind_mask_env(enclosure, row, namespace)
-    methods <- topenv(enclosure)[[".__S3MethodsTable__."]]
-    assign(paste0(name, ".on_gpufuse"), row$device, methods)
-    makeActiveBinding(paste0(name, ".unmasked"), function() masked_function(name), methods)
   })
 }
 
-# Gives the mask of an S3 generic what its body needs, and the original's table of methods, which
-# registerS3method() seeks in the enclosure itself. An active binding keeps that table out of a
-# serialised mask.
-bind_mask_env <- function(enclosure, row, namespace) {
-  needed <- intersect(all.names(body(row$mask)), names(namespace))
-  list2env(mget(needed, namespace), enclosure)
-  table <- ".__S3MethodsTable__."
-  lookup <- bquote(asNamespace(.(row$home))[[.(table)]])
-  makeActiveBinding(table, as.function(list(lookup), baseenv()), enclosure)
+# Another package's generic, such as Matrix's rowSums(), adds classes to the original, and gets a
+# mask. Any other function of that name means something else, and gets none.
+extends_original <- function(f, record) {
+  is_generic(f) && all(is.element(c(record$on, all.vars(record$when)), names(formals(f))))
 }
 
 # Matrix's generics would send device arrays to the host without a word.
 put_masks_in_front <- function(...) {
-  if (is.null(attached$package)) {
-    return()
+  if (is.element(masks_entry, search())) {
+    detach(masks_entry, character.only = TRUE)
+    attach_masks(base::match("package:Matrix", search()))
   }
-  if (front_name %in% search()) detach(front_name, character.only = TRUE)
-  hidden <- intersect(intersect(names(masks), names(attached$package)), ls("package:Matrix"))
-  # R CMD check objects to a call of attach() by name; this one is emptied on detaching.
-  attached$front <- get("attach")(
-    mget(hidden, attached$package), name = front_name, warn.conflicts = FALSE
-  )
 }
 
-# Detaching it from inside another detach() would shift the position which that one removes.
-empty_front <- function(...) {
-  if (!is.null(attached$front)) rm(list = names(attached$front), envir = attached$front)
+# Detaching an entry in front of the package would shift the position that detach() then removes.
+remove_masks <- function(package) {
+  attached$names <- attached$generics <- NULL
+  position <- base::match(masks_entry, search(), 0)
+  if (position > base::match(package, search())) {
+    detach(masks_entry, character.only = TRUE)
+  } else if (position > 0) {
+    rm(list = ls(position, all.names = TRUE), pos = position)
+  }
 }

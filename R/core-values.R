@@ -10,12 +10,14 @@ is_foreign <- function(x) is.object(x) && !is_gpu(x)
 # Plain numbers become a device array, of floats if the operands call for that.
 rewrap <- function(value, operands = list()) cpp_rewrap(value, operands)
 
-# A list from base R, whose elements `names` become device arrays like x.
-rewrap_parts <- function(result, names, x) {
-  for (name in names) {
-    if (!is.null(result[[name]])) result[[name]] <- rewrap(result[[name]], list(x))
+# For `wrap`: the elements `names` of a list from base R become device arrays.
+wrap_parts <- function(names) {
+  function(result, operands) {
+    for (name in names) {
+      if (!is.null(result[[name]])) result[[name]] <- rewrap(result[[name]], operands)
+    }
+    result
   }
-  result
 }
 
 # Host numbers as the device array that they become beside `other`.
@@ -35,6 +37,8 @@ fetch_within <- function(x) {
 fetch_operands <- function(operands, as_float = cpp_prefers_float(operands)) {
   cpp_fetch_operands(operands, as_float)
 }
+
+fetch_as_float <- function(x) cpp_fetch_operands(list(x), TRUE)[[1]]
 
 # A row of the operation table, applied lazily. See cpp_map().
 map_operation <- function(name, ..., flags = integer(), shape_only = FALSE) {

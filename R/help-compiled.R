@@ -4,30 +4,16 @@
 #' R's meaning: types, `NA`, recycling, names and scoping. Captured data are read at each call, and
 #' new values need no new compilation.
 #'
-#' | Topic | What compiles |
-#' |---|---|
-#' | Control | `if`, `for`, `while`, `repeat`, `break`, `next`, `return`, `switch`, `stop` |
-#' | Errors | `stopifnot`, `tryCatch` with an `error` handler, which runs in R |
-#' | Functions | Helpers, closures, defaults, `...`, `missing`, `<<-` within the function |
-#' | Data | Numeric and logical vectors and matrices, lists, rows and columns of data frames |
-#' | Lists | `list`, `as.list`, `unlist`, `with` |
-#' | Subscripts | Positive, negative, logical, by name and two-column, also in assignments |
-#' | Mathematics | Operators, the Math group, `ifelse`, `pmin`, `pmax`, `choose`, `factorial` |
-#' | Distributions | The `d`, `p` and `q` functions of [gpu_dnorm()]'s families |
-#' | Vectors | `c`, `:`, `seq`, `seq_len`, `seq_along`, `rep`, `numeric`, `rev`, `head`, `tail` |
-#' | Series | `diff`, `embed`, `cumsum`, `cumprod`, `cummin`, `cummax`, `rle` |
-#' | Summaries | `sum`, `prod`, `min`, `max`, `range`, `any`, `all`, `mean`, `weighted.mean` |
-#' | Statistics | `var`, `sd`, `cov`, `cor`, `median`, `quantile`, `mad`, `tabulate` |
-#' | Order | `which`, `which.min`, `which.max`, `order`, `sort`, `rank`, `findInterval` |
-#' | Sets | `unique`, `duplicated`, `anyDuplicated`, `match`, `%in%`, `union`, `setdiff` |
-#' | Matrices | `matrix`, `t`, `%*%`, `crossprod`, `cbind`, `rbind`, `outer`, `diag`, `rowSums` |
-#' | Algebra | `norm`, and `solve` and `det` of up to 100 rows |
-#' | Applying | `sapply`, `vapply`, `lapply`, `mapply`, `apply`, `sweep`, `Reduce`, `do.call` |
+#' A function may use helpers, closures, defaults, `...`, and `<<-` on its own variables. Its data
+#' are numeric and logical vectors and matrices, lists, and rows and columns of data frames.
+#' Subscripts are positive, negative, logical, names or two-column matrices, also in assignments.
+#' `solve()` and `det()` take up to 100 rows, and the `error` handler of `tryCatch()` runs in R.
 #'
+#' @eval function_list("Functions", function(record) !is.null(record$compiled))
 #' @section When the function runs in R:
 #' Anything else takes the host route, and a message of class `gpufuse_not_compiled` shows the
-#' construct once. Common causes are random numbers, recursion, text, factors, printing, and
-#' assignment to a variable outside the function.
+#' construct once. Common causes are random numbers, text, factors, printing, recursion that
+#' depends on the data, and assignment to a variable outside the function.
 #'
 #' A call can also give up while it runs, at a subscript out of bounds or an `NA` in a condition.
 #' That call is then repeated in R. If R raises an error, you get that error; otherwise all calls
@@ -44,6 +30,8 @@
 #'   helpers written out. Its code may have 500,000 names, constants and calls, and 1,000
 #'   parameters. A list or `...` may have 20,000 elements. Translation stops after five million
 #'   steps, which take about two seconds.
+#' * A function may call itself 8 deep. [gpu_map()] takes 12 vectors and makes up to 2^31 - 2 calls,
+#'   and one vector may have 2^31 - 1 elements.
 #' * Names are followed for up to 256 elements.
 #' * Warnings can differ: an element that nothing uses is not computed, and [ifelse()] of a vector
 #'   computes both branches.

@@ -4,44 +4,24 @@
 #' Arrays come back as device arrays. Single numbers, ranges, quantiles and tables are plain values.
 #' Work that is too small to gain runs in base R: see [gpufuse-package].
 #'
-#' | Topic | Functions |
-#' |---|---|
-#' | Operators | `+ - * / ^ %% %/%`, comparisons, `!`, `&` and the or operator |
-#' | Mathematics | The [Math][base::groupGeneric] group, `log2`, `log10` |
-#' | Tests | `is.na`, `is.nan`, `is.finite`, `is.infinite`, `anyNA` |
-#' | Element-wise | `ifelse`, `pmin`, `pmax`, `atan2`, `xor`, `as.integer`, `as.logical` |
-#' | Subscripts | `[`, `[[`, `[<-`, `[[<-`, `replace`, `head`, `tail`, `rev`, `diff` |
-#' | Shape | `dim<-`, `names<-`, `dimnames<-`, `length<-`, `unname`, `drop`, `aperm` |
-#' | Building | `c`, `cbind`, `rbind`, `rep`, `rep_len`, `matrix`, `array`, `diag`, `diag<-` |
-#' | | `row`, `col`, `lower.tri`, `upper.tri`, `embed`, `toeplitz` |
-#' | Summaries | `sum`, `prod`, `min`, `max`, `range`, `any`, `all`, `mean` |
-#' | Scans | `cumsum`, `cumprod`, `cummin`, `cummax`, `which` |
-#' | Order | `sort`, `order`, `rank`, `median`, `quantile`, `IQR`, `mad` |
-#' | Equal values | `unique`, `duplicated`, `anyDuplicated`, `match`, `%in%` |
-#' | Runs | `rle`, which gives an ordinary object |
-#' | Complex numbers | Arithmetic, `==`, `!=`, `Re`, `Im`, `Mod`, `Arg`, `Conj`, `abs` |
-#' | | `sqrt`, `exp`, `log`, `sum`, `mean`, `t`, `complex`, subscripts |
-#' | Moments | `var`, `sd`, `weighted.mean`, `scale` |
-#' | Association | `cov`, `cor`: see [gpufuse-cor] |
-#' | Extremes | `which.min`, `which.max`, `max.col` |
-#' | Margins | `rowSums`, `colSums`, `rowMeans`, `colMeans`, `sweep`, `outer`, `%o%` |
-#' | `apply` of | `sum`, `mean`, `min`, `max`, `range`, `prod`, `sd`, `var`, `any`, `all`, `anyNA` |
-#' | | `which.min`, `which.max`, `cumsum`, `cumprod`, `cummin`, `cummax`, `rev`, `diff` |
-#' | | `sort`, `order`, `rank`, `median`, `quantile`, `IQR`, `mad` |
-#' | | Functions of your own: see [gpufuse-compiled] |
-#' | Groups | `tabulate`, `findInterval`, `rowsum`, `table`, `split`, `tapply`, `ave` |
-#' | Factors | `factor`, `as.factor`, `cut`, which give ordinary factors |
-#' | Missing values | `complete.cases`, `na.omit` |
-#' | Fourier transforms | `fft`, `mvfft`: see [gpufuse-fft] |
-#' | Distances | `mahalanobis`, `dist`: see [distance()]; `cmdscale` |
-#' | Matrices | `%*%`, `solve`, `qr`, `svd` and the others of [gpufuse-linear-algebra] |
-#' | Distributions | `dnorm`, `pgamma`, `qt` and the others of [gpu_distributions] |
-#' | Special functions | `beta`, `lbeta`, `choose`, `lchoose` |
+#' Matrices have more in [gpufuse-linear-algebra], [gpufuse-cor] and [gpufuse-fft], distances in
+#' [distance()], and distributions in [gpu_distributions]. Factors and runs are ordinary objects.
 #'
-#' Where base R does not dispatch on a class, gpufuse masks the function. For host data a mask
-#' calls the function that R would have found without gpufuse. That function's errors name it as,
-#' for example, `table.unmasked`.
+#' @eval function_list("Functions", runs_on_device)
+#' @section Complex numbers:
+#' Arithmetic, `==`, `!=`, `abs`, `sqrt`, `exp`, `log`, `sum`, `mean`, Fourier transforms and
+#' functions that only move values take complex arrays. The others take the host route.
 #'
+#' @section apply():
+#' These run on all slices at once: `r code_list(sliced_names)`. Functions of your own are compiled:
+#' see [gpufuse-compiled].
+#'
+#' @section Masks:
+#' Where base R does not dispatch on a class, gpufuse masks the function, from the entry
+#' `gpufuse:masks` of the search path. For host data a mask is the function that R would have found
+#' without gpufuse, with the same results, errors and order of evaluation.
+#'
+#' @section Plain values:
 #' `x[]`, `as.vector()`, `as.numeric()` and `as.matrix()` give plain R objects, and
 #' `data.frame()` plain columns. R chooses the method of `c()` and `[` by the first argument, so
 #' `c(1, x)` and `host[x]` are plain too.
@@ -64,10 +44,19 @@
 #'   warns of incompatible methods. Use `x[]` there.
 #'
 #' @name gpufuse-functions
-#' @evalNamespace mask_exports()
-#' @evalRd mask_aliases()
+#' @evalRd sprintf("\\alias{%s}", gsub("%", "\\%", masked_names, fixed = TRUE))
 #' @examples
 #' x <- gpuVector(c(a = 1, b = 4, c = NA))
 #' sqrt(x) + 1
 #' mean(x, na.rm = TRUE)
 NULL
+
+# Roxygen's lines for a section that lists, by topic, the records for which `wanted` is true.
+function_list <- function(title, wanted) {
+  names <- records_with(wanted)
+  topics <- split(names, vapply(mget(names, registry), function(record) record$topic, ""))
+  items <- sprintf("* **%s:** %s", names(topics), vapply(topics, code_list, ""))
+  c(sprintf("@section %s:", title), items)
+}
+
+code_list <- function(names) toString(sprintf("`%s`", names))

@@ -1,16 +1,8 @@
 #' Linear algebra on the device
 #'
-#' These functions take device matrices of doubles or floats, alone or beside host operands, and
-#' give base R's results and errors. [gpufuse-package] says which work is left to base R.
-#'
-#' | Topic | Functions |
-#' |---|---|
-#' | Products | `t`, `%*%`, `crossprod`, `tcrossprod`, `kronecker`, `%x%` |
-#' | Systems | `solve`, `backsolve`, `forwardsolve`, `chol`, `chol2inv` |
-#' | Least squares | `qr`, `qr.coef`, `qr.fitted`, `qr.resid`, `qr.solve` |
-#' | | `qr.Q`, `qr.R`, `qr.qy`, `qr.qty` |
-#' | Spectra | `svd`, `eigen` of a symmetric matrix, `prcomp` |
-#' | Properties | `det`, `determinant`, `norm`, `isSymmetric` |
+#' The products, solvers and factorisations of [gpufuse-functions] take device matrices of doubles
+#' or floats, alone or beside host operands, and give base R's results and errors. [gpufuse-package]
+#' says which work is left to base R.
 #'
 #' Write products as usual. `t(X) %*% Y` stores no transpose. `t(X) %*% X` and `t(X) %*% (w * X)`
 #' compute half of the result, which is then exactly symmetric.

@@ -1,6 +1,6 @@
 # Keeps functions that go by class from mistaking a device array for something else.
 
-is.vector <- mask("is.vector", on = "x", function(x, mode = "any") {
+define("is.vector", NULL, via = "mask", direct = function(x, mode = "any") {
   bare <- all(names(attributes(x)) %in% c("names", "class", "gpu_type")) && !has_own_class(x)
   bare && base::is.vector(vector(typeof(x)), mode)
 })
@@ -8,16 +8,13 @@ is.vector <- mask("is.vector", on = "x", function(x, mode = "any") {
 # Whether x has a class besides ours, as the result of dist() does.
 has_own_class <- function(x) is.object(fetch(structure(numeric(), class = oldClass(x))))
 
-compare_plainly <- function(target, current, ...) {
-  masked_function("all.equal")(fetch_within(target), fetch_within(current), ...)
-}
-
 # The method serves other packages' code, and the mask a device array in second place.
-#' @rawNamespace S3method(base::all.equal, gpuArray, compare_plainly)
-all.equal <- mask(
-  "all.equal",
-  when = quote(holds_device_array(target) || (!missing(current) && holds_device_array(current))),
-  device = compare_plainly
+define("all.equal", NULL,
+  via = c("method", "mask"), on = c("target", "current"),
+  when = quote(holds_device_array(target) || holds_device_array(current)),
+  direct = function(target, current, ...) {
+    host_function(.name)(fetch_within(target), fetch_within(current), ...)
+  }
 )
 
 # Base R can change `dim` or the type and leave the class, which then picks the wrong method.
@@ -46,22 +43,23 @@ summary.gpuArray <- function(object, ...) {
 
 # These functions refuse or misread a vector that has a class, so they get plain values.
 
-fetching <- function(name) {
-  function(...) do.call(masked_function(name), lapply(list(...), fetch_within), quote = TRUE)
+define_plain <- function(name, home, on, ...) {
+  define(name, NULL, home, on, "mask", ..., direct = function(...) {
+    do.call(host_function(.name), lapply(list(...), fetch_within), quote = TRUE)
+  })
 }
 
-writeBin <- mask("writeBin", on = "object", fetching("writeBin"))
-poly <- mask("poly", on = c("x", "..."), fetching("poly"), home = "stats")
-abline <- mask("abline", on = "a", fetching("abline"), home = "graphics")
-dotchart <- mask("dotchart", on = "x", fetching("dotchart"), home = "graphics")
-PP.test <- mask("PP.test", on = "x", home = "stats", function(x, ...) {
-  result <- masked_function("PP.test")(fetch(x), ...)
-  result$data.name <- deparse1(substitute(x))
+define_plain("writeBin", "base", "object", forces = c("endian", "object"))
+define_plain("poly", "stats", c("...", "x"))
+define_plain("abline", "graphics", "a", forces = c("reg", "a"))
+define_plain("dotchart", "graphics", "x", forces = c("cex", "x"))
+define_plain("stack", "utils", "x", when = quote(holds_device_array(x)))
+
+define("PP.test", NULL, "stats", via = "mask", direct = function(x, ...) {
+  result <- stats::PP.test(fetch(x), ...)
+  result$data.name <- deparse1(substitute(x, parent.frame()))
   result
 })
-stack <- mask(
-  "stack", when = quote(holds_device_array(x)), device = fetching("stack"), home = "utils"
-)
 
 #' @importFrom graphics barplot
 #' @export

@@ -1,7 +1,8 @@
 # Norms, symmetry and Kronecker products.
 
-norm <- mask("norm", on = "x", function(x, type = "O", ...) {
-  route(list(x), wrap = FALSE, host = base::norm(fetch(x), type), device = {
+define("norm", "Linear algebra",
+  via = "mask", forces = c("type", "x"), wrap = FALSE,
+  device = function(x, type = "O", ...) {
     if (identical(type, "2")) {
       return(if (anyNA(x)) NA_real_ else svd(x, 0, 0)$d[1])
     }
@@ -9,24 +10,42 @@ norm <- mask("norm", on = "x", function(x, type = "O", ...) {
     # So that this version of R says which types there are.
     as_users_call(base::norm(base::diag(1), type))
     cpp_norm(x, nrow(x), chartr("1E", "OF", toupper(type[1])))
-  })
-})
-
-#' @export
-isSymmetric.gpuArray <- function(object, tol = NULL, tol1 = 8 * tol, ...) {
-  if (!is.matrix(object) || nrow(object) != ncol(object)) {
-    return(FALSE)
+  },
+  compiled = function(x, type = "O") {
+    stopifnot(length(x) > 0, is.finite(x))
+    sizes <- abs(as.double(x))
+    largest <- max(sizes)
+    euclidean <- function() if (largest == 0) 0 else largest * sqrt(sum((sizes / largest)^2))
+    if (!is.matrix(x)) {
+      return(switch(type, "2" = euclidean(), stop()))
+    }
+    switch(type,
+      O = , o = , "1" = max(colSums(abs(x))),
+      I = , i = max(rowSums(abs(x))),
+      F = , f = euclidean(),
+      M = , m = largest,
+      stop()
+    )
   }
-  if (is.null(tol)) tol <- 100 * if (cpp_type(object) == "float") 2^-23 else .Machine$double.eps
-  route(list(object), wrap = FALSE, host = isSymmetric(fetch(object), tol, tol1, ...), device = {
+)
+
+define("isSymmetric", "Linear algebra",
+  on = "object", wrap = FALSE,
+  before = quote({
+    if (!is.matrix(object) || nrow(object) != ncol(object)) {
+      return(FALSE)
+    }
+    if (is.null(tol)) tol <- 100 * if (cpp_type(object) == "float") 2^-23 else .Machine$double.eps
+  }),
+  device = function(object, tol = NULL, tol1 = 8 * tol, ...) {
     if (!all(...names() %in% "check.attributes") || length(...names()) != ...length()) {
       decline("all.equal() has further arguments")
     }
     labels <- dimnames(object)
     same_labels <- isFALSE(list(...)$check.attributes) || isTRUE(all.equal(labels, rev(labels)))
     same_labels && has_symmetric_values(with_attributes(object, dim = dim(object)), tol, tol1)
-  })
-}
+  }
+)
 
 has_symmetric_values <- function(x, tol, tol1) {
   if (isFALSE(any(x != t(x)))) {
@@ -52,33 +71,26 @@ has_symmetric_values <- function(x, tol, tol1) {
   )
 }
 
-kronecker <- mask("kronecker", on = c("X", "Y"), function(X, Y, FUN = "*", make.dimnames = FALSE,
-                                                          ...) {
-  multiplies <- identical(FUN, "*")
-  f <- match.fun(FUN)
-  route(list(X, Y),
-    work = as.double(length(X)) * length(Y),
-    host = masked_function("kronecker")(
-      fetch(X), fetch(Y), if (multiplies) "*" else f, make.dimnames, ...
-    ),
-    device = {
-      rank <- max(length(dim(X)), length(dim(Y)), 1)
-      extents <- function(a) c(dim(a) %else% length(a), rep(1, rank))[seq_len(rank)]
-      # Along each axis of the result, Y's index runs faster than X's.
-      axes <- c(base::rbind(extents(Y), extents(X)))
-      spread <- function(a, other, moves) {
-        strides <- rep(cumprod(c(1, extents(a)))[seq_len(rank)], each = 2) * moves
-        values <- cpp_view(as_operand(a, other), 0, axes, strides)
-        if (multiplies && !is.double(X) && !is.double(Y)) values + 0 else values
-      }
-      with_attributes(
-        f(spread(X, Y, c(0, 1)), spread(Y, X, c(1, 0)), ...),
-        dim = check_sizes(extents(X) * extents(Y), "dim", single = FALSE),
-        dimnames = if (make.dimnames) kronecker_labels(X, Y, extents(X), extents(Y))
-      )
+define("kronecker", "Products",
+  via = "mask", on = c("X", "Y"), cost = alist(work = as.double(length(X)) * length(Y)),
+  before = quote(if (!identical(FUN, "*")) FUN <- users_function(FUN)),
+  device = function(X, Y, FUN = "*", make.dimnames = FALSE, ...) {
+    rank <- max(length(dim(X)), length(dim(Y)), 1)
+    extents <- function(a) c(dim(a) %else% length(a), rep(1, rank))[seq_len(rank)]
+    # Along each axis of the result, Y's index runs faster than X's.
+    axes <- c(base::rbind(extents(Y), extents(X)))
+    spread <- function(a, other, moves) {
+      strides <- rep(cumprod(c(1, extents(a)))[seq_len(rank)], each = 2) * moves
+      values <- cpp_view(as_operand(a, other), 0, axes, strides)
+      if (identical(FUN, "*") && !is.double(X) && !is.double(Y)) values + 0 else values
     }
-  )
-})
+    with_attributes(
+      match.fun(FUN)(spread(X, Y, c(0, 1)), spread(Y, X, c(1, 0)), ...),
+      dim = check_sizes(extents(X) * extents(Y), "dim", single = FALSE),
+      dimnames = if (make.dimnames) kronecker_labels(X, Y, extents(X), extents(Y))
+    )
+  }
+)
 
 kronecker_labels <- function(X, Y, x_extents, y_extents) {
   labels <- lapply(seq_along(x_extents), function(axis) {
@@ -93,4 +105,4 @@ kronecker_labels <- function(X, Y, x_extents, y_extents) {
   if (named(X) || named(Y)) labels
 }
 
-`%x%` <- mask("%x%", on = c("X", "Y"), function(X, Y) kronecker(X, Y))
+define("%x%", "Products", via = "mask", on = c("X", "Y"), direct = function(X, Y) kronecker(X, Y))

@@ -1,8 +1,11 @@
 # Transposes and matrix products.
 
-#' @export
-t.gpuArray <- function(x) {
-  cpp_quick_transpose(x) %else% route(list(x), takes_complex = TRUE, host = t(fetch(x)), device = {
+define("t", "Products",
+  cost = moving(), compiled = TRUE,
+  before = quote(if (!is.null(result <- cpp_quick_transpose(x))) {
+    return(result)
+  }),
+  device = function(x) {
     if (length(dim(x)) > 2) {
       abort("shape", "argument is not a matrix.\n{1} is ", format_shape(x), ".")
     }
@@ -11,18 +14,33 @@ t.gpuArray <- function(x) {
     }
     sizes <- if (is.matrix(x)) dim(x) else c(length(x), 1)
     labels <- if (is.array(x)) dimnames(x) else if (!is.null(names(x))) list(names(x))
-    others <- attributes(x)
-    others[c("dim", "dimnames", "names")] <- NULL
+    others <- other_than(attributes(x), c("dim", "dimnames", "names"))
     shape <- list(dim = rev(sizes), dimnames = if (!is.null(labels)) c(labels, list(NULL))[2:1])
     cpp_with_attributes(cpp_view(x, 0, rev(sizes), c(sizes[1], 1)), c(shape, others))
-  })
-}
+  }
+)
 
-# `transposed` says which of x and y the base function `f` transposes.
-multiply <- function(f, x, y, transposed) {
+define("%*%", "Products",
+  via = "mask", on = c("x", "y"), generic_from = "4.3.0", compiled = TRUE,
+  direct = function(x, y) multiply(.name, x, y, c(FALSE, FALSE))
+)
+
+define(c("crossprod", "tcrossprod"), "Products",
+  via = "mask", on = c("x", "y"), generic_from = "4.4.0", compiled = TRUE,
+  direct = function(x, y = NULL, ...) {
+    transposed <- if (.name == "crossprod") c(TRUE, FALSE) else c(FALSE, TRUE)
+    if (transposed[2] && is.null(y) && !is.matrix(x) && !is.character(x)) {
+      x <- with_attributes(x, dim = c(length(x), 1))
+    }
+    multiply(.name, x, y %else% x, transposed)
+  }
+)
+
+# `transposed` says which of x and y the function `name` transposes.
+multiply <- function(name, x, y, transposed) {
   result <- cpp_quick_product(x, y, transposed)
   if (is.null(result)) {
-    return(multiply_any(f, x, y, transposed))
+    return(multiply_any(host_function(name), x, y, transposed))
   }
   # dimnames() would search for a method, which takes as long as a small product.
   labelled <- !is.null(attr(x, "dimnames")) || !is.null(attr(y, "dimnames"))
@@ -35,8 +53,7 @@ multiply_any <- function(f, x, y, transposed) {
     return(route(list(x, y), decline("an operand is not a plain matrix"), f(fetch(x), fetch(y))))
   }
   sizes <- product_sizes(f, x, y, transposed)
-  # The divisor is kMultiplyAddsPerElement of src/product.cpp.
-  work <- prod(sizes) / 10
+  work <- cpp_product_work(prod(sizes))
   route(list(x, y), work = work, size = prod(sizes[-2]), host = f(fetch(x), fetch(y)), device = {
     result <- cpp_product(x, y, sizes[1], sizes[2], sizes[3], transposed)
     with_attributes(result, dim = sizes[-2], dimnames = product_dimnames(x, y, transposed))
@@ -88,24 +105,3 @@ product_dimnames <- function(x, y, transposed) {
   labels <- c(side(x, 1 + transposed[1]), side(y, 2 - transposed[2]))
   if (any(lengths(labels) > 0)) labels
 }
-
-`%*%` <- mask("%*%", on = c("x", "y"), generic_from = "4.3.0", function(x, y) {
-  multiply(masked_function("%*%"), x, y, c(FALSE, FALSE))
-})
-
-crossprod <- mask(
-  "crossprod",
-  on = c("x", "y"), generic_from = "4.4.0",
-  device = function(x, y = NULL, ...) {
-    multiply(masked_function("crossprod"), x, if (is.null(y)) x else y, c(TRUE, FALSE))
-  }
-)
-
-tcrossprod <- mask(
-  "tcrossprod",
-  on = c("x", "y"), generic_from = "4.4.0",
-  device = function(x, y = NULL, ...) {
-    if (is.null(y) && !is.matrix(x) && !is.character(x)) x <- with_attributes(x, dim = c(length(x), 1))
-    multiply(masked_function("tcrossprod"), x, if (is.null(y)) x else y, c(FALSE, TRUE))
-  }
-)

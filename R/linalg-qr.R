@@ -1,23 +1,13 @@
 # The QR decomposition. The object is base R's own, with a device matrix as its `qr`.
 
-is_device_qr <- function(x) is.object(x) && inherits(x, "qr") && is.list(x) && is_gpu(x$qr)
-
-fetch_qr <- function(qr) {
-  if (is_device_qr(qr)) qr$qr <- fetch(qr$qr)
-  qr
-}
-
-#' @export
-qr.gpuArray <- function(x, tol = NULL, LAPACK = FALSE, ...) {
+define("qr", "Least squares",
   # Rounding to floats leaves more than base R's 1e-7 of a dependent column.
-  if (is.null(tol)) tol <- if (cpp_type(x) == "float") 1e-5 else 1e-7
-  route_dense(list(x),
-    wrap = FALSE, each = 0.7,
-    device = if (check_flag(LAPACK, "LAPACK")) decline("`LAPACK` is TRUE") else device_qr(x, tol),
-    # If this package called qr() itself, R CMD check would take the masks below for its methods.
-    host = rewrap_parts(qr.default(fetch(x), tol = tol, LAPACK = LAPACK, ...), "qr", x)
-  )
-}
+  before = quote(tol <- tol %else% if (cpp_type(x) == "float") 1e-5 else 1e-7),
+  cost = factorising(x, 0.7), wrap = wrap_parts("qr"),
+  device = function(x, tol = NULL, LAPACK = FALSE, ...) {
+    if (check_flag(LAPACK, "LAPACK")) decline("`LAPACK` is TRUE") else device_qr(x, tol)
+  }
+)
 
 device_qr <- function(x, tol) {
   x <- as_matrix(x)
@@ -28,19 +18,34 @@ device_qr <- function(x, tol) {
   structure(result, class = "qr")
 }
 
-# route() for base R's function `name` of a decomposition and `...`, of which `y` is data.
-route_qr <- function(name, qr, y, device, ...) {
-  if (!is.qr(qr)) abort("type", "argument is not a QR decomposition")
-  route_dense(c(list(qr$qr), y), each = 0.1, host = {
-    do.call(masked_function(name), c(list(fetch_qr(qr)), fetch_all(y), list(...)))
-  }, device = {
-    if (isTRUE(attr(qr, "useLAPACK"))) decline("the decomposition is LAPACK's")
-    sizes <- dim(qr$qr)
-    valid <- is.matrix(qr$qr) && all(sizes > 0) && isTRUE(qr$rank %in% 0:min(sizes)) &&
-      length(qr$qraux) == sizes[2] &&
-      (identical(qr$pivot, seq_len(sizes[2])) || setequal(qr$pivot, seq_len(sizes[2])))
-    if (valid) device else decline("the decomposition is empty or incomplete")
-  })
+# The record of a function of a decomposition `qr` and perhaps of data `y`.
+define_qr <- function(names, device, ...) {
+  takes_y <- is.element("y", names(formals(device)))
+  operands <- if (takes_y) quote(list(qr$qr, y)) else quote(list(qr$qr))
+  body(device) <- call("{", quote(check_decomposition(qr)), body(device))
+  define(names, "Least squares",
+    via = "mask", on = c("qr", if (takes_y) "y"), device = device, ...,
+    when = any_of(c(holds_device_qr("qr"), if (takes_y) quote(is_gpu(y)))),
+    before = quote(if (!is.qr(qr)) abort("type", "argument is not a QR decomposition")),
+    cost = c(factorising(qr$qr, 0.1), operands = operands),
+    host = quote({
+      qr$qr <- fetch(qr$qr)
+      call_original(.name)
+    })
+  )
+}
+
+holds_device_qr <- function(name) {
+  bquote(!missing(.(as.name(name))) && is.list(.(as.name(name))) && is_gpu(.(as.name(name))$qr))
+}
+
+check_decomposition <- function(qr) {
+  if (isTRUE(attr(qr, "useLAPACK"))) decline("the decomposition is LAPACK's")
+  sizes <- dim(qr$qr)
+  valid <- is.matrix(qr$qr) && all(sizes > 0) && isTRUE(qr$rank %in% 0:min(sizes)) &&
+    length(qr$qraux) == sizes[2] &&
+    (identical(qr$pivot, seq_len(sizes[2])) || setequal(qr$pivot, seq_len(sizes[2])))
+  if (!valid) decline("the decomposition is empty or incomplete")
 }
 
 apply_qr <- function(job, qr, y, rank = qr$rank) {
@@ -58,82 +63,54 @@ apply_qr_to_finite <- function(job, qr, y, rank = qr$rank) {
   cpp_with_attributes(apply_qr(job, qr, y, rank), attributes(y))
 }
 
-# A mask for a function of `qr` and perhaps `y`.
-mask_qr <- function(name, device) {
-  when <- quote(is_device_qr(qr))
-  if (any(names(formals(device)) == "y")) when <- call("||", when, any_on_device("y"))
-  mask(name, when = when, device = device)
-}
-
-# The mask of a function whose result has y's shape.
-mask_qr_like_y <- function(job) {
-  name <- paste0("qr.", job)
-  mask_qr(name, function(qr, y) {
-    route_qr(name, qr, list(y), apply_qr_to_finite(job, qr, y))
-  })
-}
-
-qr.qy <- mask_qr_like_y("qy")
-qr.qty <- mask_qr_like_y("qty")
-qr.resid <- mask_qr_like_y("resid")
-
-qr.fitted <- mask_qr("qr.fitted", function(qr, y, k = qr$rank) {
-  route_qr("qr.fitted", qr, list(y), k = k, device = {
-    if (check_sizes(k, "k") > qr$rank) abort("size", "'k' is too large")
-    # Base R gives y itself when there is nothing to fit with.
-    apply_qr_to_finite(if (k < 1) "qy" else "fitted", qr, y, k)
-  })
+define_qr(c("qr.qy", "qr.qty", "qr.resid"), function(qr, y) {
+  apply_qr_to_finite(substring(.name, 4), qr, y)
 })
 
-qr.coef <- mask_qr("qr.coef", function(qr, y) {
-  route_qr("qr.coef", qr, list(y), device = {
-    labels <- colnames(qr$qr)[base::order(qr$pivot)]
-    shape_as_solution(apply_qr("coef", qr, y), y, ncol(qr$qr), labels, colnames(y))
-  })
+define_qr("qr.fitted", forces = c("qr", "k", "y"), function(qr, y, k = qr$rank) {
+  if (check_sizes(k, "k") > qr$rank) abort("size", "'k' is too large")
+  # Base R gives y itself when there is nothing to fit with.
+  apply_qr_to_finite(if (k < 1) "qy" else "fitted", qr, y, k)
 })
 
-qr.Q <- mask_qr("qr.Q", function(qr, complete = FALSE, Dvec) {
-  scales <- if (!missing(Dvec)) fetch(Dvec)
-  on_device <- function() {
-    rows <- nrow(qr$qr)
-    cols <- if (check_flag(complete, "complete")) rows else min(dim(qr$qr))
-    start <- cpp_extend_identity(NULL, 0, rows, cols, cpp_type(qr$qr))
-    if (!is.null(scales)) {
-      if (!is.numeric(scales) || length(scales) != cols) decline("`Dvec` does not fit Q")
-      start <- start * cpp_view(as_operand(as.double(scales), qr$qr), 0, c(rows, cols), c(0, 1))
-    }
-    with_attributes(apply_qr("Q", qr, with_attributes(start, dim = c(rows, cols))), dim = c(rows, cols))
+define_qr("qr.coef", function(qr, y) {
+  labels <- colnames(qr$qr)[base::order(qr$pivot)]
+  shape_as_solution(apply_qr("coef", qr, y), y, ncol(qr$qr), labels, colnames(y))
+})
+
+define_qr("qr.Q", function(qr, complete = FALSE, Dvec) {
+  sizes <- c(nrow(qr$qr), if (check_flag(complete, "complete")) nrow(qr$qr) else min(dim(qr$qr)))
+  start <- cpp_extend_identity(NULL, 0, sizes[1], sizes[2], cpp_type(qr$qr))
+  if (!missing(Dvec)) {
+    if (!is.numeric(Dvec) || length(Dvec) != sizes[2]) decline("`Dvec` does not fit Q")
+    start <- start * cpp_view(as_operand(as.double(Dvec), qr$qr), 0, sizes, c(0, 1))
   }
-  if (is.null(scales)) {
-    return(route_qr("qr.Q", qr, list(), on_device(), complete))
-  }
-  route_qr("qr.Q", qr, list(), on_device(), complete, scales)
+  with_attributes(apply_qr("Q", qr, with_attributes(start, dim = sizes)), dim = sizes)
 })
 
-qr.R <- mask_qr("qr.R", function(qr, complete = FALSE, ...) {
-  route_qr("qr.R", qr, list(), complete, device = {
-    x <- qr$qr
-    height <- if (check_flag(complete, "complete")) nrow(x) else min(dim(x))
-    labels <- dimnames(x)
-    if (!is.null(labels[[1]])) labels[[1]] <- labels[[1]][seq_len(height)]
-    with_attributes(cpp_upper_triangle(x, nrow(x), height), dim = c(height, ncol(x)), dimnames = labels)
-  })
+define_qr("qr.R", function(qr, complete = FALSE, ...) {
+  x <- qr$qr
+  sizes <- c(if (check_flag(complete, "complete")) nrow(x) else min(dim(x)), ncol(x))
+  labels <- dimnames(x)
+  if (!is.null(labels[[1]])) labels[[1]] <- labels[[1]][seq_len(sizes[1])]
+  with_attributes(cpp_upper_triangle(x, nrow(x), sizes[1]), dim = sizes, dimnames = labels)
 })
 
-qr.solve <- mask(
-  "qr.solve",
-  when = call("||", any_on_device(c("a", "b")), quote(is_device_qr(a))),
-  device = function(a, b, tol = NULL) {
+define("qr.solve", "Least squares",
+  via = "mask", on = c("a", "b"), forces = c("a", "tol", "b"),
+  when = call("||", quote(is_gpu(a) || is_gpu(b)), holds_device_qr("a")),
+  direct = function(a, b, tol = NULL) {
     if (!is.qr(a)) {
       if (is.data.frame(a)) a <- base::as.matrix(a)
-      a <- qr.gpuArray(as_operand(a, if (!missing(b)) b), tol)
+      # If this package called qr(), R CMD check would take the masks above for its methods.
+      a <- registry$qr$entry(as_operand(a, if (!missing(b)) b), tol)
     }
-    if (a$rank != min(dim(a$qr))) abort("singular", "singular matrix 'a' in solve")
-    solve_with_qr(a, b)
+    solve_with_qr(a, b, "solve")
   }
 )
 
-solve_with_qr <- function(qr, b) {
+solve_with_qr <- function(qr, b, label) {
+  if (qr$rank != min(dim(qr$qr))) abort("singular", "singular matrix 'a' in ", label)
   n <- ncol(qr$qr)
   if (missing(b)) {
     if (n != nrow(qr$qr)) abort("shape", "only square matrices can be inverted")

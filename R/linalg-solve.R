@@ -8,27 +8,46 @@ shape_as_solution <- function(values, b, rows, labels = NULL, columns = NULL) {
   with_attributes(values, dim = c(rows, ncol(b)), dimnames = pair_labels(labels, columns))
 }
 
-#' @rawNamespace S3method(base::solve, gpuArray)
-solve.gpuArray <- function(a, b, tol = NULL, ...) {
-  inverts <- missing(b)
-  operands <- if (inverts) list(a) else list(a, b)
-  if (is.null(tol) && cpp_prefers_float(operands)) tol <- 2^-23
-  each <- if (inverts) 0.1 else 0.04
-  route_dense(operands, device_solve(as_matrix(a), if (!inverts) b, tol), each = each, host = {
-    options <- c(if (!is.null(tol)) list(tol = tol), list(...))
-    do.call(masked_function("solve"), c(fetch_all(operands), options))
-  })
-}
-
-solve <- mask(
-  "solve",
-  when = call("||", any_on_device(c("a", "b")), quote(is_device_qr(a))),
-  device = function(a, b, ...) {
-    if (!is.qr(a)) {
-      return(solve.gpuArray(a, b, ...))
+define("solve", "Linear algebra",
+  via = c("method", "mask"), on = c("a", "b"),
+  when = call("||", quote(is_gpu(a) || is_gpu(b)), holds_device_qr("a")),
+  before = quote({
+    if (is.qr(a)) {
+      return(solve_with_qr(a, b, "'solve'"))
     }
-    if (a$rank != min(dim(a$qr))) abort("singular", "singular matrix 'a' in 'solve'")
-    solve_with_qr(a, b)
+    operands <- if (missing(b)) list(a) else list(a, b)
+    if (is.null(tol) && cpp_prefers_float(operands)) tol <- 2^-23
+  }),
+  cost = factorising(a, if (missing(b)) 0.1 else 0.04, operands = operands),
+  device = function(a, b, tol = NULL, ...) device_solve(as_matrix(a), if (!missing(b)) b, tol),
+  # Gaussian elimination with partial pivoting. After a tiny pivot R decides if `a` is singular. A
+  # large system stops, since LAPACK is faster for it than one thread of a device.
+  compiled = function(a, b) {
+    n <- nrow(a)
+    stopifnot(n == ncol(a), n > 0, n <= 100, is.finite(a))
+    # These have the names that the result needs.
+    x <- if (missing(b)) t(a) + 0 else crossprod(a, b)
+    given <- if (missing(b)) as.double(row(a) == col(a)) else as.double(b)
+    stopifnot(length(given) == length(x), length(x) > 0, is.finite(given))
+    u <- matrix(c(as.double(a), given), n, n + ncol(x))
+    least <- 1e-12 * max(abs(a))
+    for (k in seq_len(n)) {
+      p <- k - 1L + which.max(abs(u[k:n, k]))
+      if (abs(u[p, k]) <= least) stop()
+      for (j in k + seq_len(ncol(u) - k)) {
+        pivot_row <- u[p, j] / u[p, k]
+        u[p, j] <- u[k, j]
+        u[k, j] <- pivot_row
+        for (i in k + seq_len(n - k)) u[i, j] <- u[i, j] - u[if (i == p) k else i, k] * pivot_row
+      }
+    }
+    for (j in seq_len(ncol(x))) {
+      for (k in n:1) {
+        for (i in k + seq_len(n - k)) u[k, n + j] <- u[k, n + j] - u[k, i] * u[i, n + j]
+        x[k, j] <- u[k, n + j]
+      }
+    }
+    if (missing(b) || is.matrix(b)) x else x[, 1]
   }
 )
 
@@ -51,30 +70,32 @@ device_solve <- function(a, b, tol) {
   shape_as_solution(x, b, n, dimnames(a)[[2]], dimnames(b)[[2]])
 }
 
-#' @export
-chol.gpuArray <- function(x, pivot = FALSE, ...) {
-  route_dense(list(x), host = chol(fetch(x), pivot = pivot, ...), each = 0.02, device = {
+define("chol", "Linear algebra",
+  cost = factorising(x, 0.02),
+  device = function(x, pivot = FALSE, ...) {
     if (check_flag(pivot, "pivot")) decline("`pivot` is TRUE")
     square <- as_matrix(x)
     if (nrow(square) != ncol(square)) {
       abort("shape", "'a' must be a square matrix\n{1} is ", format_shape(x), ".")
     }
     cpp_with_attributes(cpp_chol(square, nrow(square)), attributes(square))
-  })
-}
+  }
+)
 
-chol2inv <- mask("chol2inv", on = "x", function(x, size = NCOL(x), ...) {
-  route_dense(list(x), host = masked_function("chol2inv")(fetch(x), size, ...), each = 0.04, {
+define("chol2inv", "Linear algebra",
+  via = "mask", cost = factorising(x, 0.04),
+  device = function(x, size = NCOL(x), ...) {
     size <- check_sizes(size, "size")
     if (size < 1) abort("size", "'size' argument must be a positive integer")
     if (size > NCOL(x)) abort("size", "'size' cannot exceed ncol(x) = ", NCOL(x))
     if (size > NROW(x)) abort("size", "'size' cannot exceed nrow(x) = ", NROW(x))
     with_attributes(cpp_chol2inv(x, NROW(x), size), dim = c(size, size))
-  })
-})
+  }
+)
 
-solve_triangle <- function(r, x, k, upper.tri, transpose) {
-  route(list(r, x), host = base::backsolve(fetch(r), fetch(x), k, upper.tri, transpose), device = {
+define("backsolve", "Linear algebra",
+  via = "mask", on = c("r", "x"),
+  device = function(r, x, k = NCOL(r), upper.tri = TRUE, transpose = FALSE) {
     if (is_dist(r) || is_dist(x)) decline("an operand is a set of distances")
     rows <- dim(as_matrix(r))[1]
     sizes <- dim(as_matrix(x))
@@ -87,24 +108,19 @@ solve_triangle <- function(r, x, k, upper.tri, transpose) {
       check_flag(upper.tri, "upper.tri"), check_flag(transpose, "transpose")
     )
     shape_as_solution(values, x, k)
-  })
-}
-
-backsolve <- mask("backsolve", on = c("r", "x"), {
-  function(r, x, k = NCOL(r), upper.tri = TRUE, transpose = FALSE, ...) {
-    solve_triangle(r, x, k, upper.tri, transpose)
   }
-})
+)
 
-forwardsolve <- mask("forwardsolve", on = c("l", "x"), {
-  function(l, x, k = NCOL(l), upper.tri = FALSE, transpose = FALSE, ...) {
-    solve_triangle(l, x, k, upper.tri, transpose)
+define("forwardsolve", "Linear algebra",
+  via = "mask", on = c("l", "x"),
+  direct = function(l, x, k = NCOL(l), upper.tri = FALSE, transpose = FALSE) {
+    backsolve(l, x, k, upper.tri, transpose)
   }
-})
+)
 
-#' @export
-determinant.gpuArray <- function(x, logarithm = TRUE, ...) {
-  route_dense(list(x), wrap = FALSE, host = determinant(fetch(x), logarithm, ...), each = 0.04, {
+define("determinant", "Linear algebra",
+  cost = factorising(x, 0.04), wrap = FALSE,
+  device = function(x, logarithm = TRUE, ...) {
     if (!is.matrix(x) || nrow(x) != ncol(x)) {
       abort("shape", "'x' must be a square matrix\n{1} is ", format_shape(x), ".")
     }
@@ -112,5 +128,27 @@ determinant.gpuArray <- function(x, logarithm = TRUE, ...) {
     found <- cpp_determinant(x, nrow(x))
     modulus <- structure(if (logarithm) found[1] else exp(found[1]), logarithm = logarithm)
     structure(list(modulus = modulus, sign = as.integer(found[2])), class = "det")
-  })
-}
+  }
+)
+
+define("det", "Linear algebra", device = TRUE, compiled = function(x) {
+  n <- nrow(x)
+  stopifnot(n == ncol(x), n <= 100, is.finite(x))
+  u <- unname(x) + 0
+  modulus <- 0
+  direction <- 1
+  for (k in seq_len(n)) {
+    p <- k - 1L + which.max(abs(u[k:n, k]))
+    if (u[p, k] == 0) {
+      return(0)
+    }
+    modulus <- modulus + log(abs(u[p, k]))
+    if ((p != k) != (u[p, k] < 0)) direction <- -direction
+    for (j in k + seq_len(n - k)) {
+      pivot_row <- u[p, j] / u[p, k]
+      u[p, j] <- u[k, j]
+      for (i in k + seq_len(n - k)) u[i, j] <- u[i, j] - u[if (i == p) k else i, k] * pivot_row
+    }
+  }
+  direction * exp(modulus)
+})

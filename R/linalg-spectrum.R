@@ -10,40 +10,32 @@ check_finite <- function(x) {
   if (!is.finite(cpp_norm(x, 0, "M"))) abort("value", "infinite or missing values in 'x'")
 }
 
-eigen <- mask("eigen", on = "x", function(x, symmetric, only.values = FALSE, ...) {
-  given <- if (!missing(symmetric)) list(symmetric = symmetric)
-  on_host <- function() {
-    # Base R would ask floats for the symmetry of doubles.
-    if (is.null(given) && cpp_type(x) == "float" && is.matrix(x)) {
-      given <- list(symmetric = isSymmetric(with_attributes(x, dim = dim(x))))
-    }
-    result <- do.call(base::eigen, c(list(fetch(x), only.values = only.values), given))
-    rewrap_parts(result, "vectors", x)
-  }
-  route_dense(list(x), wrap = FALSE, host = on_host(), each = 0.3, device = {
-    square <- as_matrix(x)
-    square <- with_attributes(square, dim = dim(square))
+define("eigen", "Spectra",
+  via = "mask", cost = factorising(x, 0.3), wrap = wrap_parts("vectors"),
+  # Base R would ask floats for the symmetry of doubles.
+  before = quote(if (missing(symmetric) && cpp_type(x) == "float" && is.matrix(x)) {
+    symmetric <- isSymmetric(with_attributes(x, dim = dim(x)))
+  }),
+  device = function(x, symmetric, only.values = FALSE, ...) {
+    square <- with_attributes(as_matrix(x), dim = dim(as_matrix(x)))
     n <- nrow(square)
     if (n != ncol(square)) abort("shape", "non-square matrix in 'eigen'")
     check_finite(square)
-    if (is.null(given)) given <- list(symmetric = isSymmetric(square))
-    if (!check_flag(given$symmetric, "symmetric")) decline("the matrix is not symmetric")
+    if (missing(symmetric)) symmetric <- isSymmetric(square)
+    if (!check_flag(symmetric, "symmetric")) decline("the matrix is not symmetric")
     vectors <- !check_flag(only.values, "only.values")
-    if (core_is_small(n)) {
-      on_host()
-    } else {
-      need_solver()
-      found <- cpp_symmetric_eigen(square, n, vectors)
-      result <- list(values = found$d, vectors = if (vectors) with_attributes(found$u, dim = c(n, n)))
-      structure(result, class = if (vectors) "eigen")
-    }
-  })
-})
+    if (core_is_small(n)) leave_to_host()
+    need_solver()
+    found <- cpp_symmetric_eigen(square, n, vectors)
+    result <- list(values = found$d, vectors = if (vectors) with_attributes(found$u, dim = c(n, n)))
+    structure(result, class = if (vectors) "eigen")
+  }
+)
 
-svd <- mask("svd", on = "x", function(x, nu = min(dim(x)), nv = min(dim(x)), ...) {
-  x <- as_matrix(x)
-  on_host <- function() rewrap_parts(base::svd(fetch(x), nu, nv), c("u", "v"), x)
-  route_dense(list(x), wrap = FALSE, host = on_host(), each = 1, device = {
+define("svd", "Spectra",
+  via = "mask", before = quote(x <- as_matrix(x)),
+  cost = factorising(x, 1), wrap = wrap_parts(c("u", "v")),
+  device = function(x, nu = min(dim(x)), nv = min(dim(x)), ...) {
     wanted <- base::pmin(c(check_sizes(nu, "nu"), check_sizes(nv, "nv")), dim(x))
     result <- if (nrow(x) >= ncol(x)) {
       svd_of_tall(x, wanted)
@@ -51,8 +43,8 @@ svd <- mask("svd", on = "x", function(x, nu = min(dim(x)), nv = min(dim(x)), ...
       stats::setNames(svd_of_tall(t(x), rev(wanted))[c(1, 3, 2)], c("d", "u", "v"))
     }
     result[c(TRUE, wanted > 0)]
-  })
-})
+  }
+)
 
 # x = Q R leaves only the square R to decompose. `wanted` counts the columns of u and of v.
 svd_of_tall <- function(x, wanted) {
@@ -61,10 +53,11 @@ svd_of_tall <- function(x, wanted) {
   if (!small) need_solver()
   check_finite(x)
   qr <- if (nrow(x) > n) device_qr(x, 0)
-  core <- if (is.null(qr)) x else with_attributes(cpp_upper_triangle(qr$qr, nrow(x), n), dim = c(n, n))
+  core <- if (is.null(qr)) x else cpp_upper_triangle(qr$qr, nrow(x), n)
+  core <- with_attributes(core, dim = c(n, n))
   vectors <- any(wanted > 0)
   found <- if (small) {
-    rewrap_parts(base::svd(fetch(core), n * vectors, n * vectors), c("u", "v"), x)
+    wrap_parts(c("u", "v"))(base::svd(fetch(core), n * vectors, n * vectors), list(x))
   } else {
     cpp_singular_values(core, n, vectors)
   }
@@ -79,9 +72,9 @@ svd_of_tall <- function(x, wanted) {
   list(d = found$d, u = u, v = if (wanted[2] > 0) leading(found$v, wanted[2]))
 }
 
-#' @rawNamespace S3method(stats::prcomp, gpuArray)
-prcomp.gpuArray <- function(x, retx = TRUE, center = TRUE, scale. = FALSE, tol = NULL,
-                            rank. = NULL, ...) {
+define("prcomp", "Spectra", "stats", direct = function(x, retx = TRUE, center = TRUE,
+                                                       scale. = FALSE, tol = NULL, rank. = NULL,
+                                                       ...) {
   chkDots(...)
   z <- scale(as_matrix(x), center = center, scale = scale.)
   centres <- fetch(attr(z, "scaled:center"))
@@ -105,4 +98,4 @@ prcomp.gpuArray <- function(x, retx = TRUE, center = TRUE, scale. = FALSE, tol =
   )
   if (check_flag(retx, "retx")) result$x <- z %*% rotation
   structure(result, class = "prcomp")
-}
+})

@@ -1,7 +1,7 @@
 .onLoad <- function(libname, pkgname) {
   build <- cpp_build()
   if (build$cuda > 0) cpp_set_toolkit_folders(cuda_library_folders(build$cuda_home))
-  register_masks(asNamespace(pkgname))
+  bind_masks(asNamespace(pkgname))
   register_s4_classes()
   hooks <- matrix_hooks()
   for (event in names(hooks)) setHook(packageEvent("Matrix", event), hooks[[event]])
@@ -23,19 +23,12 @@
 
 # Matrix's class unions take in only the classes that are defined after them.
 matrix_hooks <- function() {
-  list(onLoad = register_s4_classes, attach = put_masks_in_front, detach = empty_front)
+  list(onLoad = register_s4_classes, attach = put_masks_in_front)
 }
 
-.onAttach <- function(libname, pkgname) {
-  attached$package <- as.environment(paste0("package:", pkgname))
-  # The masks change nothing for host data, so library() need not list them.
-  assign(".conflicts.OK", TRUE, attached$package)
-}
+.onAttach <- function(libname, pkgname) move_masks(paste0("package:", pkgname))
 
-.onDetach <- function(libpath) {
-  empty_front()
-  attached$package <- NULL
-}
+.onDetach <- function(libpath) remove_masks("package:gpufuse")
 
 # Masks repeat the originals' default arguments, and never evaluate these.
 utils::globalVariables(c("list.names", "n", "p", "par"))

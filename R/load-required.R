@@ -1,5 +1,4 @@
-# Gives every export a classed error for a missing argument. This runs while the package is built,
-# so the file sorts after those that define them.
+# Gives every export a classed error for a missing argument, while the package is built.
 
 # An argument is required if it has no default and `f` does not ask whether it is missing.
 with_required_checked <- function(f) {
@@ -20,7 +19,7 @@ if (isNamespace(environment())) {
   local({
     path <- getNamespaceInfo(topenv(), "path")
     exports <- parseNamespaceFile(basename(path), dirname(path))$exports
-    for (name in setdiff(exports, names(masks))) {
+    for (name in setdiff(exports, masked_names)) {
       assign(name, with_required_checked(get(name, topenv())), topenv())
     }
   })

@@ -1,22 +1,17 @@
 # Classical multidimensional scaling (Torgerson 1952; Gower 1966).
 
-device_cmdscale <- function(d, k = 2, ...) {
-  in_base_r <- function() as_users_call(masked_function("cmdscale")(fetch(d), k, ...))
-  n <- if (is_dist(d)) attr(d, "Size") else 0
-  if (!is.numeric(k) || !isTRUE(k >= 1 & k < n)) {
-    return(in_base_r())
-  }
-  route(list(d), host = in_base_r(), wrap = FALSE, weight = n, device = {
-    usual <- (core_is_small(n) || cpp_has_solver()) && !anyNA(d)
-    points <- if (usual) principal_coordinates(as.matrix(d)^2, seq_len(k))
-    if (is.null(points)) in_base_r() else `dimnames<-`(points, list(attr(d, "Labels"), NULL))
-  })
-}
-
 # Only the points are found here. The other results of stats::cmdscale() are left to it.
-cmdscale <- mask("cmdscale", home = "stats", device = device_cmdscale, when = quote(
-  !missing(d) && is_gpu(d) && missing(eig) && missing(add) && missing(x.ret) && missing(list.)
-))
+define("cmdscale", "Distances", "stats",
+  via = "mask", on = "d", cost = alist(weight = attr(d, "Size") %else% 0), wrap = FALSE,
+  when = quote(is_gpu(d) && missing(eig) && missing(add) && missing(x.ret) && missing(list.)),
+  device = function(d, k = 2) {
+    n <- if (is_dist(d)) attr(d, "Size") else 0
+    if (!is.numeric(k) || !isTRUE(k >= 1 & k < n)) leave_to_host()
+    if (!(core_is_small(n) || cpp_has_solver()) || anyNA(d)) leave_to_host()
+    points <- principal_coordinates(as.matrix(d)^2, seq_len(k)) %else% leave_to_host()
+    `dimnames<-`(points, list(attr(d, "Labels"), NULL))
+  }
+)
 
 # NULL unless the eigenvalues of the wanted `axes` are all positive.
 principal_coordinates <- function(squares, axes) {

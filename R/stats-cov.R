@@ -1,40 +1,37 @@
 # Covariances and correlations.
 
-device_cov <- function(x, y = NULL, use = "everything",
-                       method = c("pearson", "kendall", "spearman")) {
-  associate(stats::cov, FALSE, x, y, use, as_users_call(match.arg(method)))
-}
-
-device_cor <- function(x, y = NULL, use = "everything",
-                       method = c("pearson", "kendall", "spearman")) {
-  associate(stats::cor, TRUE, x, y, use, as_users_call(match.arg(method)))
-}
-
-cov <- mask("cov", on = c("x", "y"), home = "stats", device_cov)
-cor <- mask("cor", on = c("x", "y"), home = "stats", device_cor)
+define(c("cov", "cor"), "Association", "stats",
+  via = "mask", on = c("x", "y"), forces = c("use", "method", "y", "x"),
+  before = quote({
+    method <- as_users_call(match.arg(method))
+    if (is.data.frame(x)) x <- check_data(x, "x")
+    if (is.data.frame(y)) y <- check_data(y, "y")
+    operands <- c(list(x), if (!is.null(y)) list(y))
+    use <- check_association(operands, use, method, .name == "cor")
+  }),
+  # Base R does about four multiply-adds in the time that it takes to add two elements.
+  cost = alist(
+    operands = operands, work = as.double(length(x)) * columns_of(y %else% x) / 4, size = 0,
+    dense = is.matrix(x) && is.matrix(y %else% x)
+  ),
+  wrap = function(found, operands) if (is.matrix(found)) rewrap(found, operands) else found,
+  device = function(x, y = NULL, use = "everything", method = c("pearson", "kendall", "spearman")) {
+    need_elements(x, y %else% x)
+    device_association(c(list(x), if (!is.null(y)) list(y)), use, method, .name == "cor")
+  },
+  compiled = function(x, y) {
+    if (is.matrix(x) || is.matrix(y) || length(x) != length(y) || length(x) < 2) stop()
+    found <- sum((x - mean(x)) * (y - mean(y))) / (length(x) - 1)
+    ratio <- switch(.name, cov = found, cor = found / sd(x) / sd(y))
+    if (!is.finite(ratio)) stop()
+    switch(.name, cov = ratio, cor = max(min(ratio, 1), -1))
+  }
+)
 
 # For each `use`, its position in Missing of src/linalg/covariance.h.
 missing_rules <- c(
   all.obs = 0L, everything = 0L, complete.obs = 1L, na.or.complete = 1L, pairwise.complete.obs = 2L
 )
-
-associate <- function(f, correlation, x, y, use, method) {
-  operands <- lapply(if (is.null(y)) list(x) else list(x, y), function(a) {
-    if (is.data.frame(a)) check_data(a, "x") else a
-  })
-  use <- check_association(operands, use, method, correlation)
-  host <- function() do.call(f, c(fetch_all(operands), use = use, method = method))
-  matrices <- vapply(operands, is.matrix, NA)
-  if (any(lengths(operands) == 0)) {
-    result <- as_users_call(host())
-    return(if (any(matrices)) rewrap(result, operands) else result)
-  }
-  # Base R does about four multiply-adds in the time that it takes to add two elements.
-  work <- as.double(length(operands[[1]])) * columns_of(operands[[length(operands)]]) / 4
-  route(operands, device_association(operands, use, method, correlation), host(),
-    work = work, size = 0, dense = all(matrices), wrap = any(matrices)
-  )
-}
 
 # An array that is not a matrix counts as a vector.
 columns_of <- function(x) if (is.matrix(x)) ncol(x) else 1
@@ -76,8 +73,6 @@ device_association <- function(operands, use, method, correlation) {
   if (!is.matrix(x) && !is.matrix(y)) {
     return(fetch(found$values))
   }
-  labels <- lapply(list(x, y), function(a) if (is.matrix(a)) dimnames(a)[[2]])
-  with_attributes(found$values,
-    dim = c(columns_of(x), columns_of(y)), dimnames = if (any(lengths(labels) > 0)) labels
-  )
+  labels <- pair_labels(if (is.matrix(x)) colnames(x), if (is.matrix(y)) colnames(y))
+  with_attributes(found$values, dim = c(columns_of(x), columns_of(y)), dimnames = labels)
 }

@@ -38,17 +38,17 @@ distance <- function(x, y, method = "euclidean", p = 2) {
     host_distances(fetch(x), fetch(y), method, p),
     work = work, size = as.double(nrow(x)) * nrow(y)
   )
-  labels <- list(rownames(x), rownames(y))
-  result <- with_attributes(values, dim = c(nrow(x), nrow(y)), dimnames = if (any(lengths(labels))) labels)
+  labels <- pair_labels(rownames(x), rownames(y))
+  result <- with_attributes(values, dim = c(nrow(x), nrow(y)), dimnames = labels)
   if (on_device) result else fetch(result)
 }
 
 # In the order of Metric in src/algorithms/geometry/distance.h.
 metrics <- c("euclidean", "maximum", "manhattan", "canberra", "binary", "minkowski", "sqEuclidean")
 
-dist <- mask("dist",
-  on = "x", home = "stats", records_call = TRUE,
-  function(x, method = "euclidean", diag = FALSE, upper = FALSE, p = 2) {
+define("dist", "Distances", "stats",
+  via = "mask", forces = c("method", "x"),
+  direct = function(x, method = "euclidean", diag = FALSE, upper = FALSE, p = 2) {
     method <- check_metric(method, setdiff(metrics, "sqEuclidean"))
     power <- check_power(p, method)
     x <- as_matrix(x)
@@ -58,8 +58,21 @@ dist <- mask("dist",
     )
     with_attributes(values,
       Size = nrow(x), Labels = rownames(x), Diag = diag, Upper = upper, method = method,
-      p = if (method == "minkowski") p, call = match.call(), class = "dist"
+      p = if (method == "minkowski") p, call = do.call(match.call, list(), envir = parent.frame()),
+      class = "dist"
     )
+  }
+)
+
+define("mahalanobis", "Distances", "stats",
+  via = "mask", cost = alist(weight = 10 + NCOL(x)),
+  # A vector is one point, and gives a plain number.
+  wrap = function(found, operands) if (is.matrix(operands[[1]])) rewrap(found, operands) else found,
+  device = function(x, center, cov, inverted = FALSE, ...) {
+    if (!is.matrix(x)) leave_to_host()
+    if (!isFALSE(center)) x <- sweep(x, 2, fetch(center))
+    weights <- if (inverted) cov else as_users_call(solve(cov, ...))
+    rowSums((x %*% weights) * x)
   }
 )
 

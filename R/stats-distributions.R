@@ -5,7 +5,7 @@ families <- c(
   "norm", "lnorm", "unif", "exp", "logis", "cauchy", "weibull", "gamma", "chisq", "beta", "t", "f",
   "binom", "pois", "geom", "nbinom"
 )
-distribution_names <- c(base::outer(c("d", "p", "q"), families, paste0))
+distribution_names <- c(outer(c("d", "p", "q"), families, paste0))
 distribution_flags <- c("log", "lower.tail", "log.p")
 
 # Arguments that stats' functions test with missing(). A supplied `scale` or `mu` selects another
@@ -29,12 +29,11 @@ weight_of_distribution <- function(name) {
 # stats' function `name` with a `type` argument, as a call of distribution().
 distribution_function <- function(name) {
   parameters <- as.list(formals(getExportedValue("stats", name)))
-  listed <- function(names) as.call(c(quote(list), sapply(names, as.name, simplify = FALSE)))
   flags <- intersect(names(parameters), distribution_flags)
   optional <- optional_arguments(name)
   operands <- listed(setdiff(names(parameters), c(flags, optional)))
   weight <- weight_of_distribution(name)
-  usual <- bquote(cpp_quick_map(.(name), .(operands), .(listed(flags)), .(weight)))
+  quick <- bquote(cpp_quick_map(.(name), .(operands), .(listed(flags)), .(weight)))
   original <- call("::", quote(stats), as.name(name))
   for (argument in optional) {
     operands <- bquote(c(.(operands), if (!missing(.(as.name(argument)))) .(listed(argument))))
@@ -45,7 +44,7 @@ distribution_function <- function(name) {
   plain <- c(quote(is.null(type)), lapply(required, function(x) call("!", is_missing(x))))
   plain <- Reduce(function(a, b) call("&&", a, b), c(plain, lapply(optional, is_missing)))
   body <- bquote({
-    if (.(plain) && !is.null(result <- .(usual))) {
+    if (.(plain) && !is.null(result <- .(quick))) {
       return(if (is.list(result)) map_on_host(.(original), c(result, .(listed(flags)))) else result)
     }
     check_given(.(required))
@@ -55,12 +54,34 @@ distribution_function <- function(name) {
   as.function(c(parameters, list(type = NULL), body), environment(distribution_function))
 }
 
+# The compiled form of stats' function `name`: a row of the operation table.
+compiled_distribution <- function(name) {
+  parameters <- formals(getExportedValue("stats", name))
+  flags <- unname(listed(intersect(names(parameters), distribution_flags)))
+  operands <- setdiff(names(parameters), c(distribution_flags, "ncp"))
+  row <- function(name, operands) {
+    as.call(c(quote(.operation), name, lapply(operands, as.name), flags = flags))
+  }
+  pair <- setdiff(optional_arguments(name), "ncp")
+  body <- if (length(pair) == 0) {
+    row(name, operands)
+  } else {
+    first <- row(name, setdiff(operands, pair[2]))
+    second <- row(paste0(name, "_", pair[2]), setdiff(operands, pair[1]))
+    given <- lapply(pair, function(argument) bquote(!missing(.(as.name(argument)))))
+    bquote(if (!.(given[[2]])) .(first) else if (.(given[[1]])) stop() else .(second))
+  }
+  if ("ncp" %in% names(parameters)) body <- bquote(if (missing(ncp)) .(body) else stop())
+  as.function(c(parameters, body), baseenv())
+}
+
 local(for (name in distribution_names) {
-  device <- distribution_function(name)
-  numbers <- setdiff(names(formals(device)), c(distribution_flags, "type"))
-  assign(paste0("gpu_", name), device, topenv())
-  optional <- optional_arguments(name)
-  assign(name, mask(name, numbers, device, "stats", by_name = TRUE, if_given = optional), topenv())
+  entry <- distribution_function(name)
+  assign(paste0("gpu_", name), entry, topenv())
+  define(name, "Distributions", "stats",
+    via = "mask", on = setdiff(names(formals(entry)), c(distribution_flags, "type")),
+    direct = entry, compiled = compiled_distribution(name)
+  )
 })
 
 # Roxygen's lines for the generated functions.
@@ -143,19 +164,4 @@ with_type <- function(x, type) {
   }
   lazily <- cpp_location(x) != "host" && cpp_device_can_hold(type, length(x))
   cpp_with_attributes(if (lazily) cpp_convert(x, type) else fill(x, length(x), type), attributes(x))
-}
-
-local(for (name in c("beta", "lbeta", "choose", "lchoose")) {
-  arguments <- lapply(names(formals(getExportedValue("base", name))), as.name)
-  body <- bquote(beta_function(.(name), list(..(arguments))), splice = TRUE)
-  device <- as.function(c(formals(getExportedValue("base", name)), body), topenv())
-  assign(name, mask(name, on = as.character(arguments), device, by_name = TRUE), topenv())
-})
-
-beta_function <- function(name, operands) {
-  host <- function() do.call(getExportedValue("base", name), fetch_operands(operands), TRUE)
-  if (any(lengths(operands) == 0)) {
-    return(rewrap(as_users_call(host()), operands))
-  }
-  route(operands, cpp_map(name, operands, integer(), FALSE), host(), weight = 100)
 }

@@ -10,47 +10,35 @@ encode <- function(x, f) {
   list(model = model, codes = cpp_values_at(as.integer(model), cpp_match(x, distinct, 0L)))
 }
 
-factor_of <- function(x, f) {
-  route(list(x), host = f(fetch(x)), wrap = FALSE, weight = 50, device = {
-    found <- encode(x, f)
+define(c("factor", "as.factor"), "Factors",
+  via = "mask", cost = alist(weight = 50), wrap = FALSE,
+  device = function(x, ...) {
+    if (is.array(x)) leave_to_host()
+    # Without `levels`, base R reads only the distinct values to find them.
+    found <- encode(x, function(values) base::.itself(values, ...))
     cpp_factor(found$codes, found$model, names(x))
-  })
-}
-
-factor <- mask("factor", on = "x", function(x, ...) {
-  # Without `levels`, base R reads only the distinct values to find them.
-  f <- function(values) masked_function("factor")(values, ...)
-  if (is.array(x)) f(fetch(x)) else factor_of(x, f)
-})
-
-as.factor <- mask("as.factor", on = "x", function(x, ...) {
-  if (is.array(x)) base::as.factor(fetch(x)) else factor_of(x, base::as.factor)
-})
-
-#' @export
-cut.gpuArray <- function(x, breaks, labels = NULL, include.lowest = FALSE, right = TRUE, ...) {
-  breaks <- fetch(breaks)
-  in_base_r <- function(x) cut(x, breaks, labels, include.lowest, right, ...)
-  if (!is.numeric(x) || !is.numeric(breaks)) {
-    return(as_users_call(in_base_r(fetch(x))))
   }
-  route(list(x), host = in_base_r(fetch(x)), weight = 30, device = {
+)
+
+define("cut", "Factors",
+  cost = alist(weight = 30),
+  device = function(x, breaks, labels = NULL, include.lowest = FALSE, right = TRUE, ...) {
+    breaks <- fetch(breaks)
+    if (!is.numeric(x) || !is.numeric(breaks)) leave_to_host()
     if (length(breaks) == 1) breaks <- even_breaks(x, breaks)
-    if (length(breaks) < 2 || anyNA(breaks)) {
-      rewrap(as_users_call(in_base_r(fetch(x))))
-    } else {
-      breaks <- base::sort(as.double(breaks))
-      right <- check_flag(right, "right")
-      # Each interval holds its closed end.
-      model <- as_users_call(in_base_r(if (right) breaks[-1] else breaks[-length(breaks)]))
-      intervals <- cpp_find_intervals(
-        cpp_convert(x, "double"), breaks, check_flag(include.lowest, "include.lowest"), FALSE, right
-      )
-      codes <- cpp_values_at(as.integer(model), intervals)
-      if (is.factor(model)) cpp_factor(codes, model, NULL) else codes
-    }
-  })
-}
+    if (length(breaks) < 2 || anyNA(breaks)) leave_to_host()
+    breaks <- base::sort(as.double(breaks))
+    right <- check_flag(right, "right")
+    # Each interval holds its closed end.
+    ends <- if (right) breaks[-1] else breaks[-length(breaks)]
+    model <- as_users_call(cut(ends, breaks, labels, include.lowest, right, ...))
+    intervals <- cpp_find_intervals(
+      cpp_convert(x, "double"), breaks, check_flag(include.lowest, "include.lowest"), FALSE, right
+    )
+    codes <- cpp_values_at(as.integer(model), intervals)
+    if (is.factor(model)) cpp_factor(codes, model, NULL) else codes
+  }
+)
 
 # The ends of `count` equal intervals over x's range, widened by 0.1%. An unusual case is left to
 # base R, and gives `count` itself.
@@ -72,10 +60,10 @@ are_keys <- function(keys, size) {
   length(keys) > 0 && all(vapply(keys, is_key, NA)) && all(lengths(keys) == size)
 }
 
-# The keys that are numbers, for route() to see.
+# The keys that are numbers, as operands.
 key_numbers <- function(keys) {
-  numbers <- Filter(Negate(is.character), keys)
-  lapply(numbers, function(key) if (is.factor(key)) unclass(key) else key)
+  numbers <- lapply(keys, function(key) if (is.factor(key)) unclass(key) else key)
+  Filter(function(key) holds_numbers(key) && !is_foreign(key), numbers)
 }
 
 # Crosses the keys, each made a factor by `f`. Gives the `levels` of each, the `count` of cells, and
@@ -111,38 +99,25 @@ encode_key <- function(key, f) {
   encode(unclass(key), function(codes) f(structure(codes, levels = levels(key), class = "factor")))
 }
 
-any_resident <- function(...) {
-  for (x in list(...)) {
-    if (is.object(x) && (is_gpu(x) || cpp_location(x) != "host")) {
-      return(TRUE)
-    }
-  }
-  FALSE
-}
+# Whether x is a device array, or a factor whose codes are on the device.
+is_resident <- function(x) is_gpu(x) || cpp_location(x) != "host"
 
-table <- mask(
-  "table",
-  when = quote(missing(exclude) && missing(deparse.level) && any_resident(...)),
-  device = function(..., useNA = "no", dnn = argument_names(substitute(list(...)))) {
+define("table", "Groups",
+  via = "mask", on = "...", forces = c("useNA", "..."),
+  when = quote(missing(exclude) && missing(deparse.level) && is_resident(...)),
+  before = quote(if (missing(dnn) && !is.list(..1)) dnn <- argument_names(substitute(list(...)))),
+  cost = alist(operands = key_numbers(list(...)), weight = 50), wrap = FALSE,
+  device = function(..., useNA = "no", dnn) {
     keys <- unname(list(...))
-    count <- function(keys, dnn) do.call(base::table, c(keys, list(useNA = useNA, dnn = dnn)))
-    in_base_r <- function() as_users_call(count(fetch_all(keys), dnn))
-    if (!are_keys(keys, length(keys[[1]]))) {
-      return(in_base_r())
-    }
-    route(key_numbers(keys), host = in_base_r(), wrap = FALSE, weight = 50, device = {
-      cells <- cross_keys(keys, function(values) {
-        labels <- as.character(dimnames(count(list(values), NULL))[[1]])
-        structure(base::match(as.character(values), labels), levels = labels, class = "factor")
-      })
-      if (isTRUE(cells$count > 0)) {
-        counts <- fetch(cpp_tabulate(cells$codes, cells$count))
-        labels <- as_users_call(stats::setNames(cells$levels, dnn))
-        structure(base::array(counts, base::lengths(cells$levels), labels), class = "table")
-      } else {
-        in_base_r()
-      }
+    if (!are_keys(keys, length(keys[[1]]))) leave_to_host()
+    cells <- cross_keys(keys, function(values) {
+      labels <- as.character(dimnames(base::table(values, useNA = useNA))[[1]])
+      structure(base::match(as.character(values), labels), levels = labels, class = "factor")
     })
+    if (!isTRUE(cells$count > 0)) leave_to_host()
+    counts <- fetch(cpp_tabulate(cells$codes, cells$count))
+    labels <- as_users_call(stats::setNames(cells$levels, dnn))
+    structure(base::array(counts, base::lengths(cells$levels), labels), class = "table")
   }
 )
 

@@ -1,20 +1,18 @@
 # Fourier transforms.
 
-fft <- mask("fft", on = "z", home = "stats", function(z, inverse = FALSE) {
-  fourier_transform(stats::fft, z, if (is.array(z)) dim(z) else length(z), inverse)
-})
-
-mvfft <- mask("mvfft", on = "z", home = "stats", function(z, inverse = FALSE) {
-  if (!is.matrix(z)) {
-    abort("shape", "vector-valued (multivariate) series required.\n{1} is ", format_shape(z), ".")
-  }
-  fourier_transform(stats::mvfft, z, nrow(z), inverse)
-})
-
-fourier_transform <- function(f, z, extents, inverse) {
-  inverse <- isTRUE(as.logical(inverse)[1])
+define(c("fft", "mvfft"), "Fourier transforms", "stats",
+  via = "mask", on = "z",
+  before = quote({
+    if (.name == "mvfft" && !is.matrix(z)) {
+      abort("shape", "vector-valued (multivariate) series required.\n{1} is ", format_shape(z), ".")
+    }
+    inverse <- isTRUE(as.logical(inverse)[1])
+  }),
   # Base R spends about an addition's time on each element at each level of the transform.
-  route(list(z), cpp_fft(z, extents, inverse), f(fetch(z), inverse),
-    work = length(z) * log2(max(prod(extents), 2)), size = 0, takes_complex = TRUE
-  )
+  cost = moving(work = length(z) * log2(max(prod(transformed_extents(z, .name)), 2)), size = 0),
+  device = function(z, inverse = FALSE) cpp_fft(z, transformed_extents(z, .name), inverse)
+)
+
+transformed_extents <- function(z, name) {
+  if (name == "mvfft") nrow(z) else attr(z, "dim") %else% length(z)
 }

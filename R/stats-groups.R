@@ -1,14 +1,13 @@
 # split(), tapply() and ave(): a function of each group of a vector.
 
 # Of the cells that `keys` cross, those that are `present`, with their `sizes`. `numbers` has each
-# element's place among them, or one more if a key is NA. NULL if base R must do the work.
-occupied_cells <- function(keys) {
+# element's place among them, or one more if a key is NA.
+occupied_cells <- function(x, keys) {
+  if (is_dist(x) || !are_keys(keys, length(x))) leave_to_host()
   cells <- cross_keys(keys)
   sizes <- if (isTRUE(cells$count > 0)) fetch(cpp_tabulate(cells$codes, cells$count))
   present <- base::which(sizes > 0)
-  if (length(present) == 0) {
-    return(NULL)
-  }
+  if (length(present) == 0) leave_to_host()
   numbers <- cpp_values_at(cumsum(sizes > 0), cells$codes)
   complete <- sum(as.double(sizes)) == length(numbers)
   if (!complete) {
@@ -18,17 +17,6 @@ occupied_cells <- function(keys) {
   c(cells, list(
     present = present, sizes = sizes[present], numbers = gpu_eval(numbers), complete = complete
   ))
-}
-
-# route() for work on x by `keys`. `device` is a function of their occupied_cells().
-route_groups <- function(x, keys, device, in_base_r) {
-  if (!holds_numbers(x) || is.complex(x) || is_dist(x) || !are_keys(keys, length(x))) {
-    return(in_base_r())
-  }
-  route(c(list(x), key_numbers(keys)), host = in_base_r(), wrap = FALSE, weight = 30, device = {
-    groups <- occupied_cells(keys)
-    if (is.null(groups)) in_base_r() else device(groups)
-  })
 }
 
 # The positions of the first group's elements, then of the second's, and so on.
@@ -57,12 +45,12 @@ pieces_of <- function(x, groups, places = grouped_positions(groups), wrap = TRUE
   }, sizes, cumsum(as.double(sizes)) - sizes)
 }
 
-#' @export
-split.gpuArray <- function(x, f, drop = FALSE, ...) {
-  in_base_r <- function() {
-    lapply(split(fetch(x), fetch_within(f), drop = drop, ...), rewrap, list(x))
-  }
-  route_groups(x, if (!is.array(x)) list(f), in_base_r = in_base_r, function(groups) {
+define("split", "Groups",
+  cost = alist(operands = c(list(x), key_numbers(list(f))), weight = 30),
+  host = quote(split(fetch(x), fetch_within(f), drop = drop, ...)),
+  wrap = function(pieces, operands) lapply(pieces, rewrap, operands[1]),
+  device = function(x, f, drop = FALSE, ...) {
+    groups <- occupied_cells(x, if (!is.array(x)) list(f))
     pieces <- rep(list(rewrap(fetch(x[integer()]), list(x))), groups$count)
     pieces[groups$present] <- pieces_of(x, groups)
     names(pieces) <- groups$levels[[1]]
@@ -71,15 +59,15 @@ split.gpuArray <- function(x, f, drop = FALSE, ...) {
     }
     # Base R drops the level NA too.
     pieces[groups$present[!is.na(names(pieces)[groups$present])]]
-  })
-}
+  }
+)
 
 # FUN's value for each group if sums give it, and otherwise NULL.
 summed_statistic <- function(x, groups, FUN, arguments) {
   if (identical(FUN, length)) {
     return(if (length(arguments) == 0) groups$sizes)
   }
-  name <- builtin_name(FUN) %else% ""
+  name <- sliced_name(FUN) %else% ""
   na.rm <- identical(arguments, list(na.rm = TRUE))
   if (!name %in% c("sum", "mean", "var", "sd") || !(na.rm || length(arguments) == 0)) {
     return(NULL)
@@ -118,60 +106,68 @@ group_moment <- function(name, x, groups, na.rm) {
 
 spread_statistic <- function(values, groups) cpp_values_at(values, groups$numbers)
 
-# A function that readies a piece of x for FUN. A plain piece stays so for base R's own summaries,
-# which give the same plain numbers, and if it is so short that dispatch would cost more than work.
-piece_wrapper <- function(x, FUN) {
-  summarises <- identical(FUN, length) || !is.null(builtin_name(FUN))
-  shortest <- if (summarises) Inf else if (cpp_type(x) == "float") 0 else 100
-  function(piece) if (length(piece) >= shortest) rewrap(piece, list(x)) else piece
+# FUN as a function of one piece of x. A plain piece stays so for base R's own summaries, which give
+# the same plain numbers, and if it is so short that dispatch would cost more than the work.
+piece_function <- function(.x, FUN, ...) {
+  summarises <- identical(FUN, length) || !is.null(sliced_name(FUN))
+  shortest <- if (summarises) Inf else if (cpp_type(.x) == "float") 0 else 100
+  function(piece) {
+    if (length(piece) >= shortest) piece <- rewrap(piece, list(.x))
+    # With lapply(), t.test() and its kin label their data as they do in base R.
+    lapply(list(piece), FUN, ...)[[1]]
+  }
 }
 
-tapply <- mask("tapply", on = "X", function(X, INDEX, FUN = NULL, ..., default = NA,
-                                            simplify = TRUE) {
-  FUN <- if (!is.null(FUN)) match.fun(FUN)
-  keys <- if (is.list(INDEX)) as.list(INDEX) else list(INDEX)
-  wrap <- piece_wrapper(X, FUN)
-  # With lapply(), t.test() and its kin label their data as they do in base R.
-  answer <- if (!is.null(FUN)) function(piece) lapply(list(wrap(piece)), FUN, ...)[[1]]
-  finish <- function(X, INDEX, FUN) {
-    masked_function("tapply")(X, INDEX, FUN, default = default, simplify = simplify)
-  }
-  in_base_r <- function() finish(fetch(X), fetch_within(INDEX), answer)
-  route_groups(X, if (!is.null(FUN)) keys, in_base_r = in_base_r, function(groups) {
+as_keys <- function(INDEX) if (is.list(INDEX)) as.list(INDEX) else list(INDEX)
+
+define("tapply", "Groups",
+  via = "mask", on = "X", forces = c("FUN", "INDEX", "X"),
+  before = quote(if (!is.null(FUN)) FUN <- users_function(FUN)),
+  cost = alist(operands = c(list(X), key_numbers(as_keys(INDEX))), weight = 30), wrap = FALSE,
+  host = quote(base::tapply(
+    fetch(X), fetch_within(INDEX), if (!is.null(FUN)) piece_function(X, FUN, ...),
+    default = default, simplify = simplify
+  )),
+  device = function(X, INDEX, FUN = NULL, ..., default = NA, simplify = TRUE) {
+    keys <- as_keys(INDEX)
+    groups <- occupied_cells(X, if (!is.null(FUN)) keys)
     answers <- summed_statistic(with_attributes(X), groups, FUN, list(...)) %else%
-      lapply(pieces_of(X, groups, wrap = FALSE), answer)
+      lapply(pieces_of(X, groups, wrap = FALSE), piece_function(X, FUN, ...))
     # Base R lays the answers out, given one element of each group.
     places <- arrayInd(groups$present, base::lengths(groups$levels))
     for (k in seq_along(keys)) {
       keys[[k]] <- structure(places[, k], levels = groups$levels[[k]], class = "factor")
     }
-    finish(seq_along(answers), keys, function(k) answers[[k]])
-  })
-})
-
-ave <- mask("ave", on = "x", home = "stats", function(x, ..., FUN = mean) {
-  FUN <- match.fun(FUN)
-  wrap <- piece_wrapper(x, FUN)
-  answer <- function(piece) FUN(wrap(piece))
-  in_base_r <- function() {
-    arguments <- c(fetch_all(list(x, ...)), FUN = answer)
-    rewrap(do.call(masked_function("ave"), arguments, quote = TRUE), list(x))
+    answer <- function(k) answers[[k]]
+    base::tapply(seq_along(answers), keys, answer, default = default, simplify = simplify)
   }
-  route_groups(x, unname(list(...)), in_base_r = in_base_r, function(groups) {
+)
+
+define("ave", "Groups", "stats",
+  via = "mask", forces = c("...", "FUN", "x"), before = quote(FUN <- users_function(FUN)),
+  cost = alist(operands = c(list(x), key_numbers(list(...))), weight = 30),
+  host = quote({
+    FUN <- piece_function(x, FUN)
+    call_original("ave")
+  }),
+  wrap = function(values, operands) rewrap(values, operands[1]),
+  device = function(x, ..., FUN = mean) {
+    groups <- occupied_cells(x, unname(list(...)))
     found <- summed_statistic(with_attributes(x), groups, FUN, list())
     if (is.null(found)) {
       if (length(groups$sizes) < groups$count && ave_visits_empty_groups()) {
         x[integer()] <- FUN(x[integer()])
       }
       places <- grouped_positions(groups)
-      x[places] <- filled_pieces(lapply(pieces_of(x, groups, places, FALSE), answer), groups$sizes)
+      answers <- lapply(pieces_of(x, groups, places, FALSE), piece_function(x, FUN))
+      x[places] <- filled_pieces(answers, groups$sizes)
       return(x)
     }
     values <- with_precision_of(x, spread_statistic(found, groups))
     outside <- if (!groups$complete) map_operation(">", groups$numbers, length(found)) else FALSE
     cpp_with_attributes(map_operation("ifelse", outside, x, values), attributes(x))
-  })
-})
+  }
+)
 
 # R 4.2 calls FUN for empty groups too, and its answer has a say in the type. R 4.5 does not.
 ave_visits_empty_groups <- function() {

@@ -1,42 +1,57 @@
 # Variances, weighted means and scale().
 
-variance_of <- function(x, na.rm) {
-  variance <- function(x) fetch(cpp_reduce("var", x, 0, FALSE, na.rm))
-  found <- variance(x)
-  if (!is.infinite(found)) {
+define("var", "Moments", "stats",
+  via = "mask", on = c("x", "y"), forces = c("na.rm", "use", "x", "y"),
+  before = quote({
+    na.rm <- check_flag(na.rm, "na.rm")
+    if (!missing(use) || !is.null(y) || is.matrix(x)) {
+      if (missing(use)) use <- if (na.rm) "na.or.complete" else "everything"
+      return(cov(x, if (is.null(y) && !is.matrix(x)) x else y, use = use))
+    }
+  }),
+  cost = alist(operands = list(x)), wrap = FALSE,
+  slices = function(slices, y = NULL, na.rm = FALSE, use) {
+    plain <- is.null(y) && missing(use) && length(slices$dim) != 2
+    if (plain) slice_result(variances(slices, na.rm))
+  },
+  compiled = function(x, y = NULL, na.rm = FALSE) {
+    if (!is.null(y)) {
+      return(cov(x, y))
+    }
+    if (is.matrix(x)) stop()
+    n <- sum(!is.na(x))
+    if (length(x) == 0 || any(is.infinite(x))) stop()
+    total <- sum((x - mean(x, na.rm = TRUE))^2, na.rm = TRUE)
+    if (n < 2 || (!na.rm && n < length(x))) NA_real_ else total / (n - 1)
+  }
+)
+
+variances <- function(slices, na.rm) {
+  found <- reduce_slices("var", slices, na.rm)
+  if (slices$count == 1) found <- fetch(found)
+  if (!any(is.infinite(found))) {
     return(found)
   }
-  if (cpp_type(x) != "double") decline("the squares of the values are too large for the device")
-  rescaled_variance(variance, x)
+  if (cpp_type(slices$x) != "double") {
+    decline("the squares of the values are too large for the device")
+  }
+  # The sum of squares can overflow where their mean does not. Scaling by a power of two is exact.
+  slices$x <- map_operation("*", slices$x, 2^-600)
+  rescaled <- reduce_slices("var", slices, na.rm) * 2^600 * 2^600
+  map_operation("ifelse", is.infinite(found), rescaled, found)
 }
 
-# The sum of squares can overflow where their mean does not. Scaling by a power of two is exact.
-rescaled_variance <- function(variance, x) variance(map_operation("*", x, 2^-600)) * 2^600 * 2^600
+define("sd", "Moments", "stats",
+  via = "mask", forces = c("na.rm", "x"), wrap = FALSE,
+  composite = function(x, na.rm = FALSE) sqrt(var(as.vector(x), na.rm = na.rm))
+)
 
-sd <- mask("sd", on = "x", home = "stats", function(x, na.rm = FALSE) {
-  route(
-    list(x), sqrt(variance_of(x, check_flag(na.rm, "na.rm"))), stats::sd(fetch(x), na.rm),
-    wrap = FALSE
-  )
-})
-
-var <- mask("var", on = c("x", "y"), home = "stats", function(x, y = NULL, na.rm = FALSE, use) {
-  na.rm <- check_flag(na.rm, "na.rm")
-  plain <- missing(use) && is.null(y) && !is.matrix(x)
-  if (missing(use)) use <- if (na.rm) "na.or.complete" else "everything"
-  if (!plain) {
-    return(cov(x, if (is.null(y) && !is.matrix(x)) x else y, use = use))
-  }
-  route(list(x), variance_of(x, na.rm), stats::var(fetch(x), use = use), wrap = FALSE)
-})
-
-#' @importFrom stats weighted.mean
-#' @export
-weighted.mean.gpuArray <- function(x, w, ..., na.rm = FALSE) {
-  if (missing(w)) {
+define("weighted.mean", "Moments", "stats",
+  on = c("x", "w"), wrap = FALSE, rounds = TRUE,
+  before = quote(if (missing(w)) {
     return(mean(x, na.rm = check_flag(na.rm, "na.rm")))
-  }
-  route(list(x, w), wrap = FALSE, host = weighted.mean(fetch(x), fetch(w), na.rm = na.rm), {
+  }),
+  device = function(x, w, ..., na.rm = FALSE) {
     if (length(x) != length(w)) {
       abort(
         "shape", "`x` and `w` must have the same length.\n",
@@ -44,16 +59,17 @@ weighted.mean.gpuArray <- function(x, w, ..., na.rm = FALSE) {
       )
     }
     cpp_weighted_mean(x, w, check_flag(na.rm, "na.rm"))
-  })
-}
+  },
+  compiled = function(x, w) {
+    if (length(w) != length(x) || anyNA(w)) stop()
+    sum((as.double(x) * w)[w != 0]) / sum(as.double(w))
+  }
+)
 
-#' @export
-scale.gpuArray <- function(x, center = TRUE, scale = TRUE) {
-  route(list(x), host = base::scale(fetch(x), fetch(center), fetch(scale)), device = {
-    x <- as_matrix(x)
-    scale_columns(x, check_scaling(center, "center", x), check_scaling(scale, "scale", x))
-  })
-}
+define("scale", "Moments", device = function(x, center = TRUE, scale = TRUE) {
+  x <- as_matrix(x)
+  scale_columns(x, check_scaling(center, "center", x), check_scaling(scale, "scale", x))
+})
 
 # TRUE, FALSE, or plain numbers, one for each column.
 check_scaling <- function(value, name, x) {

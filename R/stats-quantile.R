@@ -1,5 +1,8 @@
 # Medians, quantiles and the summaries built on them. The device selects a few order statistics.
 
+#' @importFrom stats median quantile
+NULL
+
 # Sorts x just enough for the quantiles `probs`. Gives the `count` of present values, and `at()`,
 # which fetches the order statistics next to those quantiles.
 select_near <- function(x, probs) {
@@ -13,45 +16,75 @@ select_near <- function(x, probs) {
   )
 }
 
-#' @importFrom stats median
-#' @export
-median.gpuArray <- function(x, na.rm = FALSE, ...) {
-  route(list(x), host = stats::median(fetch(x), na.rm, ...), wrap = FALSE, weight = 20, device = {
-    middle <- middle_values(x, check_flag(na.rm, "na.rm"))
-    if (length(middle) == 1) middle else mean(middle)
-  })
-}
+define("median", "Order", "stats",
+  cost = alist(weight = 20), wrap = FALSE,
+  # A whole array's one or two middle values come back in one download.
+  device = function(x, na.rm = FALSE, ...) {
+    middle <- cpp_middle(x, check_flag(na.rm, "na.rm"))
+    if (length(middle) == 2) mean(middle) else middle[1]
+  },
+  slices = function(slices, na.rm = FALSE) {
+    na.rm <- check_flag(na.rm, "na.rm")
+    medians <- cpp_median(slice_columns(slices), slices$height, na.rm)
+    if (!is.double(slices$x)) {
+      # Only the mean of two middle values is a double.
+      counts <- reduce_slices("sum", replace(slices, "x", list(!is.na(slices$x))))
+      averaged <- counts %% 2 == 0 & counts > 0 & (na.rm | counts == slices$size)
+      if (!any(averaged)) medians <- cpp_convert(medians, typeof(slices$x))
+    }
+    slice_result(medians)
+  },
+  compiled = function(x, na.rm = FALSE) {
+    sorted <- sort(unname(x))
+    n <- length(sorted)
+    if (n == 0 || (!na.rm && n < length(x))) {
+      return(sorted[n + 1L])
+    }
+    half <- (n + 1L) %/% 2L
+    if (n %% 2L == 1L) sorted[half] else mean(c(sorted[half], sorted[half + 1L]))
+  }
+)
 
-# The one or two values in the middle, or NA.
-middle_values <- function(x, na.rm) {
-  middle <- cpp_middle(x, na.rm)
-  if (length(middle) == 0) middle[1] else middle
-}
-
-#' @importFrom stats quantile
-#' @export
-quantile.gpuArray <- function(x, probs = seq(0, 1, 0.25), na.rm = FALSE, names = TRUE, type = 7,
-                              ...) {
-  probs <- fetch(probs)
-  in_base_r <- function(x) stats::quantile(x, probs, na.rm, names, type, ...)
-  route(list(x), host = in_base_r(fetch(x)), wrap = FALSE, weight = 25, device = {
+define("quantile", "Order", "stats",
+  cost = alist(weight = 25), wrap = FALSE,
+  device = function(x, probs = seq(0, 1, 0.25), na.rm = FALSE, names = TRUE, type = 7, ...) {
     if (!is.numeric(type) || length(type) != 1 || !type %in% 1:9) {
       abort("argument", "`type` must be one of 1 to 9, not ", describe_value(type), ".")
     }
+    probs <- fetch(probs)
+    in_base_r <- function(x) as_users_call(stats::quantile(x, probs, na.rm, names, type, ...))
     # Base R checks the arguments, and gives the names and the results for missing `probs`.
-    result <- as_users_call(in_base_r(vector(typeof(x), 1)))
+    result <- in_base_r(vector(typeof(x), 1))
     known <- !is.na(probs)
     p <- base::pmin(base::pmax(as.double(probs[known]), 0), 1)
     selected <- select_near(x, p)
-    if (selected$count < length(x) && !na.rm) as_users_call(in_base_r(NA))
+    if (selected$count < length(x) && !na.rm) in_base_r(NA)
     if (selected$count == 0) {
       result <- in_base_r(vector(typeof(x)))
     } else if (any(known)) {
       result[known] <- interpolate(selected, quantile_places(p, selected$count, type))
     }
     result
-  })
-}
+  },
+  slices = function(slices, probs = seq(0, 1, 0.25), na.rm = FALSE, names = TRUE, type = 7) {
+    labels <- names(as_users_call(stats::quantile(0, probs, names = names)))
+    if (length(probs) > 0 && isTRUE(all(probs >= 0 & probs <= 1) && type == 7)) {
+      na.rm <- check_flag(na.rm, "na.rm")
+      slice_result(cpp_quantiles(slice_columns(slices), slices$height, probs, na.rm), labels)
+    }
+  },
+  compiled = function(x, probs = c(0, 0.25, 0.5, 0.75, 1), na.rm = FALSE, names = TRUE, type = 7) {
+    stopifnot(type == 7, na.rm | !anyNA(x), probs >= 0, probs <= 1)
+    sorted <- sort(as.double(x))
+    stopifnot(length(sorted) > 0)
+    place <- 1 + (length(sorted) - 1) * as.double(probs)
+    below <- sorted[floor(place)]
+    above <- sorted[ceiling(place)]
+    share <- place - floor(place)
+    values <- ifelse(above == below, below, (1 - share) * below + share * above)
+    if (names) .with_some_names(values) else values
+  }
+)
 
 # Each quantile is the order statistic `j` and a part `h` of the way to the next, by the definitions
 # of Hyndman and Fan (1996).
@@ -90,27 +123,37 @@ interpolate <- function(selected, places) {
   result
 }
 
-IQR <- mask("IQR", on = "x", home = "stats", function(x, na.rm = FALSE, type = 7, ...) {
-  diff(as.double(stats::quantile(x, c(0.25, 0.75), na.rm = na.rm, names = FALSE, type = type)))
-})
-
-mad <- mask("mad", on = "x", home = "stats", function(x, center, constant = 1.4826, na.rm = FALSE,
-                                                      low = FALSE, high = FALSE, ...) {
-  in_base_r <- function(x, ...) {
-    stats::mad(x, ..., constant = constant, na.rm = na.rm, low = low, high = high)
+define("IQR", "Order", "stats",
+  via = "mask", cost = alist(weight = 25), wrap = FALSE,
+  composite = function(x, na.rm = FALSE, type = 7) {
+    diff(quantile(as.vector(x), c(0.25, 0.75), na.rm = na.rm, names = FALSE, type = type) + 0)
   }
-  given <- if (!missing(center)) list(center)
-  operands <- c(list(x), given)
-  route(operands, host = do.call(in_base_r, fetch_all(operands)), wrap = FALSE, weight = 40, {
-    x <- with_attributes(x)
-    # Deviations that are missing only because of the centre, as in Inf - Inf, are never removed.
-    if (check_flag(na.rm, "na.rm") && anyNA(x)) x <- keep_where(x, !is.na(x))
-    center <- if (is.null(given)) stats::median(x) else center
-    middle <- middle_values(abs(x - center), FALSE)
-    na.rm <- FALSE
-    as_users_call(in_base_r(middle, 0L))
-  })
-})
+)
+
+define("mad", "Order", "stats",
+  via = "mask", forces = c("na.rm", "x"), cost = alist(weight = 40), wrap = FALSE,
+  composite = function(x, center, constant = 1.4826, na.rm = FALSE, low = FALSE, high = FALSE) {
+    x <- as.vector(x)
+    if (low && high) stop()
+    if (missing(center)) {
+      center <- median(x, na.rm = na.rm)
+    } else if (na.rm && length(center) != 1) {
+      x <- x[!is.na(x)]
+    }
+    deviations <- abs(x - center)
+    if (low || high) {
+      side <- if (low) 1 else -1
+      middle <- side * quantile(side * deviations, 0.5, na.rm = TRUE, names = FALSE, type = 1)
+    } else {
+      middle <- median(deviations, na.rm = na.rm)
+    }
+    # `na.rm` does not remove a deviation that only the centre makes missing, as in Inf - Inf.
+    if (na.rm || low || high) {
+      middle <- ifelse(any(is.na(deviations) & !(na.rm & is.na(x))), NA, middle)
+    }
+    constant * middle
+  }
+)
 
 trimmed_mean <- function(x, trim, na.rm) {
   na.rm <- isTRUE(na.rm)

@@ -1,8 +1,9 @@
 # Sums of rows by group.
 
-#' @rawNamespace S3method(base::rowsum, gpuArray)
-rowsum.gpuArray <- function(x, group, reorder = TRUE, na.rm = FALSE, ...) {
-  route(list(x), host = base::rowsum(fetch(x), fetch(group), reorder, na.rm = na.rm, ...), {
+# The mask sees `group`, on which base R does not dispatch.
+define("rowsum", "Groups",
+  via = c("method", "mask"), on = c("x", "group"), cost = alist(operands = list(x)),
+  device = function(x, group, reorder = TRUE, na.rm = FALSE, ...) {
     if (!is.numeric(x)) abort("type", "`x` must be numeric, not logical.")
     if (length(dim(x)) > 2) decline("`x` has more than two dimensions")
     if (length(group) != NROW(x)) {
@@ -20,11 +21,8 @@ rowsum.gpuArray <- function(x, group, reorder = TRUE, na.rm = FALSE, ...) {
     }
     labels <- list(as.character(groups$labels), if (is.matrix(x)) colnames(x))
     with_attributes(with_precision_of(x, sums), dim = c(count, NCOL(x)), dimnames = labels)
-  })
-}
-
-# Base R dispatches on `x` alone.
-rowsum <- mask("rowsum", on = c("x", "group"), rowsum.gpuArray)
+  }
+)
 
 # The distinct values of `group` as host `labels`, and for each element its label's place.
 number_groups <- function(group, sorted) {

@@ -9,32 +9,46 @@ R's meaning: types, \code{NA}, recycling, names and scoping. Captured data are r
 new values need no new compilation.
 }
 \details{
-\tabular{ll}{
-   Topic \tab What compiles \cr
-   Control \tab \code{if}, \code{for}, \code{while}, \code{repeat}, \code{break}, \code{next}, \code{return}, \code{switch}, \code{stop} \cr
-   Errors \tab \code{stopifnot}, \code{tryCatch} with an \code{error} handler, which runs in R \cr
-   Functions \tab Helpers, closures, defaults, \code{...}, \code{missing}, \verb{<<-} within the function \cr
-   Data \tab Numeric and logical vectors and matrices, lists, rows and columns of data frames \cr
-   Lists \tab \code{list}, \code{as.list}, \code{unlist}, \code{with} \cr
-   Subscripts \tab Positive, negative, logical, by name and two-column, also in assignments \cr
-   Mathematics \tab Operators, the Math group, \code{ifelse}, \code{pmin}, \code{pmax}, \code{choose}, \code{factorial} \cr
-   Distributions \tab The \code{d}, \code{p} and \code{q} functions of \code{\link[=gpu_dnorm]{gpu_dnorm()}}'s families \cr
-   Vectors \tab \code{c}, \code{:}, \code{seq}, \code{seq_len}, \code{seq_along}, \code{rep}, \code{numeric}, \code{rev}, \code{head}, \code{tail} \cr
-   Series \tab \code{diff}, \code{embed}, \code{cumsum}, \code{cumprod}, \code{cummin}, \code{cummax}, \code{rle} \cr
-   Summaries \tab \code{sum}, \code{prod}, \code{min}, \code{max}, \code{range}, \code{any}, \code{all}, \code{mean}, \code{weighted.mean} \cr
-   Statistics \tab \code{var}, \code{sd}, \code{cov}, \code{cor}, \code{median}, \code{quantile}, \code{mad}, \code{tabulate} \cr
-   Order \tab \code{which}, \code{which.min}, \code{which.max}, \code{order}, \code{sort}, \code{rank}, \code{findInterval} \cr
-   Sets \tab \code{unique}, \code{duplicated}, \code{anyDuplicated}, \code{match}, \code{\%in\%}, \code{union}, \code{setdiff} \cr
-   Matrices \tab \code{matrix}, \code{t}, \code{\%*\%}, \code{crossprod}, \code{cbind}, \code{rbind}, \code{outer}, \code{diag}, \code{rowSums} \cr
-   Algebra \tab \code{norm}, and \code{solve} and \code{det} of up to 100 rows \cr
-   Applying \tab \code{sapply}, \code{vapply}, \code{lapply}, \code{mapply}, \code{apply}, \code{sweep}, \code{Reduce}, \code{do.call} \cr
+A function may use helpers, closures, defaults, \code{...}, and \verb{<<-} on its own variables. Its data
+are numeric and logical vectors and matrices, lists, and rows and columns of data frames.
+Subscripts are positive, negative, logical, names or two-column matrices, also in assignments.
+\code{solve()} and \code{det()} take up to 100 rows, and the \code{error} handler of \code{tryCatch()} runs in R.
+}
+\section{Functions}{
+
+\itemize{
+\item \strong{Applying:} \code{Reduce}, \code{do.call}, \code{lapply}, \code{mapply}, \code{sapply}, \code{vapply}
+\item \strong{Association:} \code{cor}, \code{cov}
+\item \strong{Building:} \code{:}, \code{append}, \code{c}, \code{cbind}, \code{col}, \code{diag}, \verb{diag<-}, \code{double}, \code{embed}, \code{integer}, \code{logical}, \code{lower.tri}, \code{matrix}, \code{numeric}, \code{rbind}, \code{rep}, \code{rep.int}, \code{rep_len}, \code{row}, \code{seq}, \code{seq.int}, \code{seq_along}, \code{seq_len}, \code{upper.tri}, \code{vector}
+\item \strong{Control:} \code{break}, \code{for}, \code{if}, \code{next}, \code{repeat}, \code{return}, \code{stop}, \code{stopifnot}, \code{switch}, \code{tryCatch}, \code{while}
+\item \strong{Distributions:} \code{dbeta}, \code{dbinom}, \code{dcauchy}, \code{dchisq}, \code{dexp}, \code{df}, \code{dgamma}, \code{dgeom}, \code{dlnorm}, \code{dlogis}, \code{dnbinom}, \code{dnorm}, \code{dpois}, \code{dt}, \code{dunif}, \code{dweibull}, \code{pbeta}, \code{pbinom}, \code{pcauchy}, \code{pchisq}, \code{pexp}, \code{pf}, \code{pgamma}, \code{pgeom}, \code{plnorm}, \code{plogis}, \code{pnbinom}, \code{pnorm}, \code{ppois}, \code{pt}, \code{punif}, \code{pweibull}, \code{qbeta}, \code{qbinom}, \code{qcauchy}, \code{qchisq}, \code{qexp}, \code{qf}, \code{qgamma}, \code{qgeom}, \code{qlnorm}, \code{qlogis}, \code{qnbinom}, \code{qnorm}, \code{qpois}, \code{qt}, \code{qunif}, \code{qweibull}
+\item \strong{Element-wise:} \code{ifelse}, \code{pmax}, \code{pmin}
+\item \strong{Equal values:} \code{\%in\%}, \code{anyDuplicated}, \code{duplicated}, \code{match}, \code{rle}, \code{setdiff}, \code{union}, \code{unique}
+\item \strong{Functions:} \code{force}, \code{identity}, \code{invisible}, \code{match.fun}, \code{missing}
+\item \strong{Groups:} \code{findInterval}, \code{tabulate}
+\item \strong{Linear algebra:} \code{det}, \code{norm}, \code{solve}
+\item \strong{Lists:} \code{$}, \code{as.list}, \code{list}, \code{unlist}, \code{with}
+\item \strong{Margins:} \code{\%o\%}, \code{apply}, \code{colMeans}, \code{colSums}, \code{outer}, \code{rowMeans}, \code{rowSums}, \code{sweep}
+\item \strong{Mathematics:} \code{abs}, \code{acos}, \code{acosh}, \code{asin}, \code{asinh}, \code{atan}, \code{atan2}, \code{atanh}, \code{beta}, \code{ceiling}, \code{choose}, \code{cos}, \code{cosh}, \code{cospi}, \code{digamma}, \code{exp}, \code{expm1}, \code{factorial}, \code{floor}, \code{gamma}, \code{lbeta}, \code{lchoose}, \code{lfactorial}, \code{lgamma}, \code{log}, \code{log10}, \code{log1p}, \code{log2}, \code{round}, \code{sign}, \code{signif}, \code{sin}, \code{sinh}, \code{sinpi}, \code{sqrt}, \code{tan}, \code{tanh}, \code{tanpi}, \code{trigamma}, \code{trunc}
+\item \strong{Missing values:} \code{anyNA}, \code{is.finite}, \code{is.infinite}, \code{is.na}, \code{is.nan}
+\item \strong{Moments:} \code{sd}, \code{var}, \code{weighted.mean}
+\item \strong{Operators:} \code{!}, \code{!=}, \code{\%\%}, \code{\%/\%}, \code{&}, \code{*}, \code{+}, \code{-}, \code{/}, \code{<}, \code{<=}, \code{==}, \code{>}, \code{>=}, \code{^}, \code{xor}, \code{|}
+\item \strong{Order:} \code{IQR}, \code{mad}, \code{median}, \code{order}, \code{quantile}, \code{rank}, \code{sort}
+\item \strong{Positions:} \code{which}, \code{which.max}, \code{which.min}
+\item \strong{Products:} \code{\%*\%}, \code{crossprod}, \code{t}, \code{tcrossprod}
+\item \strong{Series:} \code{cummax}, \code{cummin}, \code{cumprod}, \code{cumsum}, \code{diff}
+\item \strong{Shape:} \code{NCOL}, \code{NROW}, \code{dim}, \verb{dim<-}, \code{drop}, \code{length}, \code{names}, \verb{names<-}, \code{ncol}, \code{nrow}, \code{setNames}, \code{unname}
+\item \strong{Subscripts:} \code{[}, \verb{[<-}, \code{[[}, \verb{[[<-}, \code{head}, \code{replace}, \code{rev}, \code{tail}
+\item \strong{Summaries:} \code{all}, \code{any}, \code{max}, \code{mean}, \code{min}, \code{prod}, \code{range}, \code{sum}
+\item \strong{Types:} \code{as.double}, \code{as.integer}, \code{as.logical}, \code{as.matrix}, \code{as.numeric}, \code{as.vector}, \code{is.double}, \code{is.integer}, \code{is.logical}, \code{is.matrix}, \code{is.null}, \code{is.numeric}, \code{isFALSE}, \code{isTRUE}
 }
 }
+
 \section{When the function runs in R}{
 
 Anything else takes the host route, and a message of class \code{gpufuse_not_compiled} shows the
-construct once. Common causes are random numbers, recursion, text, factors, printing, and
-assignment to a variable outside the function.
+construct once. Common causes are random numbers, text, factors, printing, recursion that
+depends on the data, and assignment to a variable outside the function.
 
 A call can also give up while it runs, at a subscript out of bounds or an \code{NA} in a condition.
 That call is then repeated in R. If R raises an error, you get that error; otherwise all calls
@@ -54,6 +68,8 @@ to 2e9.
 helpers written out. Its code may have 500,000 names, constants and calls, and 1,000
 parameters. A list or \code{...} may have 20,000 elements. Translation stops after five million
 steps, which take about two seconds.
+\item A function may call itself 8 deep. \code{\link[=gpu_map]{gpu_map()}} takes 12 vectors and makes up to 2^31 - 2 calls,
+and one vector may have 2^31 - 1 elements.
 \item Names are followed for up to 256 elements.
 \item Warnings can differ: an element that nothing uses is not computed, and \code{\link[=ifelse]{ifelse()}} of a vector
 computes both branches.

@@ -9,50 +9,67 @@ Arrays come back as device arrays. Single numbers, ranges, quantiles and tables 
 Work that is too small to gain runs in base R: see \link{gpufuse-package}.
 }
 \details{
-\tabular{ll}{
-   Topic \tab Functions \cr
-   Operators \tab \verb{+ - * / ^ \%\% \%/\%}, comparisons, \code{!}, \code{&} and the or operator \cr
-   Mathematics \tab The \link[base:groupGeneric]{Math} group, \code{log2}, \code{log10} \cr
-   Tests \tab \code{is.na}, \code{is.nan}, \code{is.finite}, \code{is.infinite}, \code{anyNA} \cr
-   Element-wise \tab \code{ifelse}, \code{pmin}, \code{pmax}, \code{atan2}, \code{xor}, \code{as.integer}, \code{as.logical} \cr
-   Subscripts \tab \code{[}, \code{[[}, \verb{[<-}, \verb{[[<-}, \code{replace}, \code{head}, \code{tail}, \code{rev}, \code{diff} \cr
-   Shape \tab \verb{dim<-}, \verb{names<-}, \verb{dimnames<-}, \verb{length<-}, \code{unname}, \code{drop}, \code{aperm} \cr
-   Building \tab \code{c}, \code{cbind}, \code{rbind}, \code{rep}, \code{rep_len}, \code{matrix}, \code{array}, \code{diag}, \verb{diag<-} \cr
-    \tab \code{row}, \code{col}, \code{lower.tri}, \code{upper.tri}, \code{embed}, \code{toeplitz} \cr
-   Summaries \tab \code{sum}, \code{prod}, \code{min}, \code{max}, \code{range}, \code{any}, \code{all}, \code{mean} \cr
-   Scans \tab \code{cumsum}, \code{cumprod}, \code{cummin}, \code{cummax}, \code{which} \cr
-   Order \tab \code{sort}, \code{order}, \code{rank}, \code{median}, \code{quantile}, \code{IQR}, \code{mad} \cr
-   Equal values \tab \code{unique}, \code{duplicated}, \code{anyDuplicated}, \code{match}, \code{\%in\%} \cr
-   Runs \tab \code{rle}, which gives an ordinary object \cr
-   Complex numbers \tab Arithmetic, \code{==}, \code{!=}, \code{Re}, \code{Im}, \code{Mod}, \code{Arg}, \code{Conj}, \code{abs} \cr
-    \tab \code{sqrt}, \code{exp}, \code{log}, \code{sum}, \code{mean}, \code{t}, \code{complex}, subscripts \cr
-   Moments \tab \code{var}, \code{sd}, \code{weighted.mean}, \code{scale} \cr
-   Association \tab \code{cov}, \code{cor}: see \link{gpufuse-cor} \cr
-   Extremes \tab \code{which.min}, \code{which.max}, \code{max.col} \cr
-   Margins \tab \code{rowSums}, \code{colSums}, \code{rowMeans}, \code{colMeans}, \code{sweep}, \code{outer}, \code{\%o\%} \cr
-   \code{apply} of \tab \code{sum}, \code{mean}, \code{min}, \code{max}, \code{range}, \code{prod}, \code{sd}, \code{var}, \code{any}, \code{all}, \code{anyNA} \cr
-    \tab \code{which.min}, \code{which.max}, \code{cumsum}, \code{cumprod}, \code{cummin}, \code{cummax}, \code{rev}, \code{diff} \cr
-    \tab \code{sort}, \code{order}, \code{rank}, \code{median}, \code{quantile}, \code{IQR}, \code{mad} \cr
-    \tab Functions of your own: see \link{gpufuse-compiled} \cr
-   Groups \tab \code{tabulate}, \code{findInterval}, \code{rowsum}, \code{table}, \code{split}, \code{tapply}, \code{ave} \cr
-   Factors \tab \code{factor}, \code{as.factor}, \code{cut}, which give ordinary factors \cr
-   Missing values \tab \code{complete.cases}, \code{na.omit} \cr
-   Fourier transforms \tab \code{fft}, \code{mvfft}: see \link{gpufuse-fft} \cr
-   Distances \tab \code{mahalanobis}, \code{dist}: see \code{\link[=distance]{distance()}}; \code{cmdscale} \cr
-   Matrices \tab \code{\%*\%}, \code{solve}, \code{qr}, \code{svd} and the others of \link{gpufuse-linear-algebra} \cr
-   Distributions \tab \code{dnorm}, \code{pgamma}, \code{qt} and the others of \link{gpu_distributions} \cr
-   Special functions \tab \code{beta}, \code{lbeta}, \code{choose}, \code{lchoose} \cr
+Matrices have more in \link{gpufuse-linear-algebra}, \link{gpufuse-cor} and \link{gpufuse-fft}, distances in
+\code{\link[=distance]{distance()}}, and distributions in \link{gpu_distributions}. Factors and runs are ordinary objects.
+}
+\section{Functions}{
+
+\itemize{
+\item \strong{Association:} \code{cor}, \code{cov}
+\item \strong{Building:} \code{append}, \code{array}, \code{c}, \code{cbind}, \code{col}, \code{diag}, \verb{diag<-}, \code{embed}, \code{lower.tri}, \code{matrix}, \code{rbind}, \code{rep}, \code{rep.int}, \code{rep_len}, \code{row}, \code{toeplitz}, \code{upper.tri}
+\item \strong{Complex numbers:} \code{Arg}, \code{Conj}, \code{Im}, \code{Mod}, \code{Re}, \code{complex}
+\item \strong{Distances:} \code{cmdscale}, \code{dist}, \code{mahalanobis}
+\item \strong{Distributions:} \code{dbeta}, \code{dbinom}, \code{dcauchy}, \code{dchisq}, \code{dexp}, \code{df}, \code{dgamma}, \code{dgeom}, \code{dlnorm}, \code{dlogis}, \code{dnbinom}, \code{dnorm}, \code{dpois}, \code{dt}, \code{dunif}, \code{dweibull}, \code{pbeta}, \code{pbinom}, \code{pcauchy}, \code{pchisq}, \code{pexp}, \code{pf}, \code{pgamma}, \code{pgeom}, \code{plnorm}, \code{plogis}, \code{pnbinom}, \code{pnorm}, \code{ppois}, \code{pt}, \code{punif}, \code{pweibull}, \code{qbeta}, \code{qbinom}, \code{qcauchy}, \code{qchisq}, \code{qexp}, \code{qf}, \code{qgamma}, \code{qgeom}, \code{qlnorm}, \code{qlogis}, \code{qnbinom}, \code{qnorm}, \code{qpois}, \code{qt}, \code{qunif}, \code{qweibull}
+\item \strong{Element-wise:} \code{ifelse}, \code{pmax}, \code{pmin}
+\item \strong{Equal values:} \code{\%in\%}, \code{anyDuplicated}, \code{duplicated}, \code{match}, \code{rle}, \code{unique}
+\item \strong{Factors:} \code{as.factor}, \code{cut}, \code{factor}
+\item \strong{Fourier transforms:} \code{fft}, \code{mvfft}
+\item \strong{Groups:} \code{ave}, \code{findInterval}, \code{rowsum}, \code{split}, \code{table}, \code{tabulate}, \code{tapply}
+\item \strong{Least squares:} \code{qr}, \code{qr.Q}, \code{qr.R}, \code{qr.coef}, \code{qr.fitted}, \code{qr.qty}, \code{qr.qy}, \code{qr.resid}, \code{qr.solve}
+\item \strong{Linear algebra:} \code{backsolve}, \code{chol}, \code{chol2inv}, \code{det}, \code{determinant}, \code{forwardsolve}, \code{isSymmetric}, \code{norm}, \code{solve}
+\item \strong{Margins:} \code{\%o\%}, \code{apply}, \code{colMeans}, \code{colSums}, \code{outer}, \code{rowMeans}, \code{rowSums}, \code{sweep}
+\item \strong{Mathematics:} \code{abs}, \code{acos}, \code{acosh}, \code{asin}, \code{asinh}, \code{atan}, \code{atan2}, \code{atanh}, \code{beta}, \code{ceiling}, \code{choose}, \code{cos}, \code{cosh}, \code{cospi}, \code{digamma}, \code{exp}, \code{expm1}, \code{factorial}, \code{floor}, \code{gamma}, \code{lbeta}, \code{lchoose}, \code{lfactorial}, \code{lgamma}, \code{log}, \code{log10}, \code{log1p}, \code{log2}, \code{round}, \code{sign}, \code{signif}, \code{sin}, \code{sinh}, \code{sinpi}, \code{sqrt}, \code{tan}, \code{tanh}, \code{tanpi}, \code{trigamma}, \code{trunc}
+\item \strong{Missing values:} \code{anyNA}, \code{complete.cases}, \code{is.finite}, \code{is.infinite}, \code{is.na}, \code{is.nan}, \code{na.omit}
+\item \strong{Moments:} \code{scale}, \code{sd}, \code{var}, \code{weighted.mean}
+\item \strong{Operators:} \code{!}, \code{!=}, \code{\%\%}, \code{\%/\%}, \code{&}, \code{*}, \code{+}, \code{-}, \code{/}, \code{<}, \code{<=}, \code{==}, \code{>}, \code{>=}, \code{^}, \code{xor}, \code{|}
+\item \strong{Order:} \code{IQR}, \code{mad}, \code{median}, \code{order}, \code{quantile}, \code{rank}, \code{sort}
+\item \strong{Positions:} \code{max.col}, \code{which}, \code{which.max}, \code{which.min}
+\item \strong{Products:} \code{\%*\%}, \code{\%x\%}, \code{crossprod}, \code{kronecker}, \code{t}, \code{tcrossprod}
+\item \strong{Series:} \code{cummax}, \code{cummin}, \code{cumprod}, \code{cumsum}, \code{diff}
+\item \strong{Shape:} \code{aperm}, \verb{dim<-}, \verb{dimnames<-}, \code{drop}, \verb{length<-}, \verb{names<-}, \code{unname}
+\item \strong{Spectra:} \code{eigen}, \code{prcomp}, \code{svd}
+\item \strong{Subscripts:} \code{[}, \verb{[<-}, \code{[[}, \verb{[[<-}, \code{head}, \code{replace}, \code{rev}, \code{tail}
+\item \strong{Summaries:} \code{all}, \code{any}, \code{max}, \code{mean}, \code{min}, \code{prod}, \code{range}, \code{sum}
+\item \strong{Types:} \code{as.integer}, \code{as.logical}
+}
 }
 
+\section{Complex numbers}{
 
-Where base R does not dispatch on a class, gpufuse masks the function. For host data a mask
-calls the function that R would have found without gpufuse. That function's errors name it as,
-for example, \code{table.unmasked}.
+Arithmetic, \code{==}, \code{!=}, \code{abs}, \code{sqrt}, \code{exp}, \code{log}, \code{sum}, \code{mean}, Fourier transforms and
+functions that only move values take complex arrays. The others take the host route.
+}
+
+\section{apply()}{
+
+These run on all slices at once: \code{IQR}, \code{all}, \code{any}, \code{anyNA}, \code{cummax}, \code{cummin}, \code{cumprod}, \code{cumsum}, \code{diff}, \code{mad}, \code{max}, \code{mean}, \code{median}, \code{min}, \code{order}, \code{prod}, \code{quantile}, \code{range}, \code{rank}, \code{rev}, \code{sd}, \code{sort}, \code{sum}, \code{var}, \code{which.max}, \code{which.min}. Functions of your own are compiled:
+see \link{gpufuse-compiled}.
+}
+
+\section{Masks}{
+
+Where base R does not dispatch on a class, gpufuse masks the function, from the entry
+\code{gpufuse:masks} of the search path. For host data a mask is the function that R would have found
+without gpufuse, with the same results, errors and order of evaluation.
+}
+
+\section{Plain values}{
 
 \code{x[]}, \code{as.vector()}, \code{as.numeric()} and \code{as.matrix()} give plain R objects, and
 \code{data.frame()} plain columns. R chooses the method of \code{c()} and \code{[} by the first argument, so
 \code{c(1, x)} and \code{host[x]} are plain too.
 }
+
 \section{Differences from a plain vector}{
 
 \itemize{

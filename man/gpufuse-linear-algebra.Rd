@@ -4,21 +4,11 @@
 \alias{gpufuse-linear-algebra}
 \title{Linear algebra on the device}
 \description{
-These functions take device matrices of doubles or floats, alone or beside host operands, and
-give base R's results and errors. \link{gpufuse-package} says which work is left to base R.
+The products, solvers and factorisations of \link{gpufuse-functions} take device matrices of doubles
+or floats, alone or beside host operands, and give base R's results and errors. \link{gpufuse-package}
+says which work is left to base R.
 }
 \details{
-\tabular{ll}{
-   Topic \tab Functions \cr
-   Products \tab \code{t}, \code{\%*\%}, \code{crossprod}, \code{tcrossprod}, \code{kronecker}, \code{\%x\%} \cr
-   Systems \tab \code{solve}, \code{backsolve}, \code{forwardsolve}, \code{chol}, \code{chol2inv} \cr
-   Least squares \tab \code{qr}, \code{qr.coef}, \code{qr.fitted}, \code{qr.resid}, \code{qr.solve} \cr
-    \tab \code{qr.Q}, \code{qr.R}, \code{qr.qy}, \code{qr.qty} \cr
-   Spectra \tab \code{svd}, \code{eigen} of a symmetric matrix, \code{prcomp} \cr
-   Properties \tab \code{det}, \code{determinant}, \code{norm}, \code{isSymmetric} \cr
-}
-
-
 Write products as usual. \code{t(X) \%*\% Y} stores no transpose. \code{t(X) \%*\% X} and \code{t(X) \%*\% (w * X)}
 compute half of the result, which is then exactly symmetric.
 

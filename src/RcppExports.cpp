@@ -882,15 +882,25 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_function_behind
-SEXP cpp_function_behind(SEXP name, SEXP front, SEXP package);
-RcppExport SEXP _gpufuse_cpp_function_behind(SEXP nameSEXP, SEXP frontSEXP, SEXP packageSEXP) {
+// cpp_byte_code
+SEXP cpp_byte_code(SEXP closure);
+RcppExport SEXP _gpufuse_cpp_byte_code(SEXP closureSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type name(nameSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type front(frontSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type package(packageSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_function_behind(name, front, package));
+    Rcpp::traits::input_parameter< SEXP >::type closure(closureSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_byte_code(closure));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_given_arguments
+SEXP cpp_given_arguments(SEXP frame, SEXP parameters, SEXP fetchers);
+RcppExport SEXP _gpufuse_cpp_given_arguments(SEXP frameSEXP, SEXP parametersSEXP, SEXP fetchersSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type frame(frameSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type parameters(parametersSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type fetchers(fetchersSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_given_arguments(frame, parameters, fetchers));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -901,27 +911,6 @@ BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
     rcpp_result_gen = Rcpp::wrap(holds_device_array(x));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_deciding_branches
-SEXP cpp_deciding_branches(SEXP test);
-RcppExport SEXP _gpufuse_cpp_deciding_branches(SEXP testSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type test(testSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_deciding_branches(test));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_rename_call
-SEXP cpp_rename_call(SEXP result, SEXP call);
-RcppExport SEXP _gpufuse_cpp_rename_call(SEXP resultSEXP, SEXP callSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type result(resultSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type call(callSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_rename_call(result, call));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -963,6 +952,16 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< Index >::type n(nSEXP);
     Rcpp::traits::input_parameter< const std::vector<int>& >::type transposed(transposedSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_product(x, y, m, k, n, transposed));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_product_work
+double cpp_product_work(double multiply_adds);
+RcppExport SEXP _gpufuse_cpp_product_work(SEXP multiply_addsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< double >::type multiply_adds(multiply_addsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_product_work(multiply_adds));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -1639,13 +1638,13 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_extreme_position", (DL_FUNC) &_gpufuse_cpp_extreme_position, 6},
     {"_gpufuse_cpp_scaling", (DL_FUNC) &_gpufuse_cpp_scaling, 3},
     {"_gpufuse_cpp_weighted_mean", (DL_FUNC) &_gpufuse_cpp_weighted_mean, 3},
-    {"_gpufuse_cpp_function_behind", (DL_FUNC) &_gpufuse_cpp_function_behind, 3},
+    {"_gpufuse_cpp_byte_code", (DL_FUNC) &_gpufuse_cpp_byte_code, 1},
+    {"_gpufuse_cpp_given_arguments", (DL_FUNC) &_gpufuse_cpp_given_arguments, 3},
     {"_gpufuse_holds_device_array", (DL_FUNC) &_gpufuse_holds_device_array, 1},
-    {"_gpufuse_cpp_deciding_branches", (DL_FUNC) &_gpufuse_cpp_deciding_branches, 1},
-    {"_gpufuse_cpp_rename_call", (DL_FUNC) &_gpufuse_cpp_rename_call, 2},
     {"_gpufuse_cpp_nearest_segment", (DL_FUNC) &_gpufuse_cpp_nearest_segment, 7},
     {"_gpufuse_cpp_quick_transpose", (DL_FUNC) &_gpufuse_cpp_quick_transpose, 1},
     {"_gpufuse_cpp_product", (DL_FUNC) &_gpufuse_cpp_product, 6},
+    {"_gpufuse_cpp_product_work", (DL_FUNC) &_gpufuse_cpp_product_work, 1},
     {"_gpufuse_cpp_quick_product", (DL_FUNC) &_gpufuse_cpp_quick_product, 3},
     {"_gpufuse_cpp_start_trace", (DL_FUNC) &_gpufuse_cpp_start_trace, 0},
     {"_gpufuse_cpp_stop_trace", (DL_FUNC) &_gpufuse_cpp_stop_trace, 0},

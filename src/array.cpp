@@ -17,7 +17,7 @@ NodePtr resident_node(SEXP x) {
 }
 
 bool device_can_hold(Type type, double length) {
-  return worth_the_device(work_on({}, 0, length)) && chosen_device() >= 0 &&
+  return place(work_on({}, 0, length)) == Place::device &&
          (part_type(type) != Type::float64 || context().info().fp64);
 }
 
@@ -35,13 +35,14 @@ SEXP cpp_placement(SEXP operands, double work, bool takes_complex, double weight
   Work wanted = work_on(arguments, weight, work);
   if (size != work) wanted.size = work_on(arguments, 0, size).size;
   wanted.dense = dense;
-  if (!worth_the_device(wanted)) return Rf_mkString("");
+  const Place where = place(wanted);
+  if (where == Place::host) return Rf_mkString("");
   const char* reason = nullptr;
   for (SEXP x : arguments) {
     if (reason == nullptr) reason = obstacle(x, takes_complex ? Numbers::any : Numbers::real);
   }
   collect_if_owed();
-  if (reason == nullptr && chosen_device() < 0) reason = "there is no device";
+  if (reason == nullptr && where == Place::host_route) reason = "there is no device";
   return reason != nullptr ? Rf_mkString(reason) : R_NilValue;
 }
 

@@ -51,12 +51,13 @@ SEXP cpp_operator(const char* name, SEXP e1, SEXP e2, bool unary) {
   }
   const bool arithmetic = std::strchr("+-*/^%", name[0]) != nullptr;
   const OperatorShape shape(e1, unary ? nullptr : e2, arithmetic);
-  if (!worth_the_device(work_on(operands, kOperatorWeight))) {
+  const Place where = place(work_on(operands, kOperatorWeight));
+  if (where == Place::host) {
     // Some operators fail on complex numbers.
     const bool complex = TYPEOF(e1) == CPLXSXP || TYPEOF(e2) == CPLXSXP;
     return complex ? R_NilValue : operate_on_host(name, operands, shape);
   }
-  if (chosen_device() < 0) return R_NilValue;
+  if (where == Place::host_route) return R_NilValue;
   collect_if_owed();
 
   try {
@@ -142,10 +143,11 @@ SEXP cpp_quick_map(const char* name, SEXP operands, SEXP flags, double weight) {
     }
     settings.push_back(LOGICAL_ELT(flag, 0));
   }
-  if (!worth_the_device(work_on(arguments, resident ? weight : 0))) {
+  const Place where = place(work_on(arguments, resident ? weight : 0));
+  if (where == Place::host) {
     return !resident || prefers_float(arguments) ? R_NilValue : cpp_fetch_operands(operands, false);
   }
-  if (chosen_device() < 0) return R_NilValue;
+  if (where == Place::host_route) return R_NilValue;
   collect_if_owed();
   try {
     return resident ? cpp_map(name, operands, settings, false)

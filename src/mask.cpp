@@ -1,28 +1,52 @@
-// Exports: what a mask does on every call with host data, where R code would take microseconds.
+// Exports: the parts of masks and of calls on the host where R code would take microseconds.
 #include <Rversion.h>
 
-#include <algorithm>
 #include <vector>
 
 #include "gpufuse_types.h"
 
 #if R_VERSION < R_Version(4, 5, 0)
-#define R_ParentEnv ENCLOS
+#define R_ClosureBody BODY
 #endif
 
-// The first function called `name` on the search path after the masks, or NULL. They stand in
-// `front` if it has that name, and otherwise in `package`. Either may be NULL.
+// A closure's body as R runs it, which body() would give as source.
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_function_behind(SEXP name, SEXP front, SEXP package) {
-  SEXP symbol = Rf_installChar(Rf_asChar(name));
-  SEXP frame = front != R_NilValue && R_existsVarInFrame(front, symbol) != FALSE ? front : package;
-  if (frame == R_NilValue) return R_NilValue;
-  for (frame = R_ParentEnv(frame); frame != R_EmptyEnv; frame = R_ParentEnv(frame)) {
-    if (R_existsVarInFrame(frame, symbol) == FALSE) continue;
-    SEXP value = Rcpp::Rcpp_fast_eval(symbol, frame);
-    if (Rf_isFunction(value) != FALSE) return value;
+SEXP cpp_byte_code(SEXP closure) { return R_ClosureBody(closure); }
+
+// For do.call() in `frame`: an argument `name = name` for each of its `parameters` that the caller
+// gave. With `fetchers`, which are recycled, each value passes through the function of that name.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_given_arguments(SEXP frame, SEXP parameters, SEXP fetchers) {
+  const auto ask = [frame](const char* function, SEXP argument) {
+    SEXP name = Rf_install(function);
+    const Rcpp::Shield<SEXP> call(argument != nullptr ? Rf_lang2(name, argument) : Rf_lang1(name));
+    return Rf_eval(call, frame);
+  };
+  const Rcpp::Shield<SEXP> head(Rf_cons(R_NilValue, R_NilValue));
+  SEXP last = head;
+  const auto add = [&](SEXP symbol, SEXP tag, R_xlen_t k) {
+    last = SETCDR(last, Rf_cons(symbol, R_NilValue));
+    SET_TAG(last, tag);
+    if (Rf_isNull(fetchers)) return;
+    SETCAR(last, Rf_lang2(Rf_installChar(STRING_ELT(fetchers, k % XLENGTH(fetchers))), symbol));
+  };
+  for (R_xlen_t k = 0; k < XLENGTH(parameters); ++k) {
+    SEXP symbol = Rf_installChar(STRING_ELT(parameters, k));
+    if (symbol != R_DotsSymbol) {
+      if (Rf_asLogical(ask("missing", symbol)) == FALSE) add(symbol, symbol, k);
+    } else if (Rf_isNull(fetchers)) {
+      add(symbol, R_NilValue, k);
+    } else {
+      const int count = Rf_asInteger(ask("...length", nullptr));
+      const Rcpp::Shield<SEXP> names(ask("...names", nullptr));
+      for (int i = 0; i < count; ++i) {
+        SEXP name = Rf_isNull(names) ? R_BlankString : STRING_ELT(names, i);
+        SEXP tag = name == R_BlankString || name == NA_STRING ? R_NilValue : Rf_installTrChar(name);
+        add(Rf_install(gpufuse::text("..", i + 1).c_str()), tag, k);
+      }
+    }
   }
-  return R_NilValue;
+  return Rf_PairToVectorList(CDR(head));
 }
 
 // Whether x is a device array, or a list with one at any depth.
@@ -37,31 +61,4 @@ bool holds_device_array(SEXP x) {
     for (R_xlen_t k = 0; k < Rf_xlength(next); ++k) pending.push_back(VECTOR_ELT(next, k));
   }
   return false;
-}
-
-// Which branches of ifelse() can bring a device array into the result, or "device" if the test is
-// one. A single test gives a single value, which is plain.
-// [[Rcpp::export(rng = false)]]
-SEXP cpp_deciding_branches(SEXP test) {
-  if (gpufuse::is_gpu(test)) return Rf_mkString("device");
-  const R_xlen_t length = TYPEOF(test) == LGLSXP ? Rf_xlength(test) : 0;
-  if (length < 2) return Rf_mkString("neither");
-  const int* values = LOGICAL_RO(test);
-  const bool yes = std::any_of(values, values + length,
-                               [](int value) { return value != 0 && value != NA_LOGICAL; });
-  const bool no = std::find(values, values + length, 0) != values + length;
-  if (yes) return Rf_mkString(no ? "both" : "yes");
-  return Rf_mkString(no ? "no" : "neither");
-}
-
-// Gives the call that a new result records the function's name from `call`. It works in place,
-// because R would copy the values.
-// [[Rcpp::export(rng = false)]]
-SEXP cpp_rename_call(SEXP result, SEXP call) {
-  static SEXP attribute = Rf_install("call");
-  SEXP recorded = Rf_getAttrib(result, attribute);
-  if (TYPEOF(recorded) == LANGSXP) {
-    Rf_setAttrib(result, attribute, Rcpp::Shield<SEXP>(Rf_lcons(CAR(call), CDR(recorded))));
-  }
-  return R_NilValue;
 }

@@ -12,10 +12,7 @@ using namespace gpufuse;
 
 namespace {
 
-// Base R does about ten multiply-adds in the time that it takes to add two elements.
-constexpr double kMultiplyAddsPerElement = 10;
-
-// With fewer for each element, a product only streams its operands.
+// With fewer multiply-adds for each element, a product only streams its operands.
 constexpr double kDenseMultiplyAdds = 8;
 
 struct Shape {
@@ -46,7 +43,7 @@ SEXP cpp_quick_transpose(SEXP x) {
   const std::optional<Shape> shape = matrix_shape(x, true);
   SEXP altrep = find_altrep(x);
   const bool on_host = altrep == nullptr || !node_slot(altrep);
-  if (shape && on_host && obstacle(x) == nullptr && !worth_the_device(work_on({x}, 2))) {
+  if (shape && on_host && obstacle(x) == nullptr && place(work_on({x}, 2)) == Place::host) {
     return transpose_on_host(x);
   }
   const bool quick =
@@ -66,6 +63,10 @@ NodePtr cpp_product(SEXP x, SEXP y, Index m, Index k, Index n, const std::vector
                         transposed.at(1) != 0 ? transpose(factors[1], n, k) : factors[1], m, k, n);
 }
 
+// Base R does about ten multiply-adds in the time that it takes to add two elements.
+// [[Rcpp::export(rng = false)]]
+double cpp_product_work(double multiply_adds) { return multiply_adds / 10; }
+
 // The usual products in one call, since loops make many: of matrices, or with a vector as long as
 // the shared extent. Gives the result, which lacks its dimnames if the device made it, or NULL
 // for any other case.
@@ -82,15 +83,16 @@ SEXP cpp_quick_product(SEXP x, SEXP y, const std::vector<int>& transposed) {
   if (!left || !right || left->cols != right->rows) return R_NilValue;
 
   const double multiply_adds = static_cast<double>(XLENGTH(x)) * static_cast<double>(right->cols);
-  Work work = work_on({x, y}, 1, multiply_adds / kMultiplyAddsPerElement);
+  Work work = work_on({x, y}, 1, cpp_product_work(multiply_adds));
   const double size = static_cast<double>(left->rows) * static_cast<double>(right->cols);
   work.size = work_on({x, y}, 0, size).size;
   work.dense = multiply_adds >= kDenseMultiplyAdds * work.size;
-  if (!worth_the_device(work)) {
+  const Place where = place(work);
+  if (where == Place::host) {
     const char* name = transposed[0] != 0 ? "crossprod" : transposed[1] != 0 ? "tcrossprod" : "%*%";
     return multiply_on_host(name, x, y);
   }
-  if (chosen_device() < 0) return R_NilValue;
+  if (where == Place::host_route) return R_NilValue;
   try {
     const NodePtr node = cpp_product(x, y, left->rows, left->cols, right->cols, transposed);
     const Rcpp::Shield<SEXP> result(make_altrep(node));

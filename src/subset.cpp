@@ -154,13 +154,14 @@ Plan plan_for(SEXP x, SEXP subscripts, SEXP value) {
   operands.insert(operands.end(), {x, value});
   Work work = work_on(operands, kSubscriptWeight, chosen);
   if (reads && !spreads) work.nanoseconds = chosen * kSubscriptWeight;
-  if (!worth_the_device(work)) {
+  const Place where = place(work);
+  if (where == Place::host) {
     // Only route() gives base R's warning about recycling the user's call.
     const bool fits =
         reads || XLENGTH(value) == 1 || (!spreads && static_cast<double>(XLENGTH(value)) == chosen);
     return fits ? Plan::host : Plan::route;
   }
-  if (chosen_device() < 0) return Plan::route;
+  if (where == Place::host_route) return Plan::route;
   if (reads && !spreads) {
     // A few elements that the host can read are not worth an upload, or a wait.
     if (chosen < min_length() && !is_only_on_device(x)) return Plan::host;

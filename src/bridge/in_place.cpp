@@ -29,9 +29,7 @@ void detach_parts(const NodePtr& x) {
 }
 
 bool replace_on_device(SEXP x, SEXP subscripts, SEXP value) {
-  if (!worth_the_device(work_on({x}, 0)) || chosen_device() < 0 || !context().info().fp64) {
-    return false;
-  }
+  if (place(work_on({x}, 0)) != Place::device || !context().info().fp64) return false;
   const NodePtr& node = node_slot(x);
   if (!node->is_stored()) return false;
   if (node.use_count() > 1 && node->length >= kCostlyCopy) detach_parts(node);
@@ -90,7 +88,7 @@ bool replace_on_the_host(SEXP x, SEXP subscripts, SEXP value) {
   const double count = flat ? count_of(0) : count_of(0) * count_of(1);
   const bool single = XLENGTH(value) == 1;
   if (!single && static_cast<double>(XLENGTH(value)) != count) return false;
-  if (worth_the_device(work_on({}, 0, count))) return false;
+  if (place(work_on({}, 0, count)) != Place::host) return false;
 
   const auto rows = plain_positions(first, height);
   const auto cols =

@@ -14,14 +14,7 @@ using translate::ObjectPtr;
 // Each call reads these again to see whether they have changed.
 constexpr Index kMaxNames = 256;
 
-// A namespace, or the enclosure that mask() gives the mask of an S3 generic.
-bool is_package_home(SEXP environment) {
-  if (R_IsNamespaceEnv(environment)) return true;
-  return R_existsVarInFrame(environment, Rf_install(".__S3MethodsTable__.")) &&
-         R_IsNamespaceEnv(parent_of(environment));
-}
-
-// What stands for one of R's own functions: its name, a closure from inst/stand-ins, or NULL if it
+// What stands for one of R's own functions: its name, its record's compiled form, or NULL if it
 // is not R's own. `hint` is the name by which it was found.
 SEXP library_entry(SEXP function, const std::string& hint) {
   // The entries keep the functions alive, so that no other can come to have one's address.
@@ -29,7 +22,7 @@ SEXP library_entry(SEXP function, const std::string& hint) {
   const auto found = entries.find(function);
   if (found != entries.end()) return found->second.second;
   const bool from_package =
-      TYPEOF(function) != CLOSXP || Rf_isS4(function) || is_package_home(environment_of(function));
+      TYPEOF(function) != CLOSXP || Rf_isS4(function) || R_IsNamespaceEnv(environment_of(function));
   if (!from_package) return R_NilValue;
   const Rcpp::Shield<SEXP> name(Rf_mkString(hint.c_str()));
   const Rcpp::Shield<SEXP> call(Rf_lang3(Rf_install("library_entry"), function, name));

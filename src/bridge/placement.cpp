@@ -74,6 +74,13 @@ bool middling_work_moves(const Work& work) {
   return true;
 }
 
+bool worth_the_device(const Work& work) {
+  if (const std::optional<double> least = given_min_length()) return work.elements >= *least;
+  if (is_small(work, kGpu)) return false;
+  if (work.size < kLargeSize) return middling_work_moves(work);
+  return !work.dense || host_route_is_watched() || !device_is_a_cpu();
+}
+
 }  // namespace
 
 Work work_on(const std::vector<SEXP>& operands, double weight, double count) {
@@ -89,11 +96,9 @@ Work work_on(const std::vector<SEXP>& operands, double weight, double count) {
   return work;
 }
 
-bool worth_the_device(const Work& work) {
-  if (const std::optional<double> least = given_min_length()) return work.elements >= *least;
-  if (is_small(work, kGpu)) return false;
-  if (work.size < kLargeSize) return middling_work_moves(work);
-  return !work.dense || host_route_is_watched() || !device_is_a_cpu();
+Place place(const Work& work) {
+  if (!worth_the_device(work)) return Place::host;
+  return chosen_device() >= 0 ? Place::device : Place::host_route;
 }
 
 bool may_move_later(double length) { return length >= kSmallLength && !given_min_length(); }

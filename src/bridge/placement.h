@@ -23,8 +23,16 @@ struct Work {
 // Work on the operands' elements, or on `count` of them if that is more, at `weight` ns each.
 Work work_on(const std::vector<SEXP>& operands, double weight, double count = 0);
 
-// For large work this is true even where there is no device, so that the host route is counted.
-bool worth_the_device(const Work& work);
+enum class Place {
+  // The work is too small to gain.
+  host,
+  device,
+  // The work is large and there is no device. This is counted, and obeys `gpufuse.fallback`.
+  host_route
+};
+
+// Every call that may use the device asks this one function.
+Place place(const Work& work);
 
 // Whether an array of this length, made on the host, may be wanted on the device later.
 bool may_move_later(double length);

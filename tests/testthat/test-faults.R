@@ -155,7 +155,7 @@ test_that("lazy arrays survive a change to a device that is never opened, and th
 })
 
 test_that("an export called without a required argument says which", {
-  ours <- setdiff(getNamespaceExports("gpufuse"), names(masks))
+  ours <- setdiff(getNamespaceExports("gpufuse"), masked_names)
   for (name in ours) {
     f <- get(name)
     if (is.function(f) && isFALSE(nzchar(as.character(formals(f))[1]))) {

@@ -58,7 +58,10 @@ test_that("complete.cases() and na.omit() find the rows with no missing value", 
   M <- matrix(c(1, 2, NA, 4, NaN, 6, 7, 8), 4, dimnames = list(letters[1:4], NULL))
   expect_like_base(complete.cases(M), M = M)
   expect_like_base(complete.cases(M, v, c(1, NA, 1, 1)), M = M, v = 1:4)
-  expect_like_base(complete.cases(v, data.frame(1:2)), v = c(NA, 1), launches = FALSE)
+  withr::with_options(
+    list(gpufuse.fallback = "allow"),
+    expect_like_base(complete.cases(v, data.frame(1:2)), v = c(NA, 1), launches = FALSE)
+  )
   expect_like_base(na.omit(M), M = M)
   expect_like_base(na.omit(x), x = stats::setNames(values, letters[1:12]))
   expect_like_base(na.omit(x), x = 1:3)

@@ -1,7 +1,7 @@
 test_that("masks keep base R's arguments", {
-  for (name in names(masks)) {
-    original <- formals(args(getExportedValue(masks[[name]]$home, name)))
-    expect_identical(as.list(formals(args(masks[[name]]$mask)))[names(original)], as.list(original))
+  for (name in masked_names) {
+    original <- original_of(registry[[name]])
+    expect_identical(formals(getExportedValue("gpufuse", name)), formals(args(original)))
   }
 })
 
@@ -50,15 +50,19 @@ test_that("a user's function with a dotted name does not capture a mask", {
   expect_identical(which(gpuVector(c(FALSE, TRUE)))[], 2L)
 })
 
-test_that("a mask finds the function behind it as the search path changes", {
+test_that("a mask gives way to another function of its name, and serves another generic", {
   results <- in_new_process(function() {
-    get("attach")(list(which = function(...) "theirs", rank = 1), pos = 3, name = "other")
-    before <- list(which(TRUE), rank(2:1))
-    detach("other")
-    detach("package:stats")
-    c(before, which(TRUE), sd(1:3))
+    detach("package:gpufuse")
+    generic <- function(x, ...) UseMethod("rank")
+    theirs <- list(which = function(...) "theirs", rank = generic, sd = 1)
+    get("attach")(theirs, name = "other", warn.conflicts = FALSE)
+    assign("rank.default", function(x, ...) "their method", globalenv())
+    library(gpufuse)
+    options(gpufuse.min_length = 0)
+    list(which(TRUE), rank(2:1), rank(gpuVector(c(5, 3)))[], sd(1:3))
   })
-  expect_equal(results, list("theirs", c(2, 1), 1, 1))
+  if (has_device) expect_equal(results, list("theirs", "their method", c(2, 1), 1))
+  expect_equal(results[-3], list("theirs", "their method", 1))
 })
 
 test_that("all.equal() sees a device array at any depth of a list", {
@@ -78,4 +82,94 @@ test_that("S3 methods are registered and found through the mask of a generic", {
   })
   expect_identical(results[[1]], rep("mine", 5))
   expect_true(all(results[[2]], results[[3]]))
+})
+
+test_that("host data meets base R's own errors, warnings, calls and frames", {
+  condition <- function(expr) tryCatch(expr, condition = identity)
+  calls <- alist(rowSums(1:3), dnorm(1, sd = -1), matrix(1:5, 2), apply(1, 1, sum), solve(), sd())
+  for (call in calls) {
+    expect_identical(condition(eval(call)), condition(eval(call, asNamespace("stats"))))
+  }
+  points <- cbind(1:3)
+  expect_identical(attr(dist(points), "call"), quote(dist(x = points)))
+  expect_identical(names(dimnames(table(points))), "points")
+  local_total <- function(x) sum(x)
+  expect_identical(apply(points, 2, "local_total"), 6L)
+  expect_identical(diag(2), base::diag(2))
+})
+
+test_that("a device array meets the caller's own functions and call", {
+  skip_without_device()
+  points <- gpuMatrix(1:3)
+  local_total <- function(x) sum(x)
+  expect_identical(apply(points, 2, "local_total")[], 6L)
+  expect_identical(attr(dist(points), "call"), quote(dist(x = points)))
+  expect_identical(conditionCall(expect_error(diag(points, 2))), quote(diag(points, 2)))
+})
+
+test_that("masks force their arguments in the original's order", {
+  M <- base::matrix(c(2, 1, 1, 3), 2)
+  values <- c(
+    sapply(c("x", "y", "X", "Y", "a", "b", "r", "l", "m", "z", "cov"), function(...) M, simplify = FALSE),
+    list(
+      qr = base::qr(M), MARGIN = 1, STATS = 1:2, FUN = function(x, ...) x, INDEX = c(1, 1, 2, 2),
+      d = stats::dist(1:4), test = c(TRUE, FALSE), con = raw(), use = "everything", dim = 2,
+      center = 1:2, group = 1:2, value = 1:2, "..." = c(1, 1, 2, 2), list. = FALSE, size = 2
+    )
+  )
+  forced_by <- function(f, parameters) {
+    forced <- character()
+    note <- function(name) {
+      forced <<- c(forced, name)
+      values[[name]] %else% tryCatch(eval(formals(f)[[name]]), error = function(error) 1)
+    }
+    arguments <- lapply(parameters, function(name) call("note", name))
+    names(arguments) <- sub("...", "", parameters, fixed = TRUE)
+    try(suppressWarnings(do.call(f, arguments)), silent = TRUE)
+    forced
+  }
+  withr::local_pdf(NULL)
+  plot(1)
+  alternatives <- c("ncp", "mu", "dnn", "exclude", "deparse.level", "modulus", "argument")
+  for (name in setdiff(masked_names, c("%*%", "complex"))) {
+    record <- registry[[name]]
+    mask <- getExportedValue("gpufuse", name)
+    unused <- c(alternatives, setdiff("...", c(record$on, record$forces)))
+    unused <- c(unused, if (endsWith(name, "gamma")) "scale", if (name == "var") "use")
+    parameters <- setdiff(names(formals(mask)), unused)
+    want <- forced_by(original_of(record), parameters)
+    expect_identical(utils::head(forced_by(mask, parameters), length(want)), want, label = name)
+  }
+})
+
+test_that("a saved mask works without the package", {
+  file <- withr::local_tempfile()
+  saveRDS(list(sd, pmax, all.equal, table, solve, ifelse), file)
+  results <- callr::r(args = list(file), libpath = .Library, function(file) {
+    .libPaths(.Library, include.site = FALSE)
+    f <- readRDS(file)
+    saved <- structure(c(1, 2, 3), class = c("gpuVector", "gpuArray", "double", "numeric"))
+    list(
+      f[[1]](1:3), f[[1]](saved), f[[2]](1, 2), f[[3]](list(1), list(1)), c(f[[4]](factor(1))),
+      f[[5]](1), f[[6]](c(TRUE, FALSE), 1, 2), isNamespaceLoaded("gpufuse")
+    )
+  })
+  expect_equal(results, list(1, 1, 2, TRUE, c("1" = 1), matrix(1), 1:2, FALSE))
+})
+
+test_that("library() reports real conflicts alone, and obeys its own arguments", {
+  results <- callr::r(function() {
+    get("attach")(list(distance = identity), name = "other")
+    before <- search()
+    said <- utils::capture.output(library(gpufuse), type = "message")
+    detach("package:gpufuse")
+    left <- setdiff(search(), before)
+    library(gpufuse, exclude = "sd", warn.conflicts = FALSE)
+    excluded <- c(identical(sd, stats::sd), identical(var, stats::var))
+    detach("package:gpufuse")
+    library(gpufuse, include.only = c("gpuVector", "sd"))
+    list(said, left, excluded, c(identical(sd, stats::sd), identical(var, stats::var)))
+  })
+  expect_identical(trimws(grep("^ +[a-z]", results[[1]], value = TRUE)), "distance")
+  expect_identical(results[-1], list(character(), c(TRUE, FALSE), c(FALSE, TRUE)))
 })

@@ -1,0 +1,71 @@
+# apply(): finds the device form of FUN, and shapes its result as base R does.
+
+define("apply", "Margins",
+  via = "mask", on = "X", forces = c("FUN", "simplify", "X"), compiled = TRUE,
+  before = quote({
+    FUN <- users_function(FUN)
+    # Whether `MARGIN` is valid is for either side to say.
+    calls <- if (is.numeric(MARGIN) && isTRUE(all(MARGIN > 0))) prod(dim(X)[MARGIN], na.rm = TRUE)
+    cost <- cost_of_calls(FUN, length(X), calls %else% 1)
+  }),
+  cost = alist(work = cost$work, weight = cost$weight, size = 0, wrap = wrap_as(FUN)),
+  device = function(X, MARGIN, FUN, ..., simplify = TRUE) {
+    margin <- check_margin(MARGIN, X, "X")
+    if (length(margin) != length(MARGIN)) decline("`MARGIN` is negative")
+    if (!isTRUE(simplify)) decline("`simplify` is not TRUE")
+    slices <- slices_of(X, margin)
+    name <- sliced_name(FUN)
+    result <- if (!is.null(name)) apply_record(name, slices, list(...))
+    if (is.double(result$values) && isTRUE(wrap_as(FUN))) {
+      result$values <- with_precision_of(X, result$values)
+    }
+    shape_as_applied(result %else% apply_compiled(slices, FUN, list(...)), X, margin)
+  }
+)
+
+# The name of FUN's record if that has a form for slices, and otherwise NULL.
+sliced_name <- function(FUN) {
+  name <- record_name(FUN, sliced_names)
+  if (!is.null(name) && is.element(name, sliced_names)) name
+}
+
+# Results have the precision of the input, unless FUN's record has its own rule.
+wrap_as <- function(FUN) {
+  wrap <- registry[[sliced_name(FUN) %else% "apply"]]$wrap
+  if (is.function(wrap)) wrap else TRUE
+}
+
+# `result$values` has a column for each slice, whose rows are named by `result$names`.
+shape_as_applied <- function(result, x, margin) {
+  width <- length(result$values) / prod(dim(x)[margin])
+  if (width == 1) {
+    return(shape_as_margin(result$values, x, margin))
+  }
+  outer_labels <- dimnames(x)[margin]
+  inner_labels <- dimnames(x)[-margin]
+  first <- list(result$names)
+  if (length(inner_labels) > 0 && length(result$names) == length(inner_labels[[1]])) {
+    if (isTRUE(nzchar(names(inner_labels)[1]))) names(first) <- names(inner_labels)[1]
+  }
+  labels <- c(first, if (is.null(outer_labels)) vector("list", length(margin)) else outer_labels)
+  labelled <- !is.null(names(labels)) || any(lengths(labels) > 0)
+  with_attributes(result$values, dim = c(width, dim(x)[margin]), dimnames = if (labelled) labels)
+}
+
+# `slices` comes from slices_of(), and `arguments` lists FUN's further arguments. The result is a
+# list: `values`, a device array with a column for each slice, and the `names` of FUN's result.
+apply_compiled <- function(slices, FUN, arguments) {
+  if (!is.null(slices$dim) && slices$labelled) decline("the slices are matrices with names")
+  result <- cpp_apply_function(
+    FUN, slices$x, slices$count, slices$by_row, slices$names, as.integer(slices$dim), arguments
+  )
+  if (is.null(result$reason)) {
+    return(result)
+  }
+  give_up(FUN, result, function(i) {
+    steps <- if (slices$by_row) c(1, slices$count) else c(slices$size, 1)
+    slice <- fetch(cpp_view(slices$x, (i - 1) * steps[1], slices$size, steps[2]))
+    slice <- structure(slice, dim = slices$dim, names = slices$names)
+    do.call(FUN, c(list(slice), fetch_all(arguments)), quote = TRUE)
+  })
+}

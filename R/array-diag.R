@@ -1,0 +1,77 @@
+# Diagonals.
+
+define("diag", "Building",
+  via = "mask",
+  before = quote({
+    sized <- !missing(nrow) || !missing(ncol)
+    if (is.matrix(x) && sized) {
+      abort("argument", "'nrow' or 'ncol' cannot be specified when 'x' is a matrix.")
+    }
+    if (length(dim(x)) > 2) abort("shape", "'x' is an array, but not one-dimensional.")
+    # A single number is the order of an identity matrix.
+    if (!is.matrix(x) && length(x) == 1 && nargs() == 1) {
+      return(rewrap(as_users_call(base::diag(fetch(x)))))
+    }
+  }),
+  cost = moving(work = if (is.matrix(x)) 0 else prod(diagonal_extents(x, nrow, ncol))),
+  device = function(x = 1, nrow, ncol, names = TRUE) {
+    if (is.matrix(x)) {
+      return(diagonal_of(x, names))
+    }
+    with_diagonal(x, diagonal_extents(x, nrow, ncol), names)
+  },
+  compiled = function(x) {
+    if (is.matrix(x)) {
+      along <- seq_len(min(nrow(x), ncol(x)))
+      if (!is.null(names(x[, 1])) && !is.null(names(x[1, ]))) stop()
+      return(unname(x)[along + (along - 1L) * nrow(x)])
+    }
+    if (length(x) != 1 && (!is.null(names(x)) || !is.double(x))) stop()
+    n <- if (length(x) == 1) x else length(x)
+    square <- matrix(0, n, n)
+    square[cbind(seq_len(n), seq_len(n))] <- if (length(x) == 1) 1 else x
+    square
+  }
+)
+
+diagonal_extents <- function(x, nrow, ncol) {
+  rows <- check_extent(if (missing(nrow)) length(x) else nrow, "nrow")
+  c(rows, if (missing(ncol)) rows else check_extent(ncol, "ncol"))
+}
+
+with_diagonal <- function(x, sizes, names) {
+  if (length(x) == 0 && min(sizes) > 0) abort("shape", "'x' must have positive length.")
+  zeros <- cpp_recycle(vector(if (is.logical(x)) "logical" else "integer", 1), prod(sizes))
+  values <- cpp_replace(zeros, list(diagonal_positions(sizes)), cpp_recycle(x, min(sizes)))
+  # Versions of R differ on whether a vector's names label the result.
+  named <- !is.null(dimnames(base::diag(c(a = 1, b = 1), names = names)))
+  labels <- if (named && all(sizes == length(x))) base::names(x)
+  with_attributes(values, dim = sizes, dimnames = pair_labels(labels, labels))
+}
+
+diagonal_positions <- function(sizes) 1 + (seq_len(min(sizes)) - 1) * (sizes[1] + 1)
+
+diagonal_of <- function(x, names) {
+  count <- min(dim(x))
+  labels <- lapply(dimnames(x), `[`, seq_len(count))
+  named <- names && length(labels) == 2 && identical(labels[[1]], labels[[2]])
+  with_attributes(cpp_view(x, 0, count, nrow(x) + 1), names = if (named) labels[[1]])
+}
+
+define("diag<-", "Building",
+  via = "mask",
+  direct = function(x, value) {
+    if (!is.matrix(x)) abort("shape", "only matrix diagonals can be replaced.")
+    if (length(value) != 1 && length(value) != min(dim(x))) {
+      abort("shape", "replacement diagonal has wrong length.")
+    }
+    if (length(x) > 0) x[diagonal_positions(unname(dim(x)))] <- value
+    x
+  },
+  compiled = function(x, value) {
+    along <- seq_len(min(nrow(x), ncol(x)))
+    stopifnot(length(value) == 1 | length(value) == length(along))
+    x[along + (along - 1L) * nrow(x)] <- value
+    x
+  }
+)

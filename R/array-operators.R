@@ -1,0 +1,45 @@
+# Arithmetic, comparisons and logic.
+
+utils::globalVariables(c(".Generic", "_gpufuse_cpp_operator"))
+
+#' @export
+define(
+  c("+", "-", "*", "/", "^", "%%", "%/%", "==", "!=", "<", "<=", ">", ">=", "!", "&", "|"),
+  "Operators",
+  device = TRUE, compiled = TRUE
+)
+
+define("xor", "Operators", device = TRUE, compiled = function(x, y) (x | y) & !(x & y))
+
+#' @evalNamespace operator_methods()
+Ops.gpuArray <- function(e1, e2) {
+  # Calling the routine through its wrapper, cpp_operator(), would cost a third more.
+  result <- if (missing(e2)) {
+    .Call(`_gpufuse_cpp_operator`, .Generic, e1, NULL, TRUE)
+  } else {
+    .Call(`_gpufuse_cpp_operator`, .Generic, e1, e2, FALSE)
+  }
+  if (!is.null(result)) {
+    return(result)
+  }
+  operate_on_host(get(.Generic, baseenv()), if (missing(e2)) list(e1) else list(e1, e2))
+}
+
+# R looks first for the operator's own method for the first class, and each miss costs time.
+operator_methods <- function() {
+  operators <- c("+", "-", "*", "/", "^", "==", "!=", "<", "<=", ">", ">=", "&", "|")
+  classes <- rep(c("gpuVector", "gpuMatrix"), each = length(operators))
+  sprintf('S3method("%s",%s,Ops.gpuArray)', operators, classes)
+}
+
+operate_on_host <- function(operator, operands) {
+  host <- function() do.call(operator, fetch_operands(operands), quote = TRUE)
+  if (any(lengths(operands) == 0) && !any(vapply(operands, is_foreign, NA))) {
+    return(rewrap(as_users_call(host()), operands))
+  }
+  route(operands, decline("the device has no double precision"), host())
+}
+
+# Beside a date, a factor or a data frame, R would otherwise use neither operand's method.
+#' @rawNamespace if (getRversion() >= "4.3.0") S3method(chooseOpsMethod, gpuArray, prefer_ours)
+prefer_ours <- function(x, y, mx, my, cl, reverse) TRUE

@@ -1,0 +1,93 @@
+# Masks, for functions that base R does not dispatch.
+#
+# A mask is the masked function itself behind one test: it has the same arguments and environment,
+# and its body is `if (test) <the record's entry> else <that function's byte code>`. So for host data
+# there is no second call, and substitute(), missing(), dispatch and the calls in errors are base
+# R's. It refers to gpufuse only by name, so a saved mask works without the package.
+
+mask_of <- function(record, masked = original_of(record), test = record$test) {
+  parameters <- formals(args(masked))
+  if (is.primitive(masked)) {
+    own_call <- as.call(lapply(c(record$name, names(parameters)), as.name))
+    masked <- as.function(c(parameters, own_call), .BaseNamespaceEnv)
+  }
+  enter <- bquote(.getNamespace("gpufuse")$enter_record(.(record$name), .(names(parameters))))
+  # methods() and getS3method() know a generic by reading its source.
+  body <- call("if", test, enter, if (is_generic(masked)) body(masked) else cpp_byte_code(masked))
+  mask <- as.function(c(parameters, body), environment(masked))
+  attributes(mask) <- c(attributes(masked), list(gpufuse_record = record$name))
+  asS4(mask, isS4(masked))
+}
+
+is_generic <- function(f) any(is.element(c("UseMethod", "standardGeneric"), all.names(body(f))))
+
+enter_record <- function(name, parameters) {
+  forward(registry[[name]]$entry, parameters, parent.frame())
+}
+
+# The expression that says whether a call is ours.
+#
+# By default it asks whether an argument in `on` is a device array. The record's `when` replaces
+# that, and may use is_gpu(), holds_device_array() and is_resident() on arguments or on `...`.
+# First it forces the arguments in `forces`, which lists them in the order in which the original
+# does, so that side effects such as random draws keep their order.
+mask_test <- function(record, forces = record$forces) {
+  test <- record$when %else% any_of(lapply(record$on, function(x) call("is_gpu", as.name(x))))
+  forcing <- lapply(if (!identical(forces, record$on)) forces, function(name) {
+    if (name == "...") quote(list(...)) else bquote(if (!missing(.(as.name(name)))) .(as.name(name)))
+  })
+  test <- bquote(.(in_base_terms(test)) && requireNamespace("gpufuse", quietly = TRUE))
+  as.call(c(quote(`{`), forcing, test))
+}
+
+any_of <- function(tests) Reduce(function(a, b) call("||", a, b), tests)
+
+# Writes our predicates out in base R's functions, which answer at once for plain data.
+in_base_terms <- function(test) {
+  if (!is.call(test)) {
+    return(test)
+  }
+  name <- as.character(test[[1]])
+  if (!is.element(name, c("is_gpu", "holds_device_array", "is_resident"))) {
+    return(as.call(lapply(test, in_base_terms)))
+  }
+  dots <- identical(test[[2]], quote(...))
+  x <- if (dots) quote(.argument) else test[[2]]
+  asks <- if (name == "is_gpu") {
+    bquote(is.object(.(x)) && inherits(.(x), "gpuArray"))
+  } else {
+    ours <- call("$", quote(.getNamespace("gpufuse")), as.name(name))
+    bquote((is.object(.(x)) || is.list(.(x))) && isNamespaceLoaded("gpufuse") && .(ours)(.(x)))
+  }
+  if (dots) {
+    bquote({
+      for (.argument in list(...)) if (.(asks)) break
+      .(asks)
+    })
+  } else {
+    if (is.symbol(x)) bquote(!missing(.(x)) && .(asks)) else asks
+  }
+}
+
+# For a record's `before`: the function that the caller of the mask means by `FUN`.
+users_function <- function(FUN) {
+  if (is.function(FUN)) FUN else do.call(match.fun, list(quote(FUN)), envir = parent.frame(2))
+}
+
+# The namespace's masks are made when they are first used, from the R that is running.
+bind_masks <- function(namespace) {
+  lapply(masked_names, function(name) {
+    delayedAssign(name, mask_of(registry[[name]]), assign.env = namespace)
+  })
+}
+
+# By their names, R takes masks such as max.col() for S3 methods. Registering real methods for those
+# classes tells it, and R CMD check, that they are not.
+
+#' @rawNamespace S3method(max, col, max_as_usual)
+#' @rawNamespace S3method(which, max, which_as_usual)
+#' @rawNamespace S3method(which, min, which_as_usual)
+NULL
+
+max_as_usual <- function(..., na.rm = FALSE) NextMethod()
+which_as_usual <- function(x, arr.ind = FALSE, useNames = TRUE, ...) NextMethod()

@@ -1,0 +1,18 @@
+# What the namespace takes from the finished registry, while the package is built.
+
+#' @evalNamespace namespace_directives()
+NULL
+
+masked_names <- records_with(function(record) is.element("mask", record$via))
+masked_homes <- unique(vapply(mget(masked_names, registry), function(record) record$home, ""))
+sliced_names <- records_with(function(record) !is.null(record$slices))
+
+local(for (record in as.list(registry)) {
+  if (is.element("method", record$via)) assign(method_name(record$name), record$entry, topenv())
+})
+
+# bind_masks() replaces these. Without them, the byte compiler would write base R's code in place of
+# the package's own calls of a mask. roxygen2 reads the sources outside any namespace.
+if (isNamespace(environment())) {
+  list2env(sapply(masked_names, function(name) function(...) NULL), topenv())
+}
