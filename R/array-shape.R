@@ -67,7 +67,11 @@ check_extent <- function(value, name) {
 
 define("matrix", "Building",
   via = "mask", on = "data", compiled = TRUE,
-  before = quote(sizes <- matrix_extents(data, nrow, ncol, c(missing(nrow), missing(ncol)))),
+  before = quote({
+    sizes <- matrix_extents(data, nrow, ncol, c(missing(nrow), missing(ncol)))
+    # An empty matrix needs none of the values.
+    if (isTRUE(prod(sizes) == 0)) data <- vector(typeof(data), length(data))
+  }),
   cost = moving(work = if (is.finite(prod(sizes))) prod(sizes) else 0),
   device = function(data = NA, nrow = 1, ncol = 1, byrow = FALSE, dimnames = NULL) {
     sizes <- matrix_extents(data, nrow, ncol, c(missing(nrow), missing(ncol)))
