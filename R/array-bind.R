@@ -75,12 +75,13 @@ bind <- function(f, along, parts) {
   if (extent == 0 && all(extents == 0)) {
     return(rewrap(as_users_call(in_base_r()), parts))
   }
-  route(without_nulls(parts), work = extent * sum(counts), takes_complex = TRUE, host = in_base_r(), {
+  work <- extent * sum(counts)
+  route(without_nulls(parts), work = work, takes_complex = TRUE, host = in_base_r(), device = {
     check_binding(c("rows", "columns")[across], extent, extents, sizes, is_matrix)
     shape <- check_sizes(c(sum(counts), extent), "...", single = FALSE)[c(along, across)]
     labels <- list(labels_along(parts, along, counts), labels_across(parts, across, extent))
     values <- cpp_join(without_nulls(parts), counts * extent, if (along == 1) extent else 1)
-    with_attributes(values, dim = shape, dimnames = if (any(lengths(labels) > 0)) labels[c(along, across)])
+    with_attributes(values, dim = shape, dimnames = pair_labels(labels[[along]], labels[[across]]))
   })
 }
 

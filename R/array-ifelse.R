@@ -21,7 +21,8 @@ define("ifelse", "Element-wise",
     if (is_small(test, weight = 20)) {
       return(rewrap(as_users_call(in_base_r()), branches))
     }
-    route(c(list(test), branches), select_branches(test, branches), in_base_r(), takes_complex = TRUE)
+    operands <- c(list(test), branches)
+    route(operands, select_branches(test, branches), in_base_r(), takes_complex = TRUE)
   }
 )
 

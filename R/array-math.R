@@ -29,7 +29,7 @@ device_math <- function(name, f, x, extra) {
   samples <- lapply(c(list(x), extra), function(operand) vector(typeof(operand), 1))
   type <- typeof(as_users_call(suppressWarnings(do.call(f, samples))))
   result <- cpp_map(name, c(list(x), extra), integer(), FALSE)
-  if (typeof(result) == type) result else cpp_with_attributes(cpp_convert(result, type), attributes(result))
+  if (typeof(result) == type) result else with_type(result, type)
 }
 
 define(

@@ -21,7 +21,9 @@ define("complete.cases", "Missing values", "stats",
   }
 )
 
-none_of <- function(tests) map_operation("!", Reduce(function(a, b) map_operation("|", a, b), tests))
+none_of <- function(tests) {
+  map_operation("!", Reduce(function(a, b) map_operation("|", a, b), tests))
+}
 
 define("na.omit", "Missing values", "stats",
   on = "object", cost = moving(weight = 10),

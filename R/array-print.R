@@ -74,7 +74,8 @@ str.gpuArray <- function(object, ...) {
     return(str(fetch(object), ...))
   }
   sizes <- if (is.array(object)) dim(object) else length(object)
-  first <- corner(if (cpp_location(object) == "host") as.vector(object) else with_attributes(object), 5)
+  values <- if (cpp_location(object) == "host") as.vector(object) else with_attributes(object)
+  first <- corner(values, 5)
   cat(
     " ", class_label(object), " ", cpp_type(object), " [", toString(sprintf("1:%.0f", sizes)), "] ",
     paste(vapply(first, format, "", digits = 3), collapse = " "), if (length(object) > 5) " ...",

@@ -8,7 +8,8 @@ change_attributes <- function(x, change) {
       if (holds_numbers(x)) cpp_classed(changed, endsWith(cpp_type(x), "float")) else changed
     )
   }
-  cpp_with_attributes(x, c(attributes(as_users_call(change(unclass(x)))), list(class = oldClass(x))))
+  changed <- attributes(as_users_call(change(unclass(x))))
+  cpp_with_attributes(x, c(changed, list(class = oldClass(x))))
 }
 
 define(c("dim<-", "names<-"), "Shape", compiled = TRUE, direct = function(x, value) {

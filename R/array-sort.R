@@ -111,11 +111,7 @@ define("rank", "Order",
   slices = function(slices, na.last = TRUE,
                     ties.method = c("average", "first", "last", "random", "max", "min")) {
     ties <- as_users_call(match.arg(ties.method))
-    keep <- identical(na.last, "keep")
-    if (!keep && !((is.logical(na.last) || is.numeric(na.last)) && length(na.last) == 1)) {
-      wanted <- "`na.last` must be TRUE, FALSE, NA or \"keep\", not "
-      abort("argument", wanted, describe_value(na.last), ".")
-    }
+    keep <- keeps_missing(na.last)
     if (slices$height > 0 && (is.na(na.last) || ties == "random")) {
       return(NULL)
     }
@@ -140,6 +136,15 @@ define("rank", "Order",
     ranks
   }
 )
+
+keeps_missing <- function(na.last) {
+  flag <- (is.logical(na.last) || is.numeric(na.last)) && length(na.last) == 1
+  if (!flag && !identical(na.last, "keep")) {
+    wanted <- "`na.last` must be TRUE, FALSE, NA or \"keep\", not "
+    abort("argument", wanted, describe_value(na.last), ".")
+  }
+  !flag
+}
 
 # Draws a number for each present value from R's own generator, so a seed gives base R's ranks.
 random_ranks <- function(x, keep_na, na_last) {

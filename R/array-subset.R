@@ -62,13 +62,16 @@ is_gap <- function(subscripts, k) is.symbol(subscripts[[k]]) && !nzchar(subscrip
 labelled_subset <- function(x, subscripts, drop) {
   subscripts <- numbered_subscripts(x, subscripts)
   values <- cpp_subset(x, subscripts, FALSE)
+  shaped <- function(extents, labels) {
+    with_attributes(values, dim = stats::setNames(extents, names(dim(x))), dimnames = labels)
+  }
   pick <- function(labels, k) {
     unname(if (is.null(labels) || is_gap(subscripts, k)) labels else labels[fetch(subscripts[[k]])])
   }
   if (length(subscripts) > 1) {
     labels <- dimnames(x)
     labels[] <- Map(pick, labels, seq_along(labels))
-    values <- with_attributes(values, dim = stats::setNames(dim(values), names(dim(x))), dimnames = labels)
+    values <- shaped(dim(values), labels)
     if (!drop) {
       return(values)
     }
@@ -81,7 +84,7 @@ labelled_subset <- function(x, subscripts, drop) {
   labels <- pick(labels, 1)
   if (length(dim(x)) == 1 && (length(values) > 1 || !drop)) {
     labels <- if (!is.null(labels)) stats::setNames(list(labels), names(dimnames(x)))
-    return(with_attributes(values, dim = stats::setNames(length(values), names(dim(x))), dimnames = labels))
+    return(shaped(length(values), labels))
   }
   if (is_gpu(values)) with_attributes(values, names = labels) else stats::setNames(values, labels)
 }

@@ -11,7 +11,7 @@ shape_of <- function(x) {
 other_than <- function(attributes, unwanted) attributes[!names(attributes) %in% unwanted]
 
 shaped_like <- function(values, x) {
-  if (is_gpu(values)) cpp_with_attributes(values, shape_of(x)) else `attributes<-`(values, shape_of(x))
+  (if (is_gpu(values)) cpp_with_attributes else `attributes<-`)(values, shape_of(x))
 }
 
 # 1, 2, 3 ... in x's shape. Base R can work out names from these.

@@ -1,9 +1,9 @@
 # Masks, for functions that base R does not dispatch.
 #
-# A mask is the masked function itself behind one test: it has the same arguments and environment,
-# and its body is `if (test) <the record's entry> else <that function's byte code>`. So for host data
-# there is no second call, and substitute(), missing(), dispatch and the calls in errors are base
-# R's. It refers to gpufuse only by name, so a saved mask works without the package.
+# A mask is the masked function itself behind one test. It has the same arguments and environment,
+# and its body is `if (test) <the record's entry> else <that function's byte code>`. So host data
+# meets no second call, and substitute(), missing(), dispatch and the calls in errors are base R's.
+# A mask refers to gpufuse only by name, so a saved one works without the package.
 
 mask_of <- function(record, masked = original_of(record), test = record$test) {
   parameters <- formals(args(masked))
@@ -33,8 +33,8 @@ enter_record <- function(name, parameters) {
 # does, so that side effects such as random draws keep their order.
 mask_test <- function(record, forces = record$forces) {
   test <- record$when %else% any_of(lapply(record$on, function(x) call("is_gpu", as.name(x))))
-  forcing <- lapply(if (!identical(forces, record$on)) forces, function(name) {
-    if (name == "...") quote(list(...)) else bquote(if (!missing(.(as.name(name)))) .(as.name(name)))
+  forcing <- lapply(lapply(if (!identical(forces, record$on)) forces, as.name), function(x) {
+    if (x == "...") quote(list(...)) else bquote(if (!missing(.(x))) .(x))
   })
   test <- bquote(.(in_base_terms(test)) && requireNamespace("gpufuse", quietly = TRUE))
   as.call(c(quote(`{`), forcing, test))

@@ -3,6 +3,8 @@
 
 registry <- new.env()
 
+utils::globalVariables(c(".name", ".itself"))
+
 # Adds a record for each of `names`. In its functions and expressions, `.name` is the name as a
 # string and `.itself` is the function.
 #
@@ -151,7 +153,8 @@ runs_on_device <- function(record) {
 method_name <- function(name) paste0("method_", name)
 
 namespace_directives <- function() {
-  lines <- lapply(mget(records_with(function(record) length(record$via) > 0), registry), function(r) {
+  reached <- mget(records_with(function(record) length(record$via) > 0), registry)
+  lines <- lapply(reached, function(r) {
     # The namespace's own mask would hide the generic.
     qualified <- r$home != "base" || length(r$via) > 1
     generic <- if (qualified) paste0(r$home, "::", r$name) else dQuote(r$name, FALSE)

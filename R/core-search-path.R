@@ -20,11 +20,11 @@ move_masks <- function(package) {
 
 attach_masks <- function(position) {
   # R CMD check objects to a call of attach() by name.
-  entry <- get("attach")(NULL, position, masks_entry)
+  get("attach")(NULL, position, masks_entry)
   behind <- setdiff(search()[-seq_len(position)], paste0("package:", masked_homes))
   hidden <- unlist(lapply(behind, function(name) names(as.environment(name))))
   attached$generics <- list()
-  lapply(attached$names, function(name) {
+  lapply(attached$names, function(name, entry = as.environment(masks_entry)) {
     theirs <- if (is.element(name, hidden)) get0(name, parent.env(entry), mode = "function")
     if (is.null(theirs) || identical(theirs, original_of(registry[[name]]))) {
       delayedAssign(name, get(name, environment(attach_masks)), assign.env = entry)

@@ -52,3 +52,12 @@ with_precision_of <- function(x, result) {
 any_true <- function(x) isTRUE(fetch(cpp_reduce("max", x, 0, FALSE, FALSE)) > 0)
 
 has_missing <- function(x) is.na(cpp_extremes(x)[3])
+
+# A device array converted, lazily if it is on the device.
+with_type <- function(x, type) {
+  if (gpu_type(x) == type) {
+    return(x)
+  }
+  lazily <- cpp_location(x) != "host" && cpp_device_can_hold(type, length(x))
+  cpp_with_attributes(if (lazily) cpp_convert(x, type) else fill(x, length(x), type), attributes(x))
+}

@@ -102,7 +102,8 @@ block <- function(object, rowStart, rowEnd, colStart, colEnd) {
 #' @rdname gpuR
 #' @export
 slice <- function(...) {
-  hidden <- cpp_function_behind("slice", NULL, attached$package)
+  position <- base::match("package:gpufuse", search())
+  hidden <- if (!is.na(position)) get0("slice", as.environment(position + 1), mode = "function")
   if (is.null(hidden) || (...length() > 0 && is_gpu(..1))) slice_array(...) else hidden(...)
 }
 

@@ -146,7 +146,8 @@ dist_matrix <- function(x) {
   labels <- attr(x, "Labels")
   labels <- as.character(if (is.null(labels)) seq_len(size) else labels)
   route(list(x), host = as.matrix(fetch(x)), device = {
-    with_attributes(cpp_unpack_triangle(x, size), dim = c(size, size), dimnames = list(labels, labels))
+    values <- cpp_unpack_triangle(x, size)
+    with_attributes(values, dim = c(size, size), dimnames = list(labels, labels))
   })
 }
 

@@ -156,12 +156,3 @@ operation_name <- function(name, operands) {
   alternative <- last == "mu" || (last == "scale" && endsWith(name, "gamma"))
   if (alternative) paste0(name, "_", last) else name
 }
-
-# A device array converted, lazily if it is on the device.
-with_type <- function(x, type) {
-  if (gpu_type(x) == type) {
-    return(x)
-  }
-  lazily <- cpp_location(x) != "host" && cpp_device_can_hold(type, length(x))
-  cpp_with_attributes(if (lazily) cpp_convert(x, type) else fill(x, length(x), type), attributes(x))
-}

@@ -1,4 +1,4 @@
-// R's own functions, as the translator knows them. More are written in R, in inst/stand-ins.
+// R's own functions, as the translator knows them. More are records' compiled forms.
 #pragma once
 
 #include "translate/translator.h"

@@ -115,7 +115,7 @@ Value is_matrix(Call& call) {
   return literal_index(test) ? truth(test == "1") : single(Type::logical, test);
 }
 
-// R repeats a call that gave up, so the message need not be built here. Where a stand-in is certain
+// R repeats a call that gave up, so the message need not be built here. Where a form is certain
 // to reach stop(), the translation is refused instead.
 Value stop(Call& call) {
   if (call.caller.function.from_library && call.caller.regions == 0 && !call.caller.has_returned) {
@@ -146,7 +146,7 @@ const Builtins kBuiltins = {
     {"names", "x", names},
     {"names<-", "x value", set_names},
     {"unname", "obj", unname},
-    // For stand-ins whose result has names that they cannot spell.
+    // For compiled forms whose result has names that they cannot spell.
     {".with_some_names", "x",
      [](Call& call) {
        Value x = call.numbers("x");

@@ -1,4 +1,4 @@
-// R's operators and ifelse(), and the stand-ins' way into the operation table.
+// R's operators and ifelse(), and compiled forms' way into the operation table.
 #include "translate/builtin.h"
 
 namespace gpufuse::translate {
@@ -39,7 +39,7 @@ Value operator_call(Call& call) {
   return result;
 }
 
-// .operation("name", operands ..., flags = list(...)), for stand-ins.
+// .operation("name", operands ..., flags = list(...)), for compiled forms.
 Value row_call(Call& call) {
   std::vector<Text> literals;
   if (call.has("flags")) {

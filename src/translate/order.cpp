@@ -1,4 +1,4 @@
-// order(), on which the stand-ins for sorting, ranks and quantiles rest.
+// order(), on which the compiled forms for sorting, ranks and quantiles rest.
 #include "translate/builtin.h"
 
 namespace gpufuse::translate {

@@ -110,7 +110,7 @@ test_that("a device array meets the caller's own functions and call", {
 test_that("masks force their arguments in the original's order", {
   M <- base::matrix(c(2, 1, 1, 3), 2)
   values <- c(
-    sapply(c("x", "y", "X", "Y", "a", "b", "r", "l", "m", "z", "cov"), function(...) M, simplify = FALSE),
+    Map(function(name) M, c("x", "y", "X", "Y", "a", "b", "r", "l", "m", "z", "cov")),
     list(
       qr = base::qr(M), MARGIN = 1, STATS = 1:2, FUN = function(x, ...) x, INDEX = c(1, 1, 2, 2),
       d = stats::dist(1:4), test = c(TRUE, FALSE), con = raw(), use = "everything", dim = 2,

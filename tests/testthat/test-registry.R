@@ -12,7 +12,7 @@ test_that("records use only names that exist", {
   skip_if_not_installed("codetools")
   for (record in as.list(registry)) {
     for (form in Filter(is.function, record[c("entry", "device", "slices")])) {
-      unknown <- Filter(Negate(function(name) exists(name, environment(form))), codetools::findGlobals(form))
+      unknown <- Filter(function(x) !exists(x, environment(form)), codetools::findGlobals(form))
       expect_identical(unknown, character(), label = record$name)
     }
   }
