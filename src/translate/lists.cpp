@@ -79,6 +79,7 @@ Value with(Call& call) {
 
 const Builtins kBuiltins = {
     {"list", "...", list},
+    {".lazy_list", "...", list},
     {"as.list", "x", as_list},
     {"with", "data expr", with},
     {"unlist", "x", [](Call& call) { return unlisted(call.translator, call.value("x")); }},

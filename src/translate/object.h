@@ -71,6 +71,8 @@ class Object : public Resource {
   Labels names;
   Labels row_names;
   Labels col_names;
+  std::vector<std::string> classes;
+  Labels levels;  // of a factor, whose numbers are the codes
   std::vector<std::string> strings;
   // A closure's code, which is the same pointer each time that code is met.
   std::shared_ptr<const Syntax> syntax;

@@ -1,44 +1,18 @@
 // What is known, while translating, about a value that the device will compute.
 #pragma once
 
-#include <climits>
 #include <cmath>
 #include <optional>
 
-#include "translate/object.h"
+#include "translate/layout.h"
 
 namespace gpufuse::translate {
-
-using Text = std::string;
-
-// Lengths up to this are written into the source, and such vectors may live in registers.
-inline constexpr Index kShort = 64;
-
-// A length, as device code. Two with the same code are equal.
-struct Extent {
-  Text code = "0";
-  Index known = 0;        // its value, or -1 if that is not known now
-  Index most = 0;         // an upper bound
-  bool invariant = true;  // a constant or a kernel parameter
-  Index parameter = -1;   // its place in CapturedObjects::lengths, if it is a kernel parameter
-
-  static Extent of(Index n) { return {std::to_string(n), n, n, true}; }
-  static Extent varying(Text code, Index most = INT_MAX) {
-    return {std::move(code), -1, std::min<Index>(most, INT_MAX), false};
-  }
-  bool operator==(const Extent& other) const { return code == other.code; }
-  bool operator!=(const Extent& other) const { return code != other.code; }
-  // Parameters stand only for lengths above kShort.
-  bool may_be(Index n) const { return known >= 0 ? known == n : !invariant || n > kShort; }
-};
 
 // A Type as device code holds it.
 inline Text type_code(Type type) { return text(static_cast<int>(type)); }
 
 class Store;
 struct Frame;
-struct Value;
-using ValuePtr = std::shared_ptr<const Value>;
 using Element = std::function<Text(const Text& i)>;
 using Cell = std::function<Text(const Text& row, const Text& col)>;
 
@@ -48,16 +22,6 @@ struct Function {
   Frame* frame = nullptr;  // where translated code defined it
   int object = -1;         // the captured closure in whose environment lookups end
   bool from_library = false;
-};
-
-// A vector's attributes.
-struct Layout {
-  Text is_matrix = "0";  // a condition on the device
-  Extent rows;
-  Extent cols;
-  Labels names;
-  Labels row_names;
-  Labels col_names;
 };
 
 // Vectors are lazy: at() writes the statements that compute one element, and returns its name.
@@ -87,7 +51,9 @@ struct Value {
   Text step;              // for consecutive whole numbers, code for their difference: 1 or -1
   bool never_na = false;  // a single integer that is certainly not NA
   bool positive = false;  // all at least 1
-  ValuePtr negated;       // the value is -negated, as in x[-i]
+  // With `positive`: none is NA, and each is a whole number up to this.
+  std::optional<Extent> at_most;
+  ValuePtr negated;  // the value is -negated, as in x[-i]
   // The value is dense[mask], so that a reduction needs no positions.
   ValuePtr dense;
   ValuePtr mask;
