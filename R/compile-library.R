@@ -7,6 +7,9 @@ library_entry <- function(f, hint) {
   if (is.null(behind_s4_generic(f))) {
     return("S4 methods")
   }
+  if (nzchar(hint) && identical(f, form_scope[[hint]])) {
+    return(`environment<-`(f, form_scope))
+  }
   name <- record_name(f, c(intersect(hint, names(registry)), names(registry)))
   if (is.null(name)) {
     home <- environment(behind_s4_generic(f))
@@ -15,8 +18,7 @@ library_entry <- function(f, hint) {
     return(if (is_rs_own) paste0(hint, if (!by_own_name) "()"))
   }
   form <- registry[[name]]$compiled
-  # There, no function of the user's can hide one that the form calls.
-  if (is.function(form)) `environment<-`(form, asNamespace("stats")) else name
+  if (is.function(form)) `environment<-`(form, form_scope) else name
 }
 
 # The translator supplies two more functions to compiled forms:

@@ -41,6 +41,15 @@ define <- function(names, topic, home = "base", on = "x", via = "method", generi
   }
 }
 
+# Where compiled forms look for functions, so that none of the user's can hide one that they call.
+form_scope <- new.env(parent = asNamespace("stats"))
+
+# Adds a function that only compiled forms can call. Names with a leading dot are for builtins.
+define_helper <- function(name, compiled) {
+  if (!is.null(form_scope[[name]])) stop("`", name, "` has two definitions.")
+  form_scope[[name]] <- compiled
+}
+
 with_name <- function(field, name) {
   if (typeof(field) == "closure") {
     body(field) <- with_name(body(field), name)
