@@ -75,22 +75,28 @@ Type gene_type(const Rules& rules) {
 Breeder::Breeder(const Rules& rules, const translate::ObjectPtr& fitness,
                  const std::vector<translate::Extra>& extras, const translate::Labels& names,
                  int most_steps)
-    : count_(rules.count()), runs_(rules.runs), most_steps_(most_steps) {
+    : rules_(rules), count_(rules.count()), runs_(rules.runs), most_steps_(most_steps) {
   if (fitness) {
     translation_.emplace(fitness,
                          std::vector<translate::Input>{{"", Type::float64, rules.genes, {}, names}},
                          extras);
-    if (!translation_->compiled().result_length.invariant) translation_->budget().width = 1;
-    if (translation_->budget().width != 1) throw Declined("its result is not a single number");
     team_ = translate::team_is_faster(*translation_, rules.whole_count(), false);
     overlaps_ = !team_ && can_overlap(rules);
   }
+  build_program();
+}
+
+void Breeder::build_program() {
+  if (translation_) {
+    if (!translation_->compiled().result_length.invariant) translation_->budget().width = 1;
+    if (translation_->budget().width != 1) throw Declined("its result is not a single number");
+  }
   // Small work-groups spread a few thousand individuals, with their scattered reads, over all the
   // compute units. One that finishes a generation needs more work-items.
-  const bool small = !overlaps_ && !is_large(rules);
+  const bool small = !overlaps_ && !is_large(rules_);
   group_size_ = std::min(context().group_size(), team_ ? INT_MAX : small ? 64 : 128);
   program_ =
-      &program(operator_source(rules, team_, group_size_, work()) +
+      &program(operator_source(rules_, team_, group_size_, work()) +
                define("GF_OVERLAPS", overlaps_) + define("GF_COMPILED", translation_.has_value()) +
                (translation_ ? fitness_source(*translation_) : define("GF_USER_PARAMS", "")) +
                include("evolve/breed.cl"));
@@ -122,7 +128,10 @@ void Breeder::accept(const Arguments& arguments) {
 }
 
 void Breeder::recover(int fault, int detail) {
-  if (translation_) translation_->recover(fault, detail, most_steps_, false);
+  if (translation_ && translation_->recover(fault, detail, most_steps_, false)) {
+    team_ = team_ && translate::team_is_faster(*translation_, rules_.whole_count(), false);
+    build_program();
+  }
   scratch_.reset();
   callers_ = 0;
 }

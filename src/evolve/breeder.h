@@ -32,6 +32,9 @@ class Breeder {
   Index work() const { return translation_ ? translation_->shared_work() : 0; }
 
  private:
+  void build_program();
+
+  Rules rules_;
   std::optional<translate::Translation> translation_;
   int count_;
   int runs_;

@@ -34,6 +34,7 @@ Value Translator::evaluate(const Syntax& syntax, Frame& frame, bool wanted) {
   const bool shown = !frame.function.from_library && !syntax.is_call_to("{") &&
                      (syntax.kind == Syntax::Kind::call || code.construct == nullptr);
   const ScopedValue construct(code.construct, shown ? &syntax : code.construct);
+  if (shown && frame.function.name != nullptr) code.helpers[&syntax] = *frame.function.name;
   const ScopedValue at(code.syntax, &syntax);
   const ScopedValue place(code.frame_place, frame.place);
   const ScopedValue nesting(nesting_, nesting_ + 1);
@@ -60,6 +61,7 @@ Value Translator::evaluate(const Syntax& syntax, Frame& frame, bool wanted) {
   Function function;
   if (head.kind == Syntax::Kind::symbol) {
     function = find_function(frame, head.name);
+    function.name = &head.name;
   } else {
     const Value value = evaluate(head, frame);
     if (value.kind != Value::Kind::function) code.refuse("it calls what is not a function");

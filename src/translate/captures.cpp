@@ -150,10 +150,7 @@ Text Captures::parameters(bool with_types) const {
   return out;
 }
 
-CapturedObjects Captures::finish() {
-  taken_.clear();
-  return std::move(reached_);
-}
+CapturedObjects Captures::finish() { return std::move(reached_); }
 
 bool Captures::replay(const std::vector<ObjectPtr>& roots, CapturedObjects& reached) const {
   for (std::size_t i = 0; i < steps_.size(); ++i) {

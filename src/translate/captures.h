@@ -40,6 +40,8 @@ class Captures {
   Text parameters(bool with_types) const;
   // Ends the translation, and gives up the objects.
   CapturedObjects finish();
+  // Goes on with the objects that replay() reached.
+  void resume(CapturedObjects reached) { reached_ = std::move(reached); }
 
   // Takes the recorded steps from new roots. False if anything that matters differs.
   bool replay(const std::vector<ObjectPtr>& roots, CapturedObjects& reached) const;

@@ -79,15 +79,31 @@ void Code::charge_elements(const Extent& count) {
     charge(text(count.code, " / ", kElementsInAStep));
 }
 
-void Code::require(const Text& condition, const Text& what, Fault::Kind kind) {
+Reason Code::reason(const Text& cause, const Text& cure) const {
+  const auto helper = helpers.find(construct);
+  return {construct, helper == helpers.end() ? "" : helper->second, cause, cure};
+}
+
+void Code::add_check(const Text& condition, Fault fault) {
   if (condition == "1") return;
-  faults.push_back({kind, construct, what});
+  faults.push_back(std::move(fault));
   line("if (!(", condition, ")) GF_GIVE_UP(", faults.size(), ", ", exit_label, ");");
 }
 
-void Code::refuse(const Text& why) const {
-  if (construct == nullptr) throw Declined(text("the function cannot be compiled: ", why));
-  throw Declined(text("`", construct->show(), "` cannot be compiled: ", why));
+void Code::require(const Text& condition, const Text& cause, const Text& cure) {
+  add_check(condition, {Fault::Kind::check, reason(cause, cure)});
+}
+
+void Code::require(const Text& condition, const Text& cause, Fault::Kind kind) {
+  add_check(condition, {kind, reason(cause, "")});
+}
+
+void Code::require_or_learn(const Text& condition, int place, Fact fact) {
+  add_check(condition, {Fault::Kind::fact, reason("", ""), place, fact});
+}
+
+void Code::refuse(const Text& cause, const Text& cure) const {
+  throw Declined(reason(cause, cure).refusal());
 }
 
 Text Code::memoized(const Text& key, const std::function<Text()>& compute) {

@@ -3,19 +3,11 @@
 
 #include <unordered_map>
 
-#include "translate/hints.h"
+#include "translate/fault.h"
 
 namespace gpufuse::translate {
 
 inline constexpr Index kMaxStatements = 20000;
-
-// A check at which a call on the device gives up. A larger Budget can cure every kind but `check`.
-struct Fault {
-  enum class Kind { check, scratch, steps, width };
-  Kind kind;
-  const Syntax* construct;
-  Text what;
-};
 
 // Thrown where control cannot go on, as after return() or stop().
 struct Unreachable {};
@@ -78,10 +70,15 @@ class Code {
   void charge_elements(const Extent& count);
   bool in_loop() const { return loops_ > 0; }
 
-  // Gives up on the device unless the condition holds. `what` says what went wrong.
-  void require(const Text& condition, const Text& what, Fault::Kind kind = Fault::Kind::check);
+  // Gives up on the device unless the condition holds. The `cause` says what went wrong, and the
+  // `cure` what the user can do about it; both are clauses without a capital or a full stop.
+  void require(const Text& condition, const Text& cause, const Text& cure = "");
+  void require(const Text& condition, const Text& cause, Fault::Kind kind);
+  // Where the condition fails, the function is translated again with this fact, which must then
+  // make the check needless.
+  void require_or_learn(const Text& condition, int place, Fact fact);
   // Throws Declined, with the construct.
-  [[noreturn]] void refuse(const Text& why) const;
+  [[noreturn]] void refuse(const Text& cause, const Text& cure = "") const;
 
   // Common subexpressions: calls `compute` unless this block or one round it has a result for
   // `key`.
@@ -94,8 +91,9 @@ class Code {
   int place(const Text& name = "") { return hints.place(frame_place, syntax, name); }
 
   Hints& hints;
-  const Syntax* syntax = nullptr;     // being translated
-  const Syntax* construct = nullptr;  // the user's own, for messages
+  const Syntax* syntax = nullptr;         // being translated
+  const Syntax* construct = nullptr;      // the user's own, for messages
+  std::map<const Syntax*, Text> helpers;  // the name of the function that each construct is in
   int frame_place = 0;
   Text exit_label = "done";
   std::vector<Fault> faults;
@@ -108,6 +106,8 @@ class Code {
 
  private:
   void add_line(const Text& statement);
+  void add_check(const Text& condition, Fault fault);
+  Reason reason(const Text& cause, const Text& cure) const;
 
   int names_ = 0;
   int loops_ = 0;

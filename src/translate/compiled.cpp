@@ -27,14 +27,24 @@ Text key_of(const Object& function, const std::vector<Input>& inputs,
   return key;
 }
 
+// Most recent first. Never destroyed, because it holds device buffers and R objects.
+std::list<std::shared_ptr<Compiled>>& translations() {
+  static auto& cache = *new std::list<std::shared_ptr<Compiled>>;
+  return cache;
+}
+
+std::vector<ObjectPtr> roots_of(const ObjectPtr& function, const std::vector<Extra>& extras) {
+  std::vector<ObjectPtr> roots = {function};
+  for (const Extra& extra : extras) roots.push_back(extra.value);
+  return roots;
+}
+
 std::shared_ptr<Compiled> find_or_translate(const ObjectPtr& function,
                                             const std::vector<Input>& inputs,
                                             const std::vector<Extra>& extras,
                                             CapturedObjects& reached) {
-  // Most recent first. Never destroyed, because it holds device buffers and R objects.
-  static auto& cache = *new std::list<std::shared_ptr<Compiled>>;
-  std::vector<ObjectPtr> roots = {function};
-  for (const Extra& extra : extras) roots.push_back(extra.value);
+  auto& cache = translations();
+  const std::vector<ObjectPtr> roots = roots_of(function, extras);
   CapturedObjects start;
   const Text key = key_of(*function, inputs, extras, start);
   // A replay may force a promise in R, whose code may translate a function and so change the cache.
@@ -60,10 +70,33 @@ std::shared_ptr<Compiled> find_or_translate(const ObjectPtr& function,
 }  // namespace
 
 Translation::Translation(const ObjectPtr& function, const std::vector<Input>& inputs,
-                         const std::vector<Extra>& extras) {
+                         const std::vector<Extra>& extras)
+    : function_(function), inputs_(inputs), extras_(extras) {
   if (!context().info().fp64) decline_doubles();
   CapturedObjects reached;
   compiled_ = find_or_translate(function, inputs, extras, reached);
+  adopt(std::move(reached));
+}
+
+// The places in the hints depend on the steps taken so far, so the new translation starts as a
+// copy of the old one. That stays whole for any other Translation that is using it.
+void Translation::translate_again(const Fault& check) {
+  auto again =
+      std::make_shared<Compiled>(Compiled{compiled_->key, compiled_->captures, compiled_->hints});
+  CapturedObjects reached;
+  key_of(*function_, inputs_, extras_, reached);
+  if (!again->hints.learn(check.place, check.fact) ||
+      !again->captures.replay(roots_of(function_, extras_), reached)) {
+    throw GaveUp("the function or its data changed" + check.reason.where());
+  }
+  again->captures.resume(std::move(reached));
+  translate_function(*again, inputs_, extras_);
+  std::replace(translations().begin(), translations().end(), compiled_, again);
+  compiled_ = again;
+  adopt(again->captures.finish());
+}
+
+void Translation::adopt(CapturedObjects reached) {
   arguments_ = compiled_->captures.arguments(reached);
   lengths_ = std::move(reached.lengths);
   Budget& current = compiled_->budget;
@@ -95,9 +128,13 @@ Index Translation::shared_work() const {
   return work;
 }
 
-void Translation::recover(int fault, int detail, int most_steps, bool any_width) {
+bool Translation::recover(int fault, int detail, int most_steps, bool any_width) {
   const Fault& check = compiled_->faults.at(fault - 1);
-  const Text where = check.construct != nullptr ? text(" in `", check.construct->show(), "`") : "";
+  if (check.kind == Fault::Kind::fact) {
+    translate_again(check);
+    return true;
+  }
+  const Text where = check.reason.where();
   Budget& current = budget();
   if (check.kind == Fault::Kind::scratch) {
     if (detail > kMaxScratch) {
@@ -115,8 +152,9 @@ void Translation::recover(int fault, int detail, int most_steps, bool any_width)
   } else if (check.kind == Fault::Kind::width && any_width) {
     current.width = detail;
   } else {
-    throw GaveUp(check.what + where);
+    throw GaveUp(check.reason.giving_up());
   }
+  return false;
 }
 
 }  // namespace gpufuse::translate

@@ -46,25 +46,12 @@ struct Extra {
   ObjectPtr value;
 };
 
-// What one call may use. It starts small, and grows when a call gives up for lack of it.
-struct Budget {
-  int capacity = 0;  // cells of scratch
-  int steps = 0;     // turns of loops
-  int width = 1;     // the length that the result must have
-};
-
-// A call on the device gave up where R raises an error, or does something that the device cannot.
-// Repeating that call in R tells which.
-class GaveUp : public Declined {
- public:
-  using Declined::Declined;
-  Index item = 0;
-};
-
 // A translation as the cache keeps it.
 struct Compiled {
   Text key;
   Captures captures;
+
+  Hints hints{};
 
   Text source{};
   // The widest type of a result. If it varies, `call.type` is each call's own, as a Type.
@@ -104,11 +91,18 @@ class Translation {
   // Takes the `fault` and `detail` of a call that gave up. If a larger budget may cure it, raises
   // the budget and returns. Otherwise throws GaveUp, or an Error once `most_steps` are spent.
   // A result of another length changes `width` if `any_width` allows.
-  void recover(int fault, int detail, int most_steps, bool any_width);
+  // True if the function was translated again with a new Fact. Then compiled() and budget() are
+  // other objects, and the caller must build its kernel anew.
+  bool recover(int fault, int detail, int most_steps, bool any_width);
 
  private:
   Index length_of(const Extent& extent) const;
+  void adopt(CapturedObjects reached);
+  void translate_again(const Fault& check);
 
+  ObjectPtr function_;
+  std::vector<Input> inputs_;
+  std::vector<Extra> extras_;
   std::shared_ptr<Compiled> compiled_;
   std::vector<Index> lengths_;
   std::vector<KernelArgument> arguments_;

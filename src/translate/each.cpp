@@ -160,7 +160,9 @@ Results call_each(const ObjectPtr& function, const std::vector<InputArray>& arra
       host::check_interrupt();
       const int width = budget.width;
       try {
-        translation.recover(status.fault, status.detail, most_steps, first == 0);
+        if (translation.recover(status.fault, status.detail, most_steps, first == 0)) {
+          return call_each(function, arrays, count, extras, most_steps);
+        }
       } catch (GaveUp& gave_up) {
         gave_up.item = first;
         throw;

@@ -87,9 +87,10 @@ void translate_once(Compiled& out, Hints& hints, const std::vector<Input>& input
 
 void translate_function(Compiled& out, const std::vector<Input>& inputs,
                         const std::vector<Extra>& extras) {
-  for (Hints hints; out.source.empty();) {
+  out.hints.statements = out.hints.work = 0;
+  while (out.source.empty()) {
     try {
-      translate_once(out, hints, inputs, extras);
+      translate_once(out, out.hints, inputs, extras);
     } catch (const Restart&) {
       continue;
     }

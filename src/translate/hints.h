@@ -44,9 +44,11 @@ class Hints {
   }
 
   bool holds(int place, Fact fact) const { return facts_.count({place, fact}) > 0; }
+  // False if the fact was known.
+  bool learn(int place, Fact fact) { return facts_.insert({place, fact}).second; }
   // Restarts, unless the fact is known.
   void need(int place, Fact fact) {
-    if (facts_.insert({place, fact}).second) throw Restart();
+    if (learn(place, fact)) throw Restart();
   }
 
   Shape& shape(int place) { return shapes_[place]; }

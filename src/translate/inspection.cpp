@@ -1,4 +1,4 @@
-// Types, attributes and errors.
+// Types and attributes.
 #include <cmath>
 
 #include "translate/builtin.h"
@@ -115,28 +115,6 @@ Value is_matrix(Call& call) {
   return literal_index(test) ? truth(test == "1") : single(Type::logical, test);
 }
 
-// R repeats a call that gave up, so the message need not be built here. Where a form is certain
-// to reach stop(), the translation is refused instead.
-Value stop(Call& call) {
-  if (call.caller.function.from_library && call.caller.regions == 0 && !call.caller.has_returned) {
-    call.code.refuse("these arguments are not supported");
-  }
-  call.code.require(
-      "0", call.caller.function.from_library ? "these values are not supported" : "it was reached");
-  throw Unreachable();
-}
-
-Value stop_if_not(Call& call) {
-  for (const Argument& argument : call.dots()) {
-    const Value test = numbers(call.code, call.translator.force(argument.promise));
-    if (test.type != Type::logical) call.code.refuse("a condition is not logical");
-    call.code.loop(test.length, [&](const Text& i) {
-      call.code.require(test.at(i) + " > 0", "a condition fails");
-    });
-  }
-  return {};
-}
-
 const Builtins kBuiltins = {
     {"length", "x", [](Call& call) { return length_value(call.value("x").length); }},
     {"dim", "x", dimensions},
@@ -172,9 +150,6 @@ const Builtins kBuiltins = {
     {"invisible", "x", [](Call& call) { return call.has("x") ? call.value("x") : Value(); }},
     {"identity", "x", identity},
     {"force", "x", identity},
-    {"stop", "...", stop},
-    {"warning", "...", stop},
-    {"stopifnot", "...", stop_if_not},
 };
 
 }  // namespace

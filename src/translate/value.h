@@ -22,6 +22,7 @@ struct Function {
   Frame* frame = nullptr;  // where translated code defined it
   int object = -1;         // the captured closure in whose environment lookups end
   bool from_library = false;
+  const Text* name = nullptr;  // by which it was called, for messages
 };
 
 // Vectors are lazy: at() writes the statements that compute one element, and returns its name.
