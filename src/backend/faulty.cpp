@@ -174,6 +174,7 @@ FoundDevice faulty_device(const FoundDevice& real, Pose pose) {
                        return std::make_unique<FaultyDevice>(real.open(info), pose,
                                                              real.info.type == "cpu");
                      }};
+  device.info.name = "Twin of " + real.info.name;
   if (pose.gpu) pose_as_gpu(device.info, pose.architecture);
   if (!pose.fp64) device.info.fp64 = device.info.capabilities.fast_doubles = false;
   return device;

@@ -14,10 +14,13 @@ local_faulty_device <- function(fp64 = TRUE, frame = parent.frame()) {
   local_device(cpp_add_faulty_device(fp64), frame)
 }
 
+# The twins of earlier tests stay listed, and some of them compute nothing.
+real_device_ids <- function() which(!startsWith(gpu_devices()$name, "Twin of "))
+
 posed_gpus <- new.env()
 
 # Until the test ends, work goes to a twin that poses as a plain GPU: it has a GPU's type and
-# limits, and none of NVIDIA's instructions. Tests share the twin, and so its compiled kernels.
+# limits, and none of NVIDIA's instructions. The tests of a file share it and its kernels.
 local_plain_gpu <- function(fp64 = TRUE, frame = parent.frame()) {
   skip_without_device()
   key <- paste(gpu_device()$id, fp64)

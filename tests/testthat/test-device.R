@@ -22,7 +22,7 @@ test_that("arrays follow a change of device", {
   original <- gpu_device()
   withr::defer(gpu_use(original))
   x <- gpuVector(c(1, 2, 3))
-  for (device in c(gpu_devices()$id, "none")) {
+  for (device in c(real_device_ids(), "none")) {
     lazy <- x * 2
     gpu_use(device)
     expect_identical((lazy + x)[], c(3, 6, 9))

@@ -122,7 +122,7 @@ test_that("a script can survey the devices", {
 
   original <- currentContext()
   withr::defer(setContext(original))
-  for (id in contexts$context) {
+  for (id in real_device_ids()) {
     setContext(id)
     row <- contexts[id, ]
     expect_identical(gpu_device()$id, id)
