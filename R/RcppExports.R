@@ -57,18 +57,6 @@ cpp_convert <- function(x, type) {
     .Call(`_gpufuse_cpp_convert`, x, type)
 }
 
-cpp_tabulate <- function(x, bins) {
-    .Call(`_gpufuse_cpp_tabulate`, x, bins)
-}
-
-cpp_find_intervals <- function(x, breaks, rightmost_closed, all_inside, left_open) {
-    .Call(`_gpufuse_cpp_find_intervals`, x, breaks, rightmost_closed, all_inside, left_open)
-}
-
-cpp_covariance <- function(matrices, rows, correlation, ranks, missing) {
-    .Call(`_gpufuse_cpp_covariance`, matrices, rows, correlation, ranks, missing)
-}
-
 cpp_devices <- function() {
     .Call(`_gpufuse_cpp_devices`)
 }
@@ -115,14 +103,6 @@ cpp_reset_heuristics <- function() {
 
 cpp_enable_checks <- function(compile_for_cuda) {
     .Call(`_gpufuse_cpp_enable_checks`, compile_for_cuda)
-}
-
-cpp_distances <- function(matrices, cols, metric, power) {
-    .Call(`_gpufuse_cpp_distances`, matrices, cols, metric, power)
-}
-
-cpp_unpack_triangle <- function(triangle, size) {
-    .Call(`_gpufuse_cpp_unpack_triangle`, triangle, size)
 }
 
 cpp_operator <- function(name, e1, e2, unary) {
@@ -189,10 +169,6 @@ cpp_evolution_fitness <- function(search, run) {
     .Call(`_gpufuse_cpp_evolution_fitness`, search, run)
 }
 
-cpp_factor <- function(codes, model, names) {
-    .Call(`_gpufuse_cpp_factor`, codes, model, names)
-}
-
 cpp_add_faulty_device <- function(fp64 = TRUE, gpu = FALSE, architecture = 0L) {
     .Call(`_gpufuse_cpp_add_faulty_device`, fp64, gpu, architecture)
 }
@@ -213,8 +189,32 @@ cpp_set_brief_work <- function(work) {
     invisible(.Call(`_gpufuse_cpp_set_brief_work`, work))
 }
 
-cpp_fft <- function(z, extents, inverse) {
-    .Call(`_gpufuse_cpp_fft`, z, extents, inverse)
+cpp_nearest_segment <- function(x, y, n, segments, max_distance, largest, report) {
+    .Call(`_gpufuse_cpp_nearest_segment`, x, y, n, segments, max_distance, largest, report)
+}
+
+cpp_distances <- function(matrices, cols, metric, power) {
+    .Call(`_gpufuse_cpp_distances`, matrices, cols, metric, power)
+}
+
+cpp_unpack_triangle <- function(triangle, size) {
+    .Call(`_gpufuse_cpp_unpack_triangle`, triangle, size)
+}
+
+cpp_tabulate <- function(x, bins) {
+    .Call(`_gpufuse_cpp_tabulate`, x, bins)
+}
+
+cpp_find_intervals <- function(x, breaks, rightmost_closed, all_inside, left_open) {
+    .Call(`_gpufuse_cpp_find_intervals`, x, breaks, rightmost_closed, all_inside, left_open)
+}
+
+cpp_factor <- function(codes, model, names) {
+    .Call(`_gpufuse_cpp_factor`, codes, model, names)
+}
+
+cpp_group_sums <- function(x, group_of, groups, na_rm) {
+    .Call(`_gpufuse_cpp_group_sums`, x, group_of, groups, na_rm)
 }
 
 cpp_starts_present <- function(test) {
@@ -227,14 +227,6 @@ cpp_choose <- function(test, branches) {
 
 cpp_fold <- function(name, operands, length, na_rm) {
     .Call(`_gpufuse_cpp_fold`, name, operands, length, na_rm)
-}
-
-cpp_convolve <- function(image, rows, cols, weights, height, width, boundary) {
-    .Call(`_gpufuse_cpp_convolve`, image, rows, cols, weights, height, width, boundary)
-}
-
-cpp_canny <- function(image, rows, cols, sigma, low, high) {
-    .Call(`_gpufuse_cpp_canny`, image, rows, cols, sigma, low, high)
 }
 
 cpp_before_exit <- function() {
@@ -293,20 +285,8 @@ cpp_singular_values <- function(x, n, vectors) {
     .Call(`_gpufuse_cpp_singular_values`, x, n, vectors)
 }
 
-cpp_reduce <- function(name, x, rows, by_row, na_rm) {
-    .Call(`_gpufuse_cpp_reduce`, name, x, rows, by_row, na_rm)
-}
-
-cpp_extreme_position <- function(x, rows, by_row, greatest, last, na_rm) {
-    .Call(`_gpufuse_cpp_extreme_position`, x, rows, by_row, greatest, last, na_rm)
-}
-
-cpp_scaling <- function(x, rows, centred) {
-    .Call(`_gpufuse_cpp_scaling`, x, rows, centred)
-}
-
-cpp_weighted_mean <- function(x, weights, na_rm) {
-    .Call(`_gpufuse_cpp_weighted_mean`, x, weights, na_rm)
+cpp_covariance <- function(matrices, rows, correlation, ranks, missing) {
+    .Call(`_gpufuse_cpp_covariance`, matrices, rows, correlation, ranks, missing)
 }
 
 cpp_byte_code <- function(closure) {
@@ -319,10 +299,6 @@ cpp_given_arguments <- function(frame, parameters, fetchers) {
 
 holds_device_array <- function(x) {
     .Call(`_gpufuse_holds_device_array`, x)
-}
-
-cpp_nearest_segment <- function(x, y, n, segments, max_distance, largest, report) {
-    .Call(`_gpufuse_cpp_nearest_segment`, x, y, n, segments, max_distance, largest, report)
 }
 
 cpp_quick_transpose <- function(x) {
@@ -339,22 +315,6 @@ cpp_product_work <- function(multiply_adds) {
 
 cpp_quick_product <- function(x, y, transposed) {
     .Call(`_gpufuse_cpp_quick_product`, x, y, transposed)
-}
-
-cpp_start_trace <- function() {
-    invisible(.Call(`_gpufuse_cpp_start_trace`))
-}
-
-cpp_stop_trace <- function() {
-    .Call(`_gpufuse_cpp_stop_trace`)
-}
-
-cpp_begin_host_span <- function(reason) {
-    .Call(`_gpufuse_cpp_begin_host_span`, reason)
-}
-
-cpp_end_span <- function(id) {
-    invisible(.Call(`_gpufuse_cpp_end_span`, id))
 }
 
 cpp_generate <- function(name, length, seed, parameters, type) {
@@ -377,8 +337,36 @@ cpp_philox <- function(counter_and_key) {
     .Call(`_gpufuse_cpp_philox`, counter_and_key)
 }
 
-cpp_group_sums <- function(x, group_of, groups, na_rm) {
-    .Call(`_gpufuse_cpp_group_sums`, x, group_of, groups, na_rm)
+cpp_sum <- function(x, na_rm) {
+    .Call(`_gpufuse_cpp_sum`, x, na_rm)
+}
+
+cpp_mean <- function(x, na_rm) {
+    .Call(`_gpufuse_cpp_mean`, x, na_rm)
+}
+
+cpp_prod <- function(x, na_rm) {
+    .Call(`_gpufuse_cpp_prod`, x, na_rm)
+}
+
+cpp_extremes <- function(x) {
+    .Call(`_gpufuse_cpp_extremes`, x)
+}
+
+cpp_reduce <- function(name, x, rows, by_row, na_rm) {
+    .Call(`_gpufuse_cpp_reduce`, name, x, rows, by_row, na_rm)
+}
+
+cpp_extreme_position <- function(x, rows, by_row, greatest, last, na_rm) {
+    .Call(`_gpufuse_cpp_extreme_position`, x, rows, by_row, greatest, last, na_rm)
+}
+
+cpp_scaling <- function(x, rows, centred) {
+    .Call(`_gpufuse_cpp_scaling`, x, rows, centred)
+}
+
+cpp_weighted_mean <- function(x, weights, na_rm) {
+    .Call(`_gpufuse_cpp_weighted_mean`, x, weights, na_rm)
 }
 
 cpp_scan <- function(x, name, rows) {
@@ -387,6 +375,38 @@ cpp_scan <- function(x, name, rows) {
 
 cpp_which <- function(x) {
     .Call(`_gpufuse_cpp_which`, x)
+}
+
+cpp_build <- function() {
+    .Call(`_gpufuse_cpp_build`)
+}
+
+cpp_set_toolkit_folders <- function(folders) {
+    invisible(.Call(`_gpufuse_cpp_set_toolkit_folders`, folders))
+}
+
+cpp_discovered <- function(table) {
+    .Call(`_gpufuse_cpp_discovered`, table)
+}
+
+cpp_libraries <- function() {
+    .Call(`_gpufuse_cpp_libraries`)
+}
+
+cpp_start_trace <- function() {
+    invisible(.Call(`_gpufuse_cpp_start_trace`))
+}
+
+cpp_stop_trace <- function() {
+    .Call(`_gpufuse_cpp_stop_trace`)
+}
+
+cpp_begin_host_span <- function(reason) {
+    .Call(`_gpufuse_cpp_begin_host_span`, reason)
+}
+
+cpp_end_span <- function(id) {
+    invisible(.Call(`_gpufuse_cpp_end_span`, id))
 }
 
 cpp_join <- function(parts, lengths, cols) {
@@ -405,20 +425,16 @@ cpp_repeat_each <- function(x, counts, length) {
     .Call(`_gpufuse_cpp_repeat_each`, x, counts, length)
 }
 
-cpp_build <- function() {
-    .Call(`_gpufuse_cpp_build`)
+cpp_fft <- function(z, extents, inverse) {
+    .Call(`_gpufuse_cpp_fft`, z, extents, inverse)
 }
 
-cpp_set_toolkit_folders <- function(folders) {
-    invisible(.Call(`_gpufuse_cpp_set_toolkit_folders`, folders))
+cpp_convolve <- function(image, rows, cols, weights, height, width, boundary) {
+    .Call(`_gpufuse_cpp_convolve`, image, rows, cols, weights, height, width, boundary)
 }
 
-cpp_discovered <- function(table) {
-    .Call(`_gpufuse_cpp_discovered`, table)
-}
-
-cpp_libraries <- function() {
-    .Call(`_gpufuse_cpp_libraries`)
+cpp_canny <- function(image, rows, cols, sigma, low, high) {
+    .Call(`_gpufuse_cpp_canny`, image, rows, cols, sigma, low, high)
 }
 
 cpp_sort <- function(x, rows, decreasing) {
@@ -491,22 +507,6 @@ cpp_replace <- function(x, subscripts, value) {
 
 cpp_subscript_work <- function(x, subscripts, value) {
     .Call(`_gpufuse_cpp_subscript_work`, x, subscripts, value)
-}
-
-cpp_sum <- function(x, na_rm) {
-    .Call(`_gpufuse_cpp_sum`, x, na_rm)
-}
-
-cpp_mean <- function(x, na_rm) {
-    .Call(`_gpufuse_cpp_mean`, x, na_rm)
-}
-
-cpp_prod <- function(x, na_rm) {
-    .Call(`_gpufuse_cpp_prod`, x, na_rm)
-}
-
-cpp_extremes <- function(x) {
-    .Call(`_gpufuse_cpp_extremes`, x)
 }
 
 cpp_map_function <- function(f, vectors, count, arguments) {

@@ -103,10 +103,7 @@ check_search <- function(settings, frame) {
   room <- size / islands - settings$elites
   if (room < 0) abort("argument", "`elitism` must be at most ", size / islands, ".")
   migrants <- ceiling(check_share(frame$migrationRate, "migrationRate") * size / islands)
-  enough <- frame$maxFitness
-  if (!is.numeric(enough) || length(enough) != 1 || is.na(enough)) {
-    abort("argument", "`maxFitness` must be a number, not ", describe_value(enough), ".")
-  }
+  enough <- check_number(frame$maxFitness, "maxFitness")
   labels <- as.character(
     frame$names %else% settings$labels %else% paste0("x", seq_len(settings$genes))
   )

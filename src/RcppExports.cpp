@@ -165,45 +165,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_tabulate
-NodePtr cpp_tabulate(const NodePtr& x, int bins);
-RcppExport SEXP _gpufuse_cpp_tabulate(SEXP xSEXP, SEXP binsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const NodePtr& >::type x(xSEXP);
-    Rcpp::traits::input_parameter< int >::type bins(binsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_tabulate(x, bins));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_find_intervals
-NodePtr cpp_find_intervals(SEXP x, SEXP breaks, bool rightmost_closed, bool all_inside, bool left_open);
-RcppExport SEXP _gpufuse_cpp_find_intervals(SEXP xSEXP, SEXP breaksSEXP, SEXP rightmost_closedSEXP, SEXP all_insideSEXP, SEXP left_openSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type breaks(breaksSEXP);
-    Rcpp::traits::input_parameter< bool >::type rightmost_closed(rightmost_closedSEXP);
-    Rcpp::traits::input_parameter< bool >::type all_inside(all_insideSEXP);
-    Rcpp::traits::input_parameter< bool >::type left_open(left_openSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_find_intervals(x, breaks, rightmost_closed, all_inside, left_open));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_covariance
-SEXP cpp_covariance(SEXP matrices, Index rows, bool correlation, bool ranks, int missing);
-RcppExport SEXP _gpufuse_cpp_covariance(SEXP matricesSEXP, SEXP rowsSEXP, SEXP correlationSEXP, SEXP ranksSEXP, SEXP missingSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type matrices(matricesSEXP);
-    Rcpp::traits::input_parameter< Index >::type rows(rowsSEXP);
-    Rcpp::traits::input_parameter< bool >::type correlation(correlationSEXP);
-    Rcpp::traits::input_parameter< bool >::type ranks(ranksSEXP);
-    Rcpp::traits::input_parameter< int >::type missing(missingSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_covariance(matrices, rows, correlation, ranks, missing));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_devices
 Rcpp::List cpp_devices();
 RcppExport SEXP _gpufuse_cpp_devices() {
@@ -308,30 +269,6 @@ BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< bool >::type compile_for_cuda(compile_for_cudaSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_enable_checks(compile_for_cuda));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_distances
-NodePtr cpp_distances(SEXP matrices, Index cols, int metric, double power);
-RcppExport SEXP _gpufuse_cpp_distances(SEXP matricesSEXP, SEXP colsSEXP, SEXP metricSEXP, SEXP powerSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type matrices(matricesSEXP);
-    Rcpp::traits::input_parameter< Index >::type cols(colsSEXP);
-    Rcpp::traits::input_parameter< int >::type metric(metricSEXP);
-    Rcpp::traits::input_parameter< double >::type power(powerSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_distances(matrices, cols, metric, power));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_unpack_triangle
-NodePtr cpp_unpack_triangle(const NodePtr& triangle, Index size);
-RcppExport SEXP _gpufuse_cpp_unpack_triangle(SEXP triangleSEXP, SEXP sizeSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const NodePtr& >::type triangle(triangleSEXP);
-    Rcpp::traits::input_parameter< Index >::type size(sizeSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_unpack_triangle(triangle, size));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -520,18 +457,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_factor
-SEXP cpp_factor(const NodePtr& codes, SEXP model, SEXP names);
-RcppExport SEXP _gpufuse_cpp_factor(SEXP codesSEXP, SEXP modelSEXP, SEXP namesSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const NodePtr& >::type codes(codesSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type model(modelSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type names(namesSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_factor(codes, model, names));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_add_faulty_device
 int cpp_add_faulty_device(bool fp64, bool gpu, int architecture);
 RcppExport SEXP _gpufuse_cpp_add_faulty_device(SEXP fp64SEXP, SEXP gpuSEXP, SEXP architectureSEXP) {
@@ -583,15 +508,93 @@ BEGIN_RCPP
     return R_NilValue;
 END_RCPP
 }
-// cpp_fft
-SEXP cpp_fft(SEXP z, const std::vector<double>& extents, bool inverse);
-RcppExport SEXP _gpufuse_cpp_fft(SEXP zSEXP, SEXP extentsSEXP, SEXP inverseSEXP) {
+// cpp_nearest_segment
+Rcpp::List cpp_nearest_segment(SEXP x, SEXP y, Index n, const NodePtr& segments, double max_distance, double largest, const Rcpp::Function& report);
+RcppExport SEXP _gpufuse_cpp_nearest_segment(SEXP xSEXP, SEXP ySEXP, SEXP nSEXP, SEXP segmentsSEXP, SEXP max_distanceSEXP, SEXP largestSEXP, SEXP reportSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type z(zSEXP);
-    Rcpp::traits::input_parameter< const std::vector<double>& >::type extents(extentsSEXP);
-    Rcpp::traits::input_parameter< bool >::type inverse(inverseSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_fft(z, extents, inverse));
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type y(ySEXP);
+    Rcpp::traits::input_parameter< Index >::type n(nSEXP);
+    Rcpp::traits::input_parameter< const NodePtr& >::type segments(segmentsSEXP);
+    Rcpp::traits::input_parameter< double >::type max_distance(max_distanceSEXP);
+    Rcpp::traits::input_parameter< double >::type largest(largestSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::Function& >::type report(reportSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_nearest_segment(x, y, n, segments, max_distance, largest, report));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_distances
+NodePtr cpp_distances(SEXP matrices, Index cols, int metric, double power);
+RcppExport SEXP _gpufuse_cpp_distances(SEXP matricesSEXP, SEXP colsSEXP, SEXP metricSEXP, SEXP powerSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type matrices(matricesSEXP);
+    Rcpp::traits::input_parameter< Index >::type cols(colsSEXP);
+    Rcpp::traits::input_parameter< int >::type metric(metricSEXP);
+    Rcpp::traits::input_parameter< double >::type power(powerSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_distances(matrices, cols, metric, power));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_unpack_triangle
+NodePtr cpp_unpack_triangle(const NodePtr& triangle, Index size);
+RcppExport SEXP _gpufuse_cpp_unpack_triangle(SEXP triangleSEXP, SEXP sizeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const NodePtr& >::type triangle(triangleSEXP);
+    Rcpp::traits::input_parameter< Index >::type size(sizeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_unpack_triangle(triangle, size));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_tabulate
+NodePtr cpp_tabulate(const NodePtr& x, int bins);
+RcppExport SEXP _gpufuse_cpp_tabulate(SEXP xSEXP, SEXP binsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const NodePtr& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< int >::type bins(binsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_tabulate(x, bins));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_find_intervals
+NodePtr cpp_find_intervals(SEXP x, SEXP breaks, bool rightmost_closed, bool all_inside, bool left_open);
+RcppExport SEXP _gpufuse_cpp_find_intervals(SEXP xSEXP, SEXP breaksSEXP, SEXP rightmost_closedSEXP, SEXP all_insideSEXP, SEXP left_openSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type breaks(breaksSEXP);
+    Rcpp::traits::input_parameter< bool >::type rightmost_closed(rightmost_closedSEXP);
+    Rcpp::traits::input_parameter< bool >::type all_inside(all_insideSEXP);
+    Rcpp::traits::input_parameter< bool >::type left_open(left_openSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_find_intervals(x, breaks, rightmost_closed, all_inside, left_open));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_factor
+SEXP cpp_factor(const NodePtr& codes, SEXP model, SEXP names);
+RcppExport SEXP _gpufuse_cpp_factor(SEXP codesSEXP, SEXP modelSEXP, SEXP namesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const NodePtr& >::type codes(codesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type names(namesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_factor(codes, model, names));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_group_sums
+NodePtr cpp_group_sums(const NodePtr& x, const NodePtr& group_of, int groups, bool na_rm);
+RcppExport SEXP _gpufuse_cpp_group_sums(SEXP xSEXP, SEXP group_ofSEXP, SEXP groupsSEXP, SEXP na_rmSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const NodePtr& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const NodePtr& >::type group_of(group_ofSEXP);
+    Rcpp::traits::input_parameter< int >::type groups(groupsSEXP);
+    Rcpp::traits::input_parameter< bool >::type na_rm(na_rmSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_group_sums(x, group_of, groups, na_rm));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -626,37 +629,6 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< Index >::type length(lengthSEXP);
     Rcpp::traits::input_parameter< bool >::type na_rm(na_rmSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_fold(name, operands, length, na_rm));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_convolve
-NodePtr cpp_convolve(const NodePtr& image, Index rows, Index cols, const std::vector<double>& weights, int height, int width, int boundary);
-RcppExport SEXP _gpufuse_cpp_convolve(SEXP imageSEXP, SEXP rowsSEXP, SEXP colsSEXP, SEXP weightsSEXP, SEXP heightSEXP, SEXP widthSEXP, SEXP boundarySEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const NodePtr& >::type image(imageSEXP);
-    Rcpp::traits::input_parameter< Index >::type rows(rowsSEXP);
-    Rcpp::traits::input_parameter< Index >::type cols(colsSEXP);
-    Rcpp::traits::input_parameter< const std::vector<double>& >::type weights(weightsSEXP);
-    Rcpp::traits::input_parameter< int >::type height(heightSEXP);
-    Rcpp::traits::input_parameter< int >::type width(widthSEXP);
-    Rcpp::traits::input_parameter< int >::type boundary(boundarySEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_convolve(image, rows, cols, weights, height, width, boundary));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_canny
-NodePtr cpp_canny(SEXP image, int rows, int cols, double sigma, double low, double high);
-RcppExport SEXP _gpufuse_cpp_canny(SEXP imageSEXP, SEXP rowsSEXP, SEXP colsSEXP, SEXP sigmaSEXP, SEXP lowSEXP, SEXP highSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type image(imageSEXP);
-    Rcpp::traits::input_parameter< int >::type rows(rowsSEXP);
-    Rcpp::traits::input_parameter< int >::type cols(colsSEXP);
-    Rcpp::traits::input_parameter< double >::type sigma(sigmaSEXP);
-    Rcpp::traits::input_parameter< double >::type low(lowSEXP);
-    Rcpp::traits::input_parameter< double >::type high(highSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_canny(image, rows, cols, sigma, low, high));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -829,56 +801,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_reduce
-NodePtr cpp_reduce(const std::string& name, const NodePtr& x, Index rows, bool by_row, bool na_rm);
-RcppExport SEXP _gpufuse_cpp_reduce(SEXP nameSEXP, SEXP xSEXP, SEXP rowsSEXP, SEXP by_rowSEXP, SEXP na_rmSEXP) {
+// cpp_covariance
+SEXP cpp_covariance(SEXP matrices, Index rows, bool correlation, bool ranks, int missing);
+RcppExport SEXP _gpufuse_cpp_covariance(SEXP matricesSEXP, SEXP rowsSEXP, SEXP correlationSEXP, SEXP ranksSEXP, SEXP missingSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const std::string& >::type name(nameSEXP);
-    Rcpp::traits::input_parameter< const NodePtr& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type matrices(matricesSEXP);
     Rcpp::traits::input_parameter< Index >::type rows(rowsSEXP);
-    Rcpp::traits::input_parameter< bool >::type by_row(by_rowSEXP);
-    Rcpp::traits::input_parameter< bool >::type na_rm(na_rmSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_reduce(name, x, rows, by_row, na_rm));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_extreme_position
-NodePtr cpp_extreme_position(const NodePtr& x, Index rows, bool by_row, bool greatest, bool last, bool na_rm);
-RcppExport SEXP _gpufuse_cpp_extreme_position(SEXP xSEXP, SEXP rowsSEXP, SEXP by_rowSEXP, SEXP greatestSEXP, SEXP lastSEXP, SEXP na_rmSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const NodePtr& >::type x(xSEXP);
-    Rcpp::traits::input_parameter< Index >::type rows(rowsSEXP);
-    Rcpp::traits::input_parameter< bool >::type by_row(by_rowSEXP);
-    Rcpp::traits::input_parameter< bool >::type greatest(greatestSEXP);
-    Rcpp::traits::input_parameter< bool >::type last(lastSEXP);
-    Rcpp::traits::input_parameter< bool >::type na_rm(na_rmSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_extreme_position(x, rows, by_row, greatest, last, na_rm));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_scaling
-NodePtr cpp_scaling(const NodePtr& x, Index rows, bool centred);
-RcppExport SEXP _gpufuse_cpp_scaling(SEXP xSEXP, SEXP rowsSEXP, SEXP centredSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const NodePtr& >::type x(xSEXP);
-    Rcpp::traits::input_parameter< Index >::type rows(rowsSEXP);
-    Rcpp::traits::input_parameter< bool >::type centred(centredSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_scaling(x, rows, centred));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_weighted_mean
-SEXP cpp_weighted_mean(SEXP x, SEXP weights, bool na_rm);
-RcppExport SEXP _gpufuse_cpp_weighted_mean(SEXP xSEXP, SEXP weightsSEXP, SEXP na_rmSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
-    Rcpp::traits::input_parameter< bool >::type na_rm(na_rmSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_weighted_mean(x, weights, na_rm));
+    Rcpp::traits::input_parameter< bool >::type correlation(correlationSEXP);
+    Rcpp::traits::input_parameter< bool >::type ranks(ranksSEXP);
+    Rcpp::traits::input_parameter< int >::type missing(missingSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_covariance(matrices, rows, correlation, ranks, missing));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -911,22 +844,6 @@ BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
     rcpp_result_gen = Rcpp::wrap(holds_device_array(x));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_nearest_segment
-Rcpp::List cpp_nearest_segment(SEXP x, SEXP y, Index n, const NodePtr& segments, double max_distance, double largest, const Rcpp::Function& report);
-RcppExport SEXP _gpufuse_cpp_nearest_segment(SEXP xSEXP, SEXP ySEXP, SEXP nSEXP, SEXP segmentsSEXP, SEXP max_distanceSEXP, SEXP largestSEXP, SEXP reportSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type y(ySEXP);
-    Rcpp::traits::input_parameter< Index >::type n(nSEXP);
-    Rcpp::traits::input_parameter< const NodePtr& >::type segments(segmentsSEXP);
-    Rcpp::traits::input_parameter< double >::type max_distance(max_distanceSEXP);
-    Rcpp::traits::input_parameter< double >::type largest(largestSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::Function& >::type report(reportSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_nearest_segment(x, y, n, segments, max_distance, largest, report));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -975,42 +892,6 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const std::vector<int>& >::type transposed(transposedSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_quick_product(x, y, transposed));
     return rcpp_result_gen;
-END_RCPP
-}
-// cpp_start_trace
-void cpp_start_trace();
-RcppExport SEXP _gpufuse_cpp_start_trace() {
-BEGIN_RCPP
-    cpp_start_trace();
-    return R_NilValue;
-END_RCPP
-}
-// cpp_stop_trace
-Rcpp::List cpp_stop_trace();
-RcppExport SEXP _gpufuse_cpp_stop_trace() {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    rcpp_result_gen = Rcpp::wrap(cpp_stop_trace());
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_begin_host_span
-int cpp_begin_host_span(const std::string& reason);
-RcppExport SEXP _gpufuse_cpp_begin_host_span(SEXP reasonSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const std::string& >::type reason(reasonSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_begin_host_span(reason));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_end_span
-void cpp_end_span(int id);
-RcppExport SEXP _gpufuse_cpp_end_span(SEXP idSEXP) {
-BEGIN_RCPP
-    Rcpp::traits::input_parameter< int >::type id(idSEXP);
-    cpp_end_span(id);
-    return R_NilValue;
 END_RCPP
 }
 // cpp_generate
@@ -1078,16 +959,99 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_group_sums
-NodePtr cpp_group_sums(const NodePtr& x, const NodePtr& group_of, int groups, bool na_rm);
-RcppExport SEXP _gpufuse_cpp_group_sums(SEXP xSEXP, SEXP group_ofSEXP, SEXP groupsSEXP, SEXP na_rmSEXP) {
+// cpp_sum
+SEXP cpp_sum(const NodePtr& x, bool na_rm);
+RcppExport SEXP _gpufuse_cpp_sum(SEXP xSEXP, SEXP na_rmSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const NodePtr& >::type x(xSEXP);
-    Rcpp::traits::input_parameter< const NodePtr& >::type group_of(group_ofSEXP);
-    Rcpp::traits::input_parameter< int >::type groups(groupsSEXP);
     Rcpp::traits::input_parameter< bool >::type na_rm(na_rmSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_group_sums(x, group_of, groups, na_rm));
+    rcpp_result_gen = Rcpp::wrap(cpp_sum(x, na_rm));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_mean
+SEXP cpp_mean(const NodePtr& x, bool na_rm);
+RcppExport SEXP _gpufuse_cpp_mean(SEXP xSEXP, SEXP na_rmSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const NodePtr& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< bool >::type na_rm(na_rmSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_mean(x, na_rm));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_prod
+SEXP cpp_prod(const NodePtr& x, bool na_rm);
+RcppExport SEXP _gpufuse_cpp_prod(SEXP xSEXP, SEXP na_rmSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const NodePtr& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< bool >::type na_rm(na_rmSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_prod(x, na_rm));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_extremes
+SEXP cpp_extremes(const NodePtr& x);
+RcppExport SEXP _gpufuse_cpp_extremes(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const NodePtr& >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_extremes(x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_reduce
+NodePtr cpp_reduce(const std::string& name, const NodePtr& x, Index rows, bool by_row, bool na_rm);
+RcppExport SEXP _gpufuse_cpp_reduce(SEXP nameSEXP, SEXP xSEXP, SEXP rowsSEXP, SEXP by_rowSEXP, SEXP na_rmSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type name(nameSEXP);
+    Rcpp::traits::input_parameter< const NodePtr& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< Index >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< bool >::type by_row(by_rowSEXP);
+    Rcpp::traits::input_parameter< bool >::type na_rm(na_rmSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_reduce(name, x, rows, by_row, na_rm));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_extreme_position
+NodePtr cpp_extreme_position(const NodePtr& x, Index rows, bool by_row, bool greatest, bool last, bool na_rm);
+RcppExport SEXP _gpufuse_cpp_extreme_position(SEXP xSEXP, SEXP rowsSEXP, SEXP by_rowSEXP, SEXP greatestSEXP, SEXP lastSEXP, SEXP na_rmSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const NodePtr& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< Index >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< bool >::type by_row(by_rowSEXP);
+    Rcpp::traits::input_parameter< bool >::type greatest(greatestSEXP);
+    Rcpp::traits::input_parameter< bool >::type last(lastSEXP);
+    Rcpp::traits::input_parameter< bool >::type na_rm(na_rmSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_extreme_position(x, rows, by_row, greatest, last, na_rm));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_scaling
+NodePtr cpp_scaling(const NodePtr& x, Index rows, bool centred);
+RcppExport SEXP _gpufuse_cpp_scaling(SEXP xSEXP, SEXP rowsSEXP, SEXP centredSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const NodePtr& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< Index >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< bool >::type centred(centredSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_scaling(x, rows, centred));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_weighted_mean
+SEXP cpp_weighted_mean(SEXP x, SEXP weights, bool na_rm);
+RcppExport SEXP _gpufuse_cpp_weighted_mean(SEXP xSEXP, SEXP weightsSEXP, SEXP na_rmSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< bool >::type na_rm(na_rmSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_weighted_mean(x, weights, na_rm));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -1111,6 +1075,79 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const NodePtr& >::type x(xSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_which(x));
     return rcpp_result_gen;
+END_RCPP
+}
+// cpp_build
+Rcpp::List cpp_build();
+RcppExport SEXP _gpufuse_cpp_build() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(cpp_build());
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_set_toolkit_folders
+void cpp_set_toolkit_folders(const std::vector<std::string>& folders);
+RcppExport SEXP _gpufuse_cpp_set_toolkit_folders(SEXP foldersSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< const std::vector<std::string>& >::type folders(foldersSEXP);
+    cpp_set_toolkit_folders(folders);
+    return R_NilValue;
+END_RCPP
+}
+// cpp_discovered
+Rcpp::List cpp_discovered(const std::string& table);
+RcppExport SEXP _gpufuse_cpp_discovered(SEXP tableSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type table(tableSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_discovered(table));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_libraries
+Rcpp::List cpp_libraries();
+RcppExport SEXP _gpufuse_cpp_libraries() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(cpp_libraries());
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_start_trace
+void cpp_start_trace();
+RcppExport SEXP _gpufuse_cpp_start_trace() {
+BEGIN_RCPP
+    cpp_start_trace();
+    return R_NilValue;
+END_RCPP
+}
+// cpp_stop_trace
+Rcpp::List cpp_stop_trace();
+RcppExport SEXP _gpufuse_cpp_stop_trace() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(cpp_stop_trace());
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_begin_host_span
+int cpp_begin_host_span(const std::string& reason);
+RcppExport SEXP _gpufuse_cpp_begin_host_span(SEXP reasonSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type reason(reasonSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_begin_host_span(reason));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_end_span
+void cpp_end_span(int id);
+RcppExport SEXP _gpufuse_cpp_end_span(SEXP idSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< int >::type id(idSEXP);
+    cpp_end_span(id);
+    return R_NilValue;
 END_RCPP
 }
 // cpp_join
@@ -1159,40 +1196,46 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_build
-Rcpp::List cpp_build();
-RcppExport SEXP _gpufuse_cpp_build() {
+// cpp_fft
+SEXP cpp_fft(SEXP z, const std::vector<double>& extents, bool inverse);
+RcppExport SEXP _gpufuse_cpp_fft(SEXP zSEXP, SEXP extentsSEXP, SEXP inverseSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    rcpp_result_gen = Rcpp::wrap(cpp_build());
+    Rcpp::traits::input_parameter< SEXP >::type z(zSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type extents(extentsSEXP);
+    Rcpp::traits::input_parameter< bool >::type inverse(inverseSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fft(z, extents, inverse));
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_set_toolkit_folders
-void cpp_set_toolkit_folders(const std::vector<std::string>& folders);
-RcppExport SEXP _gpufuse_cpp_set_toolkit_folders(SEXP foldersSEXP) {
-BEGIN_RCPP
-    Rcpp::traits::input_parameter< const std::vector<std::string>& >::type folders(foldersSEXP);
-    cpp_set_toolkit_folders(folders);
-    return R_NilValue;
-END_RCPP
-}
-// cpp_discovered
-Rcpp::List cpp_discovered(const std::string& table);
-RcppExport SEXP _gpufuse_cpp_discovered(SEXP tableSEXP) {
+// cpp_convolve
+NodePtr cpp_convolve(const NodePtr& image, Index rows, Index cols, const std::vector<double>& weights, int height, int width, int boundary);
+RcppExport SEXP _gpufuse_cpp_convolve(SEXP imageSEXP, SEXP rowsSEXP, SEXP colsSEXP, SEXP weightsSEXP, SEXP heightSEXP, SEXP widthSEXP, SEXP boundarySEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const std::string& >::type table(tableSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_discovered(table));
+    Rcpp::traits::input_parameter< const NodePtr& >::type image(imageSEXP);
+    Rcpp::traits::input_parameter< Index >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< Index >::type cols(colsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< int >::type height(heightSEXP);
+    Rcpp::traits::input_parameter< int >::type width(widthSEXP);
+    Rcpp::traits::input_parameter< int >::type boundary(boundarySEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_convolve(image, rows, cols, weights, height, width, boundary));
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_libraries
-Rcpp::List cpp_libraries();
-RcppExport SEXP _gpufuse_cpp_libraries() {
+// cpp_canny
+NodePtr cpp_canny(SEXP image, int rows, int cols, double sigma, double low, double high);
+RcppExport SEXP _gpufuse_cpp_canny(SEXP imageSEXP, SEXP rowsSEXP, SEXP colsSEXP, SEXP sigmaSEXP, SEXP lowSEXP, SEXP highSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    rcpp_result_gen = Rcpp::wrap(cpp_libraries());
+    Rcpp::traits::input_parameter< SEXP >::type image(imageSEXP);
+    Rcpp::traits::input_parameter< int >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< int >::type cols(colsSEXP);
+    Rcpp::traits::input_parameter< double >::type sigma(sigmaSEXP);
+    Rcpp::traits::input_parameter< double >::type low(lowSEXP);
+    Rcpp::traits::input_parameter< double >::type high(highSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_canny(image, rows, cols, sigma, low, high));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -1411,49 +1454,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_sum
-SEXP cpp_sum(const NodePtr& x, bool na_rm);
-RcppExport SEXP _gpufuse_cpp_sum(SEXP xSEXP, SEXP na_rmSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const NodePtr& >::type x(xSEXP);
-    Rcpp::traits::input_parameter< bool >::type na_rm(na_rmSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_sum(x, na_rm));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_mean
-SEXP cpp_mean(const NodePtr& x, bool na_rm);
-RcppExport SEXP _gpufuse_cpp_mean(SEXP xSEXP, SEXP na_rmSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const NodePtr& >::type x(xSEXP);
-    Rcpp::traits::input_parameter< bool >::type na_rm(na_rmSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_mean(x, na_rm));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_prod
-SEXP cpp_prod(const NodePtr& x, bool na_rm);
-RcppExport SEXP _gpufuse_cpp_prod(SEXP xSEXP, SEXP na_rmSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const NodePtr& >::type x(xSEXP);
-    Rcpp::traits::input_parameter< bool >::type na_rm(na_rmSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_prod(x, na_rm));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_extremes
-SEXP cpp_extremes(const NodePtr& x);
-RcppExport SEXP _gpufuse_cpp_extremes(SEXP xSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const NodePtr& >::type x(xSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_extremes(x));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_map_function
 SEXP cpp_map_function(SEXP f, SEXP vectors, double count, SEXP arguments);
 RcppExport SEXP _gpufuse_cpp_map_function(SEXP fSEXP, SEXP vectorsSEXP, SEXP countSEXP, SEXP argumentsSEXP) {
@@ -1575,9 +1575,6 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_view", (DL_FUNC) &_gpufuse_cpp_view, 4},
     {"_gpufuse_cpp_recycle", (DL_FUNC) &_gpufuse_cpp_recycle, 2},
     {"_gpufuse_cpp_convert", (DL_FUNC) &_gpufuse_cpp_convert, 2},
-    {"_gpufuse_cpp_tabulate", (DL_FUNC) &_gpufuse_cpp_tabulate, 2},
-    {"_gpufuse_cpp_find_intervals", (DL_FUNC) &_gpufuse_cpp_find_intervals, 5},
-    {"_gpufuse_cpp_covariance", (DL_FUNC) &_gpufuse_cpp_covariance, 5},
     {"_gpufuse_cpp_devices", (DL_FUNC) &_gpufuse_cpp_devices, 0},
     {"_gpufuse_cpp_device_notes", (DL_FUNC) &_gpufuse_cpp_device_notes, 0},
     {"_gpufuse_cpp_device_id", (DL_FUNC) &_gpufuse_cpp_device_id, 0},
@@ -1590,8 +1587,6 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_bus_rate", (DL_FUNC) &_gpufuse_cpp_bus_rate, 1},
     {"_gpufuse_cpp_reset_heuristics", (DL_FUNC) &_gpufuse_cpp_reset_heuristics, 0},
     {"_gpufuse_cpp_enable_checks", (DL_FUNC) &_gpufuse_cpp_enable_checks, 1},
-    {"_gpufuse_cpp_distances", (DL_FUNC) &_gpufuse_cpp_distances, 4},
-    {"_gpufuse_cpp_unpack_triangle", (DL_FUNC) &_gpufuse_cpp_unpack_triangle, 2},
     {"_gpufuse_cpp_operator", (DL_FUNC) &_gpufuse_cpp_operator, 4},
     {"_gpufuse_cpp_fetch_operands", (DL_FUNC) &_gpufuse_cpp_fetch_operands, 2},
     {"_gpufuse_cpp_map", (DL_FUNC) &_gpufuse_cpp_map, 4},
@@ -1608,18 +1603,21 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_evolution_trace", (DL_FUNC) &_gpufuse_cpp_evolution_trace, 3},
     {"_gpufuse_cpp_evolution_population", (DL_FUNC) &_gpufuse_cpp_evolution_population, 2},
     {"_gpufuse_cpp_evolution_fitness", (DL_FUNC) &_gpufuse_cpp_evolution_fitness, 2},
-    {"_gpufuse_cpp_factor", (DL_FUNC) &_gpufuse_cpp_factor, 3},
     {"_gpufuse_cpp_add_faulty_device", (DL_FUNC) &_gpufuse_cpp_add_faulty_device, 3},
     {"_gpufuse_cpp_take_unlaunched", (DL_FUNC) &_gpufuse_cpp_take_unlaunched, 0},
     {"_gpufuse_cpp_inject", (DL_FUNC) &_gpufuse_cpp_inject, 3},
     {"_gpufuse_cpp_faulty_blocks", (DL_FUNC) &_gpufuse_cpp_faulty_blocks, 0},
     {"_gpufuse_cpp_set_brief_work", (DL_FUNC) &_gpufuse_cpp_set_brief_work, 1},
-    {"_gpufuse_cpp_fft", (DL_FUNC) &_gpufuse_cpp_fft, 3},
+    {"_gpufuse_cpp_nearest_segment", (DL_FUNC) &_gpufuse_cpp_nearest_segment, 7},
+    {"_gpufuse_cpp_distances", (DL_FUNC) &_gpufuse_cpp_distances, 4},
+    {"_gpufuse_cpp_unpack_triangle", (DL_FUNC) &_gpufuse_cpp_unpack_triangle, 2},
+    {"_gpufuse_cpp_tabulate", (DL_FUNC) &_gpufuse_cpp_tabulate, 2},
+    {"_gpufuse_cpp_find_intervals", (DL_FUNC) &_gpufuse_cpp_find_intervals, 5},
+    {"_gpufuse_cpp_factor", (DL_FUNC) &_gpufuse_cpp_factor, 3},
+    {"_gpufuse_cpp_group_sums", (DL_FUNC) &_gpufuse_cpp_group_sums, 4},
     {"_gpufuse_cpp_starts_present", (DL_FUNC) &_gpufuse_cpp_starts_present, 1},
     {"_gpufuse_cpp_choose", (DL_FUNC) &_gpufuse_cpp_choose, 2},
     {"_gpufuse_cpp_fold", (DL_FUNC) &_gpufuse_cpp_fold, 4},
-    {"_gpufuse_cpp_convolve", (DL_FUNC) &_gpufuse_cpp_convolve, 7},
-    {"_gpufuse_cpp_canny", (DL_FUNC) &_gpufuse_cpp_canny, 6},
     {"_gpufuse_cpp_before_exit", (DL_FUNC) &_gpufuse_cpp_before_exit, 0},
     {"_gpufuse_cpp_solve", (DL_FUNC) &_gpufuse_cpp_solve, 4},
     {"_gpufuse_cpp_determinant", (DL_FUNC) &_gpufuse_cpp_determinant, 2},
@@ -1634,38 +1632,44 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_has_solver", (DL_FUNC) &_gpufuse_cpp_has_solver, 0},
     {"_gpufuse_cpp_symmetric_eigen", (DL_FUNC) &_gpufuse_cpp_symmetric_eigen, 3},
     {"_gpufuse_cpp_singular_values", (DL_FUNC) &_gpufuse_cpp_singular_values, 3},
-    {"_gpufuse_cpp_reduce", (DL_FUNC) &_gpufuse_cpp_reduce, 5},
-    {"_gpufuse_cpp_extreme_position", (DL_FUNC) &_gpufuse_cpp_extreme_position, 6},
-    {"_gpufuse_cpp_scaling", (DL_FUNC) &_gpufuse_cpp_scaling, 3},
-    {"_gpufuse_cpp_weighted_mean", (DL_FUNC) &_gpufuse_cpp_weighted_mean, 3},
+    {"_gpufuse_cpp_covariance", (DL_FUNC) &_gpufuse_cpp_covariance, 5},
     {"_gpufuse_cpp_byte_code", (DL_FUNC) &_gpufuse_cpp_byte_code, 1},
     {"_gpufuse_cpp_given_arguments", (DL_FUNC) &_gpufuse_cpp_given_arguments, 3},
     {"_gpufuse_holds_device_array", (DL_FUNC) &_gpufuse_holds_device_array, 1},
-    {"_gpufuse_cpp_nearest_segment", (DL_FUNC) &_gpufuse_cpp_nearest_segment, 7},
     {"_gpufuse_cpp_quick_transpose", (DL_FUNC) &_gpufuse_cpp_quick_transpose, 1},
     {"_gpufuse_cpp_product", (DL_FUNC) &_gpufuse_cpp_product, 6},
     {"_gpufuse_cpp_product_work", (DL_FUNC) &_gpufuse_cpp_product_work, 1},
     {"_gpufuse_cpp_quick_product", (DL_FUNC) &_gpufuse_cpp_quick_product, 3},
-    {"_gpufuse_cpp_start_trace", (DL_FUNC) &_gpufuse_cpp_start_trace, 0},
-    {"_gpufuse_cpp_stop_trace", (DL_FUNC) &_gpufuse_cpp_stop_trace, 0},
-    {"_gpufuse_cpp_begin_host_span", (DL_FUNC) &_gpufuse_cpp_begin_host_span, 1},
-    {"_gpufuse_cpp_end_span", (DL_FUNC) &_gpufuse_cpp_end_span, 1},
     {"_gpufuse_cpp_generate", (DL_FUNC) &_gpufuse_cpp_generate, 5},
     {"_gpufuse_cpp_generate_on_host", (DL_FUNC) &_gpufuse_cpp_generate_on_host, 5},
     {"_gpufuse_cpp_sample", (DL_FUNC) &_gpufuse_cpp_sample, 5},
     {"_gpufuse_cpp_sample_on_host", (DL_FUNC) &_gpufuse_cpp_sample_on_host, 4},
     {"_gpufuse_cpp_philox", (DL_FUNC) &_gpufuse_cpp_philox, 1},
-    {"_gpufuse_cpp_group_sums", (DL_FUNC) &_gpufuse_cpp_group_sums, 4},
+    {"_gpufuse_cpp_sum", (DL_FUNC) &_gpufuse_cpp_sum, 2},
+    {"_gpufuse_cpp_mean", (DL_FUNC) &_gpufuse_cpp_mean, 2},
+    {"_gpufuse_cpp_prod", (DL_FUNC) &_gpufuse_cpp_prod, 2},
+    {"_gpufuse_cpp_extremes", (DL_FUNC) &_gpufuse_cpp_extremes, 1},
+    {"_gpufuse_cpp_reduce", (DL_FUNC) &_gpufuse_cpp_reduce, 5},
+    {"_gpufuse_cpp_extreme_position", (DL_FUNC) &_gpufuse_cpp_extreme_position, 6},
+    {"_gpufuse_cpp_scaling", (DL_FUNC) &_gpufuse_cpp_scaling, 3},
+    {"_gpufuse_cpp_weighted_mean", (DL_FUNC) &_gpufuse_cpp_weighted_mean, 3},
     {"_gpufuse_cpp_scan", (DL_FUNC) &_gpufuse_cpp_scan, 3},
     {"_gpufuse_cpp_which", (DL_FUNC) &_gpufuse_cpp_which, 1},
-    {"_gpufuse_cpp_join", (DL_FUNC) &_gpufuse_cpp_join, 3},
-    {"_gpufuse_cpp_resize", (DL_FUNC) &_gpufuse_cpp_resize, 2},
-    {"_gpufuse_cpp_classed", (DL_FUNC) &_gpufuse_cpp_classed, 2},
-    {"_gpufuse_cpp_repeat_each", (DL_FUNC) &_gpufuse_cpp_repeat_each, 3},
     {"_gpufuse_cpp_build", (DL_FUNC) &_gpufuse_cpp_build, 0},
     {"_gpufuse_cpp_set_toolkit_folders", (DL_FUNC) &_gpufuse_cpp_set_toolkit_folders, 1},
     {"_gpufuse_cpp_discovered", (DL_FUNC) &_gpufuse_cpp_discovered, 1},
     {"_gpufuse_cpp_libraries", (DL_FUNC) &_gpufuse_cpp_libraries, 0},
+    {"_gpufuse_cpp_start_trace", (DL_FUNC) &_gpufuse_cpp_start_trace, 0},
+    {"_gpufuse_cpp_stop_trace", (DL_FUNC) &_gpufuse_cpp_stop_trace, 0},
+    {"_gpufuse_cpp_begin_host_span", (DL_FUNC) &_gpufuse_cpp_begin_host_span, 1},
+    {"_gpufuse_cpp_end_span", (DL_FUNC) &_gpufuse_cpp_end_span, 1},
+    {"_gpufuse_cpp_join", (DL_FUNC) &_gpufuse_cpp_join, 3},
+    {"_gpufuse_cpp_resize", (DL_FUNC) &_gpufuse_cpp_resize, 2},
+    {"_gpufuse_cpp_classed", (DL_FUNC) &_gpufuse_cpp_classed, 2},
+    {"_gpufuse_cpp_repeat_each", (DL_FUNC) &_gpufuse_cpp_repeat_each, 3},
+    {"_gpufuse_cpp_fft", (DL_FUNC) &_gpufuse_cpp_fft, 3},
+    {"_gpufuse_cpp_convolve", (DL_FUNC) &_gpufuse_cpp_convolve, 7},
+    {"_gpufuse_cpp_canny", (DL_FUNC) &_gpufuse_cpp_canny, 6},
     {"_gpufuse_cpp_sort", (DL_FUNC) &_gpufuse_cpp_sort, 3},
     {"_gpufuse_cpp_sort_present", (DL_FUNC) &_gpufuse_cpp_sort_present, 2},
     {"_gpufuse_cpp_order", (DL_FUNC) &_gpufuse_cpp_order, 4},
@@ -1684,10 +1688,6 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_subset", (DL_FUNC) &_gpufuse_cpp_subset, 3},
     {"_gpufuse_cpp_replace", (DL_FUNC) &_gpufuse_cpp_replace, 3},
     {"_gpufuse_cpp_subscript_work", (DL_FUNC) &_gpufuse_cpp_subscript_work, 3},
-    {"_gpufuse_cpp_sum", (DL_FUNC) &_gpufuse_cpp_sum, 2},
-    {"_gpufuse_cpp_mean", (DL_FUNC) &_gpufuse_cpp_mean, 2},
-    {"_gpufuse_cpp_prod", (DL_FUNC) &_gpufuse_cpp_prod, 2},
-    {"_gpufuse_cpp_extremes", (DL_FUNC) &_gpufuse_cpp_extremes, 1},
     {"_gpufuse_cpp_map_function", (DL_FUNC) &_gpufuse_cpp_map_function, 4},
     {"_gpufuse_cpp_apply_function", (DL_FUNC) &_gpufuse_cpp_apply_function, 7},
     {"_gpufuse_cpp_builtin_names", (DL_FUNC) &_gpufuse_cpp_builtin_names, 0},

@@ -10,12 +10,6 @@ using namespace gpufuse;
 
 namespace {
 
-// Null for an array whose values are on the host.
-NodePtr resident_node(SEXP x) {
-  SEXP altrep = find_altrep(x);
-  return altrep != nullptr ? node_slot(altrep) : nullptr;
-}
-
 bool device_can_hold(Type type, double length) {
   return place(work_on({}, 0, length)) == Place::device &&
          (part_type(type) != Type::float64 || context().info().fp64);

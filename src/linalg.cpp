@@ -1,8 +1,9 @@
-// Exports: factorisations, linear systems and norms. R has checked the shapes.
+// Exports: factorisations, linear systems, norms and covariances. R has checked the shapes.
 #include <algorithm>
 
 #include "gpufuse_types.h"
 #include "linalg/cholesky.h"
+#include "linalg/covariance.h"
 #include "linalg/lu.h"
 #include "linalg/norm.h"
 #include "linalg/qr.h"
@@ -144,4 +145,15 @@ Rcpp::List cpp_symmetric_eigen(const NodePtr& x, Index n, bool vectors) {
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_singular_values(const NodePtr& x, Index n, bool vectors) {
   return list_of(singular_values(x, n, vectors));
+}
+
+// `matrices` holds x, or x and y. `missing` is a position in Missing, from 0.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_covariance(SEXP matrices, Index rows, bool correlation, bool ranks, int missing) {
+  const std::vector<NodePtr> nodes = nodes_of(elements_of(matrices));
+  const Covariance found = covariance(nodes.at(0), nodes.size() > 1 ? nodes[1] : nullptr, rows,
+                                      {correlation, ranks, static_cast<Missing>(missing)});
+  if (found.constant_seen) warn("the standard deviation is zero");
+  return Rcpp::List::create(Rcpp::Named("values") = array_or_null(found.values),
+                            Rcpp::Named("observations") = static_cast<double>(found.observations));
 }

@@ -41,15 +41,14 @@ SEXP finish_matrix(SEXP result, Type type, Shape shape) {
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_quick_transpose(SEXP x) {
   const std::optional<Shape> shape = matrix_shape(x, true);
-  SEXP altrep = find_altrep(x);
-  const bool on_host = altrep == nullptr || !node_slot(altrep);
-  if (shape && on_host && obstacle(x) == nullptr && place(work_on({x}, 2)) == Place::host) {
+  const NodePtr resident = resident_node(x);
+  if (shape && !resident && obstacle(x) == nullptr && place(work_on({x}, 2)) == Place::host) {
     return transpose_on_host(x);
   }
   const bool quick =
-      shape && !on_host && chosen_device() >= 0 && Rf_getAttrib(x, R_DimNamesSymbol) == R_NilValue;
+      shape && resident && chosen_device() >= 0 && Rf_getAttrib(x, R_DimNamesSymbol) == R_NilValue;
   if (!quick) return R_NilValue;
-  const NodePtr node = transpose(node_slot(altrep), shape->cols, shape->rows);
+  const NodePtr node = transpose(resident, shape->cols, shape->rows);
   const Rcpp::Shield<SEXP> result(make_altrep(node));
   Rf_copyMostAttrib(x, result);
   return finish_matrix(result, node->type, *shape);

@@ -10,6 +10,12 @@ namespace gpufuse {
 
 bool is_gpu(SEXP x);
 
+// Null for an array whose values are on the host.
+inline NodePtr resident_node(SEXP x) {
+  SEXP altrep = find_altrep(x);
+  return altrep != nullptr ? node_slot(altrep) : nullptr;
+}
+
 // Most kernels are written for real values, so a complex operand is an obstacle unless the caller
 // says that it is ready for one.
 enum class Numbers { real, any };

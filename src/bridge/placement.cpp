@@ -11,7 +11,7 @@
 #include <cmath>
 #include <optional>
 
-#include "bridge/altrep.h"
+#include "bridge/array.h"
 #include "bridge/settings.h"
 #include "memory/context.h"
 #include "memory/heuristics.h"
@@ -88,8 +88,7 @@ Work work_on(const std::vector<SEXP>& operands, double weight, double count) {
   work.size = count;
   for (SEXP x : operands) {
     work.size = std::max(work.size, static_cast<double>(Rf_xlength(x)));
-    SEXP altrep = find_altrep(x);
-    work.resident = work.resident || (altrep != nullptr && node_slot(altrep));
+    work.resident = work.resident || resident_node(x);
   }
   work.elements = work.size;
   work.nanoseconds = work.size > 0 ? work.size * weight : 0;

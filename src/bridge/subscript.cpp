@@ -19,23 +19,9 @@ constexpr Index kLongSubscript = Index{1} << 15;
 bool is_missing(int value) { return value == kNaInteger; }
 bool is_missing(double value) { return !std::isfinite(value); }
 
-// Whether the values are a stretch of 0, 1, 2 ... 65535, which one wide comparison can tell.
-template <typename T>
-bool counts_up(const T* values, Index length) {
-  constexpr Index kCounted = Index{1} << 16;
-  if (values[0] < 0 || static_cast<double>(values[0]) + static_cast<double>(length) > kCounted) {
-    return false;
-  }
-  static std::vector<T> counting;
-  const auto first = static_cast<std::size_t>(values[0]);
-  while (counting.size() < first + length) counting.push_back(static_cast<T>(counting.size()));
-  return std::memcmp(values, &counting[first], length * sizeof(T)) == 0;
-}
-
 // Loops send the same long subscripts again and again, so this is written for the vectoriser.
 template <typename T>
 bool has_constant_step(const T* values, Index length) {
-  if (counts_up(values, length)) return true;
   // Unsigned differences cannot overflow.
   using Difference = std::conditional_t<std::is_same_v<T, int>, unsigned, double>;
   using Bits = std::conditional_t<std::is_same_v<T, int>, unsigned, std::uint64_t>;

@@ -1,6 +1,6 @@
-// Exports: the nearest segment.
+// Exports: the nearest segment, and distances.
+#include "algorithms/geometry/distance.h"
 #include "algorithms/geometry/nearest.h"
-
 #include "gpufuse_types.h"
 #include "memory/host.h"
 #include "schedule/evaluate.h"
@@ -13,14 +13,9 @@ constexpr Index kShortestChunk = 1024;
 // About 20 ms on a large GPU, so that an interrupt is seen soon on any.
 constexpr Index kLongestChunk = Index{1} << 24;
 
-bool is_resident(SEXP x) {
-  SEXP altrep = find_altrep(x);
-  return altrep != nullptr && node_slot(altrep);
-}
-
 // Only these elements of a host vector are uploaded.
 NodePtr part_of(SEXP x, Index first, Index count) {
-  if (is_resident(x)) return slice(node_of(x), first, count);
+  if (resident_node(x)) return slice(node_of(x), first, count);
   const HostArray part = host_array(x).part(first, count);
   return stored(upload(part, part.type), part.type, count);
 }
@@ -47,7 +42,7 @@ Rcpp::List cpp_nearest_segment(SEXP x, SEXP y, Index n, const NodePtr& segments,
     const auto found = index.nearest(part_of(x, first, count),
                                      part_of(y, Rf_xlength(y) - n + first, count), max_distance);
     for (int j = 0; j < 4; ++j) {
-      if (count == n && is_resident(x)) {
+      if (count == n && resident_node(x)) {
         columns[j] = make_altrep(found.at(j));
         continue;
       }
@@ -58,4 +53,17 @@ Rcpp::List cpp_nearest_segment(SEXP x, SEXP y, Index n, const NodePtr& segments,
     host::check_interrupt();
   }
   return columns;
+}
+
+// `matrices` holds x, or x and y. `metric` counts from 0.
+// [[Rcpp::export(rng = false)]]
+NodePtr cpp_distances(SEXP matrices, Index cols, int metric, double power) {
+  const std::vector<NodePtr> nodes = nodes_of(elements_of(matrices));
+  return distances(nodes.at(0), nodes.size() > 1 ? nodes[1] : nullptr, cols,
+                   {static_cast<Metric>(metric), power});
+}
+
+// [[Rcpp::export(rng = false)]]
+NodePtr cpp_unpack_triangle(const NodePtr& triangle, Index size) {
+  return unpack_triangle(triangle, size);
 }

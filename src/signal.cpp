@@ -1,12 +1,24 @@
-// Exports: convolution and edge detection.
+// Exports: Fourier transforms, convolution and edge detection.
 #include <cmath>
 
 #include "algorithms/signal/canny.h"
 #include "algorithms/signal/convolve.h"
+#include "algorithms/signal/fft.h"
 #include "gpufuse_types.h"
 #include "user_kernels/user_kernel.h"
 
 using namespace gpufuse;
+
+// The result has z's attributes.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_fft(SEXP z, const std::vector<double>& extents, bool inverse) {
+  const NodePtr node =
+      fourier_transform(node_of(z, false, Numbers::any), {extents.begin(), extents.end()}, inverse);
+  const Rcpp::Shield<SEXP> result(make_altrep(node));
+  SHALLOW_DUPLICATE_ATTRIB(result, z);
+  set_class(result, node->type);
+  return result;
+}
 
 // `boundary` counts from 0.
 // [[Rcpp::export(rng = false)]]
