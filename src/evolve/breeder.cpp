@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "graph/operation.h"
-#include "translate/each.h"
+#include "translate/launch.h"
 
 namespace gpufuse::evolve {
 namespace {

@@ -79,6 +79,15 @@ void Code::charge_elements(const Extent& count) {
     charge(text(count.code, " / ", kElementsInAStep));
 }
 
+// A block serves two values.
+Text Code::reserve_draws(const Extent& count) {
+  ++draws;
+  Text first = variable("u64");
+  line(first, " = call->block;");
+  line("call->block += ((u32)", count.code, " + 1) / 2;");
+  return first;
+}
+
 Reason Code::reason(const Text& cause, const Text& cure) const {
   const auto helper = helpers.find(construct);
   return {construct, helper == helpers.end() ? "" : helper->second, cause, cure};

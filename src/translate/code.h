@@ -69,6 +69,9 @@ class Code {
   // length is that of an input or of captured data, since it cannot run for long.
   void charge_elements(const Extent& count);
   bool in_loop() const { return loops_ > 0; }
+  int loop_depth() const { return loops_; }
+  // Takes the blocks of `count` random values from `call->block`, and names the first block.
+  Text reserve_draws(const Extent& count);
 
   // Gives up on the device unless the condition holds. The `cause` says what went wrong, and the
   // `cure` what the user can do about it; both are clauses without a capital or a full stop.
@@ -99,6 +102,7 @@ class Code {
   std::vector<Fault> faults;
   std::set<Text> accumulators;
   Index private_cells = 0;
+  int draws = 0;  // calls of reserve_draws() so far
   bool uses_scratch = false;
   bool has_long_loops = false;
   bool in_shared_loop = false;

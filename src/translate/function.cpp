@@ -1,6 +1,7 @@
 // Translating a whole function: its inputs, its body and its result.
 #include "codegen/program.h"
 #include "translate/compiled.h"
+#include "translate/result.h"
 #include "translate/translator.h"
 
 namespace gpufuse::translate {
@@ -18,23 +19,6 @@ Value input_value(Code& code, Captures& captures, const Input& input, std::size_
     value.layout.names = input.names;
   }
   return value;
-}
-
-void write_result(Code& code, const Value& result) {
-  if (!result.runtime_type.empty()) code.line("call->type = ", result.runtime_type, ";");
-  if (!result.length.invariant) {
-    code.line("call->detail = ", result.length.code, ";");
-    code.require(result.length.code + " == call->width", "the results differ in length",
-                 Fault::Kind::width);
-  }
-  if (!result.length.invariant || result.length.most <= kShort) {
-    return code.loop(result.length, [&](const Text& i) {
-      code.line("if (GF_LANE == 0) GF_OUTPUT(", i, ", ", result.at(i), ");");
-    });
-  }
-  // No barrier follows this loop, so a work-item that gives up in it can simply leave.
-  code.shared_loop(result.length,
-                   [&](const Text& i) { code.line("GF_OUTPUT(", i, ", ", result.at(i), ");"); });
 }
 
 void translate_once(Compiled& out, Hints& hints, const std::vector<Input>& inputs,
@@ -80,7 +64,8 @@ void translate_once(Compiled& out, Hints& hints, const std::vector<Input>& input
       define("GF_USER_ARGS", out.captures.parameters(false)) +
       "GF_FN void gf_user(Call* call GF_TEAM_PARAMS GF_OWN_PARAMS GF_USER_PARAMS) {\n"
       "  int flags = 0, fault = 0, steps = call->steps;\n";
-  out.source = code.source(header, "done:\n  call->flags = flags;\n  call->fault = fault;\n}\n\n");
+  out.source = code.source(
+      header, "done:\n  call->flags = flags, call->fault = fault, call->steps = steps;\n}\n\n");
 }
 
 }  // namespace

@@ -1,13 +1,15 @@
 // Calls a translated function for each item from `first` up to `end`.
 //
-// status[0] is INT_MAX less the first item that gave up, or 0. The next two are a fault and its
-// detail, which belong together only if there is one item. status[3] is the widest result type.
+// status[0] counts the calls that gave up. status[1] is INT_MAX less the first item that ran out of
+// steps, or 0, and status[2] is the widest result type. Then come the item, fault and detail of up
+// to `most_listed` calls that gave up.
 #if GF_TEAM
 #define each each_in_teams  // as gpu_profile() shows it
 #endif
-GF_KERNEL void each(i64 first, i64 end, i64 callers, GF_GLOBAL GF_RESULT* restrict out,
-                    GF_GLOBAL i64* scratch, volatile GF_GLOBAL int* status,
-                    volatile GF_GLOBAL int* warnings, int capacity, int steps,
+GF_KERNEL void each(i64 first, i64 end, i64 callers, i64 first_call, u64 key,
+                    GF_GLOBAL GF_RESULT* restrict out, GF_GLOBAL i64* scratch,
+                    volatile GF_GLOBAL int* status, volatile GF_GLOBAL int* warnings,
+                    int most_listed, int capacity, int steps,
                     int width GF_INPUT_PARAMS GF_USER_PARAMS) {
   GF_TEAM_MEMORY;
   const i64 caller = get_global_id(0);
@@ -18,17 +20,23 @@ GF_KERNEL void each(i64 first, i64 end, i64 callers, GF_GLOBAL GF_RESULT* restri
 #endif
   {
 #if GF_STOPS_EARLY
-    if (item > GF_INT_MAX - status[0]) return;
+    if (item > GF_INT_MAX - status[1]) return;
 #endif
     Call call = gf_call(scratch, caller, callers, capacity, steps, width);
+    gf_start_stream(&call, key, first_call + item);
     gf_user(&call GF_TEAM_ARGS, item, out GF_INPUT_ARGS GF_USER_ARGS);
-    if (call.fault != 0) {
-      atomic_max((GF_GLOBAL int*)status, GF_INT_MAX - (int)item);
-      status[1] = call.fault;
-      status[2] = call.detail;
-      return;
+    if (call.fault == 0) {
+      gf_report(warnings, call.flags);
+      if (GF_TYPE_VARIES && call.type > status[2])
+        atomic_max((GF_GLOBAL int*)status + 2, call.type);
+    } else if (GF_LANE == 0 || call.is_divided) {
+      const i64 place = (u32)atomic_add((GF_GLOBAL int*)status, 1);
+      if (place < most_listed) {
+        status[3 * place + 3] = (int)item;
+        status[3 * place + 4] = call.fault;
+        status[3 * place + 5] = call.detail;
+      }
+      if (call.steps < 0) atomic_max((GF_GLOBAL int*)status + 1, GF_INT_MAX - (int)item);
     }
-    gf_report(warnings, call.flags);
-    if (GF_TYPE_VARIES && call.type > status[3]) atomic_max((GF_GLOBAL int*)status + 3, call.type);
   }
 }

@@ -17,14 +17,23 @@ typedef struct {
   int detail;  // the cells or the width that would have been needed
   int flags;
   int type;
+  int is_divided;  // whether a team's work-items have parted, so that each may give up alone
+  u64 key;
+  u64 block;  // the next of Philox's blocks that no draw has taken
 } Call;
 
 GF_FN Call gf_call(GF_GLOBAL i64* scratch, i64 caller, i64 callers, int capacity, int steps,
                    int width) {
   // On a GPU, neighbouring work-items have neighbouring cells, so that their accesses coalesce.
   const i64 first = capacity == 0 ? 0 : GF_CPU ? caller * capacity : caller;
-  const Call call = {scratch + first, GF_CPU ? 1 : callers, capacity, 0, steps, width, 0, 0, 0, 0};
+  const Call call = {scratch + first, GF_CPU ? 1 : callers, capacity, 0, steps, width};
   return call;
+}
+
+// Each call has 2^32 blocks of random bits to itself.
+GF_FN void gf_start_stream(Call* call, u64 key, i64 number) {
+  call->key = key;
+  call->block = (u64)number << 32;
 }
 
 #define GF_GIVE_UP(check, label) \

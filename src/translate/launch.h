@@ -1,0 +1,65 @@
+// Launching the kernel that makes many calls of a translated function.
+#pragma once
+
+#include "translate/compiled.h"
+
+namespace gpufuse::translate {
+
+// Element i of the input of call `item` is values[item * item_step + i * element_step].
+struct InputArray {
+  Input input;
+  NodePtr values;
+  Index item_step;
+  Index element_step;
+};
+
+// Where the calls get their random numbers: call `item` has those of number first_call + item.
+struct Stream {
+  std::optional<std::uint64_t> key;
+  Index first_call = 0;
+};
+
+// A call that gave up, as inst/kernels/translate/each.cl lists it.
+struct Failure {
+  int item;
+  int fault;
+  int detail;
+};
+
+// Calls that come after one that ran out of steps may not have been made.
+struct Outcome {
+  int failures;
+  std::vector<Failure> listed;  // some or all of them, in order; a team may list its call twice
+  int type;                     // the widest Type of a result, if that varies
+};
+
+class Runner {
+ public:
+  Runner(Translation& translation, const std::vector<InputArray>& arrays, bool team, Stream stream);
+
+  // Makes the calls from `first` up to `end`, and waits.
+  Outcome run(Index first, Index end, const BufferPtr& out, int most_steps, int most_listed);
+
+ private:
+  void queue_calls(Index first, Index end, const BufferPtr& out, const BufferPtr& status,
+                   int most_steps, int most_listed);
+
+  Translation& translation_;
+  const std::vector<InputArray>& arrays_;
+  bool team_;
+  Stream stream_;
+  Kernel* kernel_;
+};
+
+// Scratch memory for `callers` work-items. Lowers `callers` to as many as fit and can run at once.
+// Null if the budget has no cells.
+BufferPtr allocate_scratch(const Budget& budget, Index& callers);
+// A bound on the simple operations of one call. See codegen/pacing.h.
+double most_work_per_call(Translation& translation);
+// Whether to make `count` calls with GF_TEAM. `by_column` says that each input is a long stretch
+// of memory.
+bool team_is_faster(const Translation& translation, Index count, bool by_column);
+// For tests: team_is_faster() is then true wherever a team can run.
+void force_teams(bool always);
+
+}  // namespace gpufuse::translate
