@@ -66,6 +66,19 @@ check_extent <- function(value, name) {
   check_sizes(as.double(value)[1], name)
 }
 
+# Base R's words for `n` values that do not fill a matrix of these `sizes` evenly.
+misfit_warning <- function(n, sizes) {
+  axis <- base::match(TRUE, n %% sizes != 0 & sizes %% n != 0)
+  if (is.na(axis)) {
+    sprintf("data length differs from size of matrix: [%.0f != %.0f x %.0f]", n, sizes[1], sizes[2])
+  } else {
+    sprintf(
+      "data length [%.0f] is not a sub-multiple or multiple of the number of %s [%.0f]",
+      n, c("rows", "columns")[axis], sizes[axis]
+    )
+  }
+}
+
 define("matrix", "Building",
   via = "mask", on = "data", compiled = TRUE,
   before = quote({
@@ -79,11 +92,7 @@ define("matrix", "Building",
     size <- prod(sizes)
     if (!isTRUE(size > 0 && size < Inf)) leave_to_host()
     sizes <- check_sizes(sizes, "nrow", single = FALSE)
-    if (length(data) > 1 && size %% length(data) != 0) {
-      warn(sprintf(
-        "data length [%.0f] does not fit a %.0f x %.0f matrix", length(data), sizes[1], sizes[2]
-      ))
-    }
+    if (length(data) > 1 && size %% length(data) != 0) warn(misfit_warning(length(data), sizes))
     values <- cpp_recycle(data, size)
     if (check_flag(byrow, "byrow")) values <- cpp_view(values, 0, sizes, c(sizes[2], 1))
     as_users_call(with_attributes(values, dim = sizes, dimnames = dimnames))

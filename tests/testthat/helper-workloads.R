@@ -60,12 +60,14 @@ departure <- function(name, before, after, arguments, value) {
   check_bytes <- if (name == "solve") 8 * 16 * NROW(arguments[[1]]) else 0
   # Eigenvalues and singular values are short summaries, and come back as plain vectors.
   # Divide and conquer reads two such vectors at each level.
-  if (is.element(name, c("eigen", "svd", "prcomp"))) {
-    n <- NCOL(arguments[[1]])
+  if (is.element(name, c("eigen", "svd", "prcomp", "cmdscale"))) {
+    n <- if (name == "cmdscale") NROW(value) else NCOL(arguments[[1]])
     check_bytes <- 8 * n * (8 + 2 * ceiling(log2(n)))
   }
   # A download that an earlier reader paid for shows only in the result.
   plain <- is.numeric(value) && !is_gpu(value) && 8 * length(value) > summary_bytes
+  # cmdscale() gives its few coordinates as a plain matrix.
+  plain <- plain && name != "cmdscale"
   if (after$host_fallbacks > before$host_fallbacks) {
     "takes the host route"
   } else if (downloaded > summary_bytes + label_bytes(value) + check_bytes) {

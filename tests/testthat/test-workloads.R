@@ -5,23 +5,6 @@ cases <- load_workloads()
 thorough <- has_device && (gpu_device()$type != "cpu" || nzchar(Sys.getenv("GPUFUSE_TEST_SLOW")))
 scales <- c(1, if (thorough) 20)
 
-vocabulary <- c(
-  getGroupMembers("Ops", recursive = TRUE), getGroupMembers("Math"), getGroupMembers("Summary"),
-  "!", "round", "is.na", "is.infinite", "mean", "t", "%*%", "crossprod", "tcrossprod",
-  "dnorm", "pnorm", "dt", "pt", "dgamma", "dbinom", "plogis",
-  "[", "[[", "[<-", "[[<-", "dim<-", "names<-", "dimnames<-", "matrix", "array", "drop", "aperm",
-  "c", "cbind", "rbind", "rep", "rev", "head", "tail", "diff", "diag", "diag<-", "outer", "%o%",
-  "sweep", "scale", "ifelse", "pmin", "pmax", "atan2", "xor", "as.integer", "as.logical", "%in%",
-  "match", "rowSums", "colSums", "rowMeans", "colMeans", "var", "sd", "weighted.mean", "which.min",
-  "which.max", "max.col", "anyNA", "apply", "which", "sort", "order", "rank", "median", "quantile",
-  "IQR", "mad", "unique", "duplicated", "tabulate", "rowsum", "findInterval",
-  "table", "tapply", "split", "cut",
-  "solve", "chol", "chol2inv", "backsolve", "forwardsolve", "det", "determinant", "norm",
-  "isSymmetric", "kronecker", "qr", "qr.Q", "qr.R", "qr.coef", "qr.fitted", "qr.resid", "qr.qy",
-  "qr.qty", "qr.solve", "svd", "eigen", "prcomp", "cov", "cor", "dist", "fft", "mvfft", "Re", "Im",
-  "Mod", "Arg", "Conj"
-)
-
 # R dispatches these on their first argument alone.
 excused <- function(name, arguments) {
   is.element(name, c("c", "[", "[<-", getGroupMembers("Summary"))) && !is_gpu(arguments[[1]])
@@ -54,7 +37,8 @@ for (name in names(cases$workloads)) {
       if (name == "classical_mds") local_gpu()
       allow_host_route()
       faults <- character()
-      run <- watch_calls(workload$run, vocabulary, excused, function(fault) faults[fault] <<- fault)
+      report <- function(fault) faults[fault] <<- fault
+      run <- watch_calls(workload$run, watched_functions(), excused, report)
       launches <- count("launches", expect_like_base_program(workload, scale, run))
       expect_gt(launches, 0)
       expect(length(faults) == 0, paste(faults, collapse = "\n"))
