@@ -78,3 +78,11 @@ test_that("numbers become times without a warning", {
     expect_identical(got, convert(1:2, "UTC", origin = "2020-01-01"))
   }
 })
+
+# Tests see the package's namespace, where R finds a method even if users' code would not.
+test_that("every method is registered for the class in its name", {
+  methods <- grep("[.](gpu[A-Z]|gpufuse_)\\w+$", ls(asNamespace("gpufuse")), value = TRUE)
+  registered <- getNamespaceInfo("gpufuse", "S3methods")
+  known <- c(paste(registered[, 1], registered[, 2], sep = "."), getNamespaceExports("gpufuse"))
+  expect_identical(setdiff(methods, known), character())
+})
