@@ -2,7 +2,6 @@
 
 utils::globalVariables(c(".Generic", "_gpufuse_cpp_operator"))
 
-#' @export
 define(
   c("+", "-", "*", "/", "^", "%%", "%/%", "==", "!=", "<", "<=", ">", ">=", "!", "&", "|"),
   "Operators",
@@ -11,6 +10,7 @@ define(
 
 define("xor", "Operators", device = TRUE, compiled = function(x, y) (x | y) & !(x & y))
 
+#' @export
 #' @evalNamespace operator_methods()
 Ops.gpuArray <- function(e1, e2) {
   # Calling the routine through its wrapper, cpp_operator(), would cost a third more.

@@ -59,20 +59,24 @@ define("max.col", "Positions",
   device = function(m, ties.method = c("random", "first", "last")) {
     ties <- as_users_call(match.arg(ties.method))
     rows <- if (is.matrix(m)) nrow(m) else length(m)
-    if (ties == "random") {
-      return(random_max_col(m, rows))
+    found <- cpp_extreme_position(m, rows, TRUE, TRUE, ties == "last", FALSE)
+    if (ties == "random" && length(m) > rows) {
+      tied <- which(may_draw(m, rows))
+      if (length(tied) > 0) found[tied] <- base::max.col(fetch(m[tied, , drop = FALSE]))
     }
-    cpp_extreme_position(m, rows, TRUE, TRUE, ties == "last", FALSE)
+    found
   }
 )
 
-# Random numbers are drawn only if some row has a tie.
-random_max_col <- function(m, rows) {
-  found <- cpp_reduce("leaders", m, rows, TRUE, FALSE)
-  if (!any_true(output_of(found, 3, rows))) {
-    return(cpp_convert(output_of(found, 1, rows), "integer"))
-  }
-  tied <- map_operation(">=", m, output_of(found, 2, rows))
-  lots <- gpu_runif(length(m), type = if (cpp_type(m) == "float") "float" else "double")
-  cpp_extreme_position(map_operation("ifelse", tied, lots, -1L), rows, TRUE, TRUE, FALSE, FALSE)
+# Base R draws a number when an element is within 1e-5 of the best before it, relative to the row's
+# largest finite magnitude. Rows that come within twice that are left to it, in their order.
+may_draw <- function(m, rows) {
+  width <- length(m) / rows
+  part <- function(x, first, strides) cpp_view(x, first, c(rows, width - 1), strides)
+  running <- cpp_scan(slice_columns(slices_of(m, 1)), "cummax", width)
+  best <- part(running, 0, c(width, 1))
+  following <- part(m, rows, c(1, rows))
+  sizes <- map_operation("ifelse", is.finite(m), abs(m), 0L)
+  slack <- 2e-5 * part(cpp_reduce("max", sizes, rows, TRUE, FALSE), 0, c(1, 0))
+  cpp_reduce("sum", following >= best - slack & following <= best + slack, rows, TRUE, TRUE) > 0
 }

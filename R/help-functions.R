@@ -37,7 +37,6 @@
 #'   it. From R 4.5 on it copies `x`. Either way a call takes microseconds, so assign in bulk.
 #' * Warnings about values are raised when the values are computed.
 #' * Mathematical functions may differ from R's in the last bits. `+ - * /` and `sqrt` do not.
-#' * `max.col()` breaks random ties with other random numbers than base R's.
 #' * A float array keeps `is.na()` but may not keep `NA` apart from `NaN`.
 #' * `cumsum()` and its kin stay `NaN` when an `NA` follows, as in R 4.2. R 4.5 turns to `NA`.
 #' * On R 4.2, an operator between a device array and a date, factor, time series or data frame

@@ -65,7 +65,6 @@ NodePtr cpp_reduce(const std::string& name, const NodePtr& x, Index rows, bool b
   if (name == "var") return variance(x, na_rm, margin);
   if (name == "min" || name == "max") return extreme(x, end_of(name == "max"), margin);
   if (name == "extremes") return extremes(x, margin);
-  if (name == "leaders") return leaders(x, margin);
   throw Declined("the device has no reduction named " + name);
 }
 

@@ -69,20 +69,13 @@ test_that("max.col takes the first or last of equal values, and NA from any miss
   expect_error(max.col(gpuMatrix(1:4, 2), "middle"), class = "gpufuse_error")
 })
 
-test_that("max.col draws evenly among near ties, and draws nothing without one", {
-  skip_without_device()
-  withr::local_seed(4)
-  x <- rbind(c(1, 3, 2), c(NA, 1, 1), c(-Inf, -Inf, 0), c(Inf, 1, 1))
-  seed <- .Random.seed
-  expect_identical(max.col(to_device(x))[], c(2L, NA, 3L, 1L))
-  expect_identical(.Random.seed, seed)
-
-  # The tolerance is 1e-5 of the largest magnitude, 10.
-  x <- to_device(rbind(NA, matrix(c(1, -10, 1 - 9e-5, 1 - 11e-5, 1), 6000, 5, byrow = TRUE)))
-  drawn <- withr::with_seed(5, max.col(x)[])
-  expect_identical(drawn[1], NA_integer_)
-  counts <- tabulate(drawn, 5)
-  expect_identical(counts[c(2, 4)], c(0L, 0L))
-  expect_true(all(abs(counts[c(1, 3, 5)] - 2000) < 200))
-  expect_identical(withr::with_seed(5, max.col(x)[]), drawn)
+test_that("max.col breaks ties with base R's own draws", {
+  drawn <- function(x) withr::with_seed(5, list(max.col(x), stats::runif(1)))
+  expect_like_base(drawn(x), x = rbind(c(1, 3, 2), c(NA, 1, 1), c(-Inf, -Inf, 0), c(Inf, 1, Inf)))
+  # The tolerance is 1e-5 of the largest magnitude, 10. A tie that is then beaten still draws.
+  near <- rbind(c(1, -10, 1 - 9e-5, 1 - 11e-5, 1), c(2, 2, 9, 0, 0), c(1, 1.0001, 1.0002, 10, 10))
+  x <- withr::with_seed(4, rbind(near, matrix(rnorm(5000), 1000), near))
+  expect_like_base(drawn(x), x = x)
+  expect_like_base(drawn(x), x = matrix(c(1L, 2L, 2L, 2L, 1L, 2L), 2))
+  expect_like_base(drawn(x), x = c(2, NA))
 })

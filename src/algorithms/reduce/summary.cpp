@@ -7,9 +7,6 @@
 namespace gpufuse {
 namespace {
 
-// The largest count that a float holds exactly.
-constexpr Index kFloatCounts = Index{1} << 24;
-
 // For an accumulator of reals, whose `operands` may use GF_REAL() and GF_WIDENED. Converting there
 // keeps the node itself the root, which the storing policy tracks.
 NodePtr accumulate(const char* name, const std::string& operands,
@@ -105,13 +102,6 @@ NodePtr extreme_position(const NodePtr& x, End end, bool last, bool na_rm, Margi
   return reduce(
       make_reducer("position", text("values.v0, position, ", na_rm), result, {output}, definitions),
       {x}, margin);
-}
-
-NodePtr leaders(const NodePtr& x, Margin margin) {
-  if (!context().info().fp64 && reduced_length(x, margin) > kFloatCounts) decline_doubles();
-  return accumulate("leaders", "GF_REAL(values.v0), position",
-                    {"leaders_position(acc)", "leaders_threshold(acc)", "leaders_tie(acc, count)"},
-                    x, margin);
 }
 
 }  // namespace gpufuse

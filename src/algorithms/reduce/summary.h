@@ -26,10 +26,6 @@ NodePtr extreme(const NodePtr& x, End end, Margin margin = {});
 // Counted from 1, and a double if integers cannot hold it. NA if every value is missing or, without
 // `na_rm`, if any is. Of equal values the first wins, unless `last`.
 NodePtr extreme_position(const NodePtr& x, End end, bool last, bool na_rm, Margin margin = {});
-// For max.col()'s random ties, three outputs: a position of the greatest value, counted from 1, the
-// least value that ties with it, and 1 if another value does. NA, NA and 0 if any is missing.
-NodePtr leaders(const NodePtr& x, Margin margin);
-
 // Definitions for device code: GF_REAL(v) converts a value of `type` to `real`, and GF_VALUE and
 // GF_FLOATING describe the type for accumulators/ordered.cl.
 std::string real_definitions(Type type);
