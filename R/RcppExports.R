@@ -301,6 +301,14 @@ holds_device_array <- function(x) {
     .Call(`_gpufuse_holds_device_array`, x)
 }
 
+cpp_deciding_branches <- function(test) {
+    .Call(`_gpufuse_cpp_deciding_branches`, test)
+}
+
+cpp_rename_call <- function(result, call) {
+    invisible(.Call(`_gpufuse_cpp_rename_call`, result, call))
+}
+
 cpp_quick_transpose <- function(x) {
     .Call(`_gpufuse_cpp_quick_transpose`, x)
 }

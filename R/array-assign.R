@@ -23,6 +23,11 @@ utils::globalVariables(c("_gpufuse_cpp_references", "_gpufuse_cpp_quick_replace"
     # R lets nothing be assigned to any part of nothing.
     return(rewrap(as_users_call(`[<-`(fetch(x), ..., value = fetch(value))), list(x, value)))
   }
+  # Testing the attributes first spares loops over doubles a call.
+  has_floats <- !is.null(attr(x, "gpu_type")) || !is.null(attr(value, "gpu_type"))
+  if (has_floats && !is.null(both <- widened_floats(list(x, value)))) {
+    return(`[<-`(both[[1]], ..., value = both[[2]]))
+  }
   result <- .Call(`_gpufuse_cpp_quick_replace`, x, subscripts, value, references, sys.call())
   if (!is.null(result)) {
     return(result)
@@ -66,6 +71,9 @@ labelled_replace <- function(x, subscripts, value) {
 `[[<-.gpuArray` <- function(x, ..., value) {
   if (missing(value)) {
     return(with_last_as_value(`[[<-`, x, subscript_list(...)))
+  }
+  if (!is.null(both <- widened_floats(list(x, value)))) {
+    return(`[[<-`(both[[1]], ..., value = both[[2]]))
   }
   route(list(x, value), takes_complex = TRUE, host = `[[<-`(fetch(x), ..., value = fetch(value)), {
     if (length(value) == 0) abort("shape", "replacement has length zero.")

@@ -5,6 +5,9 @@ without_nulls <- function(parts) lapply(parts, function(part) part %else% logica
 
 define("c", "Building",
   compiled = TRUE,
+  before = quote(if (!is.null(parts <- widened_floats(list(...)))) {
+    return(do.call(c, c(parts, recursive = recursive, use.names = use.names)))
+  }),
   cost = moving(operands = without_nulls(list(...)), work = sum(as.double(lengths(list(...))))),
   device = function(..., recursive = FALSE, use.names = TRUE) {
     parts <- without_nulls(list(...))
@@ -64,6 +67,7 @@ short_label <- function(expression) {
 
 # `along` is the dimension that grows.
 bind <- function(f, along, parts) {
+  parts <- widened_floats(parts) %else% parts
   across <- 3 - along
   is_matrix <- vapply(parts, is.matrix, NA)
   sizes <- lengths(parts)

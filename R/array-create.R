@@ -11,8 +11,9 @@
 #' @param length,nrow,ncol,dim The size. By default, that of `data`.
 #' @param type `"double"`, `"float"`, `"integer"`, `"logical"`, `"complex"` or `"complex float"`.
 #'   By default, that of `data`. A float array stays float beside host numbers and integer arrays,
-#'   and becomes double beside a double device array. Complex `data` stays complex: `"double"` and
-#'   `"float"` then choose its precision.
+#'   and becomes double beside a double device array, or where joining or assigning would change an
+#'   integer above 2^24. Complex `data` stays complex: `"double"` and `"float"` then choose its
+#'   precision.
 #' @param byrow Whether `data` fills the matrix row by row.
 #' @param dimnames Names for the rows, columns and further dimensions, as in [array()].
 #' @param ctx_id A device to choose first, as with [setContext()]. It serves [gpuR] scripts.

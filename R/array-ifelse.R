@@ -1,4 +1,4 @@
-# Choosing among values element by element: ifelse(), pmin() and pmax().
+# ifelse(), which fuses where it can and evaluates its branches as base R does.
 
 define("ifelse", "Element-wise",
   via = "mask", on = "test", compiled = TRUE,
@@ -8,23 +8,73 @@ define("ifelse", "Element-wise",
     (any(test, na.rm = TRUE) && is_gpu(yes)) || (!all(test, na.rm = TRUE) && is_gpu(no))
   ))),
   direct = function(test, yes, no) {
+    harmless <- harmless_branches(parent.frame(), parent.frame(2))
     if (!is.logical(test)) test <- shaped_like(as.logical(test), test)
-    # A branch that no element takes may fail, and has no say in the type.
+    small <- is_small(test, weight = 20)
+    if (small) test <- fetch(test)
+    # Base R evaluates only a branch that some element takes. Finding that out costs the device a
+    # wait, so a branch with no effects is built without asking, unless it fails.
     branch <- function(value, side) {
-      tryCatch(
-        value %else% abort("shape", "replacement has length zero.\nA branch is NULL."),
-        error = function(error) if (takes(test, side)) stop(error) else NA
-      )
+      given <- function() {
+        value %else% abort("shape", "replacement has length zero.\nA branch is NULL.")
+      }
+      if (small || !harmless(side)) {
+        return(if (takes(test, side)) given() else NA)
+      }
+      tryCatch(given(), error = function(error) if (takes(test, side)) stop(error) else NA)
     }
     branches <- list(branch(yes, TRUE), branch(no, FALSE))
     in_base_r <- function() base::ifelse(fetch(test), fetch(branches[[1]]), fetch(branches[[2]]))
-    if (is_small(test, weight = 20)) {
+    branches <- widened_floats(branches) %else% branches
+    if (small) {
       return(rewrap(as_users_call(in_base_r()), branches))
     }
     operands <- c(list(test), branches)
     route(operands, select_branches(test, branches), in_base_r(), takes_complex = TRUE)
   }
 )
+
+# These neither draw, print, recurse nor warn about their operands' values.
+harmless_functions <- c(
+  "(", "+", "-", "*", "/", "^", "==", "!=", "<", "<=", ">", ">=", "!", "&", "|", "abs", "exp",
+  "expm1", "floor", "ceiling", "sign", "tanh", "atan", "is.na", "is.finite"
+)
+
+# A function that says whether the `yes` or else the `no` of a call of ifelse() has no effects.
+# `frame` is that call's, and `caller` is where it was made.
+harmless_branches <- function(frame, caller) {
+  parts <- as.list(substitute(list(test, yes, no), frame))[-1]
+  is_harmless <- function(code, known) {
+    if (is.symbol(code)) {
+      return(known(as.character(code)))
+    }
+    if (!is.call(code)) {
+      return(TRUE)
+    }
+    name <- if (is.symbol(code[[1]])) as.character(code[[1]]) else ""
+    is.element(name, harmless_functions) &&
+      identical(get0(name, caller, mode = "function"), baseenv()[[name]]) &&
+      all(vapply(as.list(code)[-1], is_harmless, NA, known))
+  }
+  function(side) {
+    # Arguments that came through `...` belong to some other frame.
+    forced <- if (is_harmless(parts[[1]], function(name) TRUE)) all.vars(parts[[1]])
+    !exists("...", caller, inherits = FALSE) && is_harmless(parts[[3 - side]], function(name) {
+      is.element(name, forced) || holds_value(name, caller)
+    })
+  }
+}
+
+# Whether reading the variable runs no code, as an argument that is not yet forced would.
+holds_value <- function(name, frame) {
+  while (!identical(frame, emptyenv()) && !exists(name, frame, inherits = FALSE)) {
+    frame <- parent.env(frame)
+  }
+  if (!nzchar(name) || identical(frame, emptyenv()) || bindingIsActive(name, frame)) {
+    return(FALSE)
+  }
+  identical(frame, globalenv()) || !is.language(do.call(substitute, list(as.name(name), frame)))
+}
 
 # Whether some element of `test` is `side`. The first few usually settle it.
 takes <- function(test, side) {
@@ -49,20 +99,3 @@ select_branches <- function(test, branches) {
   if (!all(vapply(branches, is.logical, NA)) && is_all_missing(test)) branches <- list(NA, NA)
   cpp_with_attributes(cpp_choose(test, branches), attributes(test))
 }
-
-define(c("pmin", "pmax"), "Element-wise",
-  via = "mask", on = "...", cost = alist(weight = 8), rounds = TRUE,
-  device = function(..., na.rm = FALSE) {
-    need_elements(...)
-    parts <- list(...)
-    size <- max(lengths(parts))
-    if (any(size %% lengths(parts) != 0)) warn("an argument will be fractionally recycled")
-    kept <- attributes(parts[[1]])
-    if (length(parts[[1]]) != size) kept <- other_than(kept, c("dim", "dimnames", "names"))
-    cpp_with_attributes(cpp_fold(.name, parts, size, check_flag(na.rm, "na.rm")), kept)
-  },
-  compiled = function(a, b, ..., na.rm = FALSE) {
-    both <- .operation(.name, a, b, flags = list(na.rm))
-    if (length(list(...)) == 0) both else .itself(both, ..., na.rm = na.rm)
-  }
-)

@@ -95,3 +95,23 @@ define(c("is.na", "is.nan", "is.finite", "is.infinite"), "Missing values",
   cost = moving(), compiled = TRUE,
   device = function(x) map_operation(.name, x, shape_only = TRUE)
 )
+
+define(c("pmin", "pmax"), "Element-wise",
+  via = "mask", on = "...", cost = alist(weight = 8), rounds = TRUE,
+  before = quote(if (!is.null(parts <- widened_floats(list(...)))) {
+    return(do.call(.itself, c(parts, na.rm = na.rm)))
+  }),
+  device = function(..., na.rm = FALSE) {
+    need_elements(...)
+    parts <- list(...)
+    size <- max(lengths(parts))
+    if (any(size %% lengths(parts) != 0)) warn("an argument will be fractionally recycled")
+    kept <- attributes(parts[[1]])
+    if (length(parts[[1]]) != size) kept <- other_than(kept, c("dim", "dimnames", "names"))
+    cpp_with_attributes(cpp_fold(.name, parts, size, check_flag(na.rm, "na.rm")), kept)
+  },
+  compiled = function(a, b, ..., na.rm = FALSE) {
+    both <- .operation(.name, a, b, flags = list(na.rm))
+    if (length(list(...)) == 0) both else .itself(both, ..., na.rm = na.rm)
+  }
+)

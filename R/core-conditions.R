@@ -28,7 +28,8 @@ warn <- function(..., class = NULL) {
 }
 
 abort_from_core <- function(words) {
-  if (words[1] == "declined") decline(words[2]) else abort(words[1], words[2])
+  if (words[1] == "declined") decline(words[2])
+  abort(words[1], words[2], precision_hint(words[2]))
 }
 
 abort_from_base <- function(error) abort("base", conditionMessage(error))
@@ -75,10 +76,11 @@ user_call <- function() {
 # For the frame of a function that returns a closure to the user, whose calls errors then name.
 mark_as_entry <- function(frame) attr(frame, "gpufuse_entry") <- TRUE
 
-# Whether a closure's environment is the frame of a running function of this package.
+# Whether a closure's environment is the frame of a running function of this package, or of another
+# such closure.
 defined_by_us <- function(environment, ours) {
   frame <- Position(function(frame) identical(frame, environment), sys.frames())
-  !is.na(frame) && ours(frame)
+  !is.na(frame) && (ours(frame) || defined_by_us(environment(sys.function(frame)), ours))
 }
 
 # Names the generic, not its method, and drops inlined arrays, which printing would download.

@@ -31,25 +31,33 @@ enter_record <- function(name, parameters) {
 # that, and may use is_gpu(), holds_device_array() and is_resident() on arguments or on `...`.
 # First it forces the arguments in `forces`, which lists them in the order in which the original
 # does, so that side effects such as random draws keep their order.
-mask_test <- function(record, forces = record$forces) {
+mask_test <- function(record, forces = record$forces, sure = never_missed(original_of(record))) {
   test <- record$when %else% any_of(lapply(record$on, function(x) call("is_gpu", as.name(x))))
   forcing <- lapply(lapply(if (!identical(forces, record$on)) forces, as.name), function(x) {
     if (x == "...") quote(list(...)) else bquote(if (!missing(.(x))) .(x))
   })
-  test <- bquote(.(in_base_terms(test)) && requireNamespace("gpufuse", quietly = TRUE))
+  test <- bquote(.(in_base_terms(test, sure)) && requireNamespace("gpufuse", quietly = TRUE))
   as.call(c(quote(`{`), forcing, test))
+}
+
+# The arguments that the test may force without asking missing(), which costs as much as the rest:
+# those whose default is a constant, and all of a function that only hands them to R's C code.
+never_missed <- function(f) {
+  parameters <- formals(args(f))
+  internal <- is.primitive(f) || is.element(all.names(body(f))[1], c(".Internal", ".Call"))
+  names(parameters)[internal | !vapply(parameters, is.language, NA)]
 }
 
 any_of <- function(tests) Reduce(function(a, b) call("||", a, b), tests)
 
 # Writes our predicates out in base R's functions, which answer at once for plain data.
-in_base_terms <- function(test) {
+in_base_terms <- function(test, sure) {
   if (!is.call(test)) {
     return(test)
   }
   name <- as.character(test[[1]])
   if (!is.element(name, c("is_gpu", "holds_device_array", "is_resident"))) {
-    return(as.call(lapply(test, in_base_terms)))
+    return(as.call(lapply(test, in_base_terms, sure)))
   }
   dots <- identical(test[[2]], quote(...))
   x <- if (dots) quote(.argument) else test[[2]]
@@ -65,7 +73,7 @@ in_base_terms <- function(test) {
       .(asks)
     })
   } else {
-    if (is.symbol(x)) bquote(!missing(.(x)) && .(asks)) else asks
+    if (is.symbol(x) && !is.element(as.character(x), sure)) bquote(!missing(.(x)) && .(asks)) else asks
   }
 }
 
@@ -76,8 +84,10 @@ users_function <- function(FUN) {
 
 # The namespace's masks are made when they are first used, from the R that is running.
 bind_masks <- function(namespace) {
+  methods <- namespace[[".__S3MethodsTable__."]]
   lapply(masked_names, function(name) {
     delayedAssign(name, mask_of(registry[[name]]), assign.env = namespace)
+    delayedAssign(paste0(name, ".saved_mask"), namespace[[name]], assign.env = methods)
   })
 }
 

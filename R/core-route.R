@@ -59,6 +59,7 @@ as_users_call <- function(expr) {
       message <- conditionMessage(error)
       kind <- if (startsWith(message, "cannot allocate")) "memory" else "base"
       class <- c(paste0("gpufuse_error_", kind), "gpufuse_error")
+      message <- paste0(message, sub("\n", "\ni ", precision_hint(message)))
       stop(errorCondition(message, class = class, call = user_call()))
     },
     simpleWarning = function(warning) {

@@ -31,7 +31,7 @@ attach_masks <- function(position) {
     } else if (extends_original(theirs, registry[[name]])) {
       attached$generics[[name]] <- theirs
       record <- registry[[name]]
-      entry[[name]] <- mask_of(record, theirs, mask_test(record, record$on))
+      entry[[name]] <- mask_of(record, theirs, mask_test(record, record$on, NULL))
     }
   })
 }

@@ -32,7 +32,6 @@
 #'   function refuses it, as `Matrix::Diagonal()` does, pass `x[]`.
 #' * Inside a package that does not import gpufuse, `as.integer()` and `as.logical()` give plain
 #'   vectors.
-#' * `ifelse()` evaluates both branches.
 #' * `x[i] <- value` with numeric subscripts changes `x` in place, unless another array still reads
 #'   it. From R 4.5 on it copies `x`. Either way a call takes microseconds, so assign in bulk.
 #' * Warnings about values are raised when the values are computed.
@@ -40,7 +39,7 @@
 #' * A float array keeps `is.na()` but may not keep `NA` apart from `NaN`.
 #' * `cumsum()` and its kin stay `NaN` when an `NA` follows, as in R 4.2. R 4.5 turns to `NA`.
 #' * On R 4.2, an operator between a device array and a date, factor, time series or data frame
-#'   warns of incompatible methods. Use `x[]` there.
+#'   is an error, because that version cannot choose between two methods. Use `x[]` there.
 #'
 #' @name gpufuse-functions
 #' @evalRd sprintf("\\alias{%s}", gsub("%", "\\%", masked_names, fixed = TRUE))

@@ -110,7 +110,9 @@ define("qr.solve", "Least squares",
 )
 
 solve_with_qr <- function(qr, b, label) {
-  if (qr$rank != min(dim(qr$qr))) abort("singular", "singular matrix 'a' in ", label)
+  if (qr$rank != min(dim(qr$qr))) {
+    abort("singular", "singular matrix 'a' in ", label, precision_hint("singular", list(qr$qr)))
+  }
   n <- ncol(qr$qr)
   if (missing(b)) {
     if (n != nrow(qr$qr)) abort("shape", "only square matrices can be inverted")

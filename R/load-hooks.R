@@ -2,6 +2,7 @@
   build <- cpp_build()
   if (build$cuda > 0) cpp_set_toolkit_folders(cuda_library_folders(build$cuda_home))
   bind_masks(asNamespace(pkgname))
+  if (getRversion() < "4.3.0") guard_operators()
   register_s4_classes()
   hooks <- matrix_hooks()
   for (event in names(hooks)) setHook(packageEvent("Matrix", event), hooks[[event]])
@@ -13,6 +14,7 @@
 
 # The compiled code stays, since arrays that are still alive need it.
 .onUnload <- function(libpath) {
+  if (getRversion() < "4.3.0") rm(".signalSimpleWarning", envir = .AutoloadEnv)
   hooks <- matrix_hooks()
   for (event in names(hooks)) {
     name <- packageEvent("Matrix", event)

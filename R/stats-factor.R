@@ -22,23 +22,41 @@ define(c("factor", "as.factor"), "Factors",
 
 define("cut", "Factors",
   cost = alist(weight = 30),
+  host = quote({
+    x <- at_exact_breaks(x, fetch(breaks), isFALSE(right))
+    call_original("cut")
+  }),
   device = function(x, breaks, labels = NULL, include.lowest = FALSE, right = TRUE, ...) {
     breaks <- fetch(breaks)
     if (!is.numeric(x) || !is.numeric(breaks)) leave_to_host()
-    if (length(breaks) == 1) breaks <- even_breaks(x, breaks)
+    # Breaks that the user gave count as floats beside floats, as they do in `x > breaks[1]`.
+    if (length(breaks) == 1) {
+      breaks <- even_breaks(x, breaks)
+      x <- cpp_convert(x, "double")
+    }
     if (length(breaks) < 2 || anyNA(breaks)) leave_to_host()
     breaks <- base::sort(as.double(breaks))
     right <- check_flag(right, "right")
     # Each interval holds its closed end.
     ends <- if (right) breaks[-1] else breaks[-length(breaks)]
     model <- as_users_call(cut(ends, breaks, labels, include.lowest, right, ...))
-    intervals <- cpp_find_intervals(
-      cpp_convert(x, "double"), breaks, check_flag(include.lowest, "include.lowest"), FALSE, right
-    )
+    closed <- check_flag(include.lowest, "include.lowest")
+    intervals <- cpp_find_intervals(x, breaks, closed, FALSE, right)
     codes <- cpp_values_at(as.integer(model), intervals)
     if (is.factor(model)) cpp_factor(codes, model, NULL) else codes
   }
 )
+
+# x's plain values, in which each float that equals a break becomes that break's double.
+at_exact_breaks <- function(x, breaks, last) {
+  values <- fetch(x)
+  if (cpp_type(x) == "float" && is.numeric(breaks) && length(breaks) > 1) {
+    breaks <- base::sort(as.double(breaks), decreasing = last)
+    at <- base::match(values, fetch_as_float(breaks))
+    values[!is.na(at)] <- breaks[at[!is.na(at)]]
+  }
+  values
+}
 
 # The ends of `count` equal intervals over x's range, widened by 0.1%. An unusual case is left to
 # base R, and gives `count` itself.

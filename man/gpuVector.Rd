@@ -40,8 +40,9 @@ the device. Shorter \code{data} is repeated to fill the array. Without \code{dat
 
 \item{type}{\code{"double"}, \code{"float"}, \code{"integer"}, \code{"logical"}, \code{"complex"} or \code{"complex float"}.
 By default, that of \code{data}. A float array stays float beside host numbers and integer arrays,
-and becomes double beside a double device array. Complex \code{data} stays complex: \code{"double"} and
-\code{"float"} then choose its precision.}
+and becomes double beside a double device array, or where joining or assigning would change an
+integer above 2^24. Complex \code{data} stays complex: \code{"double"} and \code{"float"} then choose its
+precision.}
 
 \item{ctx_id}{A device to choose first, as with \code{\link[=setContext]{setContext()}}. It serves \link{gpuR} scripts.}
 

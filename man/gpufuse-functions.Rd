@@ -78,7 +78,6 @@ without gpufuse, with the same results, errors and order of evaluation.
 function refuses it, as \code{Matrix::Diagonal()} does, pass \code{x[]}.
 \item Inside a package that does not import gpufuse, \code{as.integer()} and \code{as.logical()} give plain
 vectors.
-\item \code{ifelse()} evaluates both branches.
 \item \code{x[i] <- value} with numeric subscripts changes \code{x} in place, unless another array still reads
 it. From R 4.5 on it copies \code{x}. Either way a call takes microseconds, so assign in bulk.
 \item Warnings about values are raised when the values are computed.
@@ -86,7 +85,7 @@ it. From R 4.5 on it copies \code{x}. Either way a call takes microseconds, so a
 \item A float array keeps \code{is.na()} but may not keep \code{NA} apart from \code{NaN}.
 \item \code{cumsum()} and its kin stay \code{NaN} when an \code{NA} follows, as in R 4.2. R 4.5 turns to \code{NA}.
 \item On R 4.2, an operator between a device array and a date, factor, time series or data frame
-warns of incompatible methods. Use \code{x[]} there.
+is an error, because that version cannot choose between two methods. Use \code{x[]} there.
 }
 }
 

@@ -847,6 +847,26 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_deciding_branches
+int cpp_deciding_branches(SEXP test);
+RcppExport SEXP _gpufuse_cpp_deciding_branches(SEXP testSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type test(testSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_deciding_branches(test));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_rename_call
+void cpp_rename_call(SEXP result, SEXP call);
+RcppExport SEXP _gpufuse_cpp_rename_call(SEXP resultSEXP, SEXP callSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< SEXP >::type result(resultSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type call(callSEXP);
+    cpp_rename_call(result, call);
+    return R_NilValue;
+END_RCPP
+}
 // cpp_quick_transpose
 SEXP cpp_quick_transpose(SEXP x);
 RcppExport SEXP _gpufuse_cpp_quick_transpose(SEXP xSEXP) {
@@ -1636,6 +1656,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_byte_code", (DL_FUNC) &_gpufuse_cpp_byte_code, 1},
     {"_gpufuse_cpp_given_arguments", (DL_FUNC) &_gpufuse_cpp_given_arguments, 3},
     {"_gpufuse_holds_device_array", (DL_FUNC) &_gpufuse_holds_device_array, 1},
+    {"_gpufuse_cpp_deciding_branches", (DL_FUNC) &_gpufuse_cpp_deciding_branches, 1},
+    {"_gpufuse_cpp_rename_call", (DL_FUNC) &_gpufuse_cpp_rename_call, 2},
     {"_gpufuse_cpp_quick_transpose", (DL_FUNC) &_gpufuse_cpp_quick_transpose, 1},
     {"_gpufuse_cpp_product", (DL_FUNC) &_gpufuse_cpp_product, 6},
     {"_gpufuse_cpp_product_work", (DL_FUNC) &_gpufuse_cpp_product_work, 1},

@@ -62,3 +62,16 @@ bool holds_device_array(SEXP x) {
   }
   return false;
 }
+
+// The saved masks of ifelse() and dist() call these. See R/load-saved-masks.R.
+// [[Rcpp::export(rng = false)]]
+int cpp_deciding_branches(SEXP test) {
+  static_cast<void>(test);
+  return 1;
+}
+
+// [[Rcpp::export(rng = false)]]
+void cpp_rename_call(SEXP result, SEXP call) {
+  static_cast<void>(result);
+  static_cast<void>(call);
+}

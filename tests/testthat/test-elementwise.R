@@ -108,8 +108,35 @@ test_that("operands of other classes take the host route", {
   expect_identical((x == "1")[], c(TRUE, FALSE))
   expect_identical((x + NULL)[], numeric())
   expect_error(x + "a", "non-numeric", class = "gpufuse_error")
-  skip_if(getRversion() < "4.3.0", "R 4.2 cannot choose between two Ops methods")
-  expect_identical(as.Date("2020-01-01") + x, as.Date("2020-01-01") + c(1, 2))
+})
+
+test_that("an operator beside another class gives base R's value, or on R 4.2 an error", {
+  skip_if_not_installed("bit64")
+  allow_host_route()
+  others <- list(
+    factor(c(10, 20)), factor(c(10, 20), ordered = TRUE), as.Date("2020-01-01"), ts(1:2),
+    as.POSIXct("2020-01-01", "UTC"), as.difftime(1, units = "days"), data.frame(a = 1:2),
+    bit64::as.integer64(1:2)
+  )
+  outcome <- function(f, a, b) tryCatch(suppressWarnings(fetch(f(a, b))), error = identity)
+  operators <- c(`+`, `==`, `<`, compiler::cmpfun(function(a, b) a * b))
+  for (values in list(c(10, 21), 1:2)) {
+    for (other in others) {
+      for (f in c(operators, lapply(operators, function(f) function(a, b) f(b, a)))) {
+        got <- outcome(f, other, gpuVector(values))
+        want <- outcome(f, other, values)
+        if (getRversion() < "4.3.0") {
+          expect_match(conditionMessage(got), "`x[]`", fixed = TRUE)
+          expect_s3_class(got, "gpufuse_error_type")
+        } else if (inherits(want, "error")) {
+          expect_s3_class(got, "error")
+        } else {
+          expect_identical(got, want)
+        }
+      }
+    }
+  }
+  if (getRversion() < "4.3.0") expect_warning(factor(1) + Sys.Date(), "Incompatible methods")
 })
 
 test_that("a small comparison leaves R's shared TRUE alone", {

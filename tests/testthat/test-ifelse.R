@@ -66,3 +66,33 @@ test_that("a long sequence is computed on the device, and long subscripts are ch
   expect_like_base(list(x[c(i, NA, Inf)], x[-i], `[<-`(x, i, -x)), x = x)
   expect_error(resident[c(i, -1)], "mixed", class = "gpufuse_error")
 })
+
+test_that("ifelse() evaluates no branch that no element takes", {
+  fib <- function(n) ifelse(n <= 1, n, fib(n - 1) + fib(n - 2))
+  drawn <- function(x) withr::with_seed(1, list(ifelse(x > 0, x, rnorm(3)), runif(1)))
+  passed <- function(x, other) ifelse(x > 0, x, other + 1)
+  dotted <- function(...) ifelse(...)
+  effects <- function(x) {
+    seen <- 0
+    note <- function() seen <<- seen + 1
+    exp <- function(x) note()
+    makeActiveBinding("active", note, environment())
+    values <- list(
+      passed(x, note()), dotted(x > 0, x, note()), ifelse(x > 0, x, exp(x)),
+      ifelse(x > 0, 1, active), ifelse(x > 0, x, sqrt(-x)), ifelse(x > 1, note(), note())
+    )
+    list(values, seen)
+  }
+  for (least in c(0, 1e4)) {
+    withr::local_options(gpufuse.min_length = least)
+    expect_like_base(fib(x), x = c(3, 5, 6), launches = least == 0)
+    expect_like_base(drawn(x), x = 1:3, launches = least == 0)
+    expect_like_base(effects(x), x = c(1, 2, 3), launches = least == 0)
+  }
+})
+
+test_that("ifelse() still fuses a branch that it has to ask about", {
+  skip_without_device()
+  x <- gpuVector(c(1, 4, 9))
+  expect_match(gpu_explain(ifelse(x > 1, sqrt(x), 0))$plan, "`sqrt`", all = FALSE)
+})

@@ -173,3 +173,16 @@ test_that("library() reports real conflicts alone, and obeys its own arguments",
   expect_identical(trimws(grep("^ +[a-z]", results[[1]], value = TRUE)), "distance")
   expect_identical(results[-1], list(character(), c(TRUE, FALSE), c(FALSE, TRUE)))
 })
+
+test_that("a mask that version 0.2.0 saved still works", {
+  saved <- readRDS(test_path("saved", "masks-0.2.0.rds"))
+  for (wrap in c(identity, gpuVector)) {
+    x <- wrap(c(1, 2, 4))
+    expect_equal(saved$sd(x), stats::sd(c(1, 2, 4)))
+    expect_equal(fetch(saved$dnorm(x, sd = 2)), stats::dnorm(c(1, 2, 4), sd = 2))
+    expect_equal(fetch(saved$ifelse(x > 1, x, 0)), c(0, 2, 4))
+    expect_equal(fetch(saved$pmax(x, 2)), c(2, 2, 4))
+    expect_equal(as.vector(saved$dist(x)), c(1, 3, 2))
+    expect_equal(fetch(saved$solve(diag(x), x)), c(1, 1, 1))
+  }
+})
