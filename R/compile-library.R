@@ -13,15 +13,35 @@ library_entry <- function(f, hint) {
   name <- record_name(f, c(intersect(hint, names(registry)), names(registry)))
   if (is.null(name)) {
     home <- environment(behind_s4_generic(f))
+    if (environmentName(home) == "magrittr" && identical(f, home[["%>%"]])) {
+      return("%>%")
+    }
     is_rs_own <- is.element(environmentName(home), c("base", "stats", "utils", "gpufuse"))
     by_own_name <- nzchar(hint) && identical(f, home[[hint]])
     return(if (is_rs_own) paste0(hint, if (!by_own_name) "()"))
   }
   form <- registry[[name]]$compiled
-  if (is.function(form)) `environment<-`(form, form_scope) else name
+  if (!is.function(form)) {
+    return(name)
+  }
+  first <- as.call(lapply(c(".in_order", argument_order(registry[[name]])), as.name))
+  as.function(c(formals(form), call("{", first, body(form))), form_scope)
 }
 
-# The translator supplies two more functions to compiled forms:
+# The parameters of a record's form, in the order in which the original evaluates them. A primitive
+# goes by its call, and has none. What a functional passes on is evaluated by the user's function.
+argument_order <- function(record) {
+  if (is.primitive(original_of(record))) {
+    return(character())
+  }
+  parameters <- names(formals(record$compiled))
+  first <- if (!identical(record$forces, record$on)) intersect(record$forces, parameters)
+  passes_dots <- any(is.element(c("FUN", "f"), parameters)) && record$name != "Map"
+  setdiff(c(first, parameters), if (passes_dots) "...")
+}
+
+# The translator supplies more functions to compiled forms:
+#   .as_function(expr)             the argument `expr` as the body of a function
 #   .operation(name, ..., flags)   a row of the operation table, whose last operands are `flags`
 #   .with_some_names(x)            x, with names that the form cannot spell
 
@@ -31,24 +51,78 @@ define(
   compiled = TRUE
 )
 
-# Where R would raise an error the device gives up, and R then runs the handler.
-define("tryCatch", "Control", compiled = function(expr, error) expr)
+define(
+  c(
+    "try", "tryCatch", "withCallingHandlers", "suppressWarnings", "suppressMessages", "warning",
+    "rm", "remove"
+  ),
+  "Control",
+  compiled = TRUE
+)
 
-define(c("missing", "match.fun", "invisible", "identity", "force"), "Functions", compiled = TRUE)
+# A call that reaches one of these is repeated in R.
+define(c("cat", "message", "print"), "Control", compiled = TRUE)
+
+define("local", "Control", compiled = function(expr) .as_function(expr)())
+
+define(
+  c("missing", "match.fun", "match.arg", "invisible", "identity", "force", "Recall", "is.function"),
+  "Functions",
+  compiled = TRUE
+)
+
+define("Negate", "Functions", compiled = function(f) {
+  f <- match.fun(f)
+  function(...) !f(...)
+})
+
+define("Vectorize", "Functions", compiled = function(FUN, vectorize.args = NULL) {
+  force(FUN)
+  force(vectorize.args)
+  function(...) .vectorized(FUN, vectorize.args, list(...))
+})
 
 define(c("lapply", "sapply", "vapply", "mapply", "do.call"), "Applying", compiled = TRUE)
 
-define("Reduce", "Applying", compiled = function(f, x, init) {
-  f <- match.fun(f)
-  if (missing(init)) {
-    result <- x[[1]]
-    for (element in x[-1]) result <- f(result, element)
+define("replicate", "Applying", compiled = function(n, expr, simplify = "array") {
+  once <- .as_function(expr)
+  if (missing(simplify)) {
+    sapply(integer(n), function(i) {
+      value <- once(i)
+      if (is.matrix(value)) stop("the results are matrices", cure = "set `simplify`")
+      value
+    })
   } else {
-    result <- init
-    for (element in x) result <- f(result, element)
+    sapply(integer(n), once, simplify = simplify)
   }
-  result
 })
+
+define("Map", "Applying", compiled = function(f, ...) {
+  mapply(FUN = match.fun(f), ..., SIMPLIFY = FALSE)
+})
+
+define("Filter", "Applying", compiled = function(f, x) x[which(as.logical(sapply(x, match.fun(f))))])
+
+define("Reduce", "Applying",
+  forces = c("x", "f", "init"),
+  compiled = function(f, x, init, right = FALSE, accumulate = FALSE) {
+    f <- match.fun(f)
+    if (right) x <- rev(x)
+    result <- if (missing(init)) x[[1]] else init
+    so_far <- function() {
+      stopifnot("the steps give more than one plain number" = length(result) == 1 && is.null(names(result)))
+      as.vector(result)
+    }
+    steps <- if (accumulate) rep(so_far(), length(x) + !missing(init))
+    done <- 1L
+    for (element in if (missing(init)) x[-1] else x) {
+      result <- if (right) f(element, result) else f(result, element)
+      done <- done + 1L
+      if (accumulate) steps[done] <- so_far()
+    }
+    if (!accumulate) result else if (right) rev(steps) else steps
+  }
+)
 
 define(c("list", "as.list", "unlist", "with", "$"), "Lists", compiled = TRUE)
 
@@ -70,7 +144,7 @@ define(c("length", "dim", "nrow", "ncol", "names"), "Shape", compiled = TRUE)
 define("NROW", "Shape", compiled = function(x) if (is.null(dim(x))) length(x) else nrow(x))
 
 define("NCOL", "Shape", compiled = function(x) {
-  if (is.null(x)) stop() else if (is.null(dim(x))) 1L else ncol(x)
+  if (is.null(x)) stop("versions of R differ for NULL") else if (is.null(dim(x))) 1L else ncol(x)
 })
 
 define("setNames", "Shape", "stats", compiled = function(object, nm) `names<-`(object, nm))
@@ -80,35 +154,44 @@ define(
   compiled = TRUE
 )
 
-define("vector", "Building", compiled = function(mode, length) {
+define("vector", "Building", compiled = function(mode = "logical", length = 0L) {
   switch(mode,
     numeric = ,
     double = numeric(length),
     integer = integer(length),
     logical = logical(length),
-    stop()
+    stop("this `mode` is not supported")
   )
 })
 
 define("seq", "Building", compiled = function(from = 1, to = 1, by, length.out, along.with) {
   given <- 5 - missing(from) - missing(to) - missing(by) - missing(length.out) - missing(along.with)
   if (!missing(along.with)) {
-    if (given > 1) stop()
+    if (given > 1) stop("`along.with` compiles only by itself", cure = "use `length.out`")
     seq_along(along.with)
   } else if (!missing(length.out)) {
-    # With integers, R's type depends on the values.
-    if (given != 3 || missing(from) || !is.double(from)) stop()
     count <- ceiling(length.out)
+    if (given == 1) {
+      return(seq_len(count))
+    }
+    # With integers, R's type depends on the values.
+    if (given != 3 || missing(from) || !is.double(from)) {
+      stop("`length.out` needs a double `from`, and `to` or `by`", cure = "use as.double()")
+    }
     if (missing(to)) {
       return(unname(from) + (seq_len(count) - 1) * unname(by))
     }
-    if (count < 2) stop()
+    stopifnot("`length.out` is below 2" = count >= 2)
     unname(c(from + (seq_len(count - 1) - 1) * ((to - from) / (count - 1)), to))
   } else if (!missing(by)) {
     steps <- (to - from) / by
-    stopifnot(length(steps) == 1, steps > 0, abs(to - from) > 1e-13 * max(abs(from), abs(to)))
+    stopifnot(
+      "the ends and the step are not single numbers" = length(steps) == 1,
+      "the ends are equal, or `by` has the wrong sign" =
+        steps > 0 && abs(to - from) > 1e-13 * max(abs(from), abs(to))
+    )
     values <- unname(from) + (0:floor(steps + 1e-10)) * unname(by)
-    stopifnot(is.double(values) | is.integer(to))
+    stopifnot("only `to` is a double" = is.double(values) | is.integer(to))
     pmin(pmax(values, min(from, to)), max(from, to))
   } else if (missing(to)) {
     if (length(from) == 1) 1:from else seq_along(from)

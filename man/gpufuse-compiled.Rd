@@ -17,14 +17,14 @@ Subscripts are positive, negative, logical, names or two-column matrices, also i
 \section{Functions}{
 
 \itemize{
-\item \strong{Applying:} \code{Reduce}, \code{do.call}, \code{lapply}, \code{mapply}, \code{sapply}, \code{vapply}
+\item \strong{Applying:} \code{Filter}, \code{Map}, \code{Reduce}, \code{do.call}, \code{lapply}, \code{mapply}, \code{replicate}, \code{sapply}, \code{vapply}
 \item \strong{Association:} \code{cor}, \code{cov}
 \item \strong{Building:} \code{:}, \code{append}, \code{c}, \code{cbind}, \code{col}, \code{diag}, \verb{diag<-}, \code{double}, \code{embed}, \code{integer}, \code{logical}, \code{lower.tri}, \code{matrix}, \code{numeric}, \code{rbind}, \code{rep}, \code{rep.int}, \code{rep_len}, \code{row}, \code{seq}, \code{seq.int}, \code{seq_along}, \code{seq_len}, \code{upper.tri}, \code{vector}
-\item \strong{Control:} \code{break}, \code{for}, \code{if}, \code{next}, \code{repeat}, \code{return}, \code{stop}, \code{stopifnot}, \code{switch}, \code{tryCatch}, \code{while}
+\item \strong{Control:} \code{break}, \code{cat}, \code{for}, \code{if}, \code{local}, \code{message}, \code{next}, \code{print}, \code{remove}, \code{repeat}, \code{return}, \code{rm}, \code{stop}, \code{stopifnot}, \code{suppressMessages}, \code{suppressWarnings}, \code{switch}, \code{try}, \code{tryCatch}, \code{warning}, \code{while}, \code{withCallingHandlers}
 \item \strong{Distributions:} \code{dbeta}, \code{dbinom}, \code{dcauchy}, \code{dchisq}, \code{dexp}, \code{df}, \code{dgamma}, \code{dgeom}, \code{dlnorm}, \code{dlogis}, \code{dnbinom}, \code{dnorm}, \code{dpois}, \code{dt}, \code{dunif}, \code{dweibull}, \code{pbeta}, \code{pbinom}, \code{pcauchy}, \code{pchisq}, \code{pexp}, \code{pf}, \code{pgamma}, \code{pgeom}, \code{plnorm}, \code{plogis}, \code{pnbinom}, \code{pnorm}, \code{ppois}, \code{pt}, \code{punif}, \code{pweibull}, \code{qbeta}, \code{qbinom}, \code{qcauchy}, \code{qchisq}, \code{qexp}, \code{qf}, \code{qgamma}, \code{qgeom}, \code{qlnorm}, \code{qlogis}, \code{qnbinom}, \code{qnorm}, \code{qpois}, \code{qt}, \code{qunif}, \code{qweibull}
 \item \strong{Element-wise:} \code{ifelse}, \code{pmax}, \code{pmin}
 \item \strong{Equal values:} \code{\%in\%}, \code{anyDuplicated}, \code{duplicated}, \code{match}, \code{rle}, \code{setdiff}, \code{union}, \code{unique}
-\item \strong{Functions:} \code{force}, \code{identity}, \code{invisible}, \code{match.fun}, \code{missing}
+\item \strong{Functions:} \code{Negate}, \code{Recall}, \code{Vectorize}, \code{force}, \code{identity}, \code{invisible}, \code{is.function}, \code{match.arg}, \code{match.fun}, \code{missing}
 \item \strong{Groups:} \code{findInterval}, \code{tabulate}
 \item \strong{Linear algebra:} \code{det}, \code{norm}, \code{solve}
 \item \strong{Lists:} \code{$}, \code{as.list}, \code{list}, \code{unlist}, \code{with}
@@ -33,11 +33,12 @@ Subscripts are positive, negative, logical, names or two-column matrices, also i
 \item \strong{Missing values:} \code{anyNA}, \code{is.finite}, \code{is.infinite}, \code{is.na}, \code{is.nan}
 \item \strong{Moments:} \code{sd}, \code{var}, \code{weighted.mean}
 \item \strong{Operators:} \code{!}, \code{!=}, \code{\%\%}, \code{\%/\%}, \code{&}, \code{*}, \code{+}, \code{-}, \code{/}, \code{<}, \code{<=}, \code{==}, \code{>}, \code{>=}, \code{^}, \code{xor}, \code{|}
-\item \strong{Order:} \code{IQR}, \code{mad}, \code{median}, \code{order}, \code{quantile}, \code{rank}, \code{sort}
+\item \strong{Order:} \code{IQR}, \code{is.unsorted}, \code{mad}, \code{median}, \code{order}, \code{quantile}, \code{rank}, \code{sort}
 \item \strong{Positions:} \code{which}, \code{which.max}, \code{which.min}
 \item \strong{Products:} \code{\%*\%}, \code{crossprod}, \code{t}, \code{tcrossprod}
-\item \strong{Series:} \code{cummax}, \code{cummin}, \code{cumprod}, \code{cumsum}, \code{diff}
+\item \strong{Series:} \code{approx}, \code{approxfun}, \code{cummax}, \code{cummin}, \code{cumprod}, \code{cumsum}, \code{diff}, \code{filter}, \code{spline}, \code{splinefun}
 \item \strong{Shape:} \code{NCOL}, \code{NROW}, \code{dim}, \verb{dim<-}, \code{drop}, \code{length}, \code{names}, \verb{names<-}, \code{ncol}, \code{nrow}, \code{setNames}, \code{unname}
+\item \strong{Solvers:} \code{integrate}, \code{optimise}, \code{optimize}, \code{uniroot}
 \item \strong{Subscripts:} \code{[}, \verb{[<-}, \code{[[}, \verb{[[<-}, \code{head}, \code{replace}, \code{rev}, \code{tail}
 \item \strong{Summaries:} \code{all}, \code{any}, \code{max}, \code{mean}, \code{min}, \code{prod}, \code{range}, \code{sum}
 \item \strong{Types:} \code{as.double}, \code{as.integer}, \code{as.logical}, \code{as.matrix}, \code{as.numeric}, \code{as.vector}, \code{is.double}, \code{is.integer}, \code{is.logical}, \code{is.matrix}, \code{is.null}, \code{is.numeric}, \code{isFALSE}, \code{isTRUE}

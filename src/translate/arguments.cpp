@@ -1,4 +1,4 @@
-// Arguments: R's lazy evaluation of them, `...`, and their matching to parameters.
+// Arguments: `...`, and their matching to parameters.
 #include <algorithm>
 
 #include "translate/translator.h"
@@ -11,62 +11,6 @@ constexpr std::size_t kMaxParameters = 1000;
 bool starts_with(const Text& whole, const Text& start) { return whole.rfind(start, 0) == 0; }
 
 }  // namespace
-
-PromisePtr Translator::promise(const Syntax& syntax, Frame& frame) {
-  if (syntax.kind == Syntax::Kind::empty) return nullptr;
-
-  auto result = std::make_shared<Promise>();
-  if (syntax.kind == Syntax::Kind::number) result->value = number(syntax.number, syntax.type);
-  result->syntax = &syntax;
-  result->frame = &frame;
-  result->construct = code.construct;
-  if (result->value) return result;
-  result->place = code.hints.place(frame.place, &syntax, "promise");
-  result->depth = depth();
-  promises_[result->place] = result;
-  return result;
-}
-
-PromisePtr Promise::of(Value value) {
-  auto result = std::make_shared<Promise>();
-  result->value = std::move(value);
-  return result;
-}
-
-PromisePtr Promise::of_captured(int object) {
-  auto result = std::make_shared<Promise>();
-  result->object = object;
-  return result;
-}
-
-Value Translator::force(const PromisePtr& promise) {
-  if (!promise) code.refuse("an argument is missing");
-  if (promise->value) return *promise->value;
-  if (promise->object >= 0) return captures.value(code, promise->object);
-  if (promise->depth < depth()) {
-    // The value must also exist on paths that do not come through here, so the next pass evaluates
-    // it before the branch or loop.
-    const int region = regions_[promise->depth]->place();
-    if (code.hints.forced_before(region).insert(promise->place).second) throw Restart();
-  }
-  if (promise->depth != depth() || promise->is_running) {
-    code.refuse("an argument is evaluated at a point that cannot be followed");
-  }
-  const ScopedValue running(promise->is_running, true);
-  const ScopedValue construct(code.construct, promise->construct);
-  Value value = evaluate(*promise->syntax, *promise->frame);
-  if (promise->is_default || (promise->is_kept && reads_nonlocal(value)))
-    value = snapshot(code, value);
-  const bool may_be_reread = promise->is_kept && promise->syntax->kind == Syntax::Kind::call;
-  return promise->value.emplace(may_be_reread ? stored_if_costly(code, value) : std::move(value));
-}
-
-Value Translator::force_speculatively(const PromisePtr& promise) {
-  Speculation speculation = speculation_ != nullptr ? *speculation_ : Speculation{};
-  speculation.frames = frames_.size();
-  const ScopedValue<const Speculation*> guard(speculation_, &speculation);
-  return force(promise);
-}
 
 ArgumentList Translator::dots_of(Frame& frame) {
   if (frame.dots) return *frame.dots;
@@ -118,7 +62,8 @@ Matched match_arguments(Code& code, const std::vector<Text>& parameters,
             round == 1 ? parameters[p] == name
                        : p < dots && filled_in_round[p] != 1 && starts_with(parameters[p], name);
         if (!fits) continue;
-        if (used[a] || filled_in_round[p] != 0) code.refuse(text("`", name, "` is ambiguous"));
+        if (used[a] || filled_in_round[p] != 0)
+          code.refuse(text("`", name, "` fits several parameters, or one that is given twice"));
         matched.by_parameter[p] = arguments[a].promise;
         filled_in_round[p] = round;
         used[a] = true;
@@ -134,7 +79,7 @@ Matched match_arguments(Code& code, const std::vector<Text>& parameters,
     } else if (dots < parameters.size()) {
       matched.dots.push_back(arguments[a]);
     } else if (arguments[a].name.empty()) {
-      code.refuse("there are too many arguments");
+      code.refuse(text("argument ", a + 1, " has no parameter that compiles"));
     } else {
       refuse_argument(code, arguments[a].name);
     }

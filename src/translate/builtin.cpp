@@ -13,6 +13,11 @@ std::map<Text, Builtin>& builtins() {
   return table;
 }
 
+std::map<Text, Form>& forms() {
+  static std::map<Text, Form> table;
+  return table;
+}
+
 std::vector<Text> words(const char* line) {
   std::istringstream stream(line);
   return {std::istream_iterator<Text>(stream), {}};
@@ -22,6 +27,15 @@ std::vector<Text> words(const char* line) {
 
 Builtins::Builtins(std::initializer_list<Builtin> rows) {
   for (const Builtin& row : rows) builtins().emplace(row.name, row);
+}
+
+Forms::Forms(std::initializer_list<std::pair<const char*, Form>> rows) {
+  forms().insert(rows.begin(), rows.end());
+}
+
+Form find_form(const Text& name) {
+  const auto found = forms().find(name);
+  return found == forms().end() ? nullptr : found->second;
 }
 
 std::vector<std::string> builtin_names() {
@@ -37,14 +51,44 @@ Call::Call(Translator& translator, Frame& caller, Text name, std::vector<Text> p
       caller(caller),
       name(std::move(name)),
       parameters_(std::move(parameters)),
-      matched_(match_arguments(code, parameters_, arguments)) {}
+      matched_(match_arguments(code, parameters_, arguments)) {
+  if (!caller.function.from_library) order_draws(arguments);
+}
+
+// A primitive evaluates its arguments as they are written, and a closure by its parameters. The
+// branches of ifelse(), and what a functional passes on, wait until they are used.
+void Call::order_draws(const ArgumentList& arguments) {
+  if (name == "ifelse" || name == "Recall") return;
+  const bool passes_dots = std::count(parameters_.begin(), parameters_.end(), "FUN") > 0;
+  std::vector<PromisePtr> drawing;
+  for (std::size_t p = 0; p < parameters_.size(); ++p) {
+    if (translator.may_draw(matched_.by_parameter[p])) drawing.push_back(matched_.by_parameter[p]);
+    if (parameters_[p] != "..." || passes_dots) continue;
+    for (const Argument& argument : dots()) {
+      if (translator.may_draw(argument.promise)) drawing.push_back(argument.promise);
+    }
+  }
+  auto written = arguments.begin();
+  for (const PromisePtr& next : drawing) {
+    written = std::find_if(written, arguments.end(),
+                           [&](const Argument& argument) { return argument.promise == next; });
+    if (written == arguments.end()) {
+      code.refuse("its random arguments are not in the order of its parameters",
+                  "put them in that order, or assign them to variables first");
+    }
+    translator.force(next);
+  }
+}
 
 PromisePtr Call::promise(const char* parameter) const {
   const auto found = std::find(parameters_.begin(), parameters_.end(), parameter);
   return found == parameters_.end() ? nullptr : matched_.by_parameter[found - parameters_.begin()];
 }
 
-Value Call::value(const char* parameter) { return translator.force(promise(parameter)); }
+Value Call::value(const char* parameter) {
+  if (!has(parameter)) code.refuse(text("it compiles only with `", parameter, "` given"));
+  return translator.force(promise(parameter));
+}
 
 Value Call::numbers(const char* parameter, const Value& otherwise) {
   return has(parameter) ? numbers(parameter) : otherwise;
@@ -107,7 +151,14 @@ Value call_builtin(Translator& translator, const Text& name, const ArgumentList&
   // R's mathematical functions of one argument need no row of their own here.
   const Operation* row = find_operation(name, 1);
   if (row == nullptr || row->rule == Rule::conversion) {
-    translator.code.refuse("the device has no such function");
+    if (find_form(name) != nullptr) {
+      translator.code.refuse(text("`", name, "` is passed as a function"), "call it in function()");
+    }
+    if (name == "S4 methods") translator.code.refuse("it calls an S4 generic");
+    const Text plain = name.substr(0, name.find("()"));
+    translator.code.refuse(plain.empty() ? "it calls a function of R's that has no compiled form"
+                                         : text("`", plain, "()` has no compiled form"),
+                           "?`gpufuse-compiled` lists the functions that do");
   }
   Call call(translator, caller, name, {"x"}, arguments);
   return elementwise(call.code, name, {call.non_null_numbers("x")});

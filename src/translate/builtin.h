@@ -36,6 +36,9 @@ class Call {
   const Text name;
 
  private:
+  // Evaluates the arguments that draw random numbers, in the order in which R does.
+  void order_draws(const ArgumentList& arguments);
+
   std::vector<Text> parameters_;
   Matched matched_;
 };
@@ -55,6 +58,10 @@ Value call_builtin(Translator& translator, const Text& name, const ArgumentList&
 
 // A construct that takes its arguments as syntax, such as `if`.
 using Form = Value (*)(Translator& translator, const Syntax& call, Frame& frame, bool wanted);
+// Each file adds its forms to the table with one static object of this type.
+struct Forms {
+  Forms(std::initializer_list<std::pair<const char*, Form>> rows);
+};
 // Null for other names.
 Form find_form(const Text& name);
 Value assignment(Translator& translator, const Syntax& call, Frame& frame, bool wanted);

@@ -10,6 +10,12 @@ namespace {
 // bound the time that a translation takes.
 constexpr Index kMaxWork = 5000000;
 
+// A function that calls itself twice is written out 2^depth times.
+constexpr int kMaxBranchingRecursion = 8;
+constexpr Index kMaxRecursiveStatements = kMaxStatements / 4;
+// What one more level of a recursion may add to the nesting.
+constexpr int kNestingOfALevel = 60;
+
 Index count_parts(const Value& value) {
   auto count = static_cast<Index>(value.strings.size());
   for (const Value& part : value.parts) count += 1 + count_parts(part);
@@ -31,7 +37,10 @@ Value within_limits(Code& code, Value value) {
 
 Value Translator::evaluate(const Syntax& syntax, Frame& frame, bool wanted) {
   if (syntax.kind == Syntax::Kind::number) return number(syntax.number, syntax.type);
-  const bool shown = !frame.function.from_library && !syntax.is_call_to("{") &&
+  // Another package's code means nothing to the user, unless the function itself is a package's.
+  const bool is_foreign =
+      captures.object(frame.function.object).from_package && !captures.object(0).from_package;
+  const bool shown = !frame.function.from_library && !is_foreign && !syntax.is_call_to("{") &&
                      (syntax.kind == Syntax::Kind::call || code.construct == nullptr);
   const ScopedValue construct(code.construct, shown ? &syntax : code.construct);
   if (shown && frame.function.name != nullptr) code.helpers[&syntax] = *frame.function.name;
@@ -55,7 +64,7 @@ Value Translator::evaluate(const Syntax& syntax, Frame& frame, bool wanted) {
     case Syntax::Kind::call:
       break;
     default:
-      code.refuse("it holds a value that is not a number");
+      code.refuse("it holds a constant that does not compile, such as a complex number");
   }
   const Syntax& head = syntax.parts[0];
   Function function;
@@ -82,8 +91,43 @@ Frame& Translator::top_frame() {
 
 Value Translator::call(const Function& function, const ArgumentList& arguments, Frame& caller,
                        bool wanted) {
-  if (function.syntax != nullptr) return call_closure(function, arguments, caller, wanted);
-  return call_builtin(*this, function.builtin, arguments, caller);
+  if (function.syntax != nullptr) {
+    Value value = call_closure(function, arguments, caller, wanted);
+    if (caller.serial == 0 && is_outdated_) throw Restart();
+    return value;
+  }
+  Value value = call_builtin(*this, function.builtin, arguments, caller);
+  // R computes every element, and so meets the warnings of those that nothing uses.
+  if (code.warnings == Warnings::give_up && value.kind == Value::Kind::numbers && value.cost > 1) {
+    code.loop(value.length, [&](const Text& i) { value.at(i); });
+  }
+  return value;
+}
+
+// Recursion is written out to Hints::recursion_depth, which falls until the code is small enough.
+int Translator::place_of_call(const Function& function) {
+  std::vector<Frame*> levels;
+  std::copy_if(stack_.begin(), stack_.end(), std::back_inserter(levels),
+               [&](const Frame* frame) { return frame->function.syntax == function.syntax; });
+  const int level = function.from_library ? 0 : static_cast<int>(levels.size());
+  int& most = code.hints.recursion_depth;
+  if (level > 0 && ++levels.back()->self_calls > 1 && level > kMaxBranchingRecursion &&
+      most > kMaxBranchingRecursion) {
+    most = kMaxBranchingRecursion;
+    throw Restart();
+  }
+  if (level < 2) return code.hints.place(code.place("call"), function.syntax);
+  if (most > 2 && code.statements() - levels[1]->first_statement > kMaxRecursiveStatements) {
+    most = most > kMaxBranchingRecursion ? most / 2 : most - 1;
+    throw Restart();
+  }
+  if (level > most || nesting_ > kMaxNesting - kNestingOfALevel) {
+    code.require("0", text("the function calls itself over ", level - 1, " deep"),
+                 "write it as a loop");
+    throw Unreachable();
+  }
+  // The calls of one level share their hints, or each of them would cost several passes.
+  return code.hints.place(levels[1]->place, function.syntax, text(level));
 }
 
 Value Translator::call_closure(const Function& function, const ArgumentList& arguments,
@@ -105,10 +149,13 @@ Value Translator::call_closure(const Function& function, const ArgumentList& arg
     if (passed.value && reads_nonlocal(*passed.value)) passed.value = snapshot(code, *passed.value);
   }
 
+  const int call_place = place_of_call(function);
   Frame& frame = frames_.emplace_back();
   frame.function = function;
+  frame.arguments = arguments;
+  frame.first_statement = code.statements();
   frame.caller = &caller;
-  frame.place = code.hints.place(code.place("call"), function.syntax);
+  frame.place = call_place;
   frame.serial = frames_.size() - 1;
   frame.wanted = wanted;
   const ScopedValue running(running_, &frame);
@@ -140,11 +187,7 @@ Value Translator::call_closure(const Function& function, const ArgumentList& arg
     if (parameter.has_default) parameter.promise->is_default = true;
   }
   for (const Text& name : parameters) {
-    if (!is_nonlocal(frame, name)) continue;
-    const std::set<Text> none;
-    const Speculation speculation{&frame, &none, frames_.size()};
-    const ScopedValue guard(speculation_, &speculation);
-    move_to_slot(frame, name);
+    if (is_nonlocal(frame, name)) move_to_slot_early(frame, name, {});
   }
   if (!region) return run_body(frame);
 
@@ -161,13 +204,8 @@ Value Translator::call_closure(const Function& function, const ArgumentList& arg
 }
 
 Value Translator::run_body(Frame& frame) {
-  if (std::count_if(stack_.begin(), stack_.end(), [&](const Syntax* running) {
-        return running == frame.function.syntax && !frame.function.from_library;
-      }) > kMaxRecursion) {
-    code.refuse("the function calls itself");
-  }
-  std::vector<const Syntax*> stack = stack_;
-  stack.push_back(frame.function.syntax);
+  std::vector<Frame*> stack = stack_;
+  stack.push_back(&frame);
   const ScopedValue calls(stack_, std::move(stack));
   try {
     return evaluate(frame.function.syntax->parts.back(), frame, frame.wanted);
@@ -179,7 +217,8 @@ Value Translator::run_body(Frame& frame) {
 double Translator::constant(const Value& value, const char* what) {
   if (value.is_known_single()) return value.known->front();
   if (value.kind == Value::Kind::numbers && value.object >= 0) return captures.pin(value.object);
-  code.refuse(text(what, " must be known before the function runs"));
+  code.refuse(text(what, " must be known before the function runs"),
+              "write it as a constant, or compute it outside the function");
 }
 
 }  // namespace gpufuse::translate

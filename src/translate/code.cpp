@@ -26,12 +26,21 @@ Code::Block::~Block() {
   code_.body_.append(2 * code_.scopes_.size(), ' ') += "}\n";
 }
 
-void Code::add_line(const Text& statement) {
+void Code::add_line(Text statement) {
   if (++statements_ > kMaxStatements || ++hints.statements > kMaxStatementsInAllPasses) {
     throw Declined(text("the function is too large to compile: the limit is ", kMaxStatements,
                         " statements, with its helpers written out"));
   }
+  const Text usual = "&flags";
+  std::size_t at = warnings == Warnings::report ? Text::npos : statement.find(usual);
+  const bool is_watched = at != Text::npos && warnings == Warnings::give_up;
+  Text& other = other_flags_[static_cast<int>(is_watched)];
+  for (; at != Text::npos; at = statement.find(usual, at)) {
+    if (other.empty()) other = variable("int", " = 0");
+    statement.replace(at, usual.size(), "&" + other);
+  }
   append(body_.append(2 * scopes_.size(), ' '), statement, "\n");
+  if (is_watched) require(other + " == 0", "a handler catches a warning");
 }
 
 Text Code::variable(const Text& c_type, const Text& suffix) {

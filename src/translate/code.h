@@ -9,6 +9,9 @@ namespace gpufuse::translate {
 
 inline constexpr Index kMaxStatements = 20000;
 
+// What a warning from the code at hand does.
+enum class Warnings { report, ignore, give_up };
+
 // Thrown where control cannot go on, as after return() or stop().
 struct Unreachable {};
 
@@ -68,6 +71,7 @@ class Code {
   // The same for a loop over a vector. A short loop is free, and so is an outermost loop whose
   // length is that of an input or of captured data, since it cannot run for long.
   void charge_elements(const Extent& count);
+  Index statements() const { return statements_; }
   bool in_loop() const { return loops_ > 0; }
   int loop_depth() const { return loops_; }
   // Takes the blocks of `count` random values from `call->block`, and names the first block.
@@ -97,6 +101,7 @@ class Code {
   const Syntax* syntax = nullptr;         // being translated
   const Syntax* construct = nullptr;      // the user's own, for messages
   std::map<const Syntax*, Text> helpers;  // the name of the function that each construct is in
+  Warnings warnings = Warnings::report;
   int frame_place = 0;
   Text exit_label = "done";
   std::vector<Fault> faults;
@@ -109,7 +114,7 @@ class Code {
   std::vector<Extent> shared_loops;  // the length of each shared_loop()
 
  private:
-  void add_line(const Text& statement);
+  void add_line(Text statement);
   void add_check(const Text& condition, Fault fault);
   Reason reason(const Text& cause, const Text& cure) const;
 
@@ -117,6 +122,7 @@ class Code {
   int loops_ = 0;
   Index statements_ = 0;
   std::set<Text> files_;
+  Text other_flags_[2];  // for warnings that are ignored, and for those that give up
   Text tables_;
   Text declarations_;
   Text body_;

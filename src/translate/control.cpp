@@ -143,6 +143,41 @@ Value from_package(Translator& translator, const Syntax& call, Frame& frame, boo
   return captures.value(translator.code, captures.lookup(frame.function.object, name, false));
 }
 
+Value remove_variables(Translator& translator, const Syntax& call, Frame& frame, bool /*wanted*/) {
+  for (std::size_t i = 1; i < call.parts.size(); ++i) {
+    const Syntax& part = call.parts[i];
+    if (!part.tag.empty()) refuse_argument(translator.code, part.tag);
+    if (part.name.empty() || part.name == "...") translator.code.refuse("it needs names");
+    translator.remove(frame, part.name);
+  }
+  return {};
+}
+
+const Forms kForms = {
+    {"{", braces},
+    {"(", braces},
+    {"if", if_else},
+    {"&&",
+     [](Translator& t, const Syntax& s, Frame& f, bool) { return short_circuit(t, s, f, "&"); }},
+    {"||",
+     [](Translator& t, const Syntax& s, Frame& f, bool) { return short_circuit(t, s, f, "|"); }},
+    {"for", for_loop},
+    {"while", while_loop},
+    {"repeat", while_loop},
+    {"break", jump<&Loop::end_label>},
+    {"next", jump<&Loop::next_label>},
+    {"return", return_value},
+    {"switch", switch_case},
+    {"missing", missing},
+    {"::", from_package},
+    {"<-", assignment},
+    {"=", assignment},
+    {"<<-", assignment},
+    {"$", dollar},
+    {"rm", remove_variables},
+    {"remove", remove_variables},
+};
+
 }  // namespace
 
 void check_form(Code& code, const Syntax& call, std::size_t least, std::size_t most) {
@@ -170,33 +205,6 @@ Value choose(Translator& translator, Frame& frame, const std::vector<const Synta
   region.merge();
   if (!goes_on) throw Unreachable();
   return wanted ? result.load() : Value();
-}
-
-Form find_form(const Text& name) {
-  static const std::map<Text, Form> forms = {
-      {"{", braces},
-      {"(", braces},
-      {"if", if_else},
-      {"&&",
-       [](Translator& t, const Syntax& s, Frame& f, bool) { return short_circuit(t, s, f, "&"); }},
-      {"||",
-       [](Translator& t, const Syntax& s, Frame& f, bool) { return short_circuit(t, s, f, "|"); }},
-      {"for", for_loop},
-      {"while", while_loop},
-      {"repeat", while_loop},
-      {"break", jump<&Loop::end_label>},
-      {"next", jump<&Loop::next_label>},
-      {"return", return_value},
-      {"switch", switch_case},
-      {"missing", missing},
-      {"::", from_package},
-      {"<-", assignment},
-      {"=", assignment},
-      {"<<-", assignment},
-      {"$", dollar},
-  };
-  const auto found = forms.find(name);
-  return found == forms.end() ? nullptr : found->second;
 }
 
 }  // namespace gpufuse::translate

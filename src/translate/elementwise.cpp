@@ -10,16 +10,19 @@ namespace {
 // Constant folding, so that lengths and subscripts such as n - 1 stay known. It covers only
 // operations that round alike on the host and the device.
 std::optional<double> folded(const Text& name, const std::vector<double>& x) {
-  if (!std::all_of(x.begin(), x.end(), [](double v) { return std::abs(v) < INT_MAX; })) return {};
   const double a = x.front();
   const double b = x.back();
+  if (name == "is.na") return std::isnan(a);
+  if (name == "is.finite") return std::isfinite(a);
+  if (name == "is.infinite") return std::isinf(a);
+  if (name == "-" && x.size() == 1 && std::isinf(a)) return -a;
+  if (!std::all_of(x.begin(), x.end(), [](double v) { return std::abs(v) < INT_MAX; })) return {};
   if (x.size() == 1) {
     if (name == "-") return -a;
     if (name == "!") return a == 0;
     if (name == "abs") return std::abs(a);
     if (name == "floor") return std::floor(a);
     if (name == "ceiling") return std::ceil(a);
-    if (name == "is.na") return 0;
     return {};
   }
   if (x.size() > 2) return {};

@@ -1,4 +1,6 @@
-// Raising errors.
+// Errors, warnings and output.
+//
+// Handlers never run on the device. A call that would reach one gives up, and R repeats it.
 #include "translate/builtin.h"
 
 namespace gpufuse::translate {
@@ -13,16 +15,17 @@ bool is_certain_in_form(const Frame& frame) {
 // stop("cause", cure = "cure").
 Value stop(Call& call) {
   if (!call.caller.function.from_library) {
-    call.code.require("0", "it was reached");
+    call.code.require("0", call.name == "stop" ? "an error is raised" : "a warning is raised");
     throw Unreachable();
   }
   Text cause;
   Text cure;
   for (const Argument& argument : call.dots()) {
+    if (argument.name == "call.") continue;
     (argument.name == "cure" ? cure : cause) +=
         call.translator.force(argument.promise).strings.at(0);
   }
-  if (is_certain_in_form(call.caller)) {
+  if (is_certain_in_form(call.caller) && call.name == "stop") {
     call.code.refuse(cause.empty() ? "these arguments are not supported" : cause, cure);
   }
   call.code.require("0", cause.empty() ? "these values are not supported" : cause, cure);
@@ -46,9 +49,84 @@ Value stop_if_not(Call& call) {
   return {};
 }
 
+Value warning(Translator& translator, const Syntax& call, Frame& frame, bool wanted) {
+  if (translator.code.warnings == Warnings::ignore && !wanted) return {};
+  Call raised(translator, frame, "warning", {"..."}, translator.arguments_of(call, frame));
+  return stop(raised);
+}
+
+Value output(Call& call) {
+  const Text cause = "the device cannot print";
+  if (call.translator.depth() == 0) call.code.refuse(cause, "remove this call");
+  call.code.require("0", cause, "remove this call");
+  throw Unreachable();
+}
+
+bool may_jump(const Syntax& syntax) {
+  if (syntax.kind != Syntax::Kind::call) return false;
+  return syntax.is_call_to("return") || syntax.is_call_to("break") || syntax.is_call_to("next") ||
+         std::any_of(syntax.parts.begin(), syntax.parts.end(), may_jump);
+}
+
+// Evaluates an argument as if it stood in the call's place, so that it may assign and jump.
+Value in_place(Translator& translator, const PromisePtr& argument, bool wanted) {
+  if (!argument) return {};
+  if (argument->syntax == nullptr || argument->is_kept) return translator.force(argument);
+  return translator.evaluate(*argument->syntax, *argument->frame, wanted);
+}
+
+Matched matched(Translator& translator, const Syntax& call, Frame& frame,
+                const std::vector<Text>& parameters) {
+  return match_arguments(translator.code, parameters, translator.arguments_of(call, frame));
+}
+
+Value try_catch(Translator& translator, const Syntax& call, Frame& frame, bool wanted) {
+  Code& code = translator.code;
+  const Matched given = matched(translator, call, frame, {"expr", "...", "finally"});
+  const PromisePtr& body = given.by_parameter[0];
+  const PromisePtr& last = given.by_parameter[2];
+  if (last && body && body->syntax != nullptr && may_jump(*body->syntax)) {
+    code.refuse("it jumps past `finally`", "put that code after the call");
+  }
+  const bool watches = std::any_of(given.dots.begin(), given.dots.end(), [](const Argument& each) {
+    return each.name != "error" && each.name != "message" && each.name != "interrupt";
+  });
+  Value value;
+  {
+    const ScopedValue warnings(code.warnings, watches ? Warnings::give_up : code.warnings);
+    value = in_place(translator, body, wanted);
+  }
+  if (!last) return value;
+  value = snapshot(code, value);
+  in_place(translator, last, false);
+  return value;
+}
+
+Value plain_try(Translator& translator, const Syntax& call, Frame& frame, bool wanted) {
+  const Matched given = matched(translator, call, frame, {"expr", "silent"});
+  return in_place(translator, given.by_parameter[0], wanted);
+}
+
+Value suppress_warnings(Translator& translator, const Syntax& call, Frame& frame, bool wanted) {
+  const Matched given = matched(translator, call, frame, {"expr"});
+  const ScopedValue warnings(translator.code.warnings, Warnings::ignore);
+  return in_place(translator, given.by_parameter[0], wanted);
+}
+
+const Forms kForms = {
+    {"warning", warning},
+    {"try", plain_try},
+    {"tryCatch", try_catch},
+    {"withCallingHandlers", try_catch},
+    {"suppressMessages", plain_try},
+    {"suppressWarnings", suppress_warnings},
+};
+
 const Builtins kBuiltins = {
     {"stop", "...", stop},
-    {"warning", "...", stop},
+    {"cat", "...", output},
+    {"message", "...", output},
+    {"print", "...", output},
     {"stopifnot", "...", stop_if_not},
 };
 

@@ -108,26 +108,91 @@ Value sapply(Call& call) {
       });
 }
 
-Value mapply(Call& call) {
+// Calls a function with the elements of `vectors` in turn, and with `more` each time.
+Value mapped(Call& call, const Function& function, const ArgumentList& vectors,
+             const ArgumentList& more, bool simplifies) {
   Code& code = call.code;
-  const Function function = call.function("FUN");
-  call.refuse_dots({"MoreArgs", "SIMPLIFY", "USE.NAMES"});
   std::vector<Value> inputs;
-  for (const Argument& argument : call.dots()) {
-    inputs.push_back(snapshot(code, numbers(code, call.translator.force(argument.promise))));
+  for (const Argument& argument : vectors) {
+    inputs.push_back(snapshot(code, call.translator.force(argument.promise)));
   }
   if (inputs.empty()) code.refuse(kNoCalls);
+  const auto invoke = [&](const std::function<Value(const Value& input)>& element) {
+    ArgumentList arguments = vectors;
+    for (std::size_t k = 0; k < inputs.size(); ++k) {
+      arguments[k].promise = Promise::of(element(inputs[k]));
+    }
+    arguments.insert(arguments.end(), more.begin(), more.end());
+    return call.translator.call(function, arguments, call.caller);
+  };
+  const Labels names = call.flag("USE.NAMES", true) ? inputs[0].layout.names : Labels();
+  if (!simplifies) {
+    std::vector<Value> results;
+    const std::size_t count = elements_of(call.translator, inputs[0]).size();
+    while (results.size() < count) {
+      const ScopedValue place(code.frame_place, code.place(text(results.size())));
+      results.push_back(snapshot(code, invoke([&](const Value& input) {
+                                   if (input.is_single())
+                                     return elements_of(call.translator, input)[0];
+                                   if (input.length != inputs[0].length)
+                                     code.refuse("the lengths differ");
+                                   return elements_of(call.translator, input)[results.size()];
+                                 })));
+    }
+    return list_value(std::move(results), names);
+  }
+  for (Value& input : inputs) input = numbers(code, input);
   const Extent count = recycled_length(code, inputs, true);
-  const Labels& names = inputs[0].layout.names;
-  return simplified(
-      call, count, inputs[0].length == count ? names : uncertain_if(names), [&](const Text& i) {
-        ArgumentList arguments = call.dots();
-        for (std::size_t k = 0; k < inputs.size(); ++k) {
-          arguments[k].promise =
-              Promise::of(element_of(inputs[k], recycled(code, i, inputs[k].length, count)));
-        }
-        return call.translator.call(function, arguments, call.caller);
-      });
+  return simplified(call, count, inputs[0].length == count ? names : uncertain_if(names),
+                    [&](const Text& i) {
+                      return invoke([&](const Value& input) {
+                        return element_of(input, recycled(code, i, input.length, count));
+                      });
+                    });
+}
+
+ArgumentList listed_arguments(Call& call, const char* parameter) {
+  const Value list = snapshot(call.code, call.value(parameter));
+  if (list.kind == Value::Kind::null) return {};
+  if (list.kind != Value::Kind::list || list.length.known < 0 || list.layout.names.unknown) {
+    call.code.refuse(text("`", parameter, "` must be a list of known length"));
+  }
+  return call.translator.as_arguments(list);
+}
+
+Value mapply(Call& call) {
+  const Function function = call.function("FUN");
+  call.dot_values();
+  const ArgumentList more =
+      call.has("MoreArgs") ? listed_arguments(call, "MoreArgs") : ArgumentList();
+  return mapped(call, function, call.dots(), more, call.flag("SIMPLIFY", true));
+}
+
+// A call of the function that Vectorize(FUN, chosen) gives, which names every argument.
+Value vectorized(Call& call) {
+  const Function function = call.function("FUN");
+  if (function.syntax == nullptr || function.from_library) {
+    call.code.refuse("Vectorize() has one of R's own functions", "call that in function()");
+  }
+  const std::vector<Text> chosen = call.value("chosen").strings;
+  std::vector<Text> parameters;
+  for (std::size_t i = 0; i + 1 < function.syntax->parts.size(); ++i) {
+    parameters.push_back(function.syntax->parts[i].tag);
+  }
+  for (const Text& name : chosen) {
+    if (std::count(parameters.begin(), parameters.end(), name) == 0)
+      refuse_argument(call.code, name);
+  }
+  const Matched matched = match_arguments(call.code, parameters, listed_arguments(call, "given"));
+  ArgumentList vectors;
+  ArgumentList more = matched.dots;
+  for (std::size_t p = 0; p < parameters.size(); ++p) {
+    if (!matched.by_parameter[p]) continue;
+    const bool is_mapped =
+        chosen.empty() || std::count(chosen.begin(), chosen.end(), parameters[p]) > 0;
+    (is_mapped ? vectors : more).push_back({parameters[p], matched.by_parameter[p]});
+  }
+  return mapped(call, function, vectors, more, true);
 }
 
 Value apply(Call& call) {
@@ -171,7 +236,8 @@ const Builtins kBuiltins = {
     {"lapply", "X FUN ...", lapply},
     {"sapply", "X FUN ... simplify USE.NAMES", sapply},
     {"vapply", "X FUN FUN.VALUE ... USE.NAMES", sapply},
-    {"mapply", "FUN ...", mapply},
+    {"mapply", "FUN ... MoreArgs SIMPLIFY USE.NAMES", mapply},
+    {".vectorized", "FUN chosen given", vectorized},
     {"apply", "X MARGIN FUN ... simplify", apply},
     {"do.call", "what args", do_call},
 

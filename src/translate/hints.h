@@ -12,9 +12,15 @@
 
 namespace gpufuse::translate {
 
+// How often a function may be running already when it is called. R makes a deeper call.
+inline constexpr int kMaxRecursion = 32;
+
 struct Restart {};
 
 enum class Fact {
+  draws,            // an argument: evaluating it draws random numbers
+  stays_in_place,   // an argument: it cannot be evaluated before the branch or loop that uses it
+  is_watched,       // an argument: it is used where a handler would catch its warnings
   returns_early,    // a call: it has a return() inside a branch or loop
   needs_slot,       // a variable: it is read where several assignments can reach
   is_nonlocal,      // a variable: another function assigns to it, as with `<<-`
@@ -53,7 +59,15 @@ class Hints {
 
   Shape& shape(int place) { return shapes_[place]; }
   // The arguments to evaluate before a branch or loop that uses them.
-  std::set<int>& forced_before(int region) { return forced_[region]; }
+  std::vector<int>& forced_before(int region) { return forced_[region]; }
+  // Syntax that stands for `original`. It is made once, since places go by address.
+  const Syntax& rewritten(const Syntax* original, const std::function<Syntax()>& make) {
+    std::shared_ptr<const Syntax>& kept = rewritten_[original];
+    if (!kept) kept = std::make_shared<const Syntax>(make());
+    return *kept;
+  }
+
+  int recursion_depth = kMaxRecursion;
 
   // In all passes.
   Index statements = 0;
@@ -63,7 +77,8 @@ class Hints {
   std::map<std::tuple<int, const void*, Text>, int> places_;
   std::set<std::pair<int, Fact>> facts_;
   std::map<int, Shape> shapes_;
-  std::map<int, std::set<int>> forced_;
+  std::map<int, std::vector<int>> forced_;
+  std::map<const Syntax*, std::shared_ptr<const Syntax>> rewritten_;
 };
 
 }  // namespace gpufuse::translate

@@ -78,6 +78,7 @@ class Object : public Resource {
   std::shared_ptr<const Syntax> syntax;
   // One of R's own constants, or a closure that stands in for one of R's own functions.
   bool from_library = false;
+  bool from_package = false;  // a closure of some namespace
 
   // What `name` means in a closure's environment. "..." gives a list; "pkg::name" is allowed.
   virtual ObjectPtr lookup(const std::string& name, bool function) const = 0;

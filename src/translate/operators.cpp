@@ -84,9 +84,20 @@ Value ifelse_call(Call& call) {
   if (test.is_single() && is_written_here(yes) && is_written_here(no)) {
     return single_ifelse(call, test, *yes->syntax, *no->syntax);
   }
-  const Value first = call.translator.force_speculatively(yes);
-  return elementwise(call.code, "ifelse", {test, first, call.translator.force_speculatively(no)},
-                     Attributes::of_first);
+  Code& code = call.code;
+  const auto branch = [&](const PromisePtr& promise, const char* is_taken) {
+    return call.translator.force_speculatively(promise, [&] {
+      const Value logical = converted(code, test, Type::logical);
+      Text any = code.counter();
+      const Text i = code.variable("int");
+      code.charge_elements(test.length);
+      const Code::Block loop(code, for_header(i, test.length));
+      code.line("if (", logical.at(i), is_taken, ") { ", any, " = 1; break; }");
+      return any;
+    });
+  };
+  const Value first = branch(yes, " > 0");
+  return elementwise(code, "ifelse", {test, first, branch(no, " == 0")}, Attributes::of_first);
 }
 
 const Builtins kBuiltins = {

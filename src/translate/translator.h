@@ -9,9 +9,6 @@
 
 namespace gpufuse::translate {
 
-// How often a function may be running already when it is called, as in f(f(f(x))).
-inline constexpr int kMaxRecursion = 8;
-
 // Elements of a list, of text or of `...`, with those of inner lists.
 inline constexpr Index kMaxParts = 20000;
 
@@ -33,6 +30,17 @@ struct Promise {
   bool is_default = false;
   bool is_kept = false;  // a closure's argument, which outlives the expression that forces it
   bool is_running = false;
+  bool is_early = false;  // it was evaluated before the branch or loop that uses it
+
+  // The rest keeps random draws in R's order; see promises.cpp.
+  Index serial = 0;
+  int draws_before = 0;  // Translator::draws() when it was made
+  int drew_until = 0;    // the same after the last draw that its value depends on
+  Text is_done;          // a device variable: whether R would have evaluated it by now
+  std::shared_ptr<Slot> slot;
+  Text first_block;  // the part of the stream that an early evaluation borrowed
+  Text end_block;
+  std::optional<int> draws_when_borrowed;  // Code::draws, until its first use
 };
 
 struct Argument {
@@ -53,7 +61,8 @@ struct Variable {
   bool in_slot = false;  // the slot is up to date
   int place = 0;
   std::shared_ptr<Slot> slot;
-  Text is_assigned;  // a device variable: whether the slot has been written
+  Text is_assigned;    // a device variable: 1 once the slot has been written
+  PromisePtr waiting;  // the argument that fills the slot, while `is_assigned` is -1
 
   bool is_bound() const { return value || promise || is_missing || merged || in_slot; }
 };
@@ -70,7 +79,10 @@ struct Frame {
   int place = 0;
   std::size_t serial = 0;
   std::map<Text, Variable> variables;
+  ArgumentList arguments;
   std::optional<ArgumentList> dots;
+  Index first_statement = 0;
+  int self_calls = 0;
   int regions = 0;        // its own branches and loops round the code at hand
   std::size_t depth = 0;  // the number of Regions round its body
   const Loop* loop = nullptr;
@@ -119,13 +131,17 @@ class Translator {
   // The arguments of a call, with `...` spliced in.
   ArgumentList arguments_of(const Syntax& call, Frame& frame);
   Value force(const PromisePtr& promise);
-  // For an argument that R might not evaluate. Refuses one that assigns or jumps.
-  Value force_speculatively(const PromisePtr& promise);
+  // For an argument that R evaluates only if the condition that `is_needed` writes holds. Refuses
+  // one that assigns or jumps.
+  Value force_speculatively(const PromisePtr& promise, const std::function<Text()>& is_needed);
+  // Whether an earlier pass saw this argument of a call draw random numbers.
+  bool may_draw(const PromisePtr& promise) const;
 
   Value read(Frame& frame, const Text& name);
   Function find_function(Frame& frame, const Text& name);
   void assign(Frame& frame, const Text& name, const Value& value);
   void unbind(Frame& frame, const Text& name);
+  void remove(Frame& frame, const Text& name);
   // The frame whose variable `name <<- value` sets.
   Frame& enclosing_owner(Frame& frame, const Text& name);
   // The slot of a variable that is about to change in place.
@@ -157,13 +173,35 @@ class Translator {
     // Its variables that may change before R would evaluate the argument, or null.
     const std::set<Text>* assigned;
     std::size_t frames;  // the number that existed before; later ones are the argument's own
+    int place;           // of the argument that could stay in place instead; or 0
+    const Promise* promise;
   };
+  // Whether an evaluation drew random numbers, and whether it did so by forcing another argument.
+  enum class Drawn { nothing, for_itself, for_others };
 
   Value call_closure(const Function& function, const ArgumentList& arguments, Frame& caller,
                      bool wanted);
   Value run_body(Frame& frame);
-  PromisePtr promise(const Syntax& syntax, Frame& frame);
+  int place_of_call(const Function& function);
   ArgumentList dots_of(Frame& frame);
+
+  PromisePtr promise(const Syntax& syntax, Frame& frame);
+  Value evaluated(Promise& promise);
+  Value force_here(Promise& promise);
+  Value force_in_place(Promise& promise);
+  // Before a region of `frame` that assigns to these variables.
+  void force_early(const std::vector<PromisePtr>& promises, const Frame& frame,
+                   const std::set<Text>& assigned);
+  Drawn force_and_count(const PromisePtr& promise);
+  void take_borrowed_draws(Promise& promise);
+  // Whether an argument must not be used before R would use it.
+  bool must_wait(const Promise& promise) const;
+  // Runs `body`, which evaluates the promise, if `test` holds. Nothing is written where the same
+  // `key` has been dealt with on every path.
+  void once(const Text& key, const Text& test, Promise& promise, const std::function<void()>& body);
+  Text present_block();
+  int draws() const { return code.draws + draws_taken_; }
+  void keep_in_place() const;
 
   Variable& variable(Frame& frame, const Text& name);
   int first_place(const Frame& frame, const Text& name);
@@ -176,14 +214,20 @@ class Translator {
   void make_slot(Frame& frame, const Text& name);
   void store(Variable& variable, const Value& value);
   void move_to_slot(Frame& frame, const Text& name);
+  void move_to_slot_early(Frame& frame, const Text& name, const std::set<Text>& assigned);
 
   std::deque<Frame> frames_;
   std::map<int, std::weak_ptr<Promise>> promises_;
   std::vector<const Region*> regions_;
-  std::vector<const Syntax*> stack_;
+  std::vector<Frame*> stack_;
   Frame* running_ = nullptr;
   const Speculation* speculation_ = nullptr;
   int nesting_ = 0;
+  bool is_outdated_ = false;  // this pass has learnt a fact that it should have used
+  Index promise_count_ = 0;
+  Index oldest_drawing_ = 0;  // the least Promise::serial of those that have drawn
+  int latest_draw_used_ = 0;  // the greatest Promise::drew_until of those that have been read
+  int draws_taken_ = 0;
 };
 
 [[noreturn]] void refuse_argument(const Code& code, const Text& name);

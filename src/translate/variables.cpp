@@ -15,6 +15,9 @@ void find_assigned(const Syntax& syntax, std::set<Text>& names) {
     }
     names.insert(target->name);
   }
+  if (syntax.is_call_to("rm") || syntax.is_call_to("remove")) {
+    for (std::size_t i = 1; i < syntax.parts.size(); ++i) names.insert(syntax.parts[i].name);
+  }
   for (const Syntax& part : syntax.parts) find_assigned(part, names);
 }
 
@@ -27,18 +30,18 @@ Region::Region(Translator& translator, Frame& frame, const std::vector<const Syn
   for (const Syntax* piece : pieces) find_assigned(*piece, assigned);
   if (!also_assigned.empty()) assigned.insert(also_assigned);
 
-  const Translator::Speculation speculation{&frame, &assigned, translator.frames_.size()};
-  for (const int place : std::set(translator.code.hints.forced_before(place_))) {
-    const ScopedValue guard(translator.speculation_, &speculation);
-    if (const PromisePtr promise = translator.promises_[place].lock()) translator.force(promise);
+  std::vector<PromisePtr> early;
+  for (const int place : translator.code.hints.forced_before(place_)) {
+    // The levels of a recursion share their places, so this may be another level's argument.
+    const PromisePtr promise = translator.promises_[place].lock();
+    if (promise && promise->depth == translator.depth() && !promise->is_running) {
+      early.push_back(promise);
+    }
   }
+  translator.force_early(early, frame, assigned);
   for (const Text& name : assigned) {
     if (translator.needs_slot(frame, name)) {
-      if (const PromisePtr promise = translator.variable(frame, name).promise) {
-        const ScopedValue guard(translator.speculation_, &speculation);
-        translator.force(promise);
-      }
-      translator.move_to_slot(frame, name);
+      translator.move_to_slot_early(frame, name, assigned);
       translator.variable(frame, name).slot->change();
     }
     at_start_[name] = translator.variable(frame, name);
@@ -114,6 +117,21 @@ void Translator::move_to_slot(Frame& frame, const Text& name) {
   }
 }
 
+void Translator::move_to_slot_early(Frame& frame, const Text& name,
+                                    const std::set<Text>& assigned) {
+  Variable& found = variable(frame, name);
+  const PromisePtr promise = found.promise;
+  if (promise && !must_wait(*promise)) {
+    force_early({promise}, frame, assigned);
+  } else if (promise) {
+    make_slot(frame, name);
+    code.line(found.is_assigned, " = -1;");
+    found.waiting = std::exchange(found.promise, nullptr);
+    found.in_slot = true;
+  }
+  move_to_slot(frame, name);
+}
+
 Value Translator::read(Frame& frame, const Text& name) {
   const auto found = frame.variables.find(name);
   if (found == frame.variables.end() || !found->second.is_bound()) return read_outside(frame, name);
@@ -143,11 +161,22 @@ Value Translator::read_variable(Frame& frame, const Text& name, Variable& variab
   if (is_speculative(frame) && speculation_->assigned != nullptr &&
       (is_nonlocal(frame, name) ||
        (&frame == speculation_->frame && speculation_->assigned->count(name) > 0))) {
-    code.refuse(text("an argument depends on `", name, "`, which may change before it is used"));
+    keep_in_place();
+    code.refuse(text("an argument depends on `", name, "`, which may change before it is used"),
+                "force() it at the start of the function that takes it");
   }
   if (variable.value) return *variable.value;
   if (variable.promise) return force(PromisePtr(variable.promise));
-  if (!variable.merged && !variable.in_slot) code.refuse(text("`", name, "` is missing"));
+  if (!variable.merged && !variable.in_slot) {
+    if (frame.function.from_library) code.refuse(text("it compiles only with `", name, "` given"));
+    code.refuse(text("the argument `", name, "` is not given, and has no default"));
+  }
+  if (const PromisePtr waiting = variable.waiting) {
+    once(variable.is_assigned, variable.is_assigned + " < 0", *waiting, [&] {
+      variable.slot->store(force(waiting));
+      code.line(variable.is_assigned, " = 1;");
+    });
+  }
   if (!variable.slot) {
     code.hints.need(variable.place, Fact::needs_slot);
     code.refuse(text("`", name, "` is assigned in a way that cannot be followed"));
@@ -185,7 +214,9 @@ Function Translator::find_function(Frame& frame, const Text& name) {
 
 void Translator::prepare_assignment(const Frame& frame, const Text& name) {
   if (is_speculative(frame)) {
-    code.refuse("an argument that may never be evaluated assigns to a variable");
+    keep_in_place();
+    code.refuse("an argument that may never be evaluated assigns to a variable",
+                "use `if`, or assign outside the call");
   }
   if (!is_running(frame)) code.hints.need(first_place(frame, name), Fact::is_nonlocal);
 }
@@ -216,6 +247,21 @@ void Translator::unbind(Frame& frame, const Text& name) {
   if (target.slot) code.line(target.is_assigned, " = 0;");
 }
 
+// A later read gives up or is refused, unless the variable is certain to be gone.
+void Translator::remove(Frame& frame, const Text& name) {
+  prepare_assignment(frame, name);
+  Variable& target = variable(frame, name);
+  if (!target.is_bound()) code.require("0", text("there is no variable `", name, "` to remove"));
+  unbind(frame, name);
+  target.value.reset();
+  target.promise = nullptr;
+  target.is_missing = false;
+  target.merged = true;
+  if (frame.regions > 0 || is_nonlocal(frame, name)) return;
+  target = {};
+  target.place = code.place(name);
+}
+
 Frame& Translator::enclosing_owner(Frame& frame, const Text& name) {
   for (Frame* outer = frame.function.frame; outer != nullptr; outer = outer->function.frame) {
     const auto found = outer->variables.find(name);
@@ -224,7 +270,8 @@ Frame& Translator::enclosing_owner(Frame& frame, const Text& name) {
     code.require(found->second.is_assigned, text("`", name, "` has not been assigned"));
     return *outer;
   }
-  code.refuse("it assigns to a variable outside the function");
+  code.refuse("it assigns to a variable outside the function, but the calls run at once",
+              "return the value instead");
 }
 
 Slot& Translator::open(Frame& frame, const Text& name) {

@@ -29,8 +29,10 @@ Value lazy(Code& code, Type type, const Extent& length, const Sources& sources, 
   }
   value.id = code.name("e") + ":";
   value.element = std::make_shared<Element>([&code, element = std::move(element), id = value.id,
-                                             construct = code.construct](const Text& i) {
+                                             construct = code.construct,
+                                             warnings = code.warnings](const Text& i) {
     const ScopedValue at(code.construct, construct);
+    const ScopedValue handling(code.warnings, warnings);
     return code.memoized(id + i, [&] { return element(i); });
   });
   return value;
@@ -93,8 +95,10 @@ Value run_of(Code& code, const Text& first, const Text& step, const Extent& leng
 void set_cell(Code& code, Value& matrix, Cell cell) {
   if (matrix.length.known == 0 || matrix.length.known == 1) return;
   matrix.cell = std::make_shared<Cell>([&code, cell = std::move(cell), id = code.name("e"),
-                                        construct = code.construct](const Text& r, const Text& c) {
+                                        construct = code.construct,
+                                        warnings = code.warnings](const Text& r, const Text& c) {
     const ScopedValue at(code.construct, construct);
+    const ScopedValue handling(code.warnings, warnings);
     return code.memoized(text(id, ":", r, ":", c), [&] { return cell(r, c); });
   });
 }

@@ -12,15 +12,7 @@ test_that("a refusal shows the construct", {
   expect_match(refusal(function(x) calls <<- calls + 1), "variable outside the function")
   level <- factor("a")
   expect_match(refusal(function(x) x[level]), "class factor")
-  factorial <- function(n) if (n < 2) 1 else n * factorial(n - 1)
-  expect_match(refusal(function(x) factorial(x[1])), "calls itself")
   expect_match(refusal(function(x) (if (x[1] > 1) sin else cos)(x)), "function is chosen")
-  # The default would be read after the loop had changed `x`.
-  late <- function(x, n = x[1]) {
-    for (i in 1:2) x <- if (i == 1) x * 2 else x + n
-    x
-  }
-  expect_match(refusal(late), "depends on `x`")
 })
 
 test_that("what is refused runs in R, and says so once", {

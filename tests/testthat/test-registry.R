@@ -19,7 +19,7 @@ test_that("records use only names that exist", {
 })
 
 test_that("the records say what the translator knows", {
-  syntax <- c("{", "(", "<-", "<<-", "=", "::", "&&", "||", "function", "warning")
+  syntax <- c("{", "(", "<-", "<<-", "=", "::", "&&", "||", "function")
   builtins <- grep("^[.]", setdiff(cpp_builtin_names(), syntax), value = TRUE, invert = TRUE)
   expect_identical(setdiff(builtins, records_with(function(x) !is.null(x$compiled))), character())
 })
