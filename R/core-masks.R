@@ -73,7 +73,8 @@ in_base_terms <- function(test, sure) {
       .(asks)
     })
   } else {
-    if (is.symbol(x) && !is.element(as.character(x), sure)) bquote(!missing(.(x)) && .(asks)) else asks
+    optional <- is.symbol(x) && !is.element(as.character(x), sure)
+    if (optional) bquote(!missing(.(x)) && .(asks)) else asks
   }
 }
 
