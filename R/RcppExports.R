@@ -553,3 +553,7 @@ cpp_check_kernel_for_cuda <- function(source, name) {
     invisible(.Call(`_gpufuse_cpp_check_kernel_for_cuda`, source, name))
 }
 
+cpp_find_warnings <- function(depth) {
+    invisible(.Call(`_gpufuse_cpp_find_warnings`, depth))
+}
+

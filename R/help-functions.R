@@ -34,7 +34,6 @@
 #'   vectors.
 #' * `x[i] <- value` with numeric subscripts changes `x` in place, unless another array still reads
 #'   it. From R 4.5 on it copies `x`. Either way a call takes microseconds, so assign in bulk.
-#' * Warnings about values are raised when the values are computed.
 #' * Mathematical functions may differ from R's in the last bits. `+ - * /` and `sqrt` do not.
 #' * A float array keeps `is.na()` but may not keep `NA` apart from `NaN`.
 #' * `cumsum()` and its kin stay `NaN` when an `NA` follows, as in R 4.2. R 4.5 turns to `NA`.

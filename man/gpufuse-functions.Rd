@@ -80,7 +80,6 @@ function refuses it, as \code{Matrix::Diagonal()} does, pass \code{x[]}.
 vectors.
 \item \code{x[i] <- value} with numeric subscripts changes \code{x} in place, unless another array still reads
 it. From R 4.5 on it copies \code{x}. Either way a call takes microseconds, so assign in bulk.
-\item Warnings about values are raised when the values are computed.
 \item Mathematical functions may differ from R's in the last bits. \verb{+ - * /} and \code{sqrt} do not.
 \item A float array keeps \code{is.na()} but may not keep \code{NA} apart from \code{NaN}.
 \item \code{cumsum()} and its kin stay \code{NaN} when an \code{NA} follows, as in R 4.2. R 4.5 turns to \code{NA}.

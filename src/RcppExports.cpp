@@ -1579,6 +1579,15 @@ BEGIN_RCPP
     return R_NilValue;
 END_RCPP
 }
+// cpp_find_warnings
+void cpp_find_warnings(int depth);
+RcppExport SEXP _gpufuse_cpp_find_warnings(SEXP depthSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< int >::type depth(depthSEXP);
+    cpp_find_warnings(depth);
+    return R_NilValue;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_placement", (DL_FUNC) &_gpufuse_cpp_placement, 6},
@@ -1719,6 +1728,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_call_kernel", (DL_FUNC) &_gpufuse_cpp_call_kernel, 4},
     {"_gpufuse_cpp_rewrite_kernel", (DL_FUNC) &_gpufuse_cpp_rewrite_kernel, 3},
     {"_gpufuse_cpp_check_kernel_for_cuda", (DL_FUNC) &_gpufuse_cpp_check_kernel_for_cuda, 2},
+    {"_gpufuse_cpp_find_warnings", (DL_FUNC) &_gpufuse_cpp_find_warnings, 1},
     {NULL, NULL, 0}
 };
 

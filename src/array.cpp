@@ -106,7 +106,7 @@ void cpp_evaluate(SEXP x) {
   const NodePtr node = resident_node(x);
   if (!node || node->is_stored()) return;
   evaluate_anywhere(node);
-  if (context().warnings_expected()) context().wait();
+  if (context().warnings().are_expected()) context().wait();
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -115,11 +115,18 @@ SEXP cpp_stream(const std::string& name, SEXP operands, const std::vector<int>& 
     length = std::max(length, values.length);
   }
   const Rcpp::Shield<SEXP> result(allocate_vector(real, length));
+  int counted = -1;
   const auto build = [&](std::vector<NodePtr> nodes) {
     for (NodePtr& node : nodes) node = convert(node, real);
-    return map_with_flags(name, std::move(nodes), flags);
+    NodePtr node = map_with_flags(name, std::move(nodes), flags);
+    counted = node->operation->count_operand;
+    return node;
   };
   stream(inputs, build, host_array(result));
+  // A warning quotes the whole operand, not the last chunk of it.
+  if (const WarningSourcePtr source = running_source(); counted >= 0 && source->found != 0) {
+    source->counts = recycle(node_of(arguments[counted], as_float), length);
+  }
   copy_attributes_of_longest(arguments, result);
   return result;
 }

@@ -27,7 +27,19 @@ NodePtr cpp_generate(const std::string& name, Index length, const std::vector<do
     const NodePtr node = convert(node_of(x, as_float), as_float ? Type::float32 : Type::float64);
     operands.push_back(node->length == 1 ? node : recycle(node, length));
   }
-  return convert(map(name, std::move(operands)), type_named(type));
+  std::vector<std::vector<double>> constants;
+  for (auto each = operands.begin() + 2; each != operands.end(); ++each) {
+    if ((*each)->is_constant()) constants.push_back({(*each)->value});
+  }
+  const bool all_alike = constants.size() + 2 == operands.size();
+  const NodePtr values = map(name, std::move(operands));
+  // Then one draw tells whether the parameters are valid, and no kernel need look for warnings.
+  if (all_alike && length > 0) {
+    double draw = 0;
+    if (generate_on_host(name, 0, constants, as_float, &draw, 1)) warn("NAs produced");
+    values->warnings.reset();
+  }
+  return convert(values, type_named(type));
 }
 
 // The same values as plain doubles.

@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "graph/warnings.h"
+#include "bridge/warnings.h"
 #include "memory/spill.h"
 #include "memory/trace.h"
 
@@ -29,14 +29,10 @@ SEXP error_call(const char* kind, const char* message) {
 }
 
 // Null if there is nothing to raise.
-SEXP warning_call() {
-  int bits = take_device_warnings();
-  for (const char* message : kDeviceWarnings) {
-    if ((bits & 1) != 0) warn(message);
-    bits >>= 1;
-  }
-  if (pending_warnings.empty()) return nullptr;
-  return signal_call("warn_from_core", std::exchange(pending_warnings, {}));
+SEXP warning_call(CallWarnings& kernels) {
+  if (pending_warnings.empty()) return kernels.finish(R_NilValue);
+  const Rcpp::Shield<SEXP> own(signal_call("warn_from_core", std::exchange(pending_warnings, {})));
+  return kernels.finish(own);
 }
 
 const char* call_behind_spans() {
@@ -55,7 +51,10 @@ SEXP run_at_edge(SEXP (*body)(void*), void* data) {
   bool interrupted = false;
   try {
     const HandleScope scope;
-    result = body(data);
+    CallWarnings kernels;
+    const Rcpp::Shield<SEXP> value(body(data));
+    signal = warning_call(kernels);
+    result = value;
   } catch (const Rcpp::LongjumpException& exception) {
     jump = exception.token;
   } catch (const Rcpp::internal::InterruptedException&) {
@@ -77,7 +76,6 @@ SEXP run_at_edge(SEXP (*body)(void*), void* data) {
   }
 
   PROTECT(result);
-  if (signal == nullptr) signal = warning_call();
   PROTECT(signal != nullptr ? signal : R_NilValue);
   give_spans_call(call_behind_spans);
   if (signal != nullptr) Rf_eval(signal, package_namespace());

@@ -25,7 +25,7 @@ SEXP unwinding(Body body) {
                              &body);
 }
 
-// Raised on the way back to R.
+// Raised on the way back to R. For the warnings of kernels, see warnings.h.
 void warn(std::string message);
 
 // Evaluates a call in the package's namespace.

@@ -10,7 +10,7 @@ namespace gpufuse {
 namespace {
 
 // OpenCL guarantees 1,024 bytes of arguments. This leaves 128 to the kernel round the expression.
-constexpr std::size_t kMaxArguments = 112;
+constexpr std::size_t kMaxArguments = 111;
 constexpr std::size_t kMaxSteps = 4096;
 // A scalar step this costly moves to the prologue.
 constexpr int kWorthHoisting = 8;
@@ -27,7 +27,7 @@ Emitter::Emitter(const std::vector<NodePtr>& roots, Index rows, Index cols)
     : rows_(rows), cols_(cols), root_place_{{0, 1, cols > 1 ? rows : 0}} {
   steps_.reserve(roots[0]->nodes_held + 8);
   known_.reserve(roots[0]->nodes_held);
-  arguments_.add(context().warning_word());
+  arguments_.add(context().warnings().memory());
   for (const NodePtr& root : roots)
     add(Role::root, root->type, nullptr, {emit(*root, root_place_)});
 }
@@ -47,7 +47,7 @@ StepId Emitter::add(Step step, int cost) {
   } else {
     cost_ += cost;
   }
-  may_warn_ = may_warn_ || sets_flags(step, steps_);
+  if (sets_flags(step, steps_)) ++warning_steps_;
   steps_.push_back(step);
   return static_cast<StepId>(steps_.size() - 1);
 }
@@ -112,8 +112,12 @@ StepId Emitter::emit_new(const Node& node, const Place& place) {
       return emit(*node.inputs[0], through(node.view, place));
     case Kind::gather:
       return gather(node, place);
-    default:
-      return apply(node, place);
+    default: {
+      const StepId id = apply(node, place);
+      // The inputs have claimed their steps by now.
+      warning_sources_.resize(warning_steps_, node.warnings);
+      return id;
+    }
   }
 }
 

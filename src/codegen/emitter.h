@@ -24,10 +24,12 @@ class Emitter {
   const std::vector<Step>& steps() const { return steps_; }
   // Within one process, equal wirings have equal sources.
   std::string_view wiring() const;
-  // GF_PARAMS. With a prologue, the last one is still to add: a buffer of hoisted() reals.
+  // GF_PARAMS, but for the last two: the first warning word if there are warning_sources(), and
+  // then a buffer of hoisted() reals if there is a prologue.
   const Arguments& arguments() const { return arguments_; }
   int hoisted() const { return hoisted_; }
-  bool may_warn() const { return may_warn_; }
+  // For each step that sets `flags`, in order.
+  const std::vector<WarningSourcePtr>& warning_sources() const { return warning_sources_; }
 
   Index rows() const { return rows_; }
   Index cols() const { return cols_; }
@@ -78,15 +80,16 @@ class Emitter {
 
   std::vector<Step> steps_;
   Arguments arguments_;
+  std::vector<WarningSourcePtr> warning_sources_;
   std::vector<Known> known_;
   std::vector<std::pair<Place, StepId>> positions_;
   std::vector<std::pair<BufferPtr, StepId>> pointers_;
 
   Index better_rows_ = 0;
+  std::size_t warning_steps_ = 0;
   int hoisted_ = 0;
   int cost_ = 0;
   int loads_ = 0;
-  bool may_warn_ = false;
   bool transposes_ = false;
 };
 

@@ -22,7 +22,6 @@ class Writer {
       if (step.operation != nullptr && !step.operation->file.empty())
         files_.insert(step.operation->file);
       if (is_complex(step.type)) files_.insert("math/complex.cl");
-      warns_ = warns_ || sets_flags(step, steps);
       if (step.role == Role::computed) weigh(step);
       names_.push_back(write(step));
     }
@@ -32,27 +31,27 @@ class Writer {
     std::string out = include("core/fused.cl");
     for (const std::string& file : files_) out += include(file);
     const bool hoists = hoisted_ > 0;
+    const bool warns = warning_words_ > 0;
     append(out, "\n#define GF_PARAMS volatile GF_GLOBAL int* gf_warnings", parameters_,
+           warns ? ", int gf_first_word" : "",
            hoists ? ", const GF_GLOBAL real* restrict gf_hoisted" : "",
-           "\n#define GF_ARGS gf_warnings", parameter_names_, hoists ? ", gf_hoisted" : "", "\n\n");
+           "\n#define GF_ARGS gf_warnings", parameter_names_, warns ? ", gf_first_word" : "",
+           hoists ? ", gf_hoisted" : "", "\n\n");
     append(out, value_types_, "typedef struct {", value_fields_, " } Values;\ntypedef struct {",
            fields_ > 0 ? input_fields_ : " int none;", " } Inputs;\n\n");
 
-    const char* flags = warns_ ? "  int flags = 0;\n" : "";
-    const char* report = warns_ ? "  gf_report(gf_warnings, flags);\n" : "";
+    const char* flags = warns ? "  int flags = 0;\n" : "";
     append(out, "GF_FN Inputs gf_fetch(GF_PARAMS, i64 row, i64 col) {\n  Inputs in;\n",
            fields_ > 0 ? fetch_ : "  in.none = 0;\n", "  return in;\n}\n\n");
     append(out, "GF_FN Values gf_fast_path(GF_PARAMS, Inputs in, i64 row, i64 col, int* fast) {\n",
-           "  Values out;\n", flags, compute_,
-           warns_ ? "  if (gf_is_rare(flags == 0, fast)) gf_report(gf_warnings, flags);\n" : "",
-           "  return out;\n}\n\n");
+           "  Values out;\n", flags, compute_, "  return out;\n}\n\n");
     append(out, "GF_FN Values gf_compute(GF_PARAMS, Inputs in, i64 row, i64 col) {\n",
            "  return gf_fast_path(GF_ARGS, in, row, col, 0);\n}\n",
            define("GF_HAS_FAST_PATH", has_fast_path()), define("GF_PAIRS", draws_pairs_),
            define("GF_EACH_READ(visit)", reads_), "\n");
     if (hoists) {
       append(out, "GF_KERNEL_OF(1) void prologue(GF_PARAMS, GF_GLOBAL real* hoisted) {\n",
-             "  const Inputs in = gf_fetch(GF_ARGS, 0, 0);\n", flags, prologue_, report, "}\n\n");
+             "  const Inputs in = gf_fetch(GF_ARGS, 0, 0);\n", flags, prologue_, "}\n\n");
     }
     return out;
   }
@@ -124,12 +123,18 @@ class Writer {
     std::string name = text('t', variables_++);
     const std::string declared = text("  ", about(step.type).c_name, ' ', name, " = ");
     const std::string statement = text(declared, expression(step), ";\n", nan_check(step, name));
-    if (step.uniform) prologue_ += statement;
+    const int word = sets_flags(step, steps_) ? warning_words_++ : -1;
+    const auto report = [word](const char* fast) {
+      if (word < 0) return std::string();
+      return text("  gf_report_step(gf_warnings + gf_first_word + ", word, ", &flags, ", fast,
+                  ");\n");
+    };
+    if (step.uniform) append(prologue_, statement, report("0"));
     if (step.role == Role::hoisted) {
       append(prologue_, "  hoisted[", hoisted_, "] = ", name, ";\n");
       append(compute_, declared, fetched("real", text("gf_hoisted[", hoisted_++, ']')), ";\n");
     } else {
-      compute_ += on_fast_path(statement);
+      append(compute_, on_fast_path(statement), report("fast"));
     }
     return name;
   }
@@ -159,7 +164,7 @@ class Writer {
   const std::vector<Step>& steps_;
   std::vector<std::string> names_;
   std::set<std::string> files_;
-  bool warns_ = false;
+  int warning_words_ = 0;
   bool has_rare_case_ = false;
   bool reads_late_ = false;  // in gf_compute(), at a position that it finds
   bool draws_pairs_ = false;

@@ -105,11 +105,11 @@ void Breeder::breed(Arguments arguments) {
   }
   arguments.add(callers_);
   add_argument(arguments, scratch_);
-  arguments.add(current.warning_word());
+  arguments.add(current.warnings().memory());
   arguments.add(budget.capacity);
   arguments.add(std::min(budget.steps, most_steps_));
   if (translation_) translation_->add_arguments(arguments);
-  current.expect_warnings();
+  current.warnings().expect_first_word();
   Grid grid = grid_of(divide_up(callers_, group_size_) + (overlaps_ ? runs_ : 0), group_size_);
   if (translation_ && (!overlaps_ || count_ > kLargeSearch))
     grid.work = count_ * translate::most_work_per_call(*translation_);

@@ -15,7 +15,7 @@ using Texts = std::vector<std::string>;
 struct Function {
   int cost;
   Texts prepare;
-  bool warns = false;  // whether it takes `flags`
+  int count = -1;  // the operand that should be whole, if it takes `flags` to warn of that
 };
 
 // The device functions are gf_dSTEM, gf_pSTEM and gf_qSTEM. Each takes the point, the `arguments`,
@@ -48,11 +48,12 @@ Operation row(const std::string& prefix, const Family& family, int literals,
   for (std::size_t i = 0; i < function.prepare.size(); ++i) {
     call += text(", $p", family.derived.size() + i);
   }
-  call += function.warns ? ", &flags)" : ")";
+  call += function.count >= 0 ? ", &flags)" : ")";
   const char* second = family.parameters == 2 ? "$2" : "0";
   return Operation(prefix + family.name, Rule::floating, function.cost,
                    text("gf_checked(", call, ", $0, $1, ", second, ", &flags)"))
       .preparing(joined(family.derived, function.prepare))
+      .counting(function.count)
       .from(family.file);
 }
 
@@ -149,15 +150,15 @@ void add_discrete(Rows& rows) {
   const Texts by_mean = {"gf_share($1, $2)", "gf_share($2, $1)", "gf_log_share($1, $2)",
                          "gf_log_share($2, $1)"};
   const Texts factorial = {"gf_log_factorial($1)", "gf_factorial_remainder($1)"};
-  add(rows, family("pois", 1, "pois"), {100, {of("log", kA)}, true}, {700, {}}, {2500, {}});
-  add(rows, family("geom", 1, "geom"), {35, joined({of("log", kA)}, fail), true}, {40, fail},
+  add(rows, family("pois", 1, "pois"), {100, {of("log", kA)}, 0}, {700, {}}, {2500, {}});
+  add(rows, family("geom", 1, "geom"), {35, joined({of("log", kA)}, fail), 0}, {40, fail},
       {55, fail});
-  add(rows, family("binom", 2, "binom"), {200, joined(logs, {"gf_poisson_term(rint($1))"}), true},
-      {1500, logs, true}, {5000, logs});
-  add(rows, family("nbinom", 2, "nbinom"), {250, joined(logs, factorial), true}, {1500, logs},
+  add(rows, family("binom", 2, "binom"), {200, joined(logs, {"gf_poisson_term(rint($1))"}), 0},
+      {1500, logs, 1}, {5000, logs});
+  add(rows, family("nbinom", 2, "nbinom"), {250, joined(logs, factorial), 0}, {1500, logs},
       {5000, logs});
-  add(rows, family("nbinom_mu", 2, "nbinom"), {250, joined(by_mean, factorial), true},
-      {1500, by_mean}, {5000, by_mean});
+  add(rows, family("nbinom_mu", 2, "nbinom"), {250, joined(by_mean, factorial), 0}, {1500, by_mean},
+      {5000, by_mean});
 }
 
 }  // namespace
@@ -169,8 +170,8 @@ std::vector<Operation> distribution_operations() {
   add_discrete(rows);
   for (const std::string name : {"beta", "lbeta", "choose", "lchoose"}) {
     const bool rounds = name.find("choose") != std::string::npos;
-    rows.push_back(
-        row("", {name, name, "math/beta-function.cl", 1, {"$1"}, {}}, 0, {300, {}, rounds}));
+    rows.push_back(row("", {name, name, "math/beta-function.cl", 1, {"$1"}, {}}, 0,
+                       {300, {}, rounds ? 1 : -1}));
   }
   return rows;
 }

@@ -33,6 +33,19 @@ NodePtr make_map(const Operation& row, Signature types, Index length, std::vecto
   return node;
 }
 
+// A node that may warn does so in the name of the running call.
+NodePtr with_warning_source(NodePtr node) {
+  const Operation& row = *node->operation;
+  const bool truncates = node->type == Type::integer && is_floating(node->inputs[0]->type);
+  if (row.rule == Rule::conversion ? !truncates : !row.may_warn(node->operand_type)) return node;
+  node->warnings = need_running_source();
+  node->warnings->nodes.push_back(node);
+  if (row.count_operand >= 0 && is_floating(node->inputs[row.count_operand]->type)) {
+    node->warnings->counts = recycle(node->inputs[row.count_operand], node->length);
+  }
+  return node;
+}
+
 bool is_converted_together(const Operation& operation, const Node& input, std::size_t i) {
   if (input.kind == Kind::literal) return false;
   if (operation.rule == Rule::floating) return input.type != Type::index;
@@ -75,6 +88,7 @@ void Node::store(BufferPtr values) {
   kind = Kind::stored;
   buffer = std::move(values);
   inputs.clear();
+  warnings.reset();
   nodes_held = 1;
   bytes_held = buffer->bytes();
   has_doubles = part_type(type) == Type::float64;
@@ -136,11 +150,14 @@ NodePtr map(const std::string& name, std::vector<NodePtr> inputs) {
     if (input->length != 1) input = recycle(input, length);
   }
   const bool narrows = common == Type::float32 && row.single;
-  return make_map(narrows ? *row.single : row, types, length, std::move(inputs));
+  return with_warning_source(
+      make_map(narrows ? *row.single : row, types, length, std::move(inputs)));
 }
 
 NodePtr with_inputs(const Node& map, Index length, std::vector<NodePtr> inputs) {
-  return make_map(*map.operation, {map.operand_type, map.type}, length, std::move(inputs));
+  NodePtr node = make_map(*map.operation, {map.operand_type, map.type}, length, std::move(inputs));
+  node->warnings = map.warnings;
+  return node;
 }
 
 NodePtr convert(const NodePtr& input, Type type) {
@@ -150,7 +167,8 @@ NodePtr convert(const NodePtr& input, Type type) {
   if (input->kind == Kind::constant && input->type != Type::index && type > input->type) {
     return constant(input->value, type, input->length);
   }
-  return make_map(operation("convert", 1), {type, type}, input->length, {input});
+  return with_warning_source(
+      make_map(operation("convert", 1), {type, type}, input->length, {input}));
 }
 
 NodePtr view(const NodePtr& input, const View& view) {

@@ -45,10 +45,13 @@ struct Node {
   std::size_t bytes_held = 0;
   // Whether it, or any node that it was built from, is in double precision.
   bool has_doubles = false;
+  // The call that built it, if it may warn and no kernel has yet computed all its elements.
+  WarningSourcePtr warnings;
 
-  // The scheduler's notes: whether admit() has seen it, and how many kernels have computed it
-  // without storing it.
+  // The scheduler's notes: whether admit() and note_computed() have seen it, and how many kernels
+  // have computed it without storing it.
   bool admitted = false;
+  bool computed = false;
   int times_fused = 0;
   // Marks that spare walks over the graph a hash table.
   mutable Index measured_in = 0;
@@ -56,6 +59,7 @@ struct Node {
 
   bool is_leaf() const { return inputs.empty(); }
   bool is_stored() const { return kind == Kind::stored; }
+  bool is_constant() const { return kind == Kind::constant; }
   std::size_t bytes() const { return size_of(type) * length; }
   // See Operation::scaling().
   int scaled_inputs() const { return kind == Kind::map ? operation->scaled_operands : 0; }

@@ -63,6 +63,11 @@ const std::string& Operation::code_for(Type operands) const {
   return special.empty() ? code : special;
 }
 
+bool Operation::may_warn(Type operands) const {
+  return (checks_nan && na == Na::sometimes) ||
+         code_for(operands).find("flags") != std::string::npos;
+}
+
 const Operation* find_operation(const std::string& name, std::size_t arity) {
   static const Table table = make_table();
   const auto [first, last] = table.equal_range(name);

@@ -63,12 +63,15 @@ struct Operation {
   Operation& giving_na(Na when) { return set(na, when); }
   // The result is proportional to each of the first `count` operands.
   Operation& scaling(int count) { return set(scaled_operands, count); }
+  // The operand that should be a whole number. The warning for a fraction quotes its value.
+  Operation& counting(int operand) { return set(count_operand, operand); }
   // A row that serves where the parameters are single constants that suit it.
   Operation& or_cheaper(const Operation& row, CheaperWhen when) {
     return set(cheaper_when, when).set(cheaper, std::make_shared<const Operation>(row));
   }
 
   const std::string& code_for(Type operands) const;
+  bool may_warn(Type operands) const;
 
   std::string name;
   Rule rule;
@@ -82,6 +85,7 @@ struct Operation {
   bool checks_nan = false;
   Na na = Na::sometimes;
   int scaled_operands = 0;
+  int count_operand = -1;
   std::shared_ptr<const Operation> cheaper;
   CheaperWhen cheaper_when = nullptr;
   // The table adds this copy in single precision where it is accurate enough for float operands.

@@ -1,6 +1,7 @@
 #include "graph/view.h"
 
 #include <algorithm>
+#include <cstdlib>
 
 namespace gpufuse {
 
@@ -31,6 +32,18 @@ Index View::source_of(Index at) const {
     at /= axis.extent;
   }
   return source;
+}
+
+bool View::reads_all(Index input_length) const {
+  std::vector<Axis> sorted = axes;
+  std::sort(sorted.begin(), sorted.end(),
+            [](const Axis& a, const Axis& b) { return std::abs(a.stride) < std::abs(b.stride); });
+  Index covered = 1;
+  for (const Axis& axis : sorted) {
+    if (std::abs(axis.stride) > covered) return false;
+    covered += (axis.extent - 1) * std::abs(axis.stride);
+  }
+  return covered == input_length;
 }
 
 bool View::stays_within(Index input_length) const {

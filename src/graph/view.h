@@ -24,6 +24,8 @@ struct View {
   View simplified() const;
   // The position in the input that position `at` reads.
   Index source_of(Index at) const;
+  // Whether it reads every element of an input that it stays within.
+  bool reads_all(Index input_length) const;
   bool stays_within(Index input_length) const;
 };
 

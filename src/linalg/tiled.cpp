@@ -155,8 +155,9 @@ NodePtr fused_product(const NodePtr& x, const NodePtr& y, Index n, Index k, bool
   if (symmetric && suits_gram(n, k)) return gram_product(fusion, x->type, deep, x == y);
   const Tiling tiling({x->type, n, n, k, deep, deep, symmetric, 0}, true);
   Program& compiled = fusion.compile(tiling.source());
-  if (expression.may_warn()) context().expect_warnings();
-  return tiling.result(compiled, fusion.arguments());
+  NodePtr result = tiling.result(compiled, fusion.arguments());
+  fusion.note_launch();
+  return result;
 }
 
 }  // namespace gpufuse::linalg

@@ -100,7 +100,8 @@ void read_bytes(Buffer& from, std::size_t offset, std::size_t bytes, const AreaS
   const Memory memory = from.spilled() ? Memory::none : from.memory();
   if (memory != Memory::none) return receive(context(), memory, offset, bytes, take);
   // The kernels that made the values may have left warnings.
-  if (Context* open = context_if_open(); open != nullptr && open->warnings_expected()) open->wait();
+  if (Context* open = context_if_open(); open != nullptr && open->warnings().are_expected())
+    open->wait();
   on_host(from.spilled(), offset, bytes, take);
 }
 

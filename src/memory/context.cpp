@@ -20,7 +20,6 @@ struct State {
   Context* current = nullptr;
   Context* last_opened = nullptr;
   bool forked = false;
-  int warnings = 0;
 };
 
 // Never destroyed: drivers shut down in their own order when the process ends.
@@ -64,28 +63,13 @@ Context::Context(const FoundDevice& found)
       device_(found.open(info_)),
       pool_(*device_, info_),
       staging_(*device_),
-      warning_word_(device_->allocate(sizeof(int))) {
-  queue().fill(warning_word_, 0, sizeof(int), 0);
-}
+      warnings_(*device_, staging_) {}
 
 int Context::group_size() const {
   std::size_t size = is_cpu() ? 64 : 256;
   while (size > info_.max_group_size) size /= 2;
   return static_cast<int>(size);
 }
-
-void Context::wait() {
-  if (!warnings_expected_) return queue().finish(Wait::interruptibly);
-  int* bits = staging_.status_word();
-  queue().download(bits, warning_word_, 0, sizeof(int));
-  queue().finish(Wait::interruptibly);
-  warnings_expected_ = false;
-  if (*bits == 0) return;
-  state().warnings |= *bits;
-  queue().fill(warning_word_, 0, sizeof(int), 0);
-}
-
-int take_device_warnings() { return std::exchange(state().warnings, 0); }
 
 const Discovery& found_devices() {
   std::optional<Discovery>& discovery = state().discovery;

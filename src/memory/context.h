@@ -9,6 +9,7 @@
 #include "memory/pool.h"
 #include "memory/staging.h"
 #include "memory/type.h"
+#include "memory/warnings.h"
 
 namespace gpufuse {
 
@@ -37,6 +38,7 @@ class Context {
   Queue& queue() { return device_->queue(); }
   Pool& pool() { return pool_; }
   Staging& staging() { return staging_; }
+  WarningWords& warnings() { return warnings_; }
 
   bool is_cpu() const { return info_.type == "cpu"; }
   // GF_GROUP in kernels: a power of two.
@@ -44,24 +46,16 @@ class Context {
   // `real` in kernels.
   Type real_type() const { return info_.fp64 ? Type::float64 : Type::float32; }
 
-  // The word in which kernels set GF_WARN_* bits. The next wait() after expect_warnings() reads it.
-  Memory warning_word() const { return warning_word_; }
-  void expect_warnings() { warnings_expected_ = true; }
-  bool warnings_expected() const { return warnings_expected_; }
-  // Waits for the main queue, interruptibly.
-  void wait();
+  // Waits for the main queue, interruptibly, and learns of its kernels' warnings.
+  void wait() { warnings_.wait(); }
 
  private:
   DeviceInfo info_;
   std::unique_ptr<Device> device_;
   Pool pool_;
   Staging staging_;
-  Memory warning_word_;
-  bool warnings_expected_ = false;
+  WarningWords warnings_;
 };
-
-// The GF_WARN_* bits that wait() has seen since the last call.
-int take_device_warnings();
 
 const Discovery& found_devices();
 // Lists one more device, for tests. Returns its position counted from 0.

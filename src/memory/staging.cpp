@@ -61,11 +61,11 @@ void drive(Work& work, Staging::Slot* slots, bool main_thread) {
 }  // namespace
 
 char* Staging::ring() {
-  if (!ring_) ring_ = device_.allocate_pinned(kSmallBytes + kAlignment);
+  if (!ring_) ring_ = device_.allocate_pinned(kSmallBytes + kStatusWords * sizeof(int));
   return static_cast<char*>(ring_.get());
 }
 
-int* Staging::status_word() { return reinterpret_cast<int*>(ring() + kSmallBytes); }
+int* Staging::status_words() { return reinterpret_cast<int*>(ring() + kSmallBytes); }
 
 void* Staging::small_area(std::size_t bytes) {
   if (ring_used_ + bytes > kSmallBytes) {

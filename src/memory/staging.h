@@ -13,6 +13,7 @@ class Staging {
  public:
   static constexpr std::size_t kSlotBytes = std::size_t{2} << 20;
   static constexpr std::size_t kSmallBytes = std::size_t{1} << 20;
+  static constexpr int kStatusWords = 1 << 14;
 
   // Pinned memory with a queue of its own. Each thread fills one while its other is on the bus.
   struct Slot {
@@ -27,7 +28,8 @@ class Staging {
 
   // Up to kSmallBytes for one copy on the main queue, untouched until that copy has run.
   void* small_area(std::size_t bytes);
-  int* status_word();
+  // Room for the device's warning words.
+  int* status_words();
 
   int slots_for(Index chunks) const;
   // For each chunk calls `start`, waits for the slot's queue, and calls `finish`. Both run on

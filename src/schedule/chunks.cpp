@@ -175,6 +175,7 @@ void for_each_chunk(const std::vector<NodePtr>& roots, std::size_t extra, const 
                 [&](const std::vector<NodePtr>& parts, const Block&) { step(parts, first); });
     first += block.rows * block.cols;
   }
+  for (const NodePtr& root : roots) note_computed(*root);
 }
 
 void for_each_block(const std::vector<NodePtr>& roots, Index height, bool by_rows,
@@ -191,6 +192,7 @@ void for_each_block(const std::vector<NodePtr>& roots, Index height, bool by_row
     visit_block(roots, height,
                 {row, col, std::min(rows, height - row), std::min(cols, width - col)}, step);
   }
+  for (const NodePtr& root : roots) note_computed(*root);
 }
 
 void write_block(const NodePtr& values, Buffer& out, Index height, const Block& block) {

@@ -25,9 +25,9 @@ void store(Fusion& fusion, bool scatters, const BufferPtr& out) {
   Program& compiled = fusion.compile(kernel.source());
   Arguments arguments = fusion.arguments();
   const Grid grid = kernel.prepare(arguments, fusion.rows(), out->memory());
-  if (fusion.expression().may_warn()) context().expect_warnings();
   launch(context().queue(), compiled.kernel("store"), with_work(grid, work_of(fusion.expression())),
          arguments);
+  fusion.note_launch();
 }
 
 BufferPtr compute(const NodePtr& node);
@@ -55,7 +55,7 @@ BufferPtr compute(const NodePtr& node) {
   // Allocate first: a result that cannot fit is refused before any work.
   BufferPtr out = allocate(node->type, node->length);
   if (node->length > 0) {
-    Fusion fusion = fuse({node}, 0, true);
+    Fusion fusion = fuse({node}, 0, Purpose::store);
     store(fusion, false, out);
   }
   return out;
@@ -150,6 +150,18 @@ void fetch(const NodePtr& node, const HostArray& to) {
   };
   whole_or_chunked({node}, node->bytes(), at_once,
                    [&] { for_each_chunk({node}, size_of(node->type), take); });
+}
+
+void find_warnings(const NodePtr& node) {
+  if (beyond_the_device(*node)) return evaluate_anywhere(node);
+  const auto discard = [](const std::vector<NodePtr>& parts, Index /*first*/) {
+    const NodePtr nowhere = constant(na_real(), Type::index, parts[0]->length);
+    const BufferPtr unused = allocate(parts[0]->type, 1);
+    Fusion fusion = fuse({parts[0], nowhere}, 0, Purpose::find_warnings);
+    store(fusion, true, unused);
+  };
+  whole_or_chunked(
+      {node}, 0, [&] { discard({node}, 0); }, [&] { for_each_chunk({node}, 0, discard); });
 }
 
 void scatter(const NodePtr& values, const NodePtr& where, const BufferPtr& out) {

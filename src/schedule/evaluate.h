@@ -17,6 +17,9 @@ void evaluate_anywhere(const NodePtr& node);
 // Fills `to`, which has the node's length. Evaluates the node if the device has room.
 void fetch(const NodePtr& node, const HostArray& to);
 
+// Queues a kernel that computes the node for the sake of its warnings, and stores nothing.
+void find_warnings(const NodePtr& node);
+
 // Writes values[i] to out[where[i]], skipping negative positions. `out` has the values' type and is
 // not an input of either node. `where` has type index and stays within `out`. Where a position
 // repeats, any one of its values may win.

@@ -2,11 +2,11 @@
 
 #include <set>
 #include <unordered_map>
+#include <utility>
 
 #include "memory/trace.h"
 #include "schedule/chunks.h"
 #include "schedule/evaluate.h"
-#include "schedule/policy.h"
 
 namespace gpufuse {
 namespace {
@@ -33,19 +33,33 @@ Emitter emit(const std::vector<NodePtr>& roots, Index rows) {
   return {roots, flat.better_rows(), length / flat.better_rows()};
 }
 
-Fusion fuse(const std::vector<NodePtr>& roots, Index rows, bool keep_roots) {
+Fusion fuse(const std::vector<NodePtr>& roots, Index rows, Purpose purpose) {
   for (const NodePtr& root : roots) {
     if (beyond_the_device(*root)) decline_doubles();
   }
   // A column of a matrix that is larger than the device may well fit.
-  if (!keep_roots && spilled_bytes() > 0 && !Window::is_open() && !fits_on_device(roots, 0)) {
+  if (purpose == Purpose::consume && spilled_bytes() > 0 && !Window::is_open() &&
+      !fits_on_device(roots, 0)) {
     for (const NodePtr& root : roots) evaluate(root);
   }
-  store_repeated_work(roots, keep_roots);
+  store_repeated_work(roots, purpose);
   for (;; store_largest_part(roots)) {
     Emitter expression = emit(roots, rows);
-    if (expression.fits()) return Fusion(std::move(expression));
+    if (expression.fits()) return {std::move(expression), roots};
   }
+}
+
+Fusion::Fusion(Emitter expression, const std::vector<NodePtr>& roots)
+    : emitter_(std::move(expression)), arguments_(emitter_.arguments()) {
+  if (emitter_.warning_sources().empty()) return;
+  words_ = context().warnings().take(emitter_.warning_sources());
+  arguments_.add(words_->first);
+  roots_ = roots;
+}
+
+void Fusion::note_launch() {
+  if (words_) context().warnings().expect(words_);
+  for (const NodePtr& root : roots_) note_computed(*root);
 }
 
 Program& Fusion::compile(const std::string& kernels) {
@@ -57,7 +71,9 @@ Program& Fusion::compile(const std::string& kernels) {
   if (emitter_.hoisted() > 0 && !hoisted_) {
     hoisted_ = allocate(context().real_type(), emitter_.hoisted());
     add_argument(arguments_, hoisted_);
-    launch(compiled, "prologue", grid_of(1, 1), hoisted_);
+    Arguments all = arguments_;
+    add_argument(all, hoisted_);
+    gpufuse::launch(context().queue(), compiled.kernel("prologue"), grid_of(1, 1), all);
   }
   if (is_tracing()) describe_next_kernel(operations_in(emitter_));
   return compiled;

@@ -117,9 +117,11 @@ class RepeatFinder {
     }
   }
 
-  void count_fusion() {
+  // A first search for warnings must not keep the real consumer from fusing the node.
+  void count_fusion(Purpose purpose) {
     for (const auto& [node, route] : routes_) {
-      if (covers(*node)) ++node->times_fused;
+      if (covers(*node) && (purpose != Purpose::find_warnings || node->computed))
+        ++node->times_fused;
     }
   }
 
@@ -169,10 +171,20 @@ void admit(Node& node) {
   }
 }
 
-void store_repeated_work(const std::vector<NodePtr>& roots, bool keep_roots) {
+void store_repeated_work(const std::vector<NodePtr>& roots, Purpose purpose) {
+  const bool keep_roots = purpose != Purpose::consume;
   RepeatFinder finder(roots[0]->length, keep_roots ? roots[0]->times_fused : 0);
   for (const NodePtr& root : roots) finder.visit(root, nullptr, !keep_roots);
-  finder.count_fusion();
+  finder.count_fusion(purpose);
+}
+
+void note_computed(Node& node) {
+  if (std::exchange(node.computed, true)) return;
+  node.warnings.reset();
+  if (node.kind == Kind::view && !node.view.reads_all(node.inputs[0]->length)) return;
+  for (std::size_t i = node.kind == Kind::gather ? 1 : 0; i < node.inputs.size(); ++i) {
+    note_computed(*node.inputs[i]);
+  }
 }
 
 void store_largest_part(const std::vector<NodePtr>& roots) {

@@ -16,9 +16,16 @@ inline bool beyond_the_device(const Node& node) {
 // it fits in one kernel and keeps little memory alive. Throws Declined if it is beyond the device.
 void admit(Node& node);
 
+// Why a kernel computes its roots. Only for `consume` may the roots themselves be stored first.
+enum class Purpose { consume, store, find_warnings };
+
 // Before a kernel computes `roots`: stores what it would otherwise compute again, or many times
-// over. With `keep_roots`, the roots themselves stay lazy.
-void store_repeated_work(const std::vector<NodePtr>& roots, bool keep_roots);
+// over.
+void store_repeated_work(const std::vector<NodePtr>& roots, Purpose purpose);
+
+// After kernels have computed all of a node. It has no more warnings to give, and nor have those of
+// its inputs of which they read every element.
+void note_computed(Node& node);
 
 // Stores the largest lazy part of `roots`, for a kernel that has too many arguments.
 void store_largest_part(const std::vector<NodePtr>& roots);

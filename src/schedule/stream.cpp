@@ -64,7 +64,7 @@ void stream(const std::vector<StreamInput>& inputs, const ExpressionBuilder& bui
     }
   }
   const NodePtr result = build(nodes);
-  Fusion fusion = fuse({result}, chunk_length, true);
+  Fusion fusion = fuse({result}, chunk_length, Purpose::store);
   const StoreKernel store(fusion.expression(), false);
   Kernel& kernel = fusion.compile(store.source()).kernel("store");
 
@@ -103,7 +103,7 @@ void stream(const std::vector<StreamInput>& inputs, const ExpressionBuilder& bui
   };
   const Span span(Activity::transfer, "stream" + take_kernel_description());
   staging.pipeline(chunks, start, finish);
-  context().expect_warnings();
+  fusion.note_launch();
   context().wait();
 }
 

@@ -81,7 +81,7 @@ class Runner {
     Arguments arguments;
     for (const Index number : {first, end, callers}) arguments.add(number);
     for (const BufferPtr& buffer : {out, scratch, status}) add_argument(arguments, buffer);
-    arguments.add(current.warning_word());
+    arguments.add(current.warnings().memory());
     for (const int number : {budget.capacity, std::min(budget.steps, most_steps), budget.width}) {
       arguments.add(number);
     }
@@ -91,7 +91,7 @@ class Runner {
       arguments.add(input.element_step);
     }
     translation_.add_arguments(arguments);
-    current.expect_warnings();
+    current.warnings().expect_first_word();
     launch(current.queue(), *kernel_, grid_of(divide_up(callers, group)), arguments);
   }
 

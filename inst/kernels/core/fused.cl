@@ -22,6 +22,12 @@ GF_FN void gf_report(volatile GF_GLOBAL int* warnings, int flags) {
   if (flags != 0 && (flags & ~*warnings) != 0) atomic_or((GF_GLOBAL int*)warnings, flags);
 }
 
+// Each step reports to a word of its own, which tells the host which of R's calls has warned.
+GF_FN void gf_report_step(volatile GF_GLOBAL int* word, int* flags, int* fast) {
+  if (gf_is_rare(*flags == 0, fast)) gf_report(word, *flags);
+  *flags = 0;
+}
+
 // NA if either is NA, else NaN if either is NaN.
 GF_FN real gf_missing(real a, real b) { return gf_is_na(a) || b == b ? a : b; }
 

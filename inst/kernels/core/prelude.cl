@@ -98,7 +98,7 @@ typedef uint u32;
 
 #include "core/real.cl"
 
-// Bits of the `flags` variable; each becomes an R warning. Keep in step with graph/warnings.h.
+// Bits of the `flags` variable; each becomes an R warning. Keep in step with R/core-warnings.R.
 #define GF_WARN_NAN 1
 #define GF_WARN_INTEGER_OVERFLOW 2
 #define GF_WARN_INTEGER_RANGE 4

@@ -96,7 +96,7 @@ NodePtr scan(Scan kind, const NodePtr& x, Index rows) {
   // A logical is already an integer to a kernel.
   Fusion fusion =
       flat_fusion(is_floating(type) ? convert(x, type) : x, tiles > 1 && !chains ? 2 : 1);
-  if (kind == Scan::sum && type == Type::integer) context().expect_warnings();
+  if (kind == Scan::sum && type == Type::integer) fusion.expect_own_warnings();
   if (chains) {
     scan_chained(fusion, scanner(kind, type), rows, out);
     return stored(out, type, length);
