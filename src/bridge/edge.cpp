@@ -1,6 +1,7 @@
 #include "bridge/edge.h"
 
 #include <new>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -25,6 +26,7 @@ SEXP signal_call(const char* function, const std::vector<std::string>& words) {
 
 SEXP error_call(const char* kind, const char* message) {
   pending_warnings.clear();
+  if (std::string_view(kind) == "interrupt") abandon_searches();
   return signal_call("abort_from_core", {kind, message});
 }
 
@@ -70,6 +72,7 @@ SEXP run_at_edge(SEXP (*body)(void*), void* data) {
   }
   if (jump != nullptr) Rcpp::internal::resumeJump(jump);
   if (interrupted) {
+    abandon_searches();
     // This returns if a handler resumes, but the work is gone.
     Rf_onintr();
     signal = error_call("interrupt", "the operation was interrupted, and cannot be resumed.");

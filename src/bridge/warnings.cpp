@@ -160,6 +160,8 @@ SEXP CallWarnings::finish(SEXP own) {
   return code;
 }
 
+void abandon_searches() { owed().clear(); }
+
 void find_warnings_from(int depth) {
   search(take_owed([depth](const Owed& each) { return each.depth >= depth; }));
   wait_for_warnings();

@@ -23,5 +23,7 @@ class CallWarnings final : public Resource {
 
 // Finds the remaining warnings for the calling handlers of frames from number `depth` on.
 void find_warnings_from(int depth);
+// After an interrupt, such a search must not start the same long work again.
+void abandon_searches();
 
 }  // namespace gpufuse

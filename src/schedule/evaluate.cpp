@@ -160,8 +160,11 @@ void find_warnings(const NodePtr& node) {
     Fusion fusion = fuse({parts[0], nowhere}, 0, Purpose::find_warnings);
     store(fusion, true, unused);
   };
+  const auto in_chunks = [&] { for_each_chunk({node}, 0, discard); };
+  // Unlike a stored result, the node may be too long for one launch.
+  if (node->length > INT_MAX) return in_chunks();
   whole_or_chunked(
-      {node}, 0, [&] { discard({node}, 0); }, [&] { for_each_chunk({node}, 0, discard); });
+      {node}, 0, [&] { discard({node}, 0); }, in_chunks);
 }
 
 void scatter(const NodePtr& values, const NodePtr& where, const BufferPtr& out) {

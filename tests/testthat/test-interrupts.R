@@ -34,6 +34,19 @@ test_that("an interrupt ends work that would take hours, and little of it stays 
   expect_identical(unique(unname(got)), list(list("interrupted", 2000000L)))
 })
 
+test_that("the end of a calling handler does not resume work that was interrupted", {
+  got <- in_new_process(function() {
+    options(gpufuse.min_length = 0)
+    x <- gpuVector(seq_len(4e6) / 4e6)
+    system(paste("(sleep 1; kill -INT", Sys.getpid(), ")"), wait = FALSE)
+    tryCatch(
+      withCallingHandlers(sum(cos(outer(x, x))), warning = identity),
+      interrupt = function(condition) "interrupted"
+    )
+  })
+  expect_identical(got, "interrupted")
+})
+
 test_that("a search that is interrupted between generations equals one that stopped there", {
   got <- in_new_process(function() {
     options(gpufuse.min_length = 0)
