@@ -4,9 +4,9 @@
 # `handlers` are the numbers of the frames that have a handler for warnings or that are signalling a
 # condition, outermost first. See src/bridge/handlers.h.
 
-# For a call that may warn: TRUE if its warnings must be found before it returns, and FALSE if nobody
-# will see them. Otherwise they can wait until the innermost calling handler ends, whose depth and
-# frame this gives.
+# For a call that may warn: TRUE if its warnings must be found before it returns, and FALSE if
+# nobody will see them. Otherwise they can wait until the innermost calling handler ends, whose
+# depth and frame this gives.
 plan_warnings <- function(handlers) {
   inner <- 0L
   for (depth in rev(handlers)) {
@@ -75,13 +75,14 @@ raise_warnings <- function(bits, counts, origin, handlers) {
     return()
   }
   # With no handler, R keeps only so many warnings for printing.
-  messages <- warning_messages(bits, counts, if (is.null(origin$plan)) getOption("nwarnings") else Inf)
+  most <- if (is.null(origin$plan)) getOption("nwarnings") else Inf
+  messages <- warning_messages(bits, counts, most)
   raise <- function() raise_from(origin, messages, home$frame)
   newer <- handlers[handlers > home$depth]
   if (isTRUE(origin$plan) || length(newer) == 0) {
     return(raise())
   }
-  # tryCatch() may already be in its `finally`, but its handlers last only as long as the next frame.
+  # tryCatch() may already be in its `finally`. Its handlers last only as long as the next frame.
   last <- newer[1] + identical(sys.function(newer[1]), tryCatch)
   at_end_of(home$frame %else% sys.frame(last), raise)
 }

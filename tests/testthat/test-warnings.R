@@ -1,5 +1,5 @@
-# Runs `program` in base R and with `x`, `k` and `p` on the device, and compares what it gives. It may
-# call note(), whose notes are compared too, and use `watch` as a calling handler.
+# Runs `program` in base R and with `x`, `k` and `p` on the device, and compares what it gives.
+# It may call note(), whose notes are compared too, and use `watch` as a calling handler.
 expect_same_events <- function(program) {
   skip_without_device()
   program <- substitute(program)
@@ -176,8 +176,8 @@ test_that("a knitr chunk fuses, and shows its warning after the statement that m
   skip_without_device()
   skip_if_not_installed("knitr")
   chunk <- c(
-    "```{r}", "x <- gpuVector(c(4, -1))", "count('launches', sum(sqrt(log(x + 2))))", "y <- sqrt(x)",
-    "anyNA(y)", "```"
+    "```{r}", "x <- gpuVector(c(4, -1))", "count('launches', sum(sqrt(log(x + 2))))",
+    "y <- sqrt(x)", "anyNA(y)", "```"
   )
   lines <- strsplit(knitr::knit(text = chunk, quiet = TRUE, envir = environment()), "\n")[[1]]
   expect_identical(grep("^##", lines, value = TRUE), c(
