@@ -1,8 +1,9 @@
 #include "user_kernels/rewrite.h"
 
-#include <algorithm>
+#include <utility>
 
 #include "codegen/program.h"
+#include "graph/operation.h"
 
 namespace gpufuse::kernels {
 namespace {
@@ -45,6 +46,27 @@ std::string predefined(Dialect dialect, Dialect backend, const DeviceInfo& devic
   return lines + own;
 }
 
+// Repeats each line that has `$0` for the words of the latest run of `#pragma each` lines.
+std::string expand_each(const std::string& source) {
+  const std::string directive = "#pragma each";
+  std::istringstream lines(source);
+  std::string out;
+  std::string words;
+  bool listing = false;
+  for (std::string line; std::getline(lines, line);) {
+    const bool continues = std::exchange(listing, line.rfind(directive, 0) == 0);
+    if (listing) {
+      words = (continues ? words : "") + line.substr(directive.size());
+    } else if (line.find("$0") == std::string::npos) {
+      out += line + '\n';
+    } else {
+      std::istringstream each(words);
+      for (std::string word; each >> word;) out += substitute(line, {word}) + '\n';
+    }
+  }
+  return out;
+}
+
 // The text that goes before the user's, from inst/kernels/dialects.
 std::string support_code(const Outline& t, Dialect backend, const DeviceInfo& device) {
   std::string files = backend == Dialect::opencl ? include("dialects/opencl.cl") : "";
@@ -61,7 +83,7 @@ std::string support_code(const Outline& t, Dialect backend, const DeviceInfo& de
   } else if (backend == Dialect::cuda) {
     files += include("dialects/cuda.cl");
   }
-  return define("GPUFUSE_FP64", device.fp64) + expand_includes(files);
+  return define("GPUFUSE_FP64", device.fp64) + expand_each(expand_includes(files));
 }
 
 // The user's names and the support code's each get a prefix, so that neither meets the other's or

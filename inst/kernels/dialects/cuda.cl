@@ -14,13 +14,8 @@
     return f((double)a, (double)b);                              \
   }
 
-// clang-format off
-GPUFUSE_OF_INTEGER(sqrt) GPUFUSE_OF_INTEGER(cbrt) GPUFUSE_OF_INTEGER(exp) GPUFUSE_OF_INTEGER(exp2)
-GPUFUSE_OF_INTEGER(expm1) GPUFUSE_OF_INTEGER(log) GPUFUSE_OF_INTEGER(log2) GPUFUSE_OF_INTEGER(log10)
-GPUFUSE_OF_INTEGER(log1p) GPUFUSE_OF_INTEGER(sin) GPUFUSE_OF_INTEGER(cos) GPUFUSE_OF_INTEGER(tan)
-GPUFUSE_OF_INTEGER(atan) GPUFUSE_OF_INTEGER(tanh) GPUFUSE_OF_INTEGER(erf) GPUFUSE_OF_INTEGER(lgamma)
-GPUFUSE_OF_INTEGER(tgamma) GPUFUSE_OF_INTEGER(fabs) GPUFUSE_OF_INTEGER(floor)
-GPUFUSE_OF_INTEGER(ceil) GPUFUSE_OF_INTEGER(round)
-GPUFUSE_OF_MIXED(pow) GPUFUSE_OF_MIXED(atan2) GPUFUSE_OF_MIXED(hypot) GPUFUSE_OF_MIXED(fmod)
-GPUFUSE_OF_MIXED(fmin) GPUFUSE_OF_MIXED(fmax) GPUFUSE_OF_MIXED(copysign)
-    // clang-format on
+#pragma each sqrt cbrt exp exp2 expm1 log log2 log10 log1p sin cos tan atan tanh erf lgamma tgamma
+#pragma each fabs floor ceil round
+GPUFUSE_OF_INTEGER($0)
+#pragma each pow atan2 hypot fmod fmin fmax copysign
+GPUFUSE_OF_MIXED($0)

@@ -39,19 +39,10 @@ typedef uint3 gpufuse_dim3;
 #define gpufuse___float2int_ru(x) convert_int_sat_rtp((float)(x))
 GPUFUSE_FN int gpufuse___ffs(int x) { return 32 - clz((uint)x & -(uint)x); }
 
-#define gpufuse_make_int2(a, b) ((int2)((int)(a), (int)(b)))
-#define gpufuse_make_int3(a, b, c) ((int3)((int)(a), (int)(b), (int)(c)))
-#define gpufuse_make_int4(a, b, c, d) ((int4)((int)(a), (int)(b), (int)(c), (int)(d)))
-#define gpufuse_make_uint2(a, b) ((uint2)((uint)(a), (uint)(b)))
-#define gpufuse_make_uint3(a, b, c) ((uint3)((uint)(a), (uint)(b), (uint)(c)))
-#define gpufuse_make_uint4(a, b, c, d) ((uint4)((uint)(a), (uint)(b), (uint)(c), (uint)(d)))
-#define gpufuse_make_float2(a, b) ((float2)((float)(a), (float)(b)))
-#define gpufuse_make_float3(a, b, c) ((float3)((float)(a), (float)(b), (float)(c)))
-#define gpufuse_make_float4(a, b, c, d) ((float4)((float)(a), (float)(b), (float)(c), (float)(d)))
-#define gpufuse_make_double2(a, b) ((double2)((double)(a), (double)(b)))
-#define gpufuse_make_double3(a, b, c) ((double3)((double)(a), (double)(b), (double)(c)))
-#define gpufuse_make_double4(a, b, c, d) \
-  ((double4)((double)(a), (double)(b), (double)(c), (double)(d)))
+#pragma each int uint float double
+#define gpufuse_make_$02(a, b) (($02)(($0)(a), ($0)(b)))
+#define gpufuse_make_$03(a, b, c) (($03)(($0)(a), ($0)(b), ($0)(c)))
+#define gpufuse_make_$04(a, b, c, d) (($04)(($0)(a), ($0)(b), ($0)(c), ($0)(d)))
 
 // `family` is atomic_ for 32 bits and atom_ for 64.
 #define GPUFUSE_ATOMIC(name, call, P, T) \
@@ -78,26 +69,21 @@ GPUFUSE_FN int gpufuse___ffs(int x) { return 32 - clz((uint)x & -(uint)x); }
     }                                                                                            \
   }
 
-#define GPUFUSE_INTEGERS(define, family, S, U)                                       \
-  define(family, __global, S) define(family, __global, U) define(family, __local, S) \
-      define(family, __local, U)
-#define GPUFUSE_UPDATES(name, T, Bits, next) \
-  GPUFUSE_UPDATE(name, __global, T, Bits, next) GPUFUSE_UPDATE(name, __local, T, Bits, next)
-
 // clang-format off
-GPUFUSE_INTEGERS(GPUFUSE_BASE_ATOMICS, atomic_, int, uint)
-GPUFUSE_INTEGERS(GPUFUSE_MORE_ATOMICS, atomic_, int, uint)
-GPUFUSE_UPDATES(gpufuse_atomicInc, uint, uint, (old >= v ? 0 : old + 1))
-GPUFUSE_UPDATES(gpufuse_atomicDec, uint, uint, (old == 0 || old > v ? v : old - 1))
-GPUFUSE_UPDATES(gpufuse_atomicAdd, float, uint, old + v)
-GPUFUSE_UPDATES(gpufuse_atomicExch, float, uint, v)
+#pragma each __global __local
+GPUFUSE_BASE_ATOMICS(atomic_, $0, int) GPUFUSE_BASE_ATOMICS(atomic_, $0, uint)
+GPUFUSE_MORE_ATOMICS(atomic_, $0, int) GPUFUSE_MORE_ATOMICS(atomic_, $0, uint)
+GPUFUSE_UPDATE(gpufuse_atomicInc, $0, uint, uint, (old >= v ? 0 : old + 1))
+GPUFUSE_UPDATE(gpufuse_atomicDec, $0, uint, uint, (old == 0 || old > v ? v : old - 1))
+GPUFUSE_UPDATE(gpufuse_atomicAdd, $0, float, uint, old + v)
+GPUFUSE_UPDATE(gpufuse_atomicExch, $0, float, uint, v)
 #ifdef cl_khr_int64_base_atomics
-GPUFUSE_INTEGERS(GPUFUSE_BASE_ATOMICS, atom_, long, ulong)
+GPUFUSE_BASE_ATOMICS(atom_, $0, long) GPUFUSE_BASE_ATOMICS(atom_, $0, ulong)
 #if GPUFUSE_FP64
-GPUFUSE_UPDATES(gpufuse_atomicAdd, double, ulong, old + v)
+GPUFUSE_UPDATE(gpufuse_atomicAdd, $0, double, ulong, old + v)
 #endif
 #endif
 #ifdef cl_khr_int64_extended_atomics
-GPUFUSE_INTEGERS(GPUFUSE_MORE_ATOMICS, atom_, long, ulong)
+GPUFUSE_MORE_ATOMICS(atom_, $0, long) GPUFUSE_MORE_ATOMICS(atom_, $0, ulong)
 #endif
-// clang-format on
+    // clang-format on

@@ -52,30 +52,21 @@ typedef long gpufuse_int64_t;
 #define gpufuse_DBL_EPSILON 0x1p-52
 
 #define gpufuse_M_E 2.718281828459045
-#define gpufuse_M_E_F 2.718281828459045f
 #define gpufuse_M_LOG2E 1.4426950408889634
-#define gpufuse_M_LOG2E_F 1.4426950408889634f
 #define gpufuse_M_LOG10E 0.4342944819032518
-#define gpufuse_M_LOG10E_F 0.4342944819032518f
 #define gpufuse_M_LN2 0.6931471805599453
-#define gpufuse_M_LN2_F 0.6931471805599453f
 #define gpufuse_M_LN10 2.302585092994046
-#define gpufuse_M_LN10_F 2.302585092994046f
 #define gpufuse_M_PI 3.141592653589793
-#define gpufuse_M_PI_F 3.141592653589793f
 #define gpufuse_M_PI_2 1.5707963267948966
-#define gpufuse_M_PI_2_F 1.5707963267948966f
 #define gpufuse_M_PI_4 0.7853981633974483
-#define gpufuse_M_PI_4_F 0.7853981633974483f
 #define gpufuse_M_1_PI 0.3183098861837907
-#define gpufuse_M_1_PI_F 0.3183098861837907f
 #define gpufuse_M_2_PI 0.6366197723675814
-#define gpufuse_M_2_PI_F 0.6366197723675814f
 #define gpufuse_M_2_SQRTPI 1.1283791670955126
-#define gpufuse_M_2_SQRTPI_F 1.1283791670955126f
 #define gpufuse_M_SQRT2 1.4142135623730951
-#define gpufuse_M_SQRT2_F 1.4142135623730951f
 #define gpufuse_M_SQRT1_2 0.7071067811865476
-#define gpufuse_M_SQRT1_2_F 0.7071067811865476f
 #define gpufuse_CUDART_PI gpufuse_M_PI
-#define gpufuse_CUDART_PI_F gpufuse_M_PI_F
+#define GPUFUSE_PASTE_F(digits) digits##f
+#define GPUFUSE_FLOAT(constant) GPUFUSE_PASTE_F(constant)
+#pragma each M_E M_LOG2E M_LOG10E M_LN2 M_LN10 M_PI M_PI_2 M_PI_4 M_1_PI M_2_PI M_2_SQRTPI M_SQRT2
+#pragma each M_SQRT1_2 CUDART_PI
+#define gpufuse_$0_F GPUFUSE_FLOAT(gpufuse_$0)

@@ -1,7 +1,8 @@
 // Goes before every user's kernel on OpenCL.
 //
 // The files of this folder define gpufuse_NAME for each NAME that they supply. The rewriter finds
-// those, and renames the user's uses unless the user has declared that name too.
+// those, and renames the user's uses unless the user has declared that name too. A line with `$0`
+// is repeated for each word of the latest `#pragma each` lines.
 
 #pragma OPENCL FP_CONTRACT OFF
 #if GPUFUSE_FP64

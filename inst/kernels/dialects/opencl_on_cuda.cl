@@ -53,30 +53,12 @@ GPUFUSE_GENERIC T gpufuse_atomic_cmpxchg(volatile T* p, U old, V v) {
 }
 #define gpufuse_atomic_inc(p) gpufuse_atomic_add(p, 1)
 #define gpufuse_atomic_dec(p) gpufuse_atomic_sub(p, 1)
-#define gpufuse_atom_add gpufuse_atomic_add
-#define gpufuse_atom_sub gpufuse_atomic_sub
-#define gpufuse_atom_xchg gpufuse_atomic_xchg
-#define gpufuse_atom_and gpufuse_atomic_and
-#define gpufuse_atom_or gpufuse_atomic_or
-#define gpufuse_atom_xor gpufuse_atomic_xor
-#define gpufuse_atom_min gpufuse_atomic_min
-#define gpufuse_atom_max gpufuse_atomic_max
-#define gpufuse_atom_cmpxchg gpufuse_atomic_cmpxchg
-#define gpufuse_atom_inc gpufuse_atomic_inc
-#define gpufuse_atom_dec gpufuse_atomic_dec
+#pragma each add sub xchg and or xor min max cmpxchg inc dec
+#define gpufuse_atom_$0 gpufuse_atomic_$0
 
 // In OpenCL `fmax(x, 0)` has the type of x.
-#define GPUFUSE_MIXED(name, f) \
-  GPUFUSE_GENERIC auto name(T a, U b) { return f((decltype(a + b))a, (decltype(a + b))b); }
-GPUFUSE_MIXED(gpufuse_min, min)
-GPUFUSE_MIXED(gpufuse_max, max)
-GPUFUSE_MIXED(gpufuse_fmin, fmin)
-GPUFUSE_MIXED(gpufuse_fmax, fmax)
-GPUFUSE_MIXED(gpufuse_pow, pow)
-GPUFUSE_MIXED(gpufuse_fmod, fmod)
-GPUFUSE_MIXED(gpufuse_atan2, atan2)
-GPUFUSE_MIXED(gpufuse_hypot, hypot)
-GPUFUSE_MIXED(gpufuse_copysign, copysign)
+#pragma each min max fmin fmax pow fmod atan2 hypot copysign
+GPUFUSE_GENERIC auto gpufuse_$0(T a, U b) { return $0((decltype(a + b))a, (decltype(a + b))b); }
 
 GPUFUSE_GENERIC T gpufuse_mad(T a, U b, V c) { return fma(a, (T)b, (T)c); }
 GPUFUSE_GENERIC T gpufuse_clamp(T x, U low, V high) { return min(max(x, (T)low), (T)high); }
@@ -103,23 +85,10 @@ GPUFUSE_GENERIC T gpufuse_sincos(T x, T* cosine) {
   return sin(x);
 }
 #define gpufuse_native_powr gpufuse_powr
-#define gpufuse_native_sqrt sqrt
-#define gpufuse_native_rsqrt rsqrt
-#define gpufuse_native_exp exp
-#define gpufuse_native_exp2 exp2
-#define gpufuse_native_exp10 exp10
-#define gpufuse_native_log log
-#define gpufuse_native_log2 log2
-#define gpufuse_native_log10 log10
-#define gpufuse_native_sin sin
-#define gpufuse_native_cos cos
-#define gpufuse_native_tan tan
-#define gpufuse_half_sqrt sqrt
-#define gpufuse_half_rsqrt rsqrt
-#define gpufuse_half_exp exp
-#define gpufuse_half_log log
-#define gpufuse_half_sin sin
-#define gpufuse_half_cos cos
+#pragma each sqrt rsqrt exp exp2 exp10 log log2 log10 sin cos tan
+#define gpufuse_native_$0 $0
+#pragma each sqrt rsqrt exp log sin cos
+#define gpufuse_half_$0 $0
 
 template <class T>
 constexpr int GPUFUSE_WIDTH = 8 * sizeof(T);
@@ -178,18 +147,12 @@ GPUFUSE_FN To GPUFUSE_SAME_BITS(From from) {
   memcpy(&to, &from, sizeof to);
   return to;
 }
-#define gpufuse_as_int GPUFUSE_SAME_BITS<int>
-#define gpufuse_convert_int(x) ((int)(x))
-#define gpufuse_as_uint GPUFUSE_SAME_BITS<gpufuse_uint>
-#define gpufuse_convert_uint(x) ((gpufuse_uint)(x))
-#define gpufuse_as_long GPUFUSE_SAME_BITS<long>
-#define gpufuse_convert_long(x) ((long)(x))
-#define gpufuse_as_ulong GPUFUSE_SAME_BITS<gpufuse_ulong>
-#define gpufuse_convert_ulong(x) ((gpufuse_ulong)(x))
-#define gpufuse_as_float GPUFUSE_SAME_BITS<float>
-#define gpufuse_convert_float(x) ((float)(x))
-#define gpufuse_as_double GPUFUSE_SAME_BITS<double>
-#define gpufuse_convert_double(x) ((double)(x))
+#pragma each int long float double
+#define gpufuse_as_$0 GPUFUSE_SAME_BITS<$0>
+#define gpufuse_convert_$0(x) (($0)(x))
+#pragma each uint ulong
+#define gpufuse_as_$0 GPUFUSE_SAME_BITS<gpufuse_$0>
+#define gpufuse_convert_$0(x) ((gpufuse_$0)(x))
 #define gpufuse_convert_int_rte(x) ((int)rint(x))
 #define gpufuse_convert_int_rtn(x) ((int)floor(x))
 #define gpufuse_convert_int_rtp(x) ((int)ceil(x))

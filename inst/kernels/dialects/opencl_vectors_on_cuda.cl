@@ -31,11 +31,6 @@ struct alignas(4 * sizeof(T)) GPUFUSE_LANES {
   GPUFUSE_VECTOR<T, N> r;                                     \
   _Pragma("unroll") for (int i = 0; i < N; ++i) r[i] = value; \
   return r;
-// As friends these are not templates, so a scalar operand converts to a vector.
-#define GPUFUSE_UNARY(f) \
-  friend __device__ Self f(Self a) { GPUFUSE_EACH(::f(a[i])) }
-#define GPUFUSE_BINARY(f) \
-  friend __device__ Self f(Self a, Self b) { GPUFUSE_EACH(::f(a[i], b[i])) }
 #define GPUFUSE_OPERATOR(op, update)                                                              \
   friend __device__ Self operator op(Self a, Self b){GPUFUSE_EACH(a[i] op b[i])} __device__ Self& \
   operator update(Self b) {                                                                       \
@@ -66,31 +61,22 @@ struct GPUFUSE_VECTOR : GPUFUSE_LANES<T, N> {
   friend __device__ Self operator-(Self a){GPUFUSE_EACH(-a[i])}
 
   // clang-format off
+  // As friends these are not templates, so a scalar operand converts to a vector.
   GPUFUSE_OPERATOR(+, +=) GPUFUSE_OPERATOR(-, -=) GPUFUSE_OPERATOR(*, *=) GPUFUSE_OPERATOR(/, /=)
-  GPUFUSE_UNARY(sqrt) GPUFUSE_UNARY(exp) GPUFUSE_UNARY(log) GPUFUSE_UNARY(sin) GPUFUSE_UNARY(cos)
-  GPUFUSE_UNARY(fabs) GPUFUSE_UNARY(floor) GPUFUSE_BINARY(pow)
-  GPUFUSE_BINARY(min) GPUFUSE_BINARY(max) GPUFUSE_BINARY(fmin) GPUFUSE_BINARY(fmax)
+#pragma each sqrt exp log sin cos fabs floor
+  friend __device__ Self $0(Self a) { GPUFUSE_EACH(::$0(a[i])) }
+#pragma each pow min max fmin fmax
+  friend __device__ Self $0(Self a, Self b) { GPUFUSE_EACH(::$0(a[i], b[i])) }
   // clang-format on
 };
 
-typedef GPUFUSE_VECTOR<gpufuse_uchar, 2> gpufuse_uchar2;
-typedef GPUFUSE_VECTOR<gpufuse_uchar, 3> gpufuse_uchar3;
-typedef GPUFUSE_VECTOR<gpufuse_uchar, 4> gpufuse_uchar4;
-typedef GPUFUSE_VECTOR<int, 2> gpufuse_int2;
-typedef GPUFUSE_VECTOR<int, 3> gpufuse_int3;
-typedef GPUFUSE_VECTOR<int, 4> gpufuse_int4;
-typedef GPUFUSE_VECTOR<gpufuse_uint, 2> gpufuse_uint2;
-typedef GPUFUSE_VECTOR<gpufuse_uint, 3> gpufuse_uint3;
-typedef GPUFUSE_VECTOR<gpufuse_uint, 4> gpufuse_uint4;
-typedef GPUFUSE_VECTOR<long, 2> gpufuse_long2;
-typedef GPUFUSE_VECTOR<long, 3> gpufuse_long3;
-typedef GPUFUSE_VECTOR<long, 4> gpufuse_long4;
-typedef GPUFUSE_VECTOR<float, 2> gpufuse_float2;
-typedef GPUFUSE_VECTOR<float, 3> gpufuse_float3;
-typedef GPUFUSE_VECTOR<float, 4> gpufuse_float4;
-typedef GPUFUSE_VECTOR<double, 2> gpufuse_double2;
-typedef GPUFUSE_VECTOR<double, 3> gpufuse_double3;
-typedef GPUFUSE_VECTOR<double, 4> gpufuse_double4;
+#pragma each 2 3 4
+typedef GPUFUSE_VECTOR<gpufuse_uchar, $0> gpufuse_uchar$0;
+typedef GPUFUSE_VECTOR<int, $0> gpufuse_int$0;
+typedef GPUFUSE_VECTOR<gpufuse_uint, $0> gpufuse_uint$0;
+typedef GPUFUSE_VECTOR<long, $0> gpufuse_long$0;
+typedef GPUFUSE_VECTOR<float, $0> gpufuse_float$0;
+typedef GPUFUSE_VECTOR<double, $0> gpufuse_double$0;
 
 #define GPUFUSE_OF_VECTORS  \
   template <class T, int N> \
