@@ -62,6 +62,9 @@ complete_record <- function(record) {
   if (is.null(record$device) && !is.null(record$slices)) record$device <- on_one_slice(record)
   record$entry <- record$direct %else% if (is.function(record$device)) routed_entry(record)
   if (is.null(record$entry)) record$via <- character()
+  parameters <- if (!is.null(record$entry)) names(formals(record$entry))
+  # The arguments for a user's `FUN` stay as they are, since it may read their expressions.
+  record$fetchers <- ifelse(parameters == "..." & cumsum(parameters == "FUN") > 0, "", "fetch")
   if (!is.null(record$generic_from) && getRversion() >= record$generic_from) record$via <- "method"
   if (is.element("mask", record$via)) {
     record$test <- compiler::compile(mask_test(record), baseenv(), list(optimize = 3))
@@ -101,9 +104,9 @@ host_function <- function(name) attached$generics[[name]] %else% original_of(reg
 call_original <- function(name, frame = parent.frame()) {
   record <- registry[[name]]
   parameters <- names(formals(record$entry))
-  fetchers <- "fetch"
+  fetchers <- record$fetchers
   if (record$rounds && cpp_prefers_float(eval(listed(record$on), frame))) {
-    fetchers <- c("fetch", "fetch_as_float")[1 + is.element(parameters, record$on)]
+    fetchers[is.element(parameters, record$on)] <- "fetch_as_float"
   }
   forward(host_function(name), parameters, frame, fetchers)
 }

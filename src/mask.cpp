@@ -14,7 +14,7 @@
 SEXP cpp_byte_code(SEXP closure) { return R_ClosureBody(closure); }
 
 // For do.call() in `frame`: an argument `name = name` for each of its `parameters` that the caller
-// gave. With `fetchers`, which are recycled, each value passes through the function of that name.
+// gave. With `fetchers`, each value passes through the function named there, unless that is "".
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_given_arguments(SEXP frame, SEXP parameters, SEXP fetchers) {
   const auto ask = [frame](const char* function, SEXP argument) {
@@ -22,19 +22,21 @@ SEXP cpp_given_arguments(SEXP frame, SEXP parameters, SEXP fetchers) {
     const Rcpp::Shield<SEXP> call(argument != nullptr ? Rf_lang2(name, argument) : Rf_lang1(name));
     return Rf_eval(call, frame);
   };
+  const auto fetches = [fetchers](R_xlen_t k) {
+    return !Rf_isNull(fetchers) && STRING_ELT(fetchers, k) != R_BlankString;
+  };
   const Rcpp::Shield<SEXP> head(Rf_cons(R_NilValue, R_NilValue));
   SEXP last = head;
   const auto add = [&](SEXP symbol, SEXP tag, R_xlen_t k) {
     last = SETCDR(last, Rf_cons(symbol, R_NilValue));
     SET_TAG(last, tag);
-    if (Rf_isNull(fetchers)) return;
-    SETCAR(last, Rf_lang2(Rf_installChar(STRING_ELT(fetchers, k % XLENGTH(fetchers))), symbol));
+    if (fetches(k)) SETCAR(last, Rf_lang2(Rf_installChar(STRING_ELT(fetchers, k)), symbol));
   };
   for (R_xlen_t k = 0; k < XLENGTH(parameters); ++k) {
     SEXP symbol = Rf_installChar(STRING_ELT(parameters, k));
     if (symbol != R_DotsSymbol) {
       if (Rf_asLogical(ask("missing", symbol)) == FALSE) add(symbol, symbol, k);
-    } else if (Rf_isNull(fetchers)) {
+    } else if (!fetches(k)) {
       add(symbol, R_NilValue, k);
     } else {
       const int count = Rf_asInteger(ask("...length", nullptr));

@@ -86,3 +86,17 @@ test_that("every method is registered for the class in its name", {
   known <- c(paste(registered[, 1], registered[, 2], sep = "."), getNamespaceExports("gpufuse"))
   expect_identical(setdiff(methods, known), character())
 })
+
+test_that("on small arrays, a user's function sees its arguments' expressions", {
+  withr::local_options(gpufuse.min_length = 1e4)
+  M <- matrix(c(1, 5, 2, 7), 2)
+  above <- function(row, test) eval(substitute(test), list(row = row))
+  expect_identical(apply(gpuMatrix(M), 1, above, row > 1)[], apply(M, 1, above, row > 1))
+  width <- function(x, y, label) x + y + nchar(deparse(substitute(label)))
+  expect_identical(outer(gpuVector(1:2), 1:2, width, abc)[], outer(1:2, 1:2, width, abc))
+})
+
+test_that("an empty matrix keeps the type of its data", {
+  empty <- suppressWarnings(matrix(gpuVector(1:2, type = "float"), 0, 0))
+  expect_identical(gpu_type(empty), "float")
+})
