@@ -15,8 +15,8 @@ constexpr const char* kNoDoubles =
     "#define double2 the_device_has_no_double2\n"
     "#define double4 the_device_has_no_double4\n";
 
-// Throws what a backend would.
-void attempt(const Call& call) {
+// Counts the call, and throws what a backend would if the plan has it fail.
+void inject_fault(const Call& call) {
   Faults& plan = faults();
   if (plan.call != call && plan.call != "any") return;
   const Index number = ++plan.calls;
@@ -45,24 +45,24 @@ class FaultyQueue final : public Queue {
   explicit FaultyQueue(std::unique_ptr<Queue> real) : real_(*real), owned_(std::move(real)) {}
 
   void upload(Memory to, std::size_t offset, const void* from, std::size_t bytes) override {
-    attempt("transfer");
+    inject_fault("transfer");
     real_.upload(to, offset, from, bytes);
   }
   void download(void* to, Memory from, std::size_t offset, std::size_t bytes) override {
-    attempt("transfer");
+    inject_fault("transfer");
     real_.download(to, from, offset, bytes);
   }
   void copy(Memory to, std::size_t to_offset, Memory from, std::size_t from_offset,
             std::size_t bytes) override {
-    attempt("transfer");
+    inject_fault("transfer");
     real_.copy(to, to_offset, from, from_offset, bytes);
   }
   void fill(Memory to, std::size_t offset, std::size_t bytes, std::uint32_t word) override {
-    attempt("transfer");
+    inject_fault("transfer");
     real_.fill(to, offset, bytes, word);
   }
   void launch(Kernel& kernel, const Grid& grid, const Arguments& arguments) override {
-    attempt("launch");
+    inject_fault("launch");
     const auto* compiled = dynamic_cast<const PtxProgram*>(&kernel);
     if (compiled == nullptr) return real_.launch(kernel, grid, arguments);
     faults().unlaunched.emplace(kernel.name, compiled->ptx.c_str());
@@ -70,7 +70,7 @@ class FaultyQueue final : public Queue {
   // A real wait fails only once the device has stopped.
   void finish(Wait how) override {
     real_.finish(how);
-    attempt("wait");
+    inject_fault("wait");
   }
   std::unique_ptr<Event> mark() override { return real_.mark(); }
   void set_timing(bool on) override { real_.set_timing(on); }
@@ -86,7 +86,7 @@ class FaultyDevice final : public Device {
       : real_(std::move(real)), queue_(real_->queue()), pose_(pose), on_cpu_(on_cpu) {}
 
   Memory allocate(std::size_t bytes) override {
-    attempt("allocate");
+    inject_fault("allocate");
     const Memory memory = real_->allocate(bytes);
     ++faults().blocks;
     return memory;
@@ -96,13 +96,13 @@ class FaultyDevice final : public Device {
     real_->release(memory);
   }
   std::shared_ptr<void> allocate_pinned(std::size_t bytes) override {
-    attempt("allocate");
+    inject_fault("allocate");
     return real_->allocate_pinned(bytes);
   }
 
   Queue& queue() override { return queue_; }
   std::unique_ptr<Queue> make_queue() override {
-    attempt("allocate");
+    inject_fault("allocate");
     return std::make_unique<FaultyQueue>(real_->make_queue());
   }
 
@@ -110,7 +110,7 @@ class FaultyDevice final : public Device {
     return compiles_only() ? text("PTX for sm_", pose_.architecture) : real_->compiler_identity();
   }
   std::unique_ptr<Program> compile(const std::string& source) override {
-    attempt("compile");
+    inject_fault("compile");
     if (compiles_only()) return load(check_cuda_source(source, pose_.architecture));
     // PoCL crashes, or compiles for minutes, on loops that are unrolled for a GPU's registers.
     static const std::regex unroll(R"((#pragma |_Pragma\(")unroll[^"\n]*)");
@@ -119,22 +119,22 @@ class FaultyDevice final : public Device {
     return real_->compile(pose_.fp64 ? code : kNoDoubles + code);
   }
   std::unique_ptr<Program> load(const std::string& binary) override {
-    attempt("compile");
+    inject_fault("compile");
     return compiles_only() ? std::make_unique<PtxProgram>(binary) : real_->load(binary);
   }
 
   // The libraries fail where they are asked for.
   Blas& blas() override {
-    attempt("launch");
+    inject_fault("launch");
     if (compiles_only()) throw Declined("the device only compiles");
     return real_->blas();
   }
   std::unique_ptr<FftPlan> plan_fft(const FftShape& shape) override {
-    attempt("allocate");
+    inject_fault("allocate");
     return real_->plan_fft(shape);
   }
   Solver* solver() override {
-    attempt("launch");
+    inject_fault("launch");
     return pose_.gpu ? nullptr : real_->solver();
   }
   void release_libraries() override { real_->release_libraries(); }

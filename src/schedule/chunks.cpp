@@ -52,9 +52,9 @@ Inputs inputs_of(const std::vector<NodePtr>& roots) {
 }
 
 // Bounds the device memory that a Window takes for each element of the roots.
-class Appetite {
+class WindowFootprint {
  public:
-  explicit Appetite(const std::vector<NodePtr>& roots) {
+  explicit WindowFootprint(const std::vector<NodePtr>& roots) {
     for (const NodePtr& root : roots) visit(*root, 0);
   }
   std::size_t bytes() const { return bytes_; }
@@ -138,8 +138,8 @@ BufferPtr allocate_zeros_anywhere(Type type, Index length) {
 }
 
 Index chunk_length(const std::vector<NodePtr>& roots, std::size_t extra, Index wanted) {
-  while (!Appetite(roots).is_bounded()) store_largest_part(roots);
-  const std::size_t each = std::max<std::size_t>(Appetite(roots).bytes() + extra, 1);
+  while (!WindowFootprint(roots).is_bounded()) store_largest_part(roots);
+  const std::size_t each = std::max<std::size_t>(WindowFootprint(roots).bytes() + extra, 1);
   const std::size_t available = available_bytes();
   const std::size_t resident = inputs_of(roots).resident;
   const std::size_t room = resident <= available / 4 * 3 ? available - resident : available;

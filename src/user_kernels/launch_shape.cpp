@@ -5,7 +5,7 @@
 namespace gpufuse::kernels {
 namespace {
 
-constexpr Index kUsualGroup = 256;
+constexpr Index kDefaultGroup = 256;
 
 Extents extents_of(const std::vector<Index>& sizes) {
   Extents extents{1, 1, 1};
@@ -68,7 +68,7 @@ Extents choose_local(const Extents& global, const GroupUse& use, Index local_ele
   if (use.required_shape) return *use.required_shape;
   if (use.indexing == GroupUse::one_group) return global;
   if (use.indexing == GroupUse::one_item_each) return {1, 1, 1};
-  const Index most = std::min(kUsualGroup, allowed);
+  const Index most = std::min(kDefaultGroup, allowed);
   if (use.paddable) return grow_by_doubling(global, most, false, false, device);
   if (!use.uses_local_memory) return largest_divisors(global, most, device);
   // Such kernels mostly keep an element for each work-item, and halve the group to reduce it.
