@@ -31,11 +31,6 @@ struct alignas(4 * sizeof(T)) GPUFUSE_LANES {
   GPUFUSE_VECTOR<T, N> r;                                     \
   _Pragma("unroll") for (int i = 0; i < N; ++i) r[i] = value; \
   return r;
-#define GPUFUSE_OPERATOR(op, update)                                                              \
-  friend __device__ Self operator op(Self a, Self b){GPUFUSE_EACH(a[i] op b[i])} __device__ Self& \
-  operator update(Self b) {                                                                       \
-    return *this = *this op b;                                                                    \
-  }
 
 template <class T, int N>
 struct GPUFUSE_VECTOR : GPUFUSE_LANES<T, N> {
@@ -58,11 +53,13 @@ struct GPUFUSE_VECTOR : GPUFUSE_LANES<T, N> {
     }
   }
   __device__ T& operator[](int i) { return ((T*)this)[i]; }
-  friend __device__ Self operator-(Self a){GPUFUSE_EACH(-a[i])}
+  friend __device__ Self operator-(Self a) { GPUFUSE_EACH(-a[i]) }
 
   // clang-format off
   // As friends these are not templates, so a scalar operand converts to a vector.
-  GPUFUSE_OPERATOR(+, +=) GPUFUSE_OPERATOR(-, -=) GPUFUSE_OPERATOR(*, *=) GPUFUSE_OPERATOR(/, /=)
+#pragma each + - * /
+  friend __device__ Self operator$0(Self a, Self b) { GPUFUSE_EACH(a[i] $0 b[i]) }
+  __device__ Self& operator$0=(Self b) { return *this = *this $0 b; }
 #pragma each sqrt exp log sin cos fabs floor
   friend __device__ Self $0(Self a) { GPUFUSE_EACH(::$0(a[i])) }
 #pragma each pow min max fmin fmax
