@@ -36,13 +36,9 @@ floating_product <- function(x, y) {
 }
 
 shape_as_outer <- function(values, X, Y) {
-  extents <- function(x) if (is.array(x)) dim(x) else length(x)
-  labels <- function(x) {
-    if (is.array(x)) dimnames(x) else if (!is.null(names(x))) list(names(x))
-  }
-  padded <- function(x) if (is.null(labels(x))) vector("list", length(extents(x))) else labels(x)
-  values <- as_users_call(`dim<-`(values, c(extents(X), extents(Y))))
-  if (!is.null(labels(X)) || !is.null(labels(Y))) dimnames(values) <- c(padded(X), padded(Y))
+  padded <- function(x) labels_of(x) %else% vector("list", length(extents_of(x)))
+  values <- as_users_call(`dim<-`(values, c(extents_of(X), extents_of(Y))))
+  if (!is.null(labels_of(X) %else% labels_of(Y))) dimnames(values) <- c(padded(X), padded(Y))
   rewrap(values, list(X, Y))
 }
 
@@ -86,8 +82,7 @@ spread_over <- function(x, margin, stats) {
 
 # Base R judges any but the exact fit, on blanks of the margin's size.
 warn_of_misfit <- function(stats, extents) {
-  shape <- if (is.array(stats)) dim(stats) else length(stats)
-  if (length(stats) != 1 && !identical(as.double(shape), as.double(extents))) {
+  if (length(stats) != 1 && !identical(as.double(extents_of(stats)), as.double(extents))) {
     blank <- structure(logical(length(stats)), dim = dim(stats))
     as_users_call(base::sweep(base::array(FALSE, extents), seq_along(extents), blank, "&"))
   }

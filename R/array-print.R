@@ -2,9 +2,8 @@
 
 # The first `extents` elements along each dimension, as a plain array with their names.
 corner <- function(x, extents) {
-  sizes <- if (is.array(x)) dim(x) else length(x)
-  extents <- pmin(extents, sizes)
-  strides <- cumprod(c(1, sizes))[seq_along(sizes)]
+  extents <- pmin(extents, extents_of(x))
+  strides <- strides_of(extents_of(x))
   values <- if (cpp_location(x) != "host") {
     fetch(cpp_view(x, 0, extents, strides))
   } else {
@@ -50,7 +49,7 @@ print.gpuArray <- function(x, n = if (is.array(x)) 10 else 30, ...) {
     print_dist(x, n, ...)
     return(invisible(x))
   }
-  sizes <- if (is.array(x)) dim(x) else length(x)
+  sizes <- extents_of(x)
   shown <- corner(x, c(n, 10, rep(2, length(sizes)))[seq_along(sizes)])
   count <- function(sizes) {
     paste(formatC(sizes, format = "f", digits = 0, big.mark = ","), collapse = " x ")
@@ -73,7 +72,7 @@ str.gpuArray <- function(object, ...) {
   if (!cpp_type(object) %in% c(array_types, complex_types)) {
     return(str(fetch(object), ...))
   }
-  sizes <- if (is.array(object)) dim(object) else length(object)
+  sizes <- extents_of(object)
   values <- if (cpp_location(object) == "host") as.vector(object) else with_attributes(object)
   first <- corner(values, 5)
   cat(

@@ -24,7 +24,7 @@ array_positions <- function(positions, x, use_names) {
   sizes <- dim(x)
   count <- length(positions)
   each <- function(values) cpp_view(values, 0, c(count, length(sizes)), c(0, 1))
-  strides <- as.vector(cumprod(c(1, sizes[-length(sizes)])), typeof(positions))
+  strides <- as.vector(strides_of(sizes), typeof(positions))
   before <- cpp_recycle(positions - 1L, count * length(sizes))
   digits <- map_operation("%%", map_operation("%/%", before, each(strides)), each(sizes))
   digits <- cpp_convert(map_operation("+", digits, 1L), "integer")

@@ -8,6 +8,10 @@ shape_of <- function(x) {
   all[names(all) %in% c("dim", "dimnames", "names")]
 }
 
+# dim() and dimnames(), with a vector as an array of one dimension.
+extents_of <- function(x) dim(x) %else% length(x)
+labels_of <- function(x) if (is.array(x)) dimnames(x) else if (!is.null(names(x))) list(names(x))
+
 other_than <- function(attributes, unwanted) attributes[!names(attributes) %in% unwanted]
 
 shaped_like <- function(values, x) {

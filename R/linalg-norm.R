@@ -76,11 +76,11 @@ define("kronecker", "Products",
   before = quote(if (!identical(FUN, "*")) FUN <- users_function(FUN)),
   device = function(X, Y, FUN = "*", make.dimnames = FALSE, ...) {
     rank <- max(length(dim(X)), length(dim(Y)), 1)
-    extents <- function(a) c(dim(a) %else% length(a), rep(1, rank))[seq_len(rank)]
+    extents <- function(a) c(extents_of(a), rep(1, rank))[seq_len(rank)]
     # Along each axis of the result, Y's index runs faster than X's.
     axes <- c(base::rbind(extents(Y), extents(X)))
     spread <- function(a, other, moves) {
-      strides <- rep(cumprod(c(1, extents(a)))[seq_len(rank)], each = 2) * moves
+      strides <- rep(strides_of(extents(a)), each = 2) * moves
       values <- cpp_view(as_operand(a, other), 0, axes, strides)
       if (identical(FUN, "*") && !is.double(X) && !is.double(Y)) values + 0 else values
     }
@@ -93,16 +93,12 @@ define("kronecker", "Products",
 )
 
 kronecker_labels <- function(X, Y, x_extents, y_extents) {
-  labels <- lapply(seq_along(x_extents), function(axis) {
-    of <- function(a, extent) {
-      all <- if (is.array(a)) dimnames(a) else list(names(a))
-      (if (axis <= length(all)) all[[axis]]) %else% character(extent)
-    }
-    inner <- of(Y, y_extents[axis])
-    paste(rep(of(X, x_extents[axis]), each = length(inner)), inner, sep = ":")
-  })
-  named <- function(a) !is.null(if (is.array(a)) dimnames(a) else names(a))
-  if (named(X) || named(Y)) labels
+  if (!is.null(labels_of(X) %else% labels_of(Y))) {
+    lapply(seq_along(x_extents), function(axis) {
+      of <- function(a, extents) unlist(labels_of(a)[axis]) %else% character(extents[axis])
+      paste(rep(of(X, x_extents), each = y_extents[axis]), of(Y, y_extents), sep = ":")
+    })
+  }
 }
 
 define("%x%", "Products", via = "mask", on = c("X", "Y"), direct = function(X, Y) kronecker(X, Y))

@@ -13,7 +13,7 @@ define("t", "Products",
       abort("size", "`x` is too long for a row.")
     }
     sizes <- if (is.matrix(x)) dim(x) else c(length(x), 1)
-    labels <- if (is.array(x)) dimnames(x) else if (!is.null(names(x))) list(names(x))
+    labels <- labels_of(x)
     others <- other_than(attributes(x), c("dim", "dimnames", "names"))
     shape <- list(dim = rev(sizes), dimnames = if (!is.null(labels)) c(labels, list(NULL))[2:1])
     cpp_with_attributes(cpp_view(x, 0, rev(sizes), c(sizes[1], 1)), c(shape, others))

@@ -9,8 +9,7 @@ with_required_checked <- function(f) {
     return(f)
   }
   tests <- lapply(required, function(name) call("missing", as.name(name)))
-  any_missing <- Reduce(function(a, b) call("||", a, b), tests)
-  body(f) <- call("{", bquote(if (.(any_missing)) check_given(.(required))), body(f))
+  body(f) <- call("{", bquote(if (.(any_of(tests))) check_given(.(required))), body(f))
   f
 }
 

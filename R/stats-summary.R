@@ -80,13 +80,11 @@ Summary.gpuArray <- function(..., na.rm = FALSE) {
     )
   })
   # A sum of integers is an integer if it fits.
-  whole <- name == "sum" && all(vapply(list(...), typeof, "") %in% whole_types)
+  whole <- name == "sum" && all(lapply(list(...), typeof) %in% c("integer", "logical", "NULL"))
   arguments <- c(parts, list(na.rm = na.rm))
   result <- as_users_call(do.call(name, arguments, quote = TRUE, envir = baseenv()))
   if (whole && !isTRUE(abs(result) > .Machine$integer.max)) as.integer(result) else result
 }
-
-whole_types <- c("integer", "logical", "NULL")
 
 shrink <- function(name, x, na.rm, finite) {
   if (is.complex(x)) {
