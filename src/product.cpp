@@ -1,7 +1,6 @@
 // Exports: transposes and matrix products.
 #include "linalg/product.h"
 
-#include <algorithm>
 #include <optional>
 
 #include "bridge/host_work.h"

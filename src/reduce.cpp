@@ -4,7 +4,6 @@
 #include "algorithms/any_size.h"
 #include "algorithms/reduce/summary.h"
 #include "algorithms/scan/select.h"
-#include "codegen/program.h"
 #include "gpufuse_types.h"
 #include "schedule/evaluate.h"
 

@@ -11,20 +11,7 @@
 namespace gpufuse {
 namespace {
 
-using Finder = void (*)(Discovery&);
-
-#ifdef GPUFUSE_CUDA
-constexpr Finder kFindCuda = cuda::find_devices;
-#else
-constexpr Finder kFindCuda = nullptr;
-#endif
-#ifdef GPUFUSE_OPENCL
-constexpr Finder kFindOpenCl = opencl::find_devices;
-#else
-constexpr Finder kFindOpenCl = nullptr;
-#endif
-
-void search(Discovery& discovery, const char* backend, Finder find) {
+void search(Discovery& discovery, const char* backend, void (*find)(Discovery&)) {
   try {
     if (find == nullptr) throw Declined("its headers were missing when gpufuse was installed");
     const std::size_t devices = discovery.devices.size();
@@ -42,8 +29,16 @@ void search(Discovery& discovery, const char* backend, Finder find) {
 
 Discovery discover_devices() {
   Discovery discovery;
-  search(discovery, "CUDA", kFindCuda);
-  search(discovery, "OpenCL", kFindOpenCl);
+#ifdef GPUFUSE_CUDA
+  search(discovery, "CUDA", cuda::find_devices);
+#else
+  search(discovery, "CUDA", nullptr);
+#endif
+#ifdef GPUFUSE_OPENCL
+  search(discovery, "OpenCL", opencl::find_devices);
+#else
+  search(discovery, "OpenCL", nullptr);
+#endif
   std::stable_partition(discovery.devices.begin(), discovery.devices.end(),
                         [](const FoundDevice& device) { return device.info.type == "gpu"; });
   return discovery;

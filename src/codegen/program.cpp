@@ -1,7 +1,6 @@
 #include "codegen/program.h"
 
 #include <fstream>
-#include <iterator>
 #include <map>
 #include <set>
 #include <string_view>
@@ -27,10 +26,7 @@ std::ifstream open_kernel_file(const std::string& name) {
 }
 
 const std::string& prelude() {
-  static const std::string contents = [] {
-    std::ifstream file = open_kernel_file("core/prelude.cl");
-    return std::string(std::istreambuf_iterator<char>(file), {});
-  }();
+  static const std::string contents = text(open_kernel_file("core/prelude.cl").rdbuf());
   return contents;
 }
 

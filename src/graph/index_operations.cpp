@@ -33,9 +33,6 @@ std::vector<Operation> index_operations() {
       extreme_with_flag("pmin", "<"),
       extreme_with_flag("pmax", ">"),
       Operation("atan2", Rule::floating, 60, "atan2($0, $1)").checking_nan(),
-      Operation("xor", Rule::logic, 2, "$0 == GF_NA_INT || $1 == GF_NA_INT ? GF_NA_INT : $0 != $1")
-          .giving_na(Na::by_overflow),
-      Operation("as.logical", Rule::logic, 0, "$0").giving_na(Na::by_overflow),
 
       // The rest take operands of type index, where a negative position is missing.
       // Position $0, moved by $1 strides of $2.

@@ -1,7 +1,6 @@
 #include "linalg/householder.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "codegen/program.h"
 #include "linalg/cholesky.h"

@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "algorithms/reduce/summary.h"
-#include "codegen/program.h"
 #include "linalg/matrix.h"
 
 namespace gpufuse::linalg {

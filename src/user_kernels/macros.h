@@ -15,7 +15,7 @@ class Macros {
   void undefine(const std::string& name) { macros_.erase(name); }
   bool has(const std::string& name) const { return macros_.count(name) > 0; }
 
-  Tokens expand(const Tokens& tokens) { return expand(tokens, 0); }
+  Tokens expand(const Tokens& tokens, std::size_t depth = 0);
 
  private:
   struct Macro {
@@ -25,7 +25,6 @@ class Macros {
     Tokens body;
   };
 
-  Tokens expand(const Tokens& tokens, std::size_t depth);
   // These take from the back of `pending`, which is the input in reverse.
   void end_expansions(Tokens& pending);
   std::vector<Tokens> take_arguments(const Token& name, const Macro& macro, Tokens& pending);

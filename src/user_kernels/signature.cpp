@@ -8,12 +8,8 @@ namespace {
 // OpenCL guarantees 1,024 bytes of arguments, and the launch may add four of its own.
 constexpr std::size_t kMaxParameters = 120;
 
-struct Spelling {
-  std::string_view words;
-  Element element;
-};
-
-constexpr Spelling kElements[] = {
+// The spellings of each type.
+constexpr std::pair<std::string_view, Element> kElements[] = {
     {"float", {"float", "float", 4, Type::float32, 0, 0}},
     {"double", {"double", "double", 8, Type::float64, 0, 0}},
     {"int int32_t", {"int", "int", 4, Type::integer, -0x1p31, 0x1p31}},
@@ -28,8 +24,8 @@ constexpr Spelling kElements[] = {
 };
 
 const Element* element_named(const std::string& name) {
-  for (const Spelling& row : kElements) {
-    if (is_among(name, row.words)) return &row.element;
+  for (const auto& [words, element] : kElements) {
+    if (is_among(name, words)) return &element;
   }
   return nullptr;
 }

@@ -1,6 +1,5 @@
 #include "user_kernels/user_kernel.h"
 
-#include <algorithm>
 #include <cmath>
 #include <cstdio>
 

@@ -40,7 +40,6 @@ test_that("atan2(), xor() and conversions are base R's", {
   expect_like_base(xor(x > 0, n), x = x, n = n)
   expect_like_base(as.integer(x), x = x)
   expect_like_base(as.logical(x), x = x)
-  expect_identical(cpp_map("xor", list(x > 0, n), integer(), FALSE)[], xor(x > 0, n))
 })
 
 test_that("ifelse() is logical where the whole test is NA, and otherwise stays lazy", {
