@@ -8,7 +8,10 @@ define("apply", "Margins",
     calls <- if (is.numeric(MARGIN) && isTRUE(all(MARGIN > 0))) prod(dim(X)[MARGIN], na.rm = TRUE)
     cost <- cost_of_calls(FUN, length(X), calls %else% 1)
   }),
-  cost = alist(work = cost$work, weight = cost$weight, size = 0, wrap = wrap_as(FUN)),
+  cost = alist(
+    work = cost$work, weight = cost$weight, size = 0,
+    wrap = if (cpp_type(X) == "float") wrap_as(FUN) else TRUE
+  ),
   device = function(X, MARGIN, FUN, ..., simplify = TRUE) {
     margin <- check_margin(MARGIN, X, "X")
     if (length(margin) != length(MARGIN)) decline("`MARGIN` is negative")

@@ -2,6 +2,7 @@
 
 define("anyNA", "Missing values",
   cost = moving(), wrap = FALSE,
+  device = function(x, recursive = FALSE) if (is.complex(x)) any(is.na(x)) else has_missing(x),
   composite = function(x, recursive = FALSE) any(is.na(x))
 )
 

@@ -62,14 +62,20 @@ complete_record <- function(record) {
   if (is.null(record$device) && !is.null(record$slices)) record$device <- on_one_slice(record)
   record$entry <- record$direct %else% if (is.function(record$device)) routed_entry(record)
   if (is.null(record$entry)) record$via <- character()
-  parameters <- if (!is.null(record$entry)) names(formals(record$entry))
-  # The arguments for a user's `FUN` stay as they are, since it may read their expressions.
-  record$fetchers <- ifelse(parameters == "..." & cumsum(parameters == "FUN") > 0, "", "fetch")
+  if (is.function(record$device)) record$fetchers <- fetchers_of(names(formals(record$device)))
+  record$operands <- listed(record$on)
   if (!is.null(record$generic_from) && getRversion() >= record$generic_from) record$via <- "method"
   if (is.element("mask", record$via)) {
     record$test <- compiler::compile(mask_test(record), baseenv(), list(optimize = 3))
   }
   record
+}
+
+# The function that fetches each parameter for the host. The arguments for a user's `FUN` stay as
+# they are, since it may read their expressions.
+fetchers_of <- function(parameters) {
+  for_user <- parameters == "..." & cumsum(parameters == "FUN") > 0
+  stats::setNames(base::ifelse(for_user, "", "fetch"), parameters)
 }
 
 routed_entry <- function(record) {
@@ -103,12 +109,11 @@ host_function <- function(name) attached$generics[[name]] %else% original_of(reg
 # Calls that function with the plain values of the arguments that `frame` was given.
 call_original <- function(name, frame = parent.frame()) {
   record <- registry[[name]]
-  parameters <- names(formals(record$entry))
   fetchers <- record$fetchers
-  if (record$rounds && cpp_prefers_float(eval(listed(record$on), frame))) {
-    fetchers[is.element(parameters, record$on)] <- "fetch_as_float"
+  if (record$rounds && cpp_prefers_float(eval(record$operands, frame))) {
+    fetchers[record$on] <- "fetch_as_float"
   }
-  forward(host_function(name), parameters, frame, fetchers)
+  forward(host_function(name), names(fetchers), frame, fetchers)
 }
 
 # The call list(a = a, b = b).

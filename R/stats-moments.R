@@ -43,6 +43,8 @@ variances <- function(slices, na.rm) {
 
 define("sd", "Moments", "stats",
   via = "mask", forces = c("na.rm", "x"), wrap = FALSE,
+  # The composite would place the call a second time, which costs as much as a small kernel.
+  device = function(x, na.rm = FALSE) sqrt(fetch(variances(slices_of(x), na.rm))),
   composite = function(x, na.rm = FALSE) sqrt(var(as.vector(x), na.rm = na.rm))
 )
 
