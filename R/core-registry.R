@@ -71,11 +71,20 @@ complete_record <- function(record) {
   if (is.null(record$device) && !is.null(record$slices)) record$device <- on_one_slice(record)
   record$entry <- record$direct %else% if (is.function(record$device)) routed_entry(record)
   if (is.null(record$entry)) record$via <- character()
+  if (is.function(record$device)) record$fetchers <- fetchers_of(names(formals(record$device)))
+  record$operands <- listed(record$on)
   if (!is.null(record$generic_from) && getRversion() >= record$generic_from) record$via <- "method"
   if (is.element("mask", record$via)) {
     record$test <- compiler::compile(mask_test(record), baseenv(), list(optimize = 3))
   }
   record
+}
+
+# The function that fetches each parameter for the host. The arguments for a user's `FUN` stay as
+# they are, since it may read their expressions.
+fetchers_of <- function(parameters) {
+  for_user <- parameters == "..." & cumsum(parameters == "FUN") > 0
+  stats::setNames(base::ifelse(for_user, "", "fetch"), parameters)
 }
 
 routed_entry <- function(record) {
@@ -109,12 +118,11 @@ host_function <- function(name) attached$generics[[name]] %else% original_of(reg
 # Calls that function with the plain values of the arguments that `frame` was given.
 call_original <- function(name, frame = parent.frame()) {
   record <- registry[[name]]
-  parameters <- names(formals(record$entry))
-  fetchers <- "fetch"
-  if (record$rounds && cpp_prefers_float(eval(listed(record$on), frame))) {
-    fetchers <- c("fetch", "fetch_as_float")[1 + is.element(parameters, record$on)]
+  fetchers <- record$fetchers
+  if (record$rounds && cpp_prefers_float(eval(record$operands, frame))) {
+    fetchers[record$on] <- "fetch_as_float"
   }
-  forward(host_function(name), parameters, frame, fetchers)
+  forward(host_function(name), names(fetchers), frame, fetchers)
 }
 
 # The call list(a = a, b = b).

@@ -1,10 +1,11 @@
 #include "bridge/edge.h"
 
 #include <new>
+#include <string_view>
 #include <utility>
 #include <vector>
 
-#include "graph/warnings.h"
+#include "bridge/warnings.h"
 #include "memory/spill.h"
 #include "memory/trace.h"
 
@@ -25,18 +26,15 @@ SEXP signal_call(const char* function, const std::vector<std::string>& words) {
 
 SEXP error_call(const char* kind, const char* message) {
   pending_warnings.clear();
+  if (std::string_view(kind) == "interrupt") abandon_searches();
   return signal_call("abort_from_core", {kind, message});
 }
 
 // Null if there is nothing to raise.
-SEXP warning_call() {
-  int bits = take_device_warnings();
-  for (const char* message : kDeviceWarnings) {
-    if ((bits & 1) != 0) warn(message);
-    bits >>= 1;
-  }
-  if (pending_warnings.empty()) return nullptr;
-  return signal_call("warn_from_core", std::exchange(pending_warnings, {}));
+SEXP warning_call(CallWarnings& kernels) {
+  if (pending_warnings.empty()) return kernels.finish(R_NilValue);
+  const Rcpp::Shield<SEXP> own(signal_call("warn_from_core", std::exchange(pending_warnings, {})));
+  return kernels.finish(own);
 }
 
 const char* call_behind_spans() {
@@ -55,7 +53,10 @@ SEXP run_at_edge(SEXP (*body)(void*), void* data) {
   bool interrupted = false;
   try {
     const HandleScope scope;
-    result = body(data);
+    CallWarnings kernels;
+    const Rcpp::Shield<SEXP> value(body(data));
+    signal = warning_call(kernels);
+    result = value;
   } catch (const Rcpp::LongjumpException& exception) {
     jump = exception.token;
   } catch (const Rcpp::internal::InterruptedException&) {
@@ -71,13 +72,13 @@ SEXP run_at_edge(SEXP (*body)(void*), void* data) {
   }
   if (jump != nullptr) Rcpp::internal::resumeJump(jump);
   if (interrupted) {
+    abandon_searches();
     // This returns if a handler resumes, but the work is gone.
     Rf_onintr();
     signal = error_call("interrupt", "the operation was interrupted, and cannot be resumed.");
   }
 
   PROTECT(result);
-  if (signal == nullptr) signal = warning_call();
   PROTECT(signal != nullptr ? signal : R_NilValue);
   give_spans_call(call_behind_spans);
   if (signal != nullptr) Rf_eval(signal, package_namespace());

@@ -91,7 +91,7 @@ void Runner::queue_calls(Index first, Index end, const BufferPtr& out, const Buf
   for (const Index number : {first, end, callers, stream_.first_call}) arguments.add(number);
   arguments.add(stream_.key.value_or(0));
   for (const BufferPtr& buffer : {out, scratch, status}) add_argument(arguments, buffer);
-  arguments.add(current.warning_word());
+  arguments.add(current.warnings().memory());
   for (const int number :
        {most_listed, budget.capacity, std::min(budget.steps, most_steps), budget.width}) {
     arguments.add(number);
@@ -102,7 +102,7 @@ void Runner::queue_calls(Index first, Index end, const BufferPtr& out, const Buf
     arguments.add(input.element_step);
   }
   translation_.add_arguments(arguments);
-  current.expect_warnings();
+  current.warnings().expect_first_word();
   launch(current.queue(), *kernel_, grid_of(divide_up(callers, group)), arguments);
 }
 
