@@ -29,6 +29,7 @@ reference:
       - gpufuse-fft
   - title: Your own code on the device
     contents:
+      - gpu_replicate
       - gpu_map
       - gpufuse-compiled
       - gpu_kernel

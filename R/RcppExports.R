@@ -105,6 +105,30 @@ cpp_enable_checks <- function(compile_for_cuda) {
     .Call(`_gpufuse_cpp_enable_checks`, compile_for_cuda)
 }
 
+cpp_enter_stream <- function(stream, number) {
+    invisible(.Call(`_gpufuse_cpp_enter_stream`, stream, number))
+}
+
+cpp_leave_stream <- function() {
+    invisible(.Call(`_gpufuse_cpp_leave_stream`))
+}
+
+cpp_abandon_stream <- function() {
+    invisible(.Call(`_gpufuse_cpp_abandon_stream`))
+}
+
+cpp_in_stream <- function() {
+    .Call(`_gpufuse_cpp_in_stream`)
+}
+
+cpp_draw <- function(name, n, parameters) {
+    .Call(`_gpufuse_cpp_draw`, name, n, parameters)
+}
+
+cpp_draw_sample <- function(n, size, replace) {
+    .Call(`_gpufuse_cpp_draw_sample`, n, size, replace)
+}
+
 cpp_operator <- function(name, e1, e2, unary) {
     .Call(`_gpufuse_cpp_operator`, name, e1, e2, unary)
 }
@@ -345,6 +369,14 @@ cpp_philox <- function(counter_and_key) {
     .Call(`_gpufuse_cpp_philox`, counter_and_key)
 }
 
+cpp_holds_closure <- function(x, watched) {
+    .Call(`_gpufuse_cpp_holds_closure`, x, watched)
+}
+
+cpp_named_closures <- function(closure, watched) {
+    .Call(`_gpufuse_cpp_named_closures`, closure, watched)
+}
+
 cpp_sum <- function(x, na_rm) {
     .Call(`_gpufuse_cpp_sum`, x, na_rm)
 }
@@ -517,12 +549,12 @@ cpp_subscript_work <- function(x, subscripts, value) {
     .Call(`_gpufuse_cpp_subscript_work`, x, subscripts, value)
 }
 
-cpp_map_function <- function(f, vectors, count, arguments) {
-    .Call(`_gpufuse_cpp_map_function`, f, vectors, count, arguments)
+cpp_map_function <- function(f, vectors, count, arguments, stream, packed) {
+    .Call(`_gpufuse_cpp_map_function`, f, vectors, count, arguments, stream, packed)
 }
 
-cpp_apply_function <- function(f, x, count, by_row, names, dim, arguments) {
-    .Call(`_gpufuse_cpp_apply_function`, f, x, count, by_row, names, dim, arguments)
+cpp_apply_function <- function(f, x, count, by_row, names, dim, arguments, stream, packed) {
+    .Call(`_gpufuse_cpp_apply_function`, f, x, count, by_row, names, dim, arguments, stream, packed)
 }
 
 cpp_builtin_names <- function() {

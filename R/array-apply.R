@@ -7,6 +7,7 @@ define("apply", "Margins",
     # Whether `MARGIN` is valid is for either side to say.
     calls <- if (is.numeric(MARGIN) && isTRUE(all(MARGIN > 0))) prod(dim(X)[MARGIN], na.rm = TRUE)
     cost <- cost_of_calls(FUN, length(X), calls %else% 1)
+    if (!is.primitive(FUN)) FUN <- drawing_in_turn(FUN, list(...))
   }),
   cost = alist(
     work = cost$work, weight = cost$weight, size = 0,
@@ -22,9 +23,27 @@ define("apply", "Margins",
     if (is.double(result$values) && isTRUE(wrap_as(FUN))) {
       result$values <- with_precision_of(X, result$values)
     }
-    shape_as_applied(result %else% apply_compiled(slices, FUN, list(...)), X, margin)
+    result <- result %else% apply_compiled(slices, FUN, list(...))
+    if (is.null(result$items)) shape_as_applied(result, X, margin) else shape_items(result$items, X, margin)
   }
 )
+
+# If FUN draws random numbers, base R's apply() gets its twin. The device needs the original.
+drawing_in_turn <- function(FUN, arguments) {
+  twin <- twin_of(FUN, arguments)
+  if (is.null(twin$stream)) {
+    return(FUN)
+  }
+  delayedAssign("in_r", in_turn(bind_on_host(twin), twin$stream, seq_len(2^52 - 1)))
+  structure(function(x, ...) in_r(x), gpufuse_twin = c(twin, original = FUN))
+}
+
+# Base R shapes the values that FUN has given.
+shape_items <- function(items, x, margin) {
+  turn <- 0
+  blank <- array(as.raw(0), dim(x), dimnames(x))
+  rewrap(base::apply(blank, margin, function(slice) items[[turn <<- turn + 1]]), list(x))
+}
 
 # The name of FUN's record if that has a form for slices, and otherwise NULL.
 sliced_name <- function(FUN) {
@@ -56,19 +75,27 @@ shape_as_applied <- function(result, x, margin) {
 }
 
 # `slices` comes from slices_of(), and `arguments` lists FUN's further arguments. The result is a
-# list: `values`, a device array with a column for each slice, and the `names` of FUN's result.
+# list: `values`, a device array with a column for each slice, and the `names` of FUN's result; or
+# `items`, a list with each slice's result.
 apply_compiled <- function(slices, FUN, arguments) {
   if (!is.null(slices$dim) && slices$labelled) decline("the slices are matrices with names")
-  result <- cpp_apply_function(
-    FUN, slices$x, slices$count, slices$by_row, slices$names, as.integer(slices$dim), arguments
-  )
-  if (is.null(result$reason)) {
-    return(result)
+  twin <- attr(FUN, "gpufuse_twin") %else% list(f = FUN, arguments = arguments, original = FUN)
+  run <- function(packed) {
+    cpp_apply_function(
+      twin$original, slices$x, slices$count, slices$by_row, slices$names, as.integer(slices$dim),
+      arguments, twin$stream, packed
+    )
   }
-  give_up(FUN, result, function(i) {
+  delayedAssign("on_host", bind_on_host(twin))
+  in_r <- function(i) {
     steps <- if (slices$by_row) c(1, slices$count) else c(slices$size, 1)
     slice <- fetch(cpp_view(slices$x, (i - 1) * steps[1], slices$size, steps[2]))
-    slice <- structure(slice, dim = slices$dim, names = slices$names)
-    do.call(FUN, c(list(slice), fetch_all(arguments)), quote = TRUE)
-  })
+    in_turn(on_host, twin$stream, i)(structure(slice, dim = slices$dim, names = slices$names))
+  }
+  result <- make_calls(twin$original, run, in_r)
+  if (isTRUE(result$names_unknown) && result$width > 1) {
+    reason <- "the names of the function's result are not known before it runs"
+    give_up(twin$original, list(reason = reason), in_r)
+  }
+  list(values = result$values, names = result$attributes$names, items = result$items)
 }

@@ -46,33 +46,51 @@ evaluate_population <- function(population, job, vectorized) {
   }
   # The population's size says nothing of the cost: a few genomes may each read a million numbers.
   work <- if (length(population) > 0) Inf else 0
-  in_r <- function(genomes) host_fitness(bind_on_host(job), fetch(genomes))
-  route(list(population), host = in_r(population), work = work, wrap = resident, device = {
-    result <- cpp_apply_function(
-      job$fitness, population, nrow(population), TRUE, colnames(population), integer(),
-      job$arguments
-    )
-    if (is.null(result$reason) && length(result$values) != nrow(population)) {
-      result <- list(reason = "its result is not a single number", item = 1)
-    }
+  twin <- twin_of(job$fitness, job$arguments)
+  in_r <- function(rows) {
+    host_fitness(in_turn(bind_on_host(twin), twin$stream, rows), rows_of(population, rows))
+  }
+  route(list(population), host = in_r(seq_len(nrow(population))), work = work, wrap = resident, {
+    result <- fitness_on_device(job, population, twin$stream)
     if (!is.null(result$reason)) {
-      if (!is.null(result$item)) suppressWarnings(in_r(population[result$item, , drop = FALSE]))
+      if (!is.null(result$item)) suppressWarnings(in_r(result$item))
       announce_host_route(job$fitness, result$reason)
       decline(result$reason)
     }
-    if (resident) cpp_convert(result$values, "double") else as.double(result$values)
+    values <- if (resident) cpp_convert(result$values, "double") else as.double(result$values)
+    if (!is.null(result$failed)) {
+      repeated <- in_r(result$failed)
+      count_repeats(job$fitness, result$reasons)
+      values[result$failed] <- repeated
+    }
+    values
   })
 }
 
-# `job` lists the `fitness` and its `arguments`.
-bind_fitness <- function(job) {
-  do.call(function(...) function(x) job$fitness(x, ...), job$arguments, quote = TRUE)
+# `job` lists the `fitness` and its `arguments`. The result is that of cpp_apply_function().
+fitness_on_device <- function(job, genomes, stream) {
+  result <- cpp_apply_function(
+    job$fitness, genomes, nrow(genomes), TRUE, colnames(genomes), integer(), job$arguments, stream,
+    FALSE
+  )
+  if (is.null(result$reason) && !identical(result$width, 1)) {
+    return(list(reason = "its result is not a single number", item = 1))
+  }
+  result
 }
 
-bind_on_host <- function(job) {
-  job$arguments <- fetch_all(job$arguments)
-  bind_fitness(job)
+# Rows as a plain matrix. Selecting them on the device pays only where that saves a large download.
+rows_of <- function(x, rows) {
+  few <- length(x) > 1e6 && length(rows) < nrow(x) / 4
+  if (few) fetch(x[rows, , drop = FALSE]) else fetch(x)[rows, , drop = FALSE]
 }
+
+with_arguments <- function(f, arguments) {
+  force(f)
+  do.call(function(...) function(x) f(x, ...), as.list(arguments), quote = TRUE)
+}
+
+bind_on_host <- function(twin) with_arguments(twin$f, fetch_all(twin$arguments))
 
 blaming_fitness <- function(expr, where = function() "") {
   withCallingHandlers(expr, error = function(error) {
@@ -94,7 +112,7 @@ host_fitness <- function(fitness, genomes) {
 }
 
 vectorized_fitness <- function(job, genomes) {
-  values <- blaming_fitness(bind_fitness(job)(genomes))
+  values <- blaming_fitness(with_arguments(job$fitness, job$arguments)(genomes))
   check_fitness_values(values, nrow(genomes))
   if (is_gpu(values)) values else as.double(values)
 }

@@ -11,8 +11,8 @@
 #' @param ... Numeric or logical vectors, on the host or the device, recycled to the longest. They
 #'   are matched to the arguments of `f` by name or position.
 #' @param MoreArgs A list of further arguments, which every call gets whole.
-#' @returns What `mapply()` gives: a vector, or a matrix with a column for each call. It is a device
-#'   array if any of `...` is one.
+#' @returns What `mapply()` gives: a vector, a matrix with a column for each call, or a list. Numbers
+#'   are a device array if any of `...` is one.
 #' @examples
 #' escape_time <- function(re, im, most = 100) {
 #'   x <- y <- 0
@@ -34,27 +34,31 @@ gpu_map <- function(f, ..., MoreArgs = NULL) {
   if (!is.null(MoreArgs) && !is.list(MoreArgs)) abort("argument", "`MoreArgs` must be a list.")
   vectors <- list(...)
   if (length(vectors) == 0) abort("argument", "give at least one vector to map over.")
-  host <- function(vectors) {
-    do.call(mapply, c(list(FUN = f), vectors, list(MoreArgs = fetch_all(MoreArgs))), quote = TRUE)
-  }
   sizes <- lengths(vectors, use.names = FALSE)
   count <- max(sizes)
+  twin <- twin_of(f, MoreArgs)
+  host <- function(vectors, numbers = seq_len(count), SIMPLIFY = TRUE) {
+    rest <- list(MoreArgs = fetch_all(twin$arguments), SIMPLIFY = SIMPLIFY)
+    do.call(mapply, c(list(FUN = in_turn(twin$f, twin$stream, numbers)), vectors, rest), quote = TRUE)
+  }
   if (min(sizes) == 0) {
     return(as_users_call(host(fetch_all(vectors))))
   }
   resident <- any(vapply(vectors, is_gpu, NA))
   cost <- cost_of_calls(f, count, count)
-  in_r <- function() host(fetch_all(vectors))
-  route(vectors, host = in_r(), work = cost$work, wrap = resident, size = 0, weight = cost$weight, {
-    result <- cpp_map_function(f, vectors, count, MoreArgs)
-    if (is.null(result$reason)) result <- shape_as_mapped(result, names(vectors[[1]]), count)
-    if (!is.null(result$reason)) {
-      element <- function(x, i) fetch(x[(i - 1) %% length(x) + 1])
-      give_up(f, result, function(i) host(lapply(vectors, element, i)))
+  all_in_r <- function() host(fetch_all(vectors))
+  element <- function(x, i) fetch(x[(i - 1) %% length(x) + 1])
+  in_r <- function(i) host(lapply(vectors, element, i), i, FALSE)[[1]]
+  route(vectors,
+    host = all_in_r(), work = cost$work, wrap = resident, size = 0, weight = cost$weight,
+    device = {
+      run <- function(packed) cpp_map_function(f, vectors, count, MoreArgs, twin$stream, packed)
+      result <- labelled_as_first(f, make_calls(f, run, in_r), in_r)
+      values <- shape_as_mapped(result, names(vectors[[1]]), count)
+      if (any(count %% sizes != 0)) warn("longer argument not a multiple of length of shorter")
+      if (!resident) fetch(values) else if (is_gpu(values)) values else rewrap(values, vectors)
     }
-    if (any(count %% sizes != 0)) warn("longer argument not a multiple of length of shorter")
-    if (resident) result$values else fetch(result$values)
-  })
+  )
 }
 
 # route()'s `work` and `weight` for `calls` calls of f, which share out `elements` elements.
@@ -75,45 +79,20 @@ has_loop <- function(f) {
 
 # `labels` are the names of the first vector.
 shape_as_mapped <- function(result, labels, count) {
-  width <- length(result$values) / count
   if (!is.null(labels)) length(labels) <- count
-  if (width > 1) {
-    both <- if (!is.null(labels) || !is.null(result$names)) list(result$names, labels)
-    return(list(values = with_attributes(result$values, dim = c(width, count), dimnames = both)))
+  if (!is.null(result$items)) {
+    return(simplified(`names<-`(result$items, labels), TRUE))
   }
-  if (result$names_unknown || (!is.null(result$names) && !is.null(labels))) {
-    return(list(reason = "the function's result has a name, which unname() would remove"))
+  inner <- result$attributes$names
+  if (result$width > 1) {
+    both <- pair_labels(inner, labels)
+    return(with_attributes(result$values, dim = c(result$width, count), dimnames = both))
   }
-  if (!is.null(result$names)) labels <- rep(result$names, count)
-  if (is.null(labels)) result else list(values = with_attributes(result$values, names = labels))
-}
-
-# The functions whose host route has been announced, with the reason.
-announced <- new.env()
-
-# Takes the host route for a function that the device could not run. If one call gave up,
-# `repeat_call` makes it in R first, since it is most likely an error of R's own.
-give_up <- function(f, result, repeat_call) {
-  reason <- result$reason
-  if (!is.null(result$item)) {
-    tryCatch(suppressWarnings(repeat_call(result$item)), error = function(error) {
-      kind <- if (grepl("subscript", conditionMessage(error), fixed = TRUE)) "subscript" else "base"
-      abort(kind, conditionMessage(error), sprintf("\nIn call %.0f, %s.", result$item, reason))
-    })
+  if (!is.null(inner)) {
+    # unlist() knows how to join two names.
+    labels <- names(unlist(`names<-`(rep(list(`names<-`(NA, inner)), count), labels)))
   }
-  announce_host_route(f, reason)
-  decline(reason)
-}
-
-announce_host_route <- function(f, reason) {
-  key <- list(reason, body(f))
-  is_new <- !any(vapply(announced$keys, identical, NA, key))
-  if (is_new && identical(getOption("gpufuse.fallback", "allow"), "allow")) {
-    announced$keys <- c(utils::tail(announced$keys, 99), list(key))
-    text <- paste0("The function runs in R, not on the device, because ", reason, ".\n")
-    classes <- c("gpufuse_not_compiled", "message", "condition")
-    message(structure(list(message = text), class = classes))
-  }
+  if (is.null(labels)) result$values else with_attributes(result$values, names = labels)
 }
 
 # A construct, for a message.

@@ -47,6 +47,8 @@ run_search <- function(job, evaluation) {
   # The device numbers a permutation's values from 0.
   start <- if (!is.null(settings$suggestions)) t(settings$suggestions)
   if (!is.null(start) && settings$genome == "permutation") start <- start - settings$lower
+  twin <- if (!settings$vectorized) twin_of(job$fitness, job$arguments, settings$seed)
+  job$settings$draws <- settings$draws <- !is.null(twin$stream)
   search <- cpp_evolution(settings, if (compiled) job$fitness, if (compiled) job$arguments, start)
   if (is.character(search)) {
     return(search)
@@ -55,7 +57,7 @@ run_search <- function(job, evaluation) {
   job$evaluation <- evaluation
   job$kept <- new.env()
   # The arguments are fetched once, and only if R has to call the fitness.
-  delayedAssign("in_r", bind_on_host(job), assign.env = job$kept)
+  delayedAssign("in_r", bind_on_host(twin), assign.env = job$kept)
 
   reason <- tryCatch(make_generations(search, job), interrupt = function(condition) {
     done <- max(best_of_runs(search, settings)$iter)
@@ -66,7 +68,7 @@ run_search <- function(job, evaluation) {
   reason %else% search_result(search, job)
 }
 
-# Returns NULL when the search ends, or a string that says why the device gave up on the fitness.
+# Returns NULL when the search ends, or a string that says why the fitness no longer compiles.
 make_generations <- function(search, job) {
   settings <- job$settings
   watch <- watcher(search, job)
@@ -106,24 +108,40 @@ evaluate_on_device <- function(search, job, most) {
   if (!is.null(reason)) {
     return(list(reason = reason))
   }
-  state <- cpp_evolution_advance(search, if (monitored || job$settings$keepBest) 1 else most)
-  if (!is.null(state$reason)) {
-    # The device gives up where R would raise an error, so call the fitness in R to raise it.
-    suppressWarnings(host_fitness(job$kept$in_r, base::matrix(state$genome, 1)))
+  # After a generation in which some calls gave up, the next most likely has some too.
+  state <- if (!isTRUE(job$kept$gave_up)) {
+    cpp_evolution_advance(search, if (monitored || job$settings$keepBest) 1 else most)
   }
-  state
+  state %else% evaluate_in_r(search, job)
 }
 
+# Makes one generation. R evaluates its new individuals, or those on which the device gives up.
 evaluate_in_r <- function(search, job) {
+  settings <- job$settings
   generation <- cpp_evolution_breed(search)
   count <- length(generation$is_new)
-  offspring <- with_attributes(generation$offspring, dim = c(count, job$settings$genes))
+  offspring <- with_attributes(generation$offspring, dim = c(count, settings$genes))
   if (job$evaluation == "vectorized") {
     return(cpp_evolution_accept(search, vectorized_fitness(job, offspring)))
   }
-  is_new <- fetch(generation$is_new)
+  stream <- if (settings$draws) {
+    new_stream(settings$seed, generation$number, settings$first_run * (count / settings$runs))
+  }
+  due <- base::which(fetch(generation$is_new))
   values <- numeric(count)
-  values[is_new] <- host_fitness(job$kept$in_r, fetch(offspring)[is_new, , drop = FALSE])
+  result <- if (job$evaluation == "compiled") fitness_on_device(job, offspring, stream)
+  if (!is.null(result$values)) {
+    values <- as.double(result$values)
+    due <- intersect(due, result$failed)
+  }
+  values[due] <- host_fitness(in_turn(job$kept$in_r, stream, due), rows_of(offspring, due))
+  if (!is.null(result)) {
+    job$kept$gave_up <- length(due) > 0
+    if (job$kept$gave_up && is.null(job$kept$counted)) {
+      job$kept$counted <- TRUE
+      count_repeats(job$fitness, result$reason %else% result$reasons)
+    }
+  }
   cpp_evolution_accept(search, values)
 }
 

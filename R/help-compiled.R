@@ -1,6 +1,6 @@
 #' What compiles
 #'
-#' [gpu_map()], and [apply()] on a device matrix, compile an R function for the device. It keeps
+#' [gpu_replicate()], [gpu_map()], and [apply()] on a device matrix, compile R code. It keeps
 #' R's meaning: types, `NA`, recycling, names and scoping. Captured data are read at each call, and
 #' new values need no new compilation.
 #'
@@ -10,14 +10,28 @@
 #' `solve()` and `det()` take up to 100 rows, and the `error` handler of `tryCatch()` runs in R.
 #'
 #' @eval function_list("Functions", function(record) !is.null(record$compiled))
+#' @section Random numbers:
+#' [set.seed()] reproduces them, although they are not base R's. Each call has its own stream, so
+#' the values are the same, to rounding, on any device and when the function runs in R. A function
+#' that draws takes two numbers from R's generator, and any other leaves it alone. After `set.seed()`
+#' inside a call, which does not compile, the rest of that call has R's own numbers.
+#'
+#' A long draw, a resample or a permutation is computed where it is read, and takes no memory. With
+#' `prob`, each call stores the weights. `mvrnorm()` is that of MASS. `sample()` gives up on a vector
+#' of doubles that turns out to have one element.
+#'
+#' @section Results:
+#' A result may be a vector, a matrix, constant text, or a list of these, and its length may differ
+#' from call to call. One with a class does not compile.
+#'
 #' @section When the function runs in R:
 #' Anything else takes the host route, and a message of class `gpufuse_not_compiled` shows the
-#' construct once. Common causes are random numbers, text, factors, printing, recursion that
+#' construct once. Common causes are text, factors, printing, recursion that
 #' depends on the data, and assignment to a variable outside the function.
 #'
 #' A call can also give up while it runs, at a subscript out of bounds or an `NA` in a condition.
-#' That call is then repeated in R. If R raises an error, you get that error; otherwise all calls
-#' take the host route. A subscript that turns out negative or zero does this too, unless it is
+#' That call alone is then repeated in R, with the same random numbers, and you get R's value or
+#' error. If most calls give up, all take the host route. A subscript that turns out negative or zero does this too, unless it is
 #' written with a minus sign or is the end of a range.
 #'
 #' @section Limits:

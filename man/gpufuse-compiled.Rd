@@ -37,6 +37,8 @@ Subscripts are positive, negative, logical, names or two-column matrices, also i
 \item \strong{Positions:} \code{which}, \code{which.max}, \code{which.min}
 \item \strong{Products:} \code{\%*\%}, \code{crossprod}, \code{t}, \code{tcrossprod}
 \item \strong{Series:} \code{approx}, \code{approxfun}, \code{cummax}, \code{cummin}, \code{cumprod}, \code{cumsum}, \code{diff}, \code{filter}, \code{spline}, \code{splinefun}
+\item \strong{Random numbers:} \code{mvrnorm}, \code{rbeta}, \code{rbinom}, \code{rcauchy}, \code{rchisq}, \code{rexp}, \code{rf}, \code{rgamma}, \code{rgeom}, \code{rlnorm}, \code{rlogis}, \code{rmultinom}, \code{rnbinom}, \code{rnorm}, \code{rpois}, \code{rt}, \code{runif}, \code{rweibull}, \code{sample}, \code{sample.int}
+\item \strong{Series:} \code{cummax}, \code{cummin}, \code{cumprod}, \code{cumsum}, \code{diff}
 \item \strong{Shape:} \code{NCOL}, \code{NROW}, \code{dim}, \verb{dim<-}, \code{drop}, \code{length}, \code{names}, \verb{names<-}, \code{ncol}, \code{nrow}, \code{setNames}, \code{unname}
 \item \strong{Solvers:} \code{integrate}, \code{optimise}, \code{optimize}, \code{uniroot}
 \item \strong{Subscripts:} \code{[}, \verb{[<-}, \code{[[}, \verb{[[<-}, \code{head}, \code{replace}, \code{rev}, \code{tail}

@@ -272,6 +272,65 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_enter_stream
+void cpp_enter_stream(const std::vector<double>& stream, double number);
+RcppExport SEXP _gpufuse_cpp_enter_stream(SEXP streamSEXP, SEXP numberSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type stream(streamSEXP);
+    Rcpp::traits::input_parameter< double >::type number(numberSEXP);
+    cpp_enter_stream(stream, number);
+    return R_NilValue;
+END_RCPP
+}
+// cpp_leave_stream
+void cpp_leave_stream();
+RcppExport SEXP _gpufuse_cpp_leave_stream() {
+BEGIN_RCPP
+    cpp_leave_stream();
+    return R_NilValue;
+END_RCPP
+}
+// cpp_abandon_stream
+void cpp_abandon_stream();
+RcppExport SEXP _gpufuse_cpp_abandon_stream() {
+BEGIN_RCPP
+    cpp_abandon_stream();
+    return R_NilValue;
+END_RCPP
+}
+// cpp_in_stream
+bool cpp_in_stream();
+RcppExport SEXP _gpufuse_cpp_in_stream() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(cpp_in_stream());
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_draw
+SEXP cpp_draw(const std::string& name, SEXP n, SEXP parameters);
+RcppExport SEXP _gpufuse_cpp_draw(SEXP nameSEXP, SEXP nSEXP, SEXP parametersSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type name(nameSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type n(nSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type parameters(parametersSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_draw(name, n, parameters));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_draw_sample
+SEXP cpp_draw_sample(SEXP n, SEXP size, SEXP replace);
+RcppExport SEXP _gpufuse_cpp_draw_sample(SEXP nSEXP, SEXP sizeSEXP, SEXP replaceSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type n(nSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type size(sizeSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type replace(replaceSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_draw_sample(n, size, replace));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_operator
 SEXP cpp_operator(const char* name, SEXP e1, SEXP e2, bool unary);
 RcppExport SEXP _gpufuse_cpp_operator(SEXP nameSEXP, SEXP e1SEXP, SEXP e2SEXP, SEXP unarySEXP) {
@@ -370,7 +429,7 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_evolution_advance
-Rcpp::List cpp_evolution_advance(SEXP search, int most);
+SEXP cpp_evolution_advance(SEXP search, int most);
 RcppExport SEXP _gpufuse_cpp_evolution_advance(SEXP searchSEXP, SEXP mostSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
@@ -979,6 +1038,28 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_holds_closure
+bool cpp_holds_closure(SEXP x, SEXP watched);
+RcppExport SEXP _gpufuse_cpp_holds_closure(SEXP xSEXP, SEXP watchedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type watched(watchedSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_holds_closure(x, watched));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_named_closures
+SEXP cpp_named_closures(SEXP closure, SEXP watched);
+RcppExport SEXP _gpufuse_cpp_named_closures(SEXP closureSEXP, SEXP watchedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type closure(closureSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type watched(watchedSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_named_closures(closure, watched));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_sum
 SEXP cpp_sum(const NodePtr& x, bool na_rm);
 RcppExport SEXP _gpufuse_cpp_sum(SEXP xSEXP, SEXP na_rmSEXP) {
@@ -1475,21 +1556,23 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_map_function
-SEXP cpp_map_function(SEXP f, SEXP vectors, double count, SEXP arguments);
-RcppExport SEXP _gpufuse_cpp_map_function(SEXP fSEXP, SEXP vectorsSEXP, SEXP countSEXP, SEXP argumentsSEXP) {
+SEXP cpp_map_function(SEXP f, SEXP vectors, double count, SEXP arguments, SEXP stream, bool packed);
+RcppExport SEXP _gpufuse_cpp_map_function(SEXP fSEXP, SEXP vectorsSEXP, SEXP countSEXP, SEXP argumentsSEXP, SEXP streamSEXP, SEXP packedSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type f(fSEXP);
     Rcpp::traits::input_parameter< SEXP >::type vectors(vectorsSEXP);
     Rcpp::traits::input_parameter< double >::type count(countSEXP);
     Rcpp::traits::input_parameter< SEXP >::type arguments(argumentsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_map_function(f, vectors, count, arguments));
+    Rcpp::traits::input_parameter< SEXP >::type stream(streamSEXP);
+    Rcpp::traits::input_parameter< bool >::type packed(packedSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_map_function(f, vectors, count, arguments, stream, packed));
     return rcpp_result_gen;
 END_RCPP
 }
 // cpp_apply_function
-SEXP cpp_apply_function(SEXP f, NodePtr x, double count, bool by_row, SEXP names, const std::vector<int>& dim, SEXP arguments);
-RcppExport SEXP _gpufuse_cpp_apply_function(SEXP fSEXP, SEXP xSEXP, SEXP countSEXP, SEXP by_rowSEXP, SEXP namesSEXP, SEXP dimSEXP, SEXP argumentsSEXP) {
+SEXP cpp_apply_function(SEXP f, NodePtr x, double count, bool by_row, SEXP names, const std::vector<int>& dim, SEXP arguments, SEXP stream, bool packed);
+RcppExport SEXP _gpufuse_cpp_apply_function(SEXP fSEXP, SEXP xSEXP, SEXP countSEXP, SEXP by_rowSEXP, SEXP namesSEXP, SEXP dimSEXP, SEXP argumentsSEXP, SEXP streamSEXP, SEXP packedSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type f(fSEXP);
@@ -1499,7 +1582,9 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< SEXP >::type names(namesSEXP);
     Rcpp::traits::input_parameter< const std::vector<int>& >::type dim(dimSEXP);
     Rcpp::traits::input_parameter< SEXP >::type arguments(argumentsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_apply_function(f, x, count, by_row, names, dim, arguments));
+    Rcpp::traits::input_parameter< SEXP >::type stream(streamSEXP);
+    Rcpp::traits::input_parameter< bool >::type packed(packedSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_apply_function(f, x, count, by_row, names, dim, arguments, stream, packed));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -1616,6 +1701,12 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_bus_rate", (DL_FUNC) &_gpufuse_cpp_bus_rate, 1},
     {"_gpufuse_cpp_reset_heuristics", (DL_FUNC) &_gpufuse_cpp_reset_heuristics, 0},
     {"_gpufuse_cpp_enable_checks", (DL_FUNC) &_gpufuse_cpp_enable_checks, 1},
+    {"_gpufuse_cpp_enter_stream", (DL_FUNC) &_gpufuse_cpp_enter_stream, 2},
+    {"_gpufuse_cpp_leave_stream", (DL_FUNC) &_gpufuse_cpp_leave_stream, 0},
+    {"_gpufuse_cpp_abandon_stream", (DL_FUNC) &_gpufuse_cpp_abandon_stream, 0},
+    {"_gpufuse_cpp_in_stream", (DL_FUNC) &_gpufuse_cpp_in_stream, 0},
+    {"_gpufuse_cpp_draw", (DL_FUNC) &_gpufuse_cpp_draw, 3},
+    {"_gpufuse_cpp_draw_sample", (DL_FUNC) &_gpufuse_cpp_draw_sample, 3},
     {"_gpufuse_cpp_operator", (DL_FUNC) &_gpufuse_cpp_operator, 4},
     {"_gpufuse_cpp_fetch_operands", (DL_FUNC) &_gpufuse_cpp_fetch_operands, 2},
     {"_gpufuse_cpp_map", (DL_FUNC) &_gpufuse_cpp_map, 4},
@@ -1676,6 +1767,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_sample", (DL_FUNC) &_gpufuse_cpp_sample, 5},
     {"_gpufuse_cpp_sample_on_host", (DL_FUNC) &_gpufuse_cpp_sample_on_host, 4},
     {"_gpufuse_cpp_philox", (DL_FUNC) &_gpufuse_cpp_philox, 1},
+    {"_gpufuse_cpp_holds_closure", (DL_FUNC) &_gpufuse_cpp_holds_closure, 2},
+    {"_gpufuse_cpp_named_closures", (DL_FUNC) &_gpufuse_cpp_named_closures, 2},
     {"_gpufuse_cpp_sum", (DL_FUNC) &_gpufuse_cpp_sum, 2},
     {"_gpufuse_cpp_mean", (DL_FUNC) &_gpufuse_cpp_mean, 2},
     {"_gpufuse_cpp_prod", (DL_FUNC) &_gpufuse_cpp_prod, 2},
@@ -1719,8 +1812,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_subset", (DL_FUNC) &_gpufuse_cpp_subset, 3},
     {"_gpufuse_cpp_replace", (DL_FUNC) &_gpufuse_cpp_replace, 3},
     {"_gpufuse_cpp_subscript_work", (DL_FUNC) &_gpufuse_cpp_subscript_work, 3},
-    {"_gpufuse_cpp_map_function", (DL_FUNC) &_gpufuse_cpp_map_function, 4},
-    {"_gpufuse_cpp_apply_function", (DL_FUNC) &_gpufuse_cpp_apply_function, 7},
+    {"_gpufuse_cpp_map_function", (DL_FUNC) &_gpufuse_cpp_map_function, 6},
+    {"_gpufuse_cpp_apply_function", (DL_FUNC) &_gpufuse_cpp_apply_function, 9},
     {"_gpufuse_cpp_builtin_names", (DL_FUNC) &_gpufuse_cpp_builtin_names, 0},
     {"_gpufuse_cpp_force_teams", (DL_FUNC) &_gpufuse_cpp_force_teams, 1},
     {"_gpufuse_cpp_translate_function", (DL_FUNC) &_gpufuse_cpp_translate_function, 2},

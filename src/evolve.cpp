@@ -42,6 +42,7 @@ evolve::Rules rules_of(const Rcpp::List& settings) {
   rules.patience = count("run");
   rules.enough = number("maxFitness");
   rules.key = key_of(Rcpp::as<std::vector<double>>(settings["seed"]));
+  rules.draws = count("draws") != 0;
   return rules;
 }
 
@@ -100,16 +101,14 @@ SEXP cpp_evolution_reread(SEXP search, SEXP fitness, SEXP arguments) {
 // [[Rcpp::export(rng = false)]]
 void cpp_evolution_close(SEXP search) { Handle(search).release(); }
 
-// Where the search stands, or list(reason, genome) if the device could not evaluate that genome.
+// Where the search stands, or NULL if the next generation needs R.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_evolution_advance(SEXP search, int most) {
+SEXP cpp_evolution_advance(SEXP search, int most) {
   Evolution& evolution = *Handle(search);
   try {
     evolution.advance(most);
-  } catch (const translate::GaveUp& gave_up) {
-    const Rcpp::Shield<SEXP> genome(download_vector(evolution.offspring(gave_up.item, 1)));
-    return Rcpp::List::create(Named("reason") = gave_up.what(),
-                              Named("genome") = static_cast<SEXP>(genome));
+  } catch (const Declined&) {
+    return R_NilValue;
   }
   host::check_interrupt();
   return describe(evolution);
@@ -122,7 +121,8 @@ Rcpp::List cpp_evolution_breed(SEXP search) {
   const Rcpp::Shield<SEXP> offspring(make_array(evolution.offspring(0, evolution.rules().count())));
   const Rcpp::Shield<SEXP> is_new(make_array(evolution.is_new()));
   return Rcpp::List::create(Named("offspring") = static_cast<SEXP>(offspring),
-                            Named("is_new") = static_cast<SEXP>(is_new));
+                            Named("is_new") = static_cast<SEXP>(is_new),
+                            Named("number") = evolution.generation() + 1);
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -1,5 +1,7 @@
 // Exports: R functions compiled for the device.
+#include "algorithms/random/host_random.h"
 #include "bridge/object.h"
+#include "bridge/results.h"
 #include "bridge/settings.h"
 #include "gpufuse_types.h"
 #include "translate/each.h"
@@ -8,42 +10,79 @@ using namespace gpufuse;
 
 namespace {
 
-SEXP strings_of(const std::vector<std::string>& strings) {
-  const Rcpp::Shield<SEXP> result(Rf_allocVector(STRSXP, strings.size()));
-  for (std::size_t i = 0; i < strings.size(); ++i) {
-    SET_STRING_ELT(result, i, Rf_mkCharCE(strings[i].c_str(), CE_UTF8));
+// Sets the element of a list that has this name.
+void set(SEXP list, const char* name, SEXP value) {
+  const Rcpp::Shield<SEXP> held(value);
+  SEXP names = Rf_getAttrib(list, R_NamesSymbol);
+  for (R_xlen_t i = 0; i < XLENGTH(list); ++i) {
+    if (std::strcmp(CHAR(STRING_ELT(names, i)), name) == 0) SET_VECTOR_ELT(list, i, value);
   }
-  return result;
 }
 
-// list(values, names, names_unknown), or list(reason, item) if the device cannot make the calls.
-// `item` counts from 1, and is NULL unless one call gave up while it ran.
-SEXP outcome(SEXP f, const std::vector<translate::InputArray>& arrays, Index count, SEXP arguments,
-             bool as_float) {
-  static const char* fields[] = {"values", "names", "names_unknown", "reason", "item", ""};
-  const Rcpp::Shield<SEXP> result(Rf_mkNamed(VECSXP, fields));
+void set_failed(SEXP list, const translate::Results& results) {
+  std::vector<double> items;
+  std::vector<std::string> reasons;
+  for (const auto& [item, reason] : results.failed) {
+    items.push_back(static_cast<double>(item + 1));
+    reasons.push_back(reason);
+  }
+  set(list, "failed", Rcpp::wrap(items));
+  set(list, "reasons", Rcpp::wrap(reasons));
+}
+
+// A list. If the device cannot make the calls, it has a `reason`, and the `item` of the first call
+// that gave up, if one did. Otherwise it has the calls that `failed`, with their `reasons`, and
+// either the `items` that packed results hold, or `values` with the `width` and `attributes` of one
+// call's. Calls count from 1.
+SEXP outcome(SEXP f, std::vector<translate::InputArray> arrays, Index count, SEXP arguments,
+             SEXP stream, bool packed, bool as_float) {
+  static const char* fields[] = {"values", "width",   "attributes", "names_unknown", "items",
+                                 "failed", "reasons", "reason",     "item",          ""};
+  const Rcpp::Shield<SEXP> list(Rf_mkNamed(VECSXP, fields));
+  translate::Stream numbers;
+  if (!Rf_isNull(stream)) {
+    const auto parts = Rcpp::as<std::vector<double>>(stream);
+    numbers = {stream_key_of(parts), first_call_of(parts)};
+  }
+  // Only gpu_replicate(), which has no inputs, keeps the dimensions of each result.
+  const bool keeps_dimensions = arrays.empty();
+  const translate::Packing packing = packed             ? translate::Packing::always
+                                     : keeps_dimensions ? translate::Packing::to_keep_dimensions
+                                                        : translate::Packing::if_needed;
   try {
-    const translate::Results results = translate::call_each_any_size(
-        object_of(f), arrays, count, extras_of(arguments), max_steps());
-    const bool narrows = as_float && results.values->type == Type::float64;
-    SET_VECTOR_ELT(result, 0,
-                   make_array(narrows ? convert(results.values, Type::float32) : results.values));
-    if (results.names.known) SET_VECTOR_ELT(result, 1, strings_of(*results.names.known));
-    SET_VECTOR_ELT(result, 2, Rf_ScalarLogical(static_cast<int>(results.names.unknown)));
+    const translate::Results results =
+        translate::call_each_any_size({object_of(f), std::move(arrays), count, extras_of(arguments),
+                                       max_steps(), numbers, packing});
+    if (!results.failed.empty()) set_failed(list, results);
+    if (results.is_packed) {
+      set(list, "items", unpacked(results));
+      return list;
+    }
+    const NodePtr& values = results.rows[0].values;
+    const bool narrows = as_float && values->type == Type::float64;
+    set(list, "values", make_array(narrows ? convert(values, Type::float32) : values));
+    set(list, "width", Rf_ScalarReal(static_cast<double>(results.rows[0].width)));
+    set(list, "attributes", attributes_of(results));
+    const translate::Layout& layout = results.result.layout;
+    const bool unknown =
+        layout.names.unknown ||
+        (keeps_dimensions && (layout.row_names.unknown || layout.col_names.unknown));
+    set(list, "names_unknown", Rf_ScalarLogical(static_cast<int>(unknown)));
   } catch (const Declined& declined) {
-    SET_VECTOR_ELT(result, 3, Rf_mkString(declined.what()));
+    set(list, "reason", Rf_mkString(declined.what()));
     if (const auto* gave_up = dynamic_cast<const translate::GaveUp*>(&declined)) {
-      SET_VECTOR_ELT(result, 4, Rf_ScalarReal(static_cast<double>(gave_up->item + 1)));
+      set(list, "item", Rf_ScalarReal(static_cast<double>(gave_up->item + 1)));
     }
   }
-  return result;
+  return list;
 }
 
 }  // namespace
 
-// Calls f on the elements of `vectors`, recycled to `count`.
+// Calls f on the elements of `vectors`, recycled to `count`. There may be no vectors.
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_map_function(SEXP f, SEXP vectors, double count, SEXP arguments) {
+SEXP cpp_map_function(SEXP f, SEXP vectors, double count, SEXP arguments, SEXP stream,
+                      bool packed) {
   const std::vector<SEXP> operands = elements_of(vectors);
   const translate::Labels names = labels_of(Rf_getAttrib(vectors, R_NamesSymbol), XLENGTH(vectors));
   std::vector<translate::InputArray> arrays;
@@ -55,18 +94,19 @@ SEXP cpp_map_function(SEXP f, SEXP vectors, double count, SEXP arguments) {
                       repeats ? 0 : 1,
                       0});
   }
-  return outcome(f, arrays, static_cast<Index>(count), arguments, prefers_float(operands));
+  return outcome(f, arrays, static_cast<Index>(count), arguments, stream, packed,
+                 prefers_float(operands));
 }
 
 // Calls f on `count` slices of x, which are its rows or its columns.
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_apply_function(SEXP f, NodePtr x, double count, bool by_row, SEXP names,
-                        const std::vector<int>& dim, SEXP arguments) {
+                        const std::vector<int>& dim, SEXP arguments, SEXP stream, bool packed) {
   const auto items = static_cast<Index>(count);
   const Index size = x->length / items;
   const translate::Input input{"", x->type, size, {dim.begin(), dim.end()}, labels_of(names, size)};
-  return outcome(f, {{input, x, by_row ? 1 : size, by_row ? items : 1}}, items, arguments,
-                 x->type == Type::float32);
+  return outcome(f, {{input, x, by_row ? 1 : size, by_row ? items : 1}}, items, arguments, stream,
+                 packed, x->type == Type::float32);
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -64,6 +64,7 @@ sphere <- function(v) -sum(v^2)
 cases(
   "code", "double",
   gpu_map(function(a, b) if (a > b) a else a * b, x, y),
+  gpu_replicate(n, max(rnorm(4))),
   given(gpu_kernel(doubling))(x, y, .global = n)
 )
 cases("code", c("double tall", "double thin"), given(gpu_evaluator(sphere))(X))

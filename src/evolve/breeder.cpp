@@ -89,7 +89,10 @@ Breeder::Breeder(const Rules& rules, const translate::ObjectPtr& fitness,
 void Breeder::build_program() {
   if (translation_) {
     if (!translation_->compiled().result_length.invariant) translation_->budget().width = 1;
-    if (translation_->budget().width != 1) throw Declined("its result is not a single number");
+    if (translation_->budget().width != 1 || translation_->compiled().is_packed) {
+      throw Declined("its result is not a single number");
+    }
+    translation_->check_draws(rules_.draws);
   }
   // Small work-groups spread a few thousand individuals, with their scattered reads, over all the
   // compute units. One that finishes a generation needs more work-items.
@@ -128,7 +131,7 @@ void Breeder::accept(const Arguments& arguments) {
 }
 
 void Breeder::recover(int fault, int detail) {
-  if (translation_ && translation_->recover(fault, detail, most_steps_, false)) {
+  if (translation_ && translation_->recover(fault, detail, most_steps_)) {
     team_ = team_ && translate::team_is_faster(*translation_, rules_.whole_count(), false);
     build_program();
   }

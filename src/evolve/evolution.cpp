@@ -30,7 +30,7 @@ std::string stats_source() {
          include("evolve/statistics.cl");
 }
 
-enum FaultWord { fault_number, fault_detail, fault_item };
+enum FaultWord { fault_number, fault_detail };
 
 NodePtr whole(const BufferPtr& buffer, Type type) {
   return stored(buffer, type, static_cast<Index>(buffer->bytes() / size_of(type)));
@@ -66,7 +66,7 @@ Evolution::Evolution(Rules rules, Breeder breeder, const NodePtr& suggestions)
   for (BufferPtr& fitness : fitness_) fitness = allocate(real_, count);
   const auto bounds = static_cast<Index>(rules_.bounds.size());
   bounds_ = upload({rules_.bounds.data(), Type::float64, bounds}, real_);
-  fault_ = allocate_zeros(Type::integer, 4);
+  fault_ = allocate_zeros(Type::integer, 3);
   progress_on_device_ = allocate_zeros(Type::integer, 4 * runs);
   partial_stats_ = allocate(Type::index, kStatsWords * runs * rules_.islands * parts_);
   stats_ = allocate(Type::index, kStatsWords * runs * rules_.islands);
@@ -96,7 +96,7 @@ Arguments Evolution::populations(int generation) const {
   return arguments;
 }
 
-void Evolution::launch_breed(int generation, int parents_slot) {
+void Evolution::launch_breed(Breeder& breeder, int generation, int parents_slot) {
   // The statistics name the best individual, so only more elites than one need a sort.
   BufferPtr ranking;
   if (rules_.elites > 1 && generation > 1) {
@@ -112,7 +112,7 @@ void Evolution::launch_breed(int generation, int parents_slot) {
   }
   add_arguments(arguments, bounds_, ranking, stats_, fault_);
   add_history(arguments, parents_slot);
-  breeder_.breed(std::move(arguments));
+  breeder.breed(std::move(arguments));
 }
 
 void Evolution::launch_stats(int generation, int slot) {
@@ -131,7 +131,7 @@ void Evolution::launch_stats(int generation, int slot) {
          grid_of(rules_.runs, stats_group_size()), arguments);
 }
 
-std::array<int, 4> Evolution::collect(int slots) {
+std::array<int, 3> Evolution::collect(int slots) {
   const Index runs = rules_.runs;
   const Index rows = slots * runs;
   const NodePtr sorted = sort(stored(samples_, real_, rows * sample_size_), sample_size_);
@@ -139,10 +139,10 @@ std::array<int, 4> Evolution::collect(int slots) {
          evaluate(sorted), rows, sample_size_, trace_);
 
   std::vector<double> trace(rows * kStatistics);
-  std::array<int, 4> fault{};
+  std::array<int, 3> fault{};
   download(*trace_, real_, 0, {trace.data(), Type::float64, rows * kStatistics});
   download(*progress_on_device_, Type::integer, 0, {progress_.data(), Type::integer, 4 * runs});
-  download(*fault_, Type::integer, 0, {fault.data(), Type::integer, 4});
+  download(*fault_, Type::integer, 0, {fault.data(), Type::integer, 3});
 
   const int before = generation_;
   for (Index run = 0; run < runs; ++run) {
@@ -158,10 +158,10 @@ std::array<int, 4> Evolution::collect(int slots) {
 void Evolution::advance(int most) {
   const auto start = std::chrono::steady_clock::now();
   const int slots = std::min(most, batch_);
-  std::array<int, 4> fault{};
+  std::array<int, 3> fault{};
   try {
     for (int slot = 0; slot < slots; ++slot) {
-      launch_breed(generation_ + 1 + slot, breeder_.overlaps() ? slot - 1 : -1);
+      launch_breed(breeder_, generation_ + 1 + slot, breeder_.overlaps() ? slot - 1 : -1);
       if (!breeder_.overlaps() || slot == slots - 1) launch_stats(generation_ + 1 + slot, slot);
     }
     fault = collect(slots);
@@ -179,19 +179,15 @@ void Evolution::advance(int most) {
   }
   // The parents are intact and the random numbers will be the same, so the generation can be
   // redone.
-  try {
-    breeder_.recover(fault[fault_number], fault[fault_detail]);
-  } catch (translate::GaveUp& gave_up) {
-    gave_up.item = fault[fault_item];
-    throw;
-  }
-  fault_ = allocate_zeros(Type::integer, 4);
+  fault_ = allocate_zeros(Type::integer, 3);
   batch_ = 1;
+  breeder_.recover(fault[fault_number], fault[fault_detail]);
 }
 
 void Evolution::breed() {
   is_new_ = allocate_zeros(Type::logical, rules_.count());
-  launch_breed(generation_ + 1);
+  if (!without_fitness_) without_fitness_ = Breeder(rules_, nullptr, {}, {}, 0);
+  launch_breed(*without_fitness_, generation_ + 1);
 }
 
 void Evolution::accept(const NodePtr& fitness) {
@@ -199,7 +195,8 @@ void Evolution::accept(const NodePtr& fitness) {
   const BufferPtr given = evaluate(convert(fitness, real_));
   Arguments arguments = populations(generation_ + 1);
   add_argument(arguments, given);
-  breeder_.accept(arguments);
+  if (!without_fitness_) throw Error("argument", "no generation has been bred.");
+  without_fitness_->accept(arguments);
   try {
     launch_stats(generation_ + 1, 0);
     collect(1);

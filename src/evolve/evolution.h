@@ -31,12 +31,13 @@ class Evolution {
   Evolution(Rules rules, Breeder breeder, const NodePtr& suggestions);
 
   // With a compiled fitness: up to `most` generations, as many as take a moment, with one wait.
-  // Throws GaveUp with the individual of offspring() that the device could not evaluate.
+  // Throws Declined at a generation that the device cannot evaluate alone. breed() can make that
+  // one.
   void advance(int most);
   // For a fitness whose captured data have changed.
   void use(Breeder breeder) { breeder_ = std::move(breeder); }
 
-  // With a fitness that runs in R: breed(), evaluate those of offspring() that are is_new(), and
+  // Where R evaluates: breed(), evaluate those of offspring() that are is_new(), and
   // accept().
   void breed();
   NodePtr offspring(Index first, Index count) const;
@@ -63,16 +64,17 @@ class Evolution {
   Arguments populations(int generation) const;
   // A slot is a generation's place in its batch. With a `parents_slot`, the launch also finds the
   // statistics of the parents' generation.
-  void launch_breed(int generation, int parents_slot = -1);
+  void launch_breed(Breeder& breeder, int generation, int parents_slot = -1);
   void launch_stats(int generation, int slot);
   // Waits for `slots` generations, and returns the words of the kernels' Fault.
-  std::array<int, 4> collect(int slots);
+  std::array<int, 3> collect(int slots);
   void add_history(Arguments& arguments, int slot) const;
   NodePtr copy_rows(const BufferPtr& values, Type type, int width, Index first, Index count) const;
   NodePtr rows_of(const BufferPtr& genes, Index first, Index count) const;
 
   Rules rules_;
   Breeder breeder_;
+  std::optional<Breeder> without_fitness_;  // for breed() and accept()
   const Context* home_;
   Type real_;
   Program& stats_program_;

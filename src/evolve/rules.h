@@ -43,6 +43,7 @@ struct Rules {
   int patience = 0;   // generations without gain that end a run
   double enough = 0;  // the fitness that ends a run
   std::uint64_t key = 0;
+  bool draws = false;  // whether R has a twin of the fitness, which it needs to draw
 
   int run_size() const { return islands * island_size; }
   int count() const { return runs * run_size(); }

@@ -32,6 +32,14 @@ std::vector<Operation> random_operations() {
       generator("rt", 1, 500, "gamma", {by_df}),
       generator("rpois", 1, 400, "counts", {"gf_rpois_constant($2)"}),
       generator("rbinom", 2, 500, "counts", {"gf_rbinom_constant($2, $3)"}),
+      generator("rlogis", 2, 100, "derived", {}),
+      generator("rcauchy", 2, 120, "derived", {}),
+      generator("rweibull", 2, 180, "derived", {}),
+      generator("rgeom", 1, 140, "derived", {}),
+      generator("rf", 2, 800, "derived", {}),
+      generator("rnbinom", 2, 800, "derived", {}),
+      generator("rnbinom_mu", 2, 800, "derived", {}),
+      generator("rnchisq", 2, 800, "derived", {}),
 
       // Numbers from 1 to $2, with and without replacement. Every operand has type index.
       Operation("draw", Rule::arithmetic, 60, "1 + (i64)gf_random_below($1, $0, $2)")

@@ -41,12 +41,12 @@ std::vector<ObjectPtr> roots_of(const ObjectPtr& function, const std::vector<Ext
 
 std::shared_ptr<Compiled> find_or_translate(const ObjectPtr& function,
                                             const std::vector<Input>& inputs,
-                                            const std::vector<Extra>& extras,
+                                            const std::vector<Extra>& extras, Packing packing,
                                             CapturedObjects& reached) {
   auto& cache = translations();
   const std::vector<ObjectPtr> roots = roots_of(function, extras);
   CapturedObjects start;
-  const Text key = key_of(*function, inputs, extras, start);
+  const Text key = text(static_cast<int>(packing), key_of(*function, inputs, extras, start));
   // A replay may force a promise in R, whose code may translate a function and so change the cache.
   std::vector<std::shared_ptr<Compiled>> candidates;
   std::copy_if(cache.begin(), cache.end(), std::back_inserter(candidates),
@@ -60,7 +60,7 @@ std::shared_ptr<Compiled> find_or_translate(const ObjectPtr& function,
   }
 
   auto compiled = std::make_shared<Compiled>(Compiled{key, Captures(roots, start)});
-  translate_function(*compiled, inputs, extras);
+  translate_function(*compiled, inputs, extras, packing);
   reached = compiled->captures.finish();
   cache.push_front(compiled);
   if (cache.size() > kMaxCached) cache.pop_back();
@@ -70,11 +70,11 @@ std::shared_ptr<Compiled> find_or_translate(const ObjectPtr& function,
 }  // namespace
 
 Translation::Translation(const ObjectPtr& function, const std::vector<Input>& inputs,
-                         const std::vector<Extra>& extras)
-    : function_(function), inputs_(inputs), extras_(extras) {
+                         const std::vector<Extra>& extras, Packing packing)
+    : function_(function), inputs_(inputs), extras_(extras), packing_(packing) {
   if (!context().info().fp64) decline_doubles();
   CapturedObjects reached;
-  compiled_ = find_or_translate(function, inputs, extras, reached);
+  compiled_ = find_or_translate(function, inputs, extras, packing, reached);
   adopt(std::move(reached));
 }
 
@@ -90,7 +90,7 @@ void Translation::translate_again(const Fault& check) {
     throw GaveUp("the function or its data changed" + check.reason.where());
   }
   again->captures.resume(std::move(reached));
-  translate_function(*again, inputs_, extras_);
+  translate_function(*again, inputs_, extras_, packing_);
   std::replace(translations().begin(), translations().end(), compiled_, again);
   compiled_ = again;
   adopt(again->captures.finish());
@@ -128,7 +128,25 @@ Index Translation::shared_work() const {
   return work;
 }
 
-bool Translation::recover(int fault, int detail, int most_steps, bool any_width) {
+void Translation::check_draws(bool has_twin) const {
+  if (!compiled_->draws || has_twin) return;
+  throw Declined("it draws random numbers from a function that its code does not name");
+}
+
+bool Translation::can_recover(int fault, int detail) const {
+  const Fault::Kind kind = compiled_->faults.at(fault - 1).kind;
+  return kind != Fault::Kind::check && (kind != Fault::Kind::scratch || detail <= kMaxScratch);
+}
+
+Text Translation::reason_for(int fault) const {
+  const Fault& check = compiled_->faults.at(fault - 1);
+  if (check.kind != Fault::Kind::scratch) return check.reason.giving_up();
+  return text("one call needs over ", format_bytes(8.0 * kMaxScratch), " for its vectors",
+              check.reason.where());
+}
+
+bool Translation::recover(int fault, int detail, int most_steps) {
+  if (!can_recover(fault, detail)) throw GaveUp(reason_for(fault));
   const Fault& check = compiled_->faults.at(fault - 1);
   if (check.kind == Fault::Kind::fact) {
     translate_again(check);
@@ -137,10 +155,6 @@ bool Translation::recover(int fault, int detail, int most_steps, bool any_width)
   const Text where = check.reason.where();
   Budget& current = budget();
   if (check.kind == Fault::Kind::scratch) {
-    if (detail > kMaxScratch) {
-      throw GaveUp(
-          text("one call needs over ", format_bytes(8.0 * kMaxScratch), " for its vectors", where));
-    }
     current.capacity = std::min(std::max(2 * current.capacity, detail + detail / 4), kMaxScratch);
   } else if (check.kind == Fault::Kind::steps) {
     if (current.steps >= most_steps) {
@@ -149,10 +163,8 @@ bool Translation::recover(int fault, int detail, int most_steps, bool any_width)
                                ".\nIf the loop does end, raise the option `gpufuse.max_steps`."));
     }
     current.steps = static_cast<int>(std::min<Index>(Index{4} * current.steps, most_steps));
-  } else if (check.kind == Fault::Kind::width && any_width) {
-    current.width = detail;
   } else {
-    throw GaveUp(check.reason.giving_up());
+    throw GaveUp(reason_for(fault));
   }
   return false;
 }

@@ -13,6 +13,7 @@
 //
 //   GF_TEAM_MEMORY;                    once, at the top of the kernel
 //   Call call = gf_call(scratch, caller, callers, capacity, steps, width);
+//   gf_start_stream(&call, key, number);     if it draws; `number` is below 2^31
 //   gf_user(&call GF_TEAM_ARGS, <arguments for GF_OWN_PARAMS> GF_USER_ARGS);
 //
 // `scratch` holds `callers` times `capacity` cells of 8 bytes, and `caller` is the work-item's own
@@ -46,6 +47,25 @@ struct Extra {
   ObjectPtr value;
 };
 
+// When a vector or matrix that is the result is packed, as other results are. See result.h.
+enum class Packing { if_needed, to_keep_dimensions, always };
+
+// What all the results of a function have in common.
+struct Result {
+  Value::Kind kind = Value::Kind::null;
+  Type type = Type::logical;
+  bool type_varies = false;
+  Extent length{};
+  Layout layout{};
+  std::vector<Text> strings{};
+  std::vector<Result> parts{};
+
+  bool has_fixed_dimensions() const {
+    return layout.is_matrix == "0" ||
+           (layout.is_matrix == "1" && layout.rows.invariant && layout.cols.invariant);
+  }
+};
+
 // A translation as the cache keeps it.
 struct Compiled {
   Text key;
@@ -58,7 +78,9 @@ struct Compiled {
   Type result_type = Type::float64;
   bool result_type_varies = false;
   Extent result_length{};
-  Labels result_names{};
+  Result result{};
+  bool is_packed = false;
+  bool draws = false;
   std::vector<Fault> faults{};
   std::vector<Extent> shared_loops{};
   bool uses_scratch = false;
@@ -71,7 +93,7 @@ struct Compiled {
 
 // Fills in `out` for the function that is the first root of its captures.
 void translate_function(Compiled& out, const std::vector<Input>& inputs,
-                        const std::vector<Extra>& extras);
+                        const std::vector<Extra>& extras, Packing packing);
 
 // A translation, with the captured data of one call from R.
 class Translation {
@@ -79,8 +101,10 @@ class Translation {
   // Reuses an earlier translation if the code and the shapes of the data are the same. Throws
   // Declined with the construct that it cannot translate.
   Translation(const ObjectPtr& function, const std::vector<Input>& inputs,
-              const std::vector<Extra>& extras);
+              const std::vector<Extra>& extras, Packing packing = Packing::if_needed);
 
+  // Throws Declined if the function draws and R has found no twin that would draw the same.
+  void check_draws(bool has_twin) const;
   const Compiled& compiled() const { return *compiled_; }
   // The values of GF_USER_PARAMS.
   void add_arguments(Arguments& arguments) const;
@@ -90,19 +114,23 @@ class Translation {
   Budget& budget() { return compiled_->budget; }
   // Takes the `fault` and `detail` of a call that gave up. If a larger budget may cure it, raises
   // the budget and returns. Otherwise throws GaveUp, or an Error once `most_steps` are spent.
-  // A result of another length changes `width` if `any_width` allows.
   // True if the function was translated again with a new Fact. Then compiled() and budget() are
   // other objects, and the caller must build its kernel anew.
-  bool recover(int fault, int detail, int most_steps, bool any_width);
+  bool recover(int fault, int detail, int most_steps);
+  // False where only R can make the call. A fault of the kind `width` is the caller's to cure.
+  bool can_recover(int fault, int detail) const;
+  Text reason_for(int fault) const;
+  // The value of an invariant extent.
+  Index length_of(const Extent& extent) const;
 
  private:
-  Index length_of(const Extent& extent) const;
   void adopt(CapturedObjects reached);
   void translate_again(const Fault& check);
 
   ObjectPtr function_;
   std::vector<Input> inputs_;
   std::vector<Extra> extras_;
+  Packing packing_;
   std::shared_ptr<Compiled> compiled_;
   std::vector<Index> lengths_;
   std::vector<KernelArgument> arguments_;

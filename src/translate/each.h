@@ -1,23 +1,45 @@
-// Calling a translated function once for each element, row or column of device arrays.
+// Calling a translated function many times: once for each element, row or column of device arrays,
+// or with no input at all.
 #pragma once
 
 #include "translate/launch.h"
 
 namespace gpufuse::translate {
 
-struct Results {
-  NodePtr values;  // one result after another
-  Index width;
-  Labels names;
+struct Calls {
+  ObjectPtr function;
+  std::vector<InputArray> arrays;
+  Index count;
+  std::vector<Extra> extras;
+  int most_steps;
+  Stream stream;
+  Packing packing;
 };
 
-// Throws GaveUp for the first call that gives up.
-Results call_each(const ObjectPtr& function, const std::vector<InputArray>& arrays, Index count,
-                  const std::vector<Extra>& extras, int most_steps);
+// The results of consecutive calls, each `width` long.
+struct Rows {
+  NodePtr values;
+  Index count;
+  Index width;
+};
 
-// The same for inputs that are elements, rows or columns of arrays that may exceed the device's
-// memory. What the function captures must fit.
-Results call_each_any_size(const ObjectPtr& function, const std::vector<InputArray>& arrays,
-                           Index count, const std::vector<Extra>& extras, int most_steps);
+struct Results {
+  Result result;
+  bool is_packed = false;
+  std::vector<Index> dim;  // of each result, if it is a matrix with fixed dimensions
+  std::vector<Rows> rows;  // only packed results have more than one
+  // The calls that gave up, in order, each with its reason. Their rows hold nothing.
+  std::vector<std::pair<Index, Text>> failed;
+};
+
+// Thrown where results that are not packed differ in length.
+struct Ragged {};
+
+// Throws GaveUp, with the first such call, if most calls give up.
+Results call_each(const Calls& calls);
+
+// The same for inputs that may exceed the device's memory. What the function captures must fit.
+// Results that differ in length are packed.
+Results call_each_any_size(Calls calls);
 
 }  // namespace gpufuse::translate

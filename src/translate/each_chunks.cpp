@@ -23,49 +23,63 @@ InputArray chunk_of(Window& window, InputArray whole, Index count, Index first, 
   return whole;
 }
 
+void append_results(Results& all, Results part, Index first) {
+  for (auto& [item, reason] : part.failed) all.failed.emplace_back(first + item, std::move(reason));
+  evaluate(part.rows[0].values);
+  all.rows.push_back(part.rows[0]);
+  if (!part.is_packed && part.rows[0].width != all.rows[0].width) throw Ragged();
+  all.result = std::move(part.result);
+  all.is_packed = part.is_packed;
+  all.dim = std::move(part.dim);
+}
+
+Results in_chunks(const Calls& whole, const std::vector<NodePtr>& roots) {
+  const Index size = whole.arrays[0].input.length;
+  // Each input is stored, and the result is taken to be no longer than an input.
+  const Index most = chunk_length(roots, (roots.size() + 1) * sizeof(double), whole.count * size);
+  const Index share = even_share(whole.count, most / size);
+  Results all;
+  for (Index first = 0; first < whole.count; first += share) {
+    Calls part = whole;
+    part.count = std::min(share, whole.count - first);
+    part.stream.first_call += first;
+    Window window;
+    for (InputArray& each : part.arrays)
+      each = chunk_of(window, each, whole.count, first, part.count);
+    try {
+      append_results(all, call_each(part), first);
+    } catch (GaveUp& gave_up) {
+      gave_up.item += first;
+      throw;
+    }
+  }
+  if (all.is_packed) return all;
+  std::vector<NodePtr> pieces;
+  pieces.reserve(all.rows.size());
+  for (const Rows& rows : all.rows) pieces.push_back(rows.values);
+  all.rows = {{concatenate(pieces), whole.count, all.rows[0].width}};
+  return all;
+}
+
+Results whole_or_in_chunks(const Calls& calls) {
+  if (calls.count == 0 || calls.arrays.empty()) return call_each(calls);
+  std::vector<NodePtr> roots;
+  roots.reserve(calls.arrays.size());
+  for (const InputArray& each : calls.arrays) roots.push_back(each.values);
+  return whole_or_chunked(
+      roots, calls.count * sizeof(double), [&] { return call_each(calls); },
+      [&] { return in_chunks(calls, roots); });
+}
+
 }  // namespace
 
-Results call_each_any_size(const ObjectPtr& function, const std::vector<InputArray>& arrays,
-                           Index count, const std::vector<Extra>& extras, int most_steps) {
-  const auto at_once = [&] { return call_each(function, arrays, count, extras, most_steps); };
-  std::vector<NodePtr> roots;
-  roots.reserve(arrays.size());
-  for (const InputArray& each : arrays) roots.push_back(each.values);
-
-  const auto in_chunks = [&] {
-    const Index size = arrays[0].input.length;
-    // Each input is stored, and the result is taken to be no longer than an input.
-    const Index most = chunk_length(roots, (roots.size() + 1) * sizeof(double), count * size);
-    const Index share = even_share(count, most / size);
-    Results all{};
-    std::vector<NodePtr> pieces;
-    for (Index first = 0; first < count; first += share) {
-      const Index calls = std::min(share, count - first);
-      Window window;
-      std::vector<InputArray> parts;
-      parts.reserve(arrays.size());
-      for (const InputArray& each : arrays) {
-        parts.push_back(chunk_of(window, each, count, first, calls));
-      }
-      Results part{};
-      try {
-        part = call_each(function, parts, calls, extras, most_steps);
-      } catch (GaveUp& gave_up) {
-        gave_up.item += first;
-        throw;
-      }
-      if (first > 0 && part.width != all.width) {
-        throw Declined("the function's results differ in length");
-      }
-      evaluate(part.values);
-      pieces.push_back(part.values);
-      all = part;
-    }
-    all.values = concatenate(pieces);
-    return all;
-  };
-  if (count == 0) return at_once();
-  return whole_or_chunked(roots, count * sizeof(double), at_once, in_chunks);
+Results call_each_any_size(Calls calls) {
+  try {
+    return whole_or_in_chunks(calls);
+  } catch (const Ragged&) {
+    calls.packing = Packing::always;
+    return whole_or_in_chunks(calls);
+  }
 }
 
 }  // namespace gpufuse::translate

@@ -44,8 +44,8 @@ struct Budget {
 // Repeating that call in R tells which.
 class GaveUp : public Declined {
  public:
-  using Declined::Declined;
-  Index item = 0;
+  explicit GaveUp(const Text& reason, Index item = 0) : Declined(reason), item(item) {}
+  Index item;
 };
 
 }  // namespace gpufuse::translate

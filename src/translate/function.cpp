@@ -22,7 +22,7 @@ Value input_value(Code& code, Captures& captures, const Input& input, std::size_
 }
 
 void translate_once(Compiled& out, Hints& hints, const std::vector<Input>& inputs,
-                    const std::vector<Extra>& extras) {
+                    const std::vector<Extra>& extras, Packing packing) {
   Code code(hints);
   Translator translator(code, out.captures);
   const Value function = out.captures.value(code, 0);
@@ -43,27 +43,27 @@ void translate_once(Compiled& out, Hints& hints, const std::vector<Input>& input
   }
   // This is checked while running, because a function that ends in an endless loop also gives NULL
   // here, and should get the error about its loop.
-  if (result.kind == Value::Kind::null) {
+  if (result.kind == Value::Kind::null && packing != Packing::always) {
     code.require("0", "the result is NULL");
     result = number(na_real());
   }
-  if (result.kind != Value::Kind::numbers) code.refuse("its result is not numbers");
-  write_result(code, result);
+  out.draws = code.draws > 0;
+  if (out.draws) {
+    code.require("(call->block - first_block) >> 32 == 0", "one call may draw 2^33 random values");
+  }
+  write_result(translator, result, packing, out);
 
-  out.result_type = result.type;
-  out.result_type_varies = !result.runtime_type.empty();
-  out.result_length = result.length;
-  out.result_names = result.layout.names;
   out.uses_scratch = code.uses_scratch;
   out.has_long_loops = code.has_long_loops;
   out.faults = std::move(code.faults);
   out.shared_loops = std::move(code.shared_loops);
   const Text header =
-      define("GF_RESULT", about(result.type).c_name) +
+      define("GF_RESULT", about(out.result_type).c_name) +
       define("GF_USER_PARAMS", out.captures.parameters(true)) +
       define("GF_USER_ARGS", out.captures.parameters(false)) +
       "GF_FN void gf_user(Call* call GF_TEAM_PARAMS GF_OWN_PARAMS GF_USER_PARAMS) {\n"
-      "  int flags = 0, fault = 0, steps = call->steps;\n";
+      "  int flags = 0, fault = 0, steps = call->steps;\n" +
+      (out.draws ? "  const u64 first_block = call->block;\n" : "");
   out.source = code.source(
       header, "done:\n  call->flags = flags, call->fault = fault, call->steps = steps;\n}\n\n");
 }
@@ -71,11 +71,11 @@ void translate_once(Compiled& out, Hints& hints, const std::vector<Input>& input
 }  // namespace
 
 void translate_function(Compiled& out, const std::vector<Input>& inputs,
-                        const std::vector<Extra>& extras) {
+                        const std::vector<Extra>& extras, Packing packing) {
   out.hints.statements = out.hints.work = 0;
   while (out.source.empty()) {
     try {
-      translate_once(out, out.hints, inputs, extras);
+      translate_once(out, out.hints, inputs, extras, packing);
     } catch (const Restart&) {
       continue;
     }

@@ -25,6 +25,7 @@ enum class Fact {
   needs_slot,       // a variable: it is read where several assignments can reach
   is_nonlocal,      // a variable: another function assigns to it, as with `<<-`
   starts_outside,   // a variable: a loop reads it from an outer scope before assigning it
+  is_reread,        // a long random draw: it is read in many passes
   needs_positions,  // a logical subscript: the positions of its TRUEs must be stored
 };
 

@@ -1,10 +1,17 @@
 // Writing what a translated function returns.
+//
+// A vector or matrix is written as its elements. Any other result is packed into a row of doubles,
+// which hold integers and NA exactly. For each vector in it, in order, come its Type if that
+// varies, its length unless that is known, whether it is a matrix and its two extents if it may be
+// one, and its elements.
 #pragma once
 
-#include "translate/code.h"
+#include "translate/compiled.h"
+#include "translate/translator.h"
 
 namespace gpufuse::translate {
 
-void write_result(Code& code, const Value& result);
+// Fills in the fields of `out` that describe the result.
+void write_result(Translator& translator, const Value& result, Packing packing, Compiled& out);
 
 }  // namespace gpufuse::translate

@@ -1,13 +1,12 @@
 test_that("a refusal shows the construct", {
   expect_match(refusal(function(x) coef(lm(x ~ 1))), "`coef\\(lm\\(x ~ 1\\)\\)` cannot be compiled")
-  expect_match(refusal(function(x) x[1] + runif(1)), "`runif\\(1\\)` cannot be compiled")
   expect_match(refusal(function(x) 1 + mean(x, trim = 0.1)), "`mean\\(x, trim = 0.1\\)`.*`trim`")
   expect_match(refusal(function(x) 1 + dt(x, 2, 1)), "`dt\\(x, 2, 1\\)`.*not supported")
   expect_match(refusal(function(x) range(x, finite = TRUE)), "not supported")
   expect_match(refusal(function(x) ifelse(x > 1, x <- 0, 2)), "`x <- 0`.*may never be evaluated")
   expect_match(refusal(function(x) 1 + var(matrix(x))), "`var\\(matrix\\(x\\)\\)`")
   expect_match(refusal(function(x) x + nothing), "`x \\+ nothing`.*no variable `nothing`")
-  expect_match(refusal(function(x) list(x)), "result is not numbers")
+  expect_match(refusal(function(x) list(x, sin)), "result is a function")
   calls <- 0
   expect_match(refusal(function(x) calls <<- calls + 1), "variable outside the function")
   level <- factor("a")
@@ -45,7 +44,7 @@ test_that("a call that gives up raises R's error, or takes the host route", {
   expect_message(got <- gpu_map(f, c(0, 0), c(1, -1)), "zero or negative in `table\\[j\\]`")
   expect_identical(got, c(1L, 20L))
   ragged <- function(x) x[x > 1]
-  expect_message(got <- apply(gpuMatrix(1:4, 2), 1, ragged), "differ in length")
+  expect_silent(got <- apply(gpuMatrix(1:4, 2), 1, ragged))
   expect_identical(got, list(3L, c(2L, 4L)))
 })
 

@@ -182,12 +182,12 @@ GF_KERNEL_OF(GF_LOCAL_SIZE)
     if (GF_TEAM || original < 0) {
       real result = GF_NAN;
       Call call = gf_call(scratch, caller, callers, capacity, steps, 1);
+      gf_start_stream(&call, key + generation, first_item + item);
       gf_user(&call GF_TEAM_ARGS, child, bounds, &result GF_USER_ARGS);
       if (call.fault != 0) {
         if (atomic_cmpxchg(&fault->generation, 0, generation) == 0) {
           fault->fault = call.fault;
           fault->detail = call.detail;
-          fault->item = item;
         }
 #if GF_TEAM
         return;

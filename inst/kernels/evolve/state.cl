@@ -26,7 +26,6 @@ typedef struct {
 typedef struct {
   int fault;
   int detail;
-  int item;
   int generation;  // 0 if there is none
 } Fault;
 

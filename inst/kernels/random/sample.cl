@@ -37,3 +37,36 @@ GF_CALLED_FN u64 gf_shuffled(u64 key, u64 index, u64 n, u32 side) {
   }
   return (u64)row * side + column;
 }
+
+// The side of the square for a population of n.
+GF_FN u32 gf_shuffle_side(u64 n) {
+  u32 side = max((u32)GF_SHUFFLE_MIN_SIDE, (u32)sqrt((real)n));
+  while ((u64)side * side < n) side++;
+  return side;
+}
+
+// What follows serves compiled functions, in whose streams an index has only half of a block.
+
+// The chances of two numbers differ by at most one part in 2^33.
+GF_FN int gf_resampled(u64 key, i64 index, int n) {
+  return (int)gf_mul_hi64(gf_random_bits(key, index), (u64)n);
+}
+
+// Fisher and Yates's shuffle is faster than the network up to this population.
+#define GF_LONGEST_SWAPPED 64
+
+// Step k of that shuffle swaps element k with this one.
+GF_FN int gf_swap_target(u64 key, int k, int n) {
+  return k + (int)gf_shuffle_offset(key, k, 0, n - k);
+}
+
+// Element `index` of a random permutation of 0 to n - 1.
+GF_FN u64 gf_permuted(u64 key, u64 index, u64 n, u32 side) {
+  if (n > GF_LONGEST_SWAPPED) return gf_shuffled(key, index, n, side);
+  int position = (int)index;
+  for (int k = (int)index; k >= 0; k--) {
+    const int other = gf_swap_target(key, k, (int)n);
+    position = position == k ? other : position == other ? k : position;
+  }
+  return position;
+}

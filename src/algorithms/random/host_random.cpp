@@ -1,5 +1,6 @@
 #include "algorithms/random/host_random.h"
 
+#include <climits>
 #include <map>
 
 #include "algorithms/random/host_dialect.h"
@@ -8,8 +9,7 @@
 namespace gpufuse {
 namespace dialect {
 
-#include "random/counts.cl"
-#include "random/gamma.cl"
+#include "random/derived.cl"
 #include "random/sample.cl"
 
 namespace {
@@ -46,6 +46,14 @@ Generator generator_named(const std::string& name) {
        [](const Draw& d) {
          return gf_rbinom(d.index, d.key, d.a, d.b, gf_rbinom_constant(d.a, d.b));
        }},
+      {"rlogis", [](const Draw& d) { return gf_rlogis(d.index, d.key, d.a, d.b); }},
+      {"rcauchy", [](const Draw& d) { return gf_rcauchy(d.index, d.key, d.a, d.b); }},
+      {"rweibull", [](const Draw& d) { return gf_rweibull(d.index, d.key, d.a, d.b); }},
+      {"rgeom", [](const Draw& d) { return gf_rgeom(d.index, d.key, d.a); }},
+      {"rf", [](const Draw& d) { return gf_rf(d.index, d.key, d.a, d.b); }},
+      {"rnbinom", [](const Draw& d) { return gf_rnbinom(d.index, d.key, d.a, d.b); }},
+      {"rnbinom_mu", [](const Draw& d) { return gf_rnbinom_mu(d.index, d.key, d.a, d.b); }},
+      {"rnchisq", [](const Draw& d) { return gf_rnchisq(d.index, d.key, d.a, d.b); }},
   };
   const auto found = generators.find(name);
   if (found == generators.end())
@@ -58,7 +66,7 @@ Generator generator_named(const std::string& name) {
 
 bool generate_on_host(const std::string& name, std::uint64_t key,
                       const std::vector<std::vector<double>>& parameters, bool as_float,
-                      double* out, Index length) {
+                      double* out, Index length, std::uint64_t first) {
   const auto generator =
       dialect::generator_named(as_float && name == "runif" ? "runif_float" : name);
   const auto at = [as_float](const std::vector<double>& values, Index i) -> double {
@@ -67,23 +75,38 @@ bool generate_on_host(const std::string& name, std::uint64_t key,
   };
   bool invalid = false;
   for (Index i = 0; i < length; ++i) {
-    out[i] = generator({i, key, at(parameters.front(), i), at(parameters.back(), i)});
+    out[i] = generator(
+        {static_cast<Index>(first + i), key, at(parameters.front(), i), at(parameters.back(), i)});
     invalid = invalid || std::isnan(out[i]);
   }
   return invalid;
 }
 
-Index shuffle_side(Index population) {
-  auto side = std::max<Index>(GF_SHUFFLE_MIN_SIDE, static_cast<Index>(std::sqrt(population)));
-  while (side * side < population) ++side;
-  return side;
+bool draws_counts(const std::string& name) {
+  return name == "rpois" || name == "rbinom" || name == "rgeom" || name.rfind("rnbinom", 0) == 0;
 }
+
+Index shuffle_side(Index population) { return dialect::gf_shuffle_side(population); }
 
 void sample_on_host(std::uint64_t key, Index population, bool replace, double* out, Index length) {
   const auto side = static_cast<std::uint32_t>(shuffle_side(population));
   for (Index i = 0; i < length; ++i) {
     out[i] = 1 + static_cast<double>(replace ? dialect::gf_random_below(key, i, population)
                                              : dialect::gf_shuffled(key, i, population, side));
+  }
+}
+
+void sample_in_stream(std::uint64_t key, std::uint64_t first, Index population, bool replace,
+                      double* out, Index length) {
+  static_assert(kLongestSwapped == GF_LONGEST_SWAPPED);
+  const std::uint64_t own_key = dialect::gf_random_bits(key, static_cast<Index>(first));
+  if (population > INT_MAX) return sample_on_host(own_key, population, replace, out, length);
+  const std::uint32_t side = dialect::gf_shuffle_side(population);
+  for (Index i = 0; i < length; ++i) {
+    out[i] = replace ? dialect::gf_resampled(key, static_cast<Index>(first + i),
+                                             static_cast<int>(population))
+                     : static_cast<int>(dialect::gf_permuted(own_key, i, population, side));
+    ++out[i];
   }
 }
 
