@@ -86,7 +86,7 @@ sample_positions <- function(n, size, replace, prob) {
   if (is.null(prob)) {
     return(.sample(n, size, replace))
   }
-  if (length(size) != 1 || is.na(size) || size < 0) stop("invalid arguments")
+  if (length(size) != 1 || is.na(size) || size < 0) stop("invalid 'size' argument")
   if (length(prob) != floor(n)) stop("incorrect number of probabilities")
   weights <- scaled_weights(prob)
   if (replace || size == 1) {
@@ -179,8 +179,8 @@ define_generator("mvrnorm", home = "MASS", function(n = 1, mu, Sigma, tol = 1e-6
     z <- z - rowMeans(z)
     z <- solve(covariance_root(tcrossprod(z) / (n - 1), tol), z)
   }
-  x <- as.double(mu) + root %*% z
-  labels <- if (is.null(names(mu))) rownames(Sigma) else names(mu)
-  if (!is.null(labels)) rownames(x) <- labels
+  centre <- as.double(mu)
+  names(centre) <- if (is.null(names(mu))) names(rowSums(Sigma)) else names(mu)
+  x <- as.matrix(centre)[, rep(1L, n), drop = FALSE] + root %*% z
   if (n == 1) drop(x) else t(x)
 })

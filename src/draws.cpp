@@ -89,7 +89,7 @@ SEXP cpp_draw(const std::string& name, SEXP n, SEXP parameters) {
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_draw_sample(SEXP n, SEXP size, SEXP replace) {
   const Index population = count_of(n, "invalid first argument");
-  const Index length = count_of(size, "invalid arguments");
+  const Index length = count_of(size, "invalid 'size' argument");
   const int replaces = Rf_xlength(replace) == 1 ? Rf_asLogical(replace) : NA_LOGICAL;
   if (replaces == NA_LOGICAL) throw Error("base", "invalid 'replace' argument");
   if (population == 0 && length > 0) throw Error("base", "invalid first argument");

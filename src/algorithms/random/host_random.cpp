@@ -83,7 +83,7 @@ bool generate_on_host(const std::string& name, std::uint64_t key,
 }
 
 bool draws_counts(const std::string& name) {
-  return name == "rpois" || name == "rbinom" || name == "rgeom" || name.rfind("rnbinom", 0) == 0;
+  return name == "rpois" || name == "rbinom" || name == "rgeom" || name == "rnbinom";
 }
 
 Index shuffle_side(Index population) { return dialect::gf_shuffle_side(population); }

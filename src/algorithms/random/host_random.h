@@ -33,7 +33,7 @@ inline Index first_call_of(const std::vector<double>& stream) {
 bool generate_on_host(const std::string& name, std::uint64_t key,
                       const std::vector<std::vector<double>>& parameters, bool as_float,
                       double* out, Index length, std::uint64_t first = 0);
-// Whether R gives that row's values as integers where they fit.
+// Whether R gives that row's values as integers where they fit. With `mu`, rnbinom() does not.
 bool draws_counts(const std::string& name);
 
 // The side of the square on which a sample without replacement from `population` is shuffled.
