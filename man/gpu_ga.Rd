@@ -138,7 +138,8 @@ stopping test all run.
 \details{
 \code{fitness} is an ordinary R function of one genome. It is compiled if it can be (see
 \link{gpufuse-compiled}); otherwise R evaluates it, after a message that says why. A fitness of \code{NA}
-or \code{NaN} ranks last. A child that is a copy of its parent keeps its parent's fitness.
+or \code{NaN} ranks last. A child that is a copy of its parent keeps its parent's fitness, even if
+\code{fitness} draws random numbers. Where the device gives up on a genome, R evaluates that one.
 
 A search that takes over two seconds shows a progress bar in an interactive session. An
 interrupt returns the best found so far.

@@ -4,7 +4,7 @@
 \alias{gpufuse-compiled}
 \title{What compiles}
 \description{
-\code{\link[=gpu_map]{gpu_map()}}, and \code{\link[=apply]{apply()}} on a device matrix, compile an R function for the device. It keeps
+\code{\link[=gpu_replicate]{gpu_replicate()}}, \code{\link[=gpu_map]{gpu_map()}}, and \code{\link[=apply]{apply()}} on a device matrix, compile R code. It keeps
 R's meaning: types, \code{NA}, recycling, names and scoping. Captured data are read at each call, and
 new values need no new compilation.
 }
@@ -36,9 +36,8 @@ Subscripts are positive, negative, logical, names or two-column matrices, also i
 \item \strong{Order:} \code{IQR}, \code{is.unsorted}, \code{mad}, \code{median}, \code{order}, \code{quantile}, \code{rank}, \code{sort}
 \item \strong{Positions:} \code{which}, \code{which.max}, \code{which.min}
 \item \strong{Products:} \code{\%*\%}, \code{crossprod}, \code{t}, \code{tcrossprod}
-\item \strong{Series:} \code{approx}, \code{approxfun}, \code{cummax}, \code{cummin}, \code{cumprod}, \code{cumsum}, \code{diff}, \code{filter}, \code{spline}, \code{splinefun}
 \item \strong{Random numbers:} \code{mvrnorm}, \code{rbeta}, \code{rbinom}, \code{rcauchy}, \code{rchisq}, \code{rexp}, \code{rf}, \code{rgamma}, \code{rgeom}, \code{rlnorm}, \code{rlogis}, \code{rmultinom}, \code{rnbinom}, \code{rnorm}, \code{rpois}, \code{rt}, \code{runif}, \code{rweibull}, \code{sample}, \code{sample.int}
-\item \strong{Series:} \code{cummax}, \code{cummin}, \code{cumprod}, \code{cumsum}, \code{diff}
+\item \strong{Series:} \code{approx}, \code{approxfun}, \code{cummax}, \code{cummin}, \code{cumprod}, \code{cumsum}, \code{diff}, \code{filter}, \code{spline}, \code{splinefun}
 \item \strong{Shape:} \code{NCOL}, \code{NROW}, \code{dim}, \verb{dim<-}, \code{drop}, \code{length}, \code{names}, \verb{names<-}, \code{ncol}, \code{nrow}, \code{setNames}, \code{unname}
 \item \strong{Solvers:} \code{integrate}, \code{optimise}, \code{optimize}, \code{uniroot}
 \item \strong{Subscripts:} \code{[}, \verb{[<-}, \code{[[}, \verb{[[<-}, \code{head}, \code{replace}, \code{rev}, \code{tail}
@@ -47,15 +46,33 @@ Subscripts are positive, negative, logical, names or two-column matrices, also i
 }
 }
 
+\section{Random numbers}{
+
+\code{\link[=set.seed]{set.seed()}} reproduces them, although they are not base R's. Each call has its own stream, so
+the values are the same, to rounding, on any device and when the function runs in R. A function
+that draws takes two numbers from R's generator, and any other leaves it alone. After \code{set.seed()}
+inside a call, which does not compile, the rest of that call has R's own numbers.
+
+A long draw, a resample or a permutation is computed where it is read, and takes no memory. With
+\code{prob}, each call stores the weights. \code{mvrnorm()} is that of MASS. \code{sample()} gives up on a vector
+of doubles that turns out to have one element.
+}
+
+\section{Results}{
+
+A result may be a vector, a matrix, constant text, or a list of these, and its length may differ
+from call to call. One with a class does not compile.
+}
+
 \section{When the function runs in R}{
 
 Anything else takes the host route, and a message of class \code{gpufuse_not_compiled} shows the
-construct once. Common causes are random numbers, text, factors, printing, recursion that
+construct once. Common causes are text, factors, printing, recursion that
 depends on the data, and assignment to a variable outside the function.
 
 A call can also give up while it runs, at a subscript out of bounds or an \code{NA} in a condition.
-That call is then repeated in R. If R raises an error, you get that error; otherwise all calls
-take the host route. A subscript that turns out negative or zero does this too, unless it is
+That call alone is then repeated in R, with the same random numbers, and you get R's value or
+error. If most calls give up, all take the host route. A subscript that turns out negative or zero does this too, unless it is
 written with a minus sign or is the end of a range.
 }
 
