@@ -14,7 +14,8 @@ has_fast_path <- function(x) grepl("#define GF_HAS_FAST_PATH 1", gpu_explain(x)$
 expect_fast_path <- function(expr, ..., of = expr, tolerance = 0) {
   skip_without_device()
   lazy <- if (missing(of)) substitute(expr) else substitute(of)
-  array <- eval(lazy, lapply(list(...), to_device), parent.frame())
+  caller <- parent.frame()
+  array <- suppressWarnings(eval(lazy, lapply(list(...), to_device), caller))
   expect(has_fast_path(array), paste(deparse1(lazy), "has no fast path"))
   eval.parent(substitute(expect_like_base(expr, ..., tolerance = tolerance)))
 }
