@@ -25,6 +25,10 @@ fetch <- function(x) {
     .Call(`_gpufuse_fetch`, x)
 }
 
+fetch_for_caller <- function(x) {
+    .Call(`_gpufuse_fetch_for_caller`, x)
+}
+
 cpp_type <- function(x) {
     .Call(`_gpufuse_cpp_type`, x)
 }
@@ -489,16 +493,20 @@ cpp_duplicated <- function(x, width, from_last) {
     .Call(`_gpufuse_cpp_duplicated`, x, width, from_last)
 }
 
-cpp_quick_subset <- function(x, subscripts, drop) {
-    .Call(`_gpufuse_cpp_quick_subset`, x, subscripts, drop)
+cpp_quick_subset <- function(x, subscripts, drop, caller) {
+    .Call(`_gpufuse_cpp_quick_subset`, x, subscripts, drop, caller)
+}
+
+cpp_quick_element <- function(x, subscripts) {
+    .Call(`_gpufuse_cpp_quick_element`, x, subscripts)
 }
 
 cpp_references <- function(x) {
     .Call(`_gpufuse_cpp_references`, x)
 }
 
-cpp_quick_replace <- function(x, subscripts, value, references, call) {
-    .Call(`_gpufuse_cpp_quick_replace`, x, subscripts, value, references, call)
+cpp_quick_replace <- function(x, subscripts, value, references, call, single) {
+    .Call(`_gpufuse_cpp_quick_replace`, x, subscripts, value, references, call, single)
 }
 
 cpp_reads_element_on_host <- function(x) {

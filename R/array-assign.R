@@ -9,8 +9,7 @@ define("replace", "Subscripts", device = TRUE, compiled = function(x, list, valu
 
 utils::globalVariables(c("_gpufuse_cpp_references", "_gpufuse_cpp_quick_replace"))
 
-#' @rawNamespace S3method("[<-", gpuVector, "[<-.gpuArray")
-#' @rawNamespace S3method("[<-", gpuMatrix, "[<-.gpuArray")
+#' @evalNamespace for_first_classes("[<-")
 #' @export
 `[<-.gpuArray` <- function(x, ..., value) {
   # The routines' wrappers would add references of their own.
@@ -25,19 +24,26 @@ utils::globalVariables(c("_gpufuse_cpp_references", "_gpufuse_cpp_quick_replace"
   }
   # Testing the attributes first spares loops over doubles a call.
   has_floats <- !is.null(attr(x, "gpu_type")) || !is.null(attr(value, "gpu_type"))
-  if (has_floats && !is.null(both <- widened_floats(list(x, value)))) {
+  if (has_floats && may_widen(x, value) && !is.null(both <- widened_floats(list(x, value)))) {
     return(`[<-`(both[[1]], ..., value = both[[2]]))
   }
-  result <- .Call(`_gpufuse_cpp_quick_replace`, x, subscripts, value, references, sys.call())
+  result <- .Call(`_gpufuse_cpp_quick_replace`, x, subscripts, value, references, sys.call(), FALSE)
   if (!is.null(result)) {
     return(result)
   }
-  if (is.null(value)) value <- logical()
+  subscripts <- lapply(subscripts, decoded)
+  value <- decoded(value) %else% logical()
   route(
     list(x, value), labelled_replace(x, subscripts, value),
-    `[<-`(fetch(x), ..., value = fetch(value)), cpp_subscript_work(x, subscripts, value),
+    on_plain_values(`[<-`, x, subscripts, value = value), cpp_subscript_work(x, subscripts, value),
     takes_complex = TRUE
   )
+}
+
+# Putting x in a list for widened_floats() would keep it from being changed in place.
+may_widen <- function(x, value) {
+  (!is.null(attr(x, "gpu_type")) && has_long_integer(value)) ||
+    (is.integer(x) && !is.null(attr(value, "gpu_type")))
 }
 
 # For a call such as `[<-`(x, 1, 0), whose value has no name.
@@ -69,18 +75,27 @@ labelled_replace <- function(x, subscripts, value) {
 
 #' @export
 `[[<-.gpuArray` <- function(x, ..., value) {
+  references <- .Call(`_gpufuse_cpp_references`, x)
+  subscripts <- subscript_list(...)
   if (missing(value)) {
-    return(with_last_as_value(`[[<-`, x, subscript_list(...)))
+    return(with_last_as_value(`[[<-`, x, subscripts))
   }
-  if (!is.null(both <- widened_floats(list(x, value)))) {
+  if (may_widen(x, value) && !is.null(both <- widened_floats(list(x, value)))) {
     return(`[[<-`(both[[1]], ..., value = both[[2]]))
   }
-  route(list(x, value), takes_complex = TRUE, host = `[[<-`(fetch(x), ..., value = fetch(value)), {
+  result <- .Call(`_gpufuse_cpp_quick_replace`, x, subscripts, value, references, sys.call(), TRUE)
+  if (!is.null(result)) {
+    return(result)
+  }
+  subscripts <- element_subscripts(subscripts)
+  value <- decoded(value)
+  in_base_r <- function() on_plain_values(`[[<-`, x, subscripts, value = value)
+  route(list(x, value), takes_complex = TRUE, host = in_base_r(), {
     if (length(value) == 0) abort("shape", "replacement has length zero.")
     if (length(value) > 1) abort("shape", "more elements supplied than there are to replace.")
-    i <- if (...length() == 1) fetch(..1)
+    i <- if (length(subscripts) == 1) fetch(subscripts[[1]])
     may_grow <- length(i) == 1 && (is.character(i) || (is.numeric(i) && is.finite(i) && i >= 1))
-    at <- if (may_grow) list(as.vector(i)) else element_position(x, subscript_list(...))
+    at <- if (may_grow) list(as.vector(i)) else element_position(x, subscripts)
     if (anyNA(at) && !may_grow) abort("subscript", "subscript out of bounds.")
     labelled_replace(x, at, value)
   })

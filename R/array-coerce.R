@@ -1,29 +1,30 @@
 # The ways back to a plain R object, and conversions.
 
 #' @export
-as.vector.gpuArray <- function(x, mode = "any") as.vector(fetch(x), mode)
+as.vector.gpuArray <- function(x, mode = "any") as.vector(fetch_for_caller(x), mode)
 
 #' @export
-as.double.gpuArray <- function(x, ...) as.double(fetch(x))
+as.double.gpuArray <- function(x, ...) as.double(fetch_for_caller(x))
 
 #' @export
-as.matrix.gpuArray <- function(x, ...) if (is_dist(x)) dist_matrix(x) else as.matrix(fetch(x), ...)
+as.character.gpuArray <- function(x, ...) as.character(fetch_for_caller(x))
 
 #' @export
-as.array.gpuArray <- function(x, ...) as.array(fetch(x), ...)
+as.matrix.gpuArray <- function(x, ...) {
+  if (is_dist(x)) dist_matrix(x) else as.matrix(fetch_for_caller(x), ...)
+}
+
+#' @export
+as.array.gpuArray <- function(x, ...) as.array(fetch_for_caller(x), ...)
 
 # A package that knows nothing of gpufuse converts in order to be rid of any class, as Matrix does
 # before it fills a slot. So that caller gets a plain vector.
 convert_elements <- function(x, type, caller) {
   home <- topenv(caller)
   if (isNamespace(home) && !isBaseNamespace(home) && !knows_gpufuse(home)) {
-    return(as.vector(fetch(x), type))
+    return(as.vector(fetch_for_caller(x), type))
   }
   route(list(x), cpp_convert(x, type), as.vector(fetch(x), type))
-}
-
-knows_gpufuse <- function(namespace) {
-  "gpufuse" %in% c(getNamespaceName(namespace), names(getNamespaceImports(namespace)))
 }
 
 #' @export
@@ -34,10 +35,23 @@ as.logical.gpuArray <- function(x, ...) convert_elements(x, "logical", parent.fr
 
 #' @export
 as.data.frame.gpuArray <- function(x, row.names = NULL, optional = FALSE, ...) {
-  result <- as.data.frame(fetch(x), row.names = row.names, optional = optional, ...)
+  result <- as.data.frame(fetch_for_caller(x), row.names = row.names, optional = optional, ...)
   # A vector's column is named after the caller's expression.
   if (!optional && length(dim(x)) < 2) names(result) <- short_label(substitute(x))
   result
 }
 
 define(c("as.integer", "as.logical"), "Types", device = TRUE, compiled = TRUE)
+
+# Base R would keep the class, which names the old type.
+define(c("storage.mode<-", "mode<-"), "Types", via = "mask", direct = function(x, value) {
+  change <- function(values) as_users_call(host_function(.name)(values, value))
+  type <- if (holds_numbers(x)) typeof(change(vector(typeof(x))))
+  if (identical(type, typeof(x))) {
+    return(x)
+  }
+  if (is.complex(x) || !isTRUE(is.element(type, array_types))) {
+    return(rewrap(change(fetch(x)), list(x)))
+  }
+  route(list(x), cpp_with_attributes(cpp_convert(x, type), attributes(x)), change(fetch(x)))
+})

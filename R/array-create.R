@@ -6,8 +6,13 @@
 #' Arrays are values, as in base R. One of under a million elements may stay on the host until
 #' the device would gain: see `gpufuse.min_length` in [gpufuse-package].
 #'
+#' Compiled code that has read an array on the host, as `stats::var()` or an Rcpp function does, may
+#' still write to it later. So each later use of that array on the device first checks its values.
+#' Before a long loop, `x <- gpuVector(x)` or `gpuMatrix(x)` gives an array that needs no check.
+#'
 #' @param data,x A numeric, complex or logical vector, matrix, array or data frame, on the host or
 #'   the device. Shorter `data` is repeated to fill the array. Without `data` the array holds zeros.
+#'   A class such as `integer64` or `bit` gives the numbers that it prints.
 #' @param length,nrow,ncol,dim The size. By default, that of `data`.
 #' @param type `"double"`, `"float"`, `"integer"`, `"logical"`, `"complex"` or `"complex float"`.
 #'   By default, that of `data`. A float array stays float beside host numbers and integer arrays,
@@ -111,18 +116,11 @@ check_values <- function(x, name) if (!is.complex(x)) check_numbers(x, name)
 check_data <- function(data, name = "data") {
   if (is.data.frame(data)) {
     for (i in seq_along(data)) check_values(data[[i]], paste0(name, "$", names(data)[i]))
-    data[] <- lapply(data, fetch)
-    data <- as.matrix(data)
+    data <- as.matrix(fetch_within(decoded_within(data)))
   }
   check_values(data, name)
-  if (!is.object(data) || is_gpu(data)) {
-    return(data)
-  }
-  # The class may give the stored bits another meaning, as bit64's does.
-  values <- if (is.double(data)) as.double(data) else as.vector(unclass(data))
-  structure(
-    values, dim = dim(data), dimnames = dimnames(data), names = if (!is.array(data)) names(data)
-  )
+  data <- decoded(data)
+  if (is_foreign(data)) shaped_as(as.vector(unclass(data)), data) else data
 }
 
 check_type <- function(type, data) {

@@ -12,6 +12,7 @@ define("xor", "Operators", device = TRUE, compiled = function(x, y) (x | y) & !(
 
 #' @export
 #' @evalNamespace operator_methods()
+#' @export
 Ops.gpuArray <- function(e1, e2) {
   # Calling the routine through its wrapper, cpp_operator(), would cost a third more.
   result <- if (missing(e2)) {
@@ -25,11 +26,9 @@ Ops.gpuArray <- function(e1, e2) {
   operate_on_host(get(.Generic, baseenv()), if (missing(e2)) list(e1) else list(e1, e2))
 }
 
-# R looks first for the operator's own method for the first class, and each miss costs time.
 operator_methods <- function() {
   operators <- c("+", "-", "*", "/", "^", "==", "!=", "<", "<=", ">", ">=", "&", "|")
-  classes <- rep(c("gpuVector", "gpuMatrix"), each = length(operators))
-  sprintf('S3method("%s",%s,Ops.gpuArray)', operators, classes)
+  for_first_classes(operators, "Ops.gpuArray")
 }
 
 operate_on_host <- function(operator, operands) {

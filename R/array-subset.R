@@ -14,7 +14,11 @@ define("tail", "Subscripts", "utils", device = TRUE, compiled = function(x, n = 
   x[length(x) - kept + seq_len(kept)]
 })
 
-utils::globalVariables("_gpufuse_cpp_quick_subset")
+utils::globalVariables(c("_gpufuse_cpp_quick_subset", "_gpufuse_cpp_quick_element"))
+
+# S3 dispatch defines this in a method's frame, at less cost than parent.frame(). A method that is
+# called by its own name finds this one.
+.GenericCallEnv <- NULL # nolint: object_name_linter.
 
 gap <- alist(, )[1]
 
@@ -38,25 +42,34 @@ subscript_list <- function(...) {
 is_gap <- function(subscripts, k) is.symbol(subscripts[[k]]) && !nzchar(subscripts[[k]])
 
 # Loops notice each class for which R's search finds no method.
-#' @rawNamespace S3method("[", gpuVector, "[.gpuArray")
-#' @rawNamespace S3method("[", gpuMatrix, "[.gpuArray")
+for_first_classes <- function(generics, method = paste0(generics, ".gpuArray")) {
+  classes <- rep(setdiff(first_classes, "gpuArray"), each = length(generics))
+  sprintf('S3method("%s", %s, "%s")', generics, classes, method)
+}
+
+#' @evalNamespace for_first_classes("[")
 #' @export
 `[.gpuArray` <- function(x, ..., drop = TRUE) {
   plain_pair <- ...length() == 2 && !missing(..1) && !missing(..2)
   subscripts <- if (plain_pair) list(...) else subscript_list(...)
-  result <- .Call(`_gpufuse_cpp_quick_subset`, x, subscripts, drop)
+  result <- .Call(`_gpufuse_cpp_quick_subset`, x, subscripts, drop, .GenericCallEnv)
   if (!is.null(result)) {
     return(result)
   }
   drop <- !isFALSE(as.logical(fetch(drop))[1])
+  subscripts <- lapply(subscripts, decoded)
   in_base_r <- function() {
-    value <- fetch(x)[..., drop = drop]
+    value <- on_plain_values(`[`, x, subscripts, drop = drop)
     if (length(value) == 1 && is.null(dim(value))) value else rewrap(value, list(x))
   }
   work <- cpp_subscript_work(x, subscripts, NULL)
   route(list(x), labelled_subset(x, subscripts, drop), in_base_r(), work,
     wrap = FALSE, takes_complex = TRUE
   )
+}
+
+on_plain_values <- function(f, x, subscripts, ...) {
+  do.call(f, fetch_all(c(list(x), subscripts, list(...))), quote = TRUE)
 }
 
 labelled_subset <- function(x, subscripts, drop) {
@@ -131,12 +144,24 @@ match_dimnames <- function(wanted, x, k) {
   at
 }
 
+#' @evalNamespace for_first_classes("[[")
 #' @export
 `[[.gpuArray` <- function(x, ..., exact = TRUE) {
-  if (cpp_location(x) == "host" || is_small(x) || cpp_reads_element_on_host(x)) {
-    return(as_users_call(.subset2(x, ..., exact = exact)))
+  subscripts <- subscript_list(...)
+  result <- .Call(`_gpufuse_cpp_quick_element`, x, subscripts)
+  if (!is.null(result)) {
+    return(result)
   }
-  cpp_subset(x, element_position(x, subscript_list(...), exact), TRUE)
+  subscripts <- element_subscripts(subscripts)
+  if (cpp_location(x) == "host" || is_small(x) || cpp_reads_element_on_host(x)) {
+    return(as_users_call(do.call(function(...) .subset2(x, ..., exact = exact), subscripts, TRUE)))
+  }
+  cpp_subset(x, element_position(x, subscripts, exact), TRUE)
+}
+
+# `[[` takes a symbol for a name.
+element_subscripts <- function(subscripts) {
+  lapply(subscripts, function(i) if (is.symbol(i) && nzchar(i)) as.character(i) else decoded(i))
 }
 
 # The subscripts of `[[` as positive numbers. Base R resolves each, on its dimension's positions.

@@ -14,7 +14,8 @@
 #' @export
 gpu_evaluator <- function(fitness, ..., vectorized = FALSE) {
   check_fitness(fitness)
-  new_evaluator(fitness, lapply(list(...), keep_on_device), check_flag(vectorized, "vectorized"))
+  arguments <- lapply(decoded_within(list(...)), keep_on_device)
+  new_evaluator(fitness, arguments, check_flag(vectorized, "vectorized"))
 }
 
 # The closure holds the data once, and names `fitness`, so that the future package finds the

@@ -32,7 +32,8 @@ gpu_map <- function(f, ..., MoreArgs = NULL) {
   }
   f <- match.fun(f)
   if (!is.null(MoreArgs) && !is.list(MoreArgs)) abort("argument", "`MoreArgs` must be a list.")
-  vectors <- list(...)
+  vectors <- decoded_within(list(...))
+  MoreArgs <- decoded_within(MoreArgs)
   if (length(vectors) == 0) abort("argument", "give at least one vector to map over.")
   host <- function(vectors) {
     do.call(mapply, c(list(FUN = f), vectors, list(MoreArgs = fetch_all(MoreArgs))), quote = TRUE)

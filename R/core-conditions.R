@@ -22,8 +22,8 @@ leave_to_host <- function() decline("")
 
 need_elements <- function(...) if (any(lengths(list(...)) == 0)) leave_to_host()
 
-warn <- function(..., class = NULL) {
-  call <- user_call()
+warn <- function(..., class = NULL, call = user_call()) {
+  force(call)
   warning(warningCondition(paste0(...), class = c(class, "simpleWarning"), call = call))
 }
 

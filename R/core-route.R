@@ -34,17 +34,18 @@ why_declined <- function(expr, leave = return(reason)) {
   })
 }
 
-count_fallback <- function(reason) {
+count_fallback <- function(reason, call = user_call()) {
   policy <- getOption("gpufuse.fallback", "allow")
   check_choice(policy, c("allow", "warn", "error"), "gpufuse.fallback")
   if (policy == "error") {
     abort(
-      "fallback", "this needs the host, because ", reason, ".\n`gpufuse.fallback` is \"error\"."
+      "fallback", "this needs the host, because ", reason, ".\n`gpufuse.fallback` is \"error\".",
+      call = call
     )
   }
   cpp_count_fallback()
   if (policy == "warn") {
-    warn("this runs on the host, because ", reason, ".", class = "gpufuse_fallback")
+    warn("this runs on the host, because ", reason, ".", class = "gpufuse_fallback", call = call)
   }
 }
 

@@ -5,6 +5,13 @@
 # Base R copies attributes freely, so the class can end up on anything.
 holds_numbers <- function(x) typeof(x) %in% c("double", "integer", "logical", "complex")
 
+# The classes that come first in a device array's class, and what each is to S4 dispatch.
+s4_parents <- c(
+  gpuVector = "numeric", gpuInteger = "integer", gpuLogical = "logical", gpuComplex = "complex",
+  gpuMatrix = "matrix", gpuArray = "array"
+)
+first_classes <- names(s4_parents)
+
 is_foreign <- function(x) is.object(x) && !is_gpu(x)
 
 # Plain numbers become a device array, of floats if the operands call for that.

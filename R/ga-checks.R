@@ -78,7 +78,7 @@ search_space <- function(type, lower, upper, nBits = NULL) {
 }
 
 check_bound <- function(bound, name) {
-  if (is.data.frame(bound)) bound <- unlist(bound)
+  if (is.data.frame(bound)) bound <- unlist(decoded_within(bound))
   if (!is.numeric(bound) || length(bound) == 0) {
     abort("argument", "`", name, "` must be numbers, not ", describe_value(bound), ".")
   }

@@ -6,7 +6,7 @@ evolve <- function(settings, fitness, arguments, frame, call) {
   settings <- check_search(settings, frame)
   if (!is.null(frame$seed)) local_seed(frame$seed)
   job <- list(settings = c(settings, list(seed = draw_seed())), call = call)
-  job[c("fitness", "arguments")] <- list(fitness, arguments)
+  job[c("fitness", "arguments")] <- list(fitness, decoded_within(arguments))
   if (can_spread(settings, frame$parallel)) spread_runs(job) else search_here(job)
 }
 

@@ -9,14 +9,15 @@
 #'
 #' | Topic | In gpufuse |
 #' |---|---|
-#' | Classes | `gpuVector` or `gpuMatrix`, for every type. Test with [is_gpu()] |
+#' | Classes | Every type inherits from `gpuVector` or `gpuMatrix`. Test with [is_gpu()] |
 #' | Default type | That of the data, and double for zeros. `gpuR.default.type` is not read |
 #' | `typeof(x)` | R's own type, so `"double"` for floats. Ask [gpu_type()] |
 #' | Complex types | They are called `"complex"` and `"complex float"` |
 #' | `b <- a` | A copy, which costs nothing. Changing `b` leaves `a` alone, with no `deepcopy()` |
 #' | `block()`, `slice()` | They hold the values of the moment. Assigning into one is an error |
 #' | `inplace()` | It changes one variable. A function's caller keeps its own value |
-#' | `x[i, j]`, `x[, ]` | Device arrays. `x[]` and single elements are plain R values |
+#' | `x[i, j]`, `x[, ]` | Device arrays. `x[]`, a vector's `v[, ]` and single elements are plain |
+#' | `/` on integers | It gives doubles, where gpuR truncates. Use `as.integer(x / y)` for that |
 #' | `eigen()`, `svd()` | The values are in decreasing order |
 #' | `solve()`, `det()`, `qr()` | They pivot as base R's do |
 #' | `dist()` | A `dist` object. `distance(x, x)` is the full matrix, and takes `"sqEuclidean"` |

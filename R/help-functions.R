@@ -29,11 +29,12 @@
 #' @section Differences from a plain vector:
 #' * A device array has a class, which `class()`, `inherits()` and `identical()` see.
 #' * Inside other packages `is.vector()` is `FALSE` for it and `is.object()` is `TRUE`. If a
-#'   function refuses it, as `Matrix::Diagonal()` does, pass `x[]`.
+#'   function refuses it, as `Matrix::Diagonal()` does, pass `x[]`. Do so too beside plain values
+#'   in data.table's `fifelse()` and `rbindlist()`, and for a column in `cluster::daisy()`.
 #' * Inside a package that does not import gpufuse, `as.integer()` and `as.logical()` give plain
 #'   vectors.
 #' * `x[i] <- value` with numeric subscripts changes `x` in place, unless another array still reads
-#'   it. From R 4.5 on it copies `x`. Either way a call takes microseconds, so assign in bulk.
+#'   it. From R 4.6 on it copies `x`. Either way a call takes microseconds, so assign in bulk.
 #' * Mathematical functions may differ from R's in the last bits. `+ - * /` and `sqrt` do not.
 #' * A float array keeps `is.na()` but may not keep `NA` apart from `NaN`.
 #' * `cumsum()` and its kin stay `NaN` when an `NA` follows, as in R 4.2. R 4.5 turns to `NA`.

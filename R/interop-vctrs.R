@@ -2,12 +2,13 @@
 
 # vctrs looks up a method by the first class, or the type, of each of two values.
 vctrs_methods <- function() {
-  ours <- c("gpuVector", "gpuMatrix", "gpuArray")
-  all <- c(ours, "logical", "integer", "double", "complex")
-  pairs <- unique(rbind(expand.grid(x = ours, y = all), expand.grid(x = all, y = ours)))
+  all <- c(first_classes, "logical", "integer", "double", "complex")
+  pairs <- expand.grid(x = all, y = all)
+  pairs <- pairs[is.element(pairs$x, first_classes) | is.element(pairs$y, first_classes), ]
   c(
     sprintf("S3method(vctrs::vec_ptype2, %s.%s, plain_common_type)", pairs$x, pairs$y),
-    sprintf("S3method(vctrs::vec_cast, %s.%s, cast_plainly)", pairs$x, pairs$y)
+    sprintf("S3method(vctrs::vec_cast, %s.%s, cast_plainly)", pairs$x, pairs$y),
+    sprintf("S3method(vctrs::vec_ptype_abbr, %s, plain_type_label)", first_classes)
   )
 }
 
@@ -26,3 +27,10 @@ cast_plainly <- function(x, to, ...) {
   value <- vctrs::vec_cast(fetch(x), type, ...)
   if (is_gpu(to)) rewrap(value, list(to)) else value
 }
+
+plain_type_label <- function(x, ...) {
+  vctrs::vec_ptype_abbr(vector(typeof(x)), suffix_shape = FALSE)
+}
+
+#' @rawNamespace S3method(pillar::pillar_shaft, gpuArray, plain_column)
+plain_column <- function(x, ...) pillar::pillar_shaft(fetch(x), ...)

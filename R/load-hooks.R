@@ -44,7 +44,6 @@ cache_directory <- function() {
 }
 
 # S4 dispatch ignores the tail of an S3 class, so `sparse %*% v` needs these.
-s4_parents <- c(gpuVector = "numeric", gpuMatrix = "matrix", gpuArray = "array")
 s4_home <- list2env(list(.packageName = "gpufuse"))
 
 register_s4_classes <- function(...) {

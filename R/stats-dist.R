@@ -57,9 +57,9 @@ define("dist", "Distances", "stats",
       work = as.double(length(x)) * nrow(x) / 2, size = nrow(x)^2 / 2
     )
     with_attributes(values,
-      Size = nrow(x), Labels = rownames(x), Diag = diag, Upper = upper, method = method,
-      p = if (method == "minkowski") p, call = do.call(match.call, list(), envir = parent.frame()),
-      class = "dist"
+      Size = nrow(x), Labels = rownames(x), Diag = fetch(diag), Upper = fetch(upper),
+      method = method, p = if (method == "minkowski") fetch(p),
+      call = do.call(match.call, list(), envir = parent.frame()), class = "dist"
     )
   }
 )

@@ -99,6 +99,7 @@ distribution_tags <- function() {
 }
 
 distribution <- function(name, operands, flags, type) {
+  operands <- lapply(operands, decoded)
   for (argument in names(operands)) check_numbers(operands[[argument]], argument)
   for (argument in names(flags)) flags[[argument]] <- check_flag(flags[[argument]], argument)
   operands <- settle_parameters(name, operands)

@@ -68,10 +68,16 @@ define("weighted.mean", "Moments", "stats",
   }
 )
 
-define("scale", "Moments", device = function(x, center = TRUE, scale = TRUE) {
-  x <- as_matrix(x)
-  scale_columns(x, check_scaling(center, "center", x), check_scaling(scale, "scale", x))
-})
+# The mask keeps a device `center` or `scale` out of a host matrix's attributes.
+define("scale", "Moments",
+  via = c("method", "mask"), when = quote(is_gpu(center) || is_gpu(scale)),
+  forces = c("x", "center", "scale"),
+  before = quote(if (!is_gpu(x)) return(as_users_call(call_original(.name)))),
+  device = function(x, center = TRUE, scale = TRUE) {
+    x <- as_matrix(x)
+    scale_columns(x, check_scaling(center, "center", x), check_scaling(scale, "scale", x))
+  }
+)
 
 # TRUE, FALSE, or plain numbers, one for each column.
 check_scaling <- function(value, name, x) {

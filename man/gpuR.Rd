@@ -80,14 +80,15 @@ gpuR's names for making and changing arrays, and \link{gpuR-devices} has those f
 
 Where gpuR departs from base R, gpufuse follows base R.\tabular{ll}{
    Topic \tab In gpufuse \cr
-   Classes \tab \code{gpuVector} or \code{gpuMatrix}, for every type. Test with \code{\link[=is_gpu]{is_gpu()}} \cr
+   Classes \tab Every type inherits from \code{gpuVector} or \code{gpuMatrix}. Test with \code{\link[=is_gpu]{is_gpu()}} \cr
    Default type \tab That of the data, and double for zeros. \code{gpuR.default.type} is not read \cr
    \code{typeof(x)} \tab R's own type, so \code{"double"} for floats. Ask \code{\link[=gpu_type]{gpu_type()}} \cr
    Complex types \tab They are called \code{"complex"} and \code{"complex float"} \cr
    \code{b <- a} \tab A copy, which costs nothing. Changing \code{b} leaves \code{a} alone, with no \code{deepcopy()} \cr
    \code{block()}, \code{slice()} \tab They hold the values of the moment. Assigning into one is an error \cr
    \code{inplace()} \tab It changes one variable. A function's caller keeps its own value \cr
-   \code{x[i, j]}, \code{x[, ]} \tab Device arrays. \code{x[]} and single elements are plain R values \cr
+   \code{x[i, j]}, \code{x[, ]} \tab Device arrays. \code{x[]}, a vector's \code{v[, ]} and single elements are plain \cr
+   \code{/} on integers \tab It gives doubles, where gpuR truncates. Use \code{as.integer(x / y)} for that \cr
    \code{eigen()}, \code{svd()} \tab The values are in decreasing order \cr
    \code{solve()}, \code{det()}, \code{qr()} \tab They pivot as base R's do \cr
    \code{dist()} \tab A \code{dist} object. \code{distance(x, x)} is the full matrix, and takes \code{"sqEuclidean"} \cr

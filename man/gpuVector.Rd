@@ -34,7 +34,8 @@ gpu_type(x)
 }
 \arguments{
 \item{data, x}{A numeric, complex or logical vector, matrix, array or data frame, on the host or
-the device. Shorter \code{data} is repeated to fill the array. Without \code{data} the array holds zeros.}
+the device. Shorter \code{data} is repeated to fill the array. Without \code{data} the array holds zeros.
+A class such as \code{integer64} or \code{bit} gives the numbers that it prints.}
 
 \item{length, nrow, ncol, dim}{The size. By default, that of \code{data}.}
 
@@ -60,6 +61,10 @@ Copy data to the device. The result is a real R vector, matrix or array: the fun
 \details{
 Arrays are values, as in base R. One of under a million elements may stay on the host until
 the device would gain: see \code{gpufuse.min_length} in \link{gpufuse-package}.
+
+Compiled code that has read an array on the host, as \code{stats::var()} or an Rcpp function does, may
+still write to it later. So each later use of that array on the device first checks its values.
+Before a long loop, \code{x <- gpuVector(x)} or \code{gpuMatrix(x)} gives an array that needs no check.
 }
 \examples{
 x <- gpuVector(1:10, type = "double")

@@ -40,7 +40,7 @@ Matrices have more in \link{gpufuse-linear-algebra}, \link{gpufuse-cor} and \lin
 \item \strong{Spectra:} \code{eigen}, \code{prcomp}, \code{svd}
 \item \strong{Subscripts:} \code{[}, \verb{[<-}, \code{[[}, \verb{[[<-}, \code{head}, \code{replace}, \code{rev}, \code{tail}
 \item \strong{Summaries:} \code{all}, \code{any}, \code{max}, \code{mean}, \code{min}, \code{prod}, \code{range}, \code{sum}
-\item \strong{Types:} \code{as.integer}, \code{as.logical}
+\item \strong{Types:} \code{as.integer}, \code{as.logical}, \verb{mode<-}, \verb{storage.mode<-}
 }
 }
 
@@ -75,11 +75,12 @@ without gpufuse, with the same results, errors and order of evaluation.
 \itemize{
 \item A device array has a class, which \code{class()}, \code{inherits()} and \code{identical()} see.
 \item Inside other packages \code{is.vector()} is \code{FALSE} for it and \code{is.object()} is \code{TRUE}. If a
-function refuses it, as \code{Matrix::Diagonal()} does, pass \code{x[]}.
+function refuses it, as \code{Matrix::Diagonal()} does, pass \code{x[]}. Do so too beside plain values
+in data.table's \code{fifelse()} and \code{rbindlist()}, and for a column in \code{cluster::daisy()}.
 \item Inside a package that does not import gpufuse, \code{as.integer()} and \code{as.logical()} give plain
 vectors.
 \item \code{x[i] <- value} with numeric subscripts changes \code{x} in place, unless another array still reads
-it. From R 4.5 on it copies \code{x}. Either way a call takes microseconds, so assign in bulk.
+it. From R 4.6 on it copies \code{x}. Either way a call takes microseconds, so assign in bulk.
 \item Mathematical functions may differ from R's in the last bits. \verb{+ - * /} and \code{sqrt} do not.
 \item A float array keeps \code{is.na()} but may not keep \code{NA} apart from \code{NaN}.
 \item \code{cumsum()} and its kin stay \code{NaN} when an \code{NA} follows, as in R 4.2. R 4.5 turns to \code{NA}.
@@ -157,6 +158,7 @@ mean(x, na.rm = TRUE)
 \alias{match}
 \alias{matrix}
 \alias{max.col}
+\alias{mode<-}
 \alias{mvfft}
 \alias{norm}
 \alias{order}
@@ -210,9 +212,11 @@ mean(x, na.rm = TRUE)
 \alias{rowMeans}
 \alias{rowSums}
 \alias{rowsum}
+\alias{scale}
 \alias{sd}
 \alias{solve}
 \alias{stack}
+\alias{storage.mode<-}
 \alias{svd}
 \alias{sweep}
 \alias{table}

@@ -40,7 +40,8 @@ and \code{\link[=gpu_canny]{gpu_canny()}} use the device at any size.
 
 The \emph{host route} fetches the operands, calls base R and wraps the result again. It serves
 machines with no device, doubles on a device without double precision, and operands such as
-dates or strings. \code{\link[=gpu_stats]{gpu_stats()}} counts it.
+dates or strings. \code{\link[=gpu_stats]{gpu_stats()}} counts it. It also counts each download of 10,000 elements or
+more inside a function that has no device form, but not converting, printing or saving an array.
 
 The 256 MiB of kernels that were used last are kept in \code{tools::R_user_dir("gpufuse", "cache")},
 which may be deleted at any time. \code{vignette("limits", "gpufuse")} has the other limits.

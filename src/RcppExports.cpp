@@ -81,6 +81,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// fetch_for_caller
+SEXP fetch_for_caller(SEXP x);
+RcppExport SEXP _gpufuse_fetch_for_caller(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(fetch_for_caller(x));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_type
 std::string cpp_type(SEXP x);
 RcppExport SEXP _gpufuse_cpp_type(SEXP xSEXP) {
@@ -1393,14 +1403,26 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_quick_subset
-SEXP cpp_quick_subset(SEXP x, SEXP subscripts, SEXP drop);
-RcppExport SEXP _gpufuse_cpp_quick_subset(SEXP xSEXP, SEXP subscriptsSEXP, SEXP dropSEXP) {
+SEXP cpp_quick_subset(SEXP x, SEXP subscripts, SEXP drop, SEXP caller);
+RcppExport SEXP _gpufuse_cpp_quick_subset(SEXP xSEXP, SEXP subscriptsSEXP, SEXP dropSEXP, SEXP callerSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
     Rcpp::traits::input_parameter< SEXP >::type subscripts(subscriptsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type drop(dropSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_quick_subset(x, subscripts, drop));
+    Rcpp::traits::input_parameter< SEXP >::type caller(callerSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_quick_subset(x, subscripts, drop, caller));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_quick_element
+SEXP cpp_quick_element(SEXP x, SEXP subscripts);
+RcppExport SEXP _gpufuse_cpp_quick_element(SEXP xSEXP, SEXP subscriptsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type subscripts(subscriptsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_quick_element(x, subscripts));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -1415,8 +1437,8 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_quick_replace
-SEXP cpp_quick_replace(SEXP x, SEXP subscripts, SEXP value, int references, SEXP call);
-RcppExport SEXP _gpufuse_cpp_quick_replace(SEXP xSEXP, SEXP subscriptsSEXP, SEXP valueSEXP, SEXP referencesSEXP, SEXP callSEXP) {
+SEXP cpp_quick_replace(SEXP x, SEXP subscripts, SEXP value, int references, SEXP call, bool single);
+RcppExport SEXP _gpufuse_cpp_quick_replace(SEXP xSEXP, SEXP subscriptsSEXP, SEXP valueSEXP, SEXP referencesSEXP, SEXP callSEXP, SEXP singleSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
@@ -1424,7 +1446,8 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< SEXP >::type value(valueSEXP);
     Rcpp::traits::input_parameter< int >::type references(referencesSEXP);
     Rcpp::traits::input_parameter< SEXP >::type call(callSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_quick_replace(x, subscripts, value, references, call));
+    Rcpp::traits::input_parameter< bool >::type single(singleSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_quick_replace(x, subscripts, value, references, call, single));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -1596,6 +1619,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_rewrap", (DL_FUNC) &_gpufuse_cpp_rewrap, 2},
     {"_gpufuse_cpp_with_attributes", (DL_FUNC) &_gpufuse_cpp_with_attributes, 2},
     {"_gpufuse_fetch", (DL_FUNC) &_gpufuse_fetch, 1},
+    {"_gpufuse_fetch_for_caller", (DL_FUNC) &_gpufuse_fetch_for_caller, 1},
     {"_gpufuse_cpp_type", (DL_FUNC) &_gpufuse_cpp_type, 1},
     {"_gpufuse_cpp_prefers_float", (DL_FUNC) &_gpufuse_cpp_prefers_float, 1},
     {"_gpufuse_cpp_location", (DL_FUNC) &_gpufuse_cpp_location, 1},
@@ -1712,9 +1736,10 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_values_at", (DL_FUNC) &_gpufuse_cpp_values_at, 2},
     {"_gpufuse_cpp_match", (DL_FUNC) &_gpufuse_cpp_match, 3},
     {"_gpufuse_cpp_duplicated", (DL_FUNC) &_gpufuse_cpp_duplicated, 3},
-    {"_gpufuse_cpp_quick_subset", (DL_FUNC) &_gpufuse_cpp_quick_subset, 3},
+    {"_gpufuse_cpp_quick_subset", (DL_FUNC) &_gpufuse_cpp_quick_subset, 4},
+    {"_gpufuse_cpp_quick_element", (DL_FUNC) &_gpufuse_cpp_quick_element, 2},
     {"_gpufuse_cpp_references", (DL_FUNC) &_gpufuse_cpp_references, 1},
-    {"_gpufuse_cpp_quick_replace", (DL_FUNC) &_gpufuse_cpp_quick_replace, 5},
+    {"_gpufuse_cpp_quick_replace", (DL_FUNC) &_gpufuse_cpp_quick_replace, 6},
     {"_gpufuse_cpp_reads_element_on_host", (DL_FUNC) &_gpufuse_cpp_reads_element_on_host, 1},
     {"_gpufuse_cpp_subset", (DL_FUNC) &_gpufuse_cpp_subset, 3},
     {"_gpufuse_cpp_replace", (DL_FUNC) &_gpufuse_cpp_replace, 3},

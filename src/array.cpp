@@ -1,6 +1,8 @@
 // Exports: making device arrays, reshaping them, and getting their values back.
+#include "bridge/callers.h"
 #include "bridge/host_work.h"
 #include "bridge/placement.h"
+#include "bridge/subscript.h"
 #include "gpufuse_types.h"
 #include "memory/collector.h"
 #include "schedule/evaluate.h"
@@ -62,6 +64,7 @@ SEXP cpp_array(SEXP value, bool as_float) {
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_rewrap(SEXP value, SEXP operands) {
   if (Rf_isObject(value) != FALSE || obstacle(value, Numbers::any) != nullptr) return value;
+  if (serves_host_reader(static_cast<double>(XLENGTH(value)))) return value;
   return cpp_array(value, prefers_float(elements_of(operands)));
 }
 
@@ -84,6 +87,13 @@ SEXP cpp_with_attributes(SEXP x, SEXP attributes) {
 
 // [[Rcpp::export(rng = false)]]
 SEXP fetch(SEXP x) { return plain_value(x); }
+
+// fetch() for as.vector() and its kin, which are the host route inside another package's function.
+// [[Rcpp::export(rng = false)]]
+SEXP fetch_for_caller(SEXP x) {
+  if (is_only_on_device(x)) note_download(x, true);
+  return plain_value(x);
+}
 
 // [[Rcpp::export(rng = false)]]
 std::string cpp_type(SEXP x) {

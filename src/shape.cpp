@@ -1,5 +1,6 @@
 // Exports: joining and resizing arrays.
 #include "algorithms/subscript/assign.h"
+#include "bridge/host_work.h"
 #include "gpufuse_types.h"
 
 using namespace gpufuse;
@@ -23,7 +24,7 @@ NodePtr cpp_resize(const AnyNode& x, Index length) { return resize(x, length); }
 SEXP cpp_classed(SEXP value, bool as_float) {
   const Rcpp::Shield<SEXP> result(copy_of(value));
   SHALLOW_DUPLICATE_ATTRIB(result, value);
-  return adopt(result, as_float);
+  return held_on_host(adopt(result, as_float));
 }
 
 // [[Rcpp::export(rng = false)]]

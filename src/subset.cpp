@@ -5,13 +5,14 @@
 #include <climits>
 
 #include "algorithms/subscript/assign.h"
+#include "bridge/callers.h"
+#include "bridge/element_loops.h"
 #include "bridge/host_work.h"
 #include "bridge/in_place.h"
 #include "bridge/placement.h"
 #include "bridge/settings.h"
 #include "bridge/subscript.h"
 #include "gpufuse_types.h"
-#include "memory/heuristics.h"
 
 using namespace gpufuse;
 
@@ -19,6 +20,9 @@ namespace {
 
 // A bound on the elements chosen, unless a subscript is negative or a recycled mask.
 double numbers_chosen(SEXP x, SEXP subscripts) {
+  if (Rf_xlength(subscripts) == 1 && VECTOR_ELT(subscripts, 0) == R_MissingArg) {
+    return static_cast<double>(Rf_xlength(x));
+  }
   SEXP dim = Rf_getAttrib(x, R_DimSymbol);
   double product = 1;
   for (R_xlen_t k = 0; k < Rf_xlength(subscripts); ++k) {
@@ -34,6 +38,25 @@ bool may_spread(SEXP subscript) {
   if (TYPEOF(subscript) != INTSXP && TYPEOF(subscript) != REALSXP)
     return TYPEOF(subscript) == LGLSXP;
   return is_only_on_device(subscript) || Rf_asReal(subscript) <= 0;
+}
+
+bool any_subscript(SEXP subscripts, bool (*test)(SEXP)) {
+  for (R_xlen_t k = 0; k < Rf_xlength(subscripts); ++k) {
+    if (test(VECTOR_ELT(subscripts, k))) return true;
+  }
+  return false;
+}
+
+// Whether the subscripts choose too few elements to be worth a launch.
+bool chooses_few(SEXP x, SEXP subscripts) {
+  const double chosen = numbers_chosen(x, subscripts);
+  return (chosen <= 1 || chosen < min_length()) && !any_subscript(subscripts, may_spread);
+}
+
+// A class such as integer64 may give its storage another meaning. A factor's codes stand as they
+// are.
+bool may_need_decoding(SEXP x) {
+  return Rf_isObject(x) != FALSE && !is_gpu(x) && Rf_isFactor(x) == FALSE;
 }
 
 bool has_labels(SEXP x) {
@@ -55,7 +78,10 @@ void set_extents(SEXP result, const std::vector<Subscript>& subscripts, bool dro
 // A single element comes back as a plain value.
 SEXP subset(SEXP x, SEXP subscripts, bool drop) {
   const std::vector<Subscript> chosen = read_subscripts(x, subscripts);
+  ElementUse* use = element_use_of(x);
+  const bool still_in_parts = use != nullptr && !use->used_whole && chooses_few(x, subscripts);
   const NodePtr node = extract(node_of(x, false, Numbers::any), chosen);
+  if (still_in_parts) use->used_whole = false;
   if (node->length == 1 && (drop || chosen.size() == 1)) return download_vector(node);
   note_part(node);
   const Rcpp::Shield<SEXP> result(make_altrep(node));
@@ -111,25 +137,6 @@ double work_of(SEXP x, SEXP subscripts, SEXP value) {
                   static_cast<double>(std::max(Rf_xlength(x), Rf_xlength(value))));
 }
 
-// Whether to read one element of x from a host copy. A loop over the elements would wait for the
-// device each time, so x is downloaded once the waits have cost as much as that does.
-bool reads_element_on_host(SEXP x) {
-  constexpr Index elements_per_wait = 20000;
-  constexpr Index free_reads = 16;
-  constexpr Index longest_copy = Index{1} << 27;
-  constexpr std::size_t most_watched = 64;
-  auto& reads = heuristics().element_reads;
-
-  if (min_length() == 0) return false;
-  if (!is_only_on_device(x)) return true;
-  if (XLENGTH(x) > longest_copy) return false;
-  if (reads.size() > most_watched) reads.clear();
-  SEXP altrep = find_altrep(x);
-  if (++reads[node_slot(altrep)] <= free_reads + XLENGTH(x) / elements_per_wait) return false;
-  ensure_host_copy(altrep);
-  return true;
-}
-
 // Base R's nanoseconds for an element.
 constexpr double kSubscriptWeight = 3;
 
@@ -146,8 +153,11 @@ Plan plan_for(SEXP x, SEXP subscripts, SEXP value) {
     spreads = spreads || may_spread(subscript);
     named = named || TYPEOF(subscript) == STRSXP;
     plain = plain && (TYPEOF(subscript) == STRSXP || is_plain_subscript(subscript));
+    plain = plain && !may_need_decoding(subscript);
   }
   if (!plain) return Plan::route;
+  // A few elements that the host can read are not worth an upload, or a wait.
+  if (reads && chooses_few(x, subscripts) && reads_elements_on_host(x)) return Plan::host;
 
   const double chosen = numbers_chosen(x, subscripts);
   std::vector<SEXP> operands = elements_of(subscripts);
@@ -162,22 +172,49 @@ Plan plan_for(SEXP x, SEXP subscripts, SEXP value) {
     return fits ? Plan::host : Plan::route;
   }
   if (where == Place::host_route) return Plan::route;
-  if (reads && !spreads) {
-    // A few elements that the host can read are not worth an upload, or a wait.
-    if (chosen < min_length() && !is_only_on_device(x)) return Plan::host;
-    if (chosen == 1 && reads_element_on_host(x)) return Plan::host;
-  }
   const bool one_dimensional = Rf_length(Rf_getAttrib(x, R_DimSymbol)) == 1;
   return named || one_dimensional || !context().info().fp64 ? Plan::route : Plan::device;
+}
+
+// x[], and gpuR's v[, ] for a vector.
+bool asks_for_values(SEXP x, SEXP subscripts) {
+  if (VECTOR_ELT(subscripts, 0) != R_MissingArg) return false;
+  return XLENGTH(subscripts) == 1 || (XLENGTH(subscripts) == 2 && Rf_isArray(x) == FALSE &&
+                                      VECTOR_ELT(subscripts, 1) == R_MissingArg);
+}
+
+// Whether `[[<-` does with these what `[<-` does: each is one position, inside x.
+bool are_single_positions(SEXP x, SEXP subscripts) {
+  SEXP dim = Rf_getAttrib(x, R_DimSymbol);
+  const int count = Rf_length(subscripts);
+  if (count > 1 && count != Rf_length(dim)) return false;
+  for (int k = 0; k < count; ++k) {
+    SEXP i = VECTOR_ELT(subscripts, k);
+    if ((TYPEOF(i) != INTSXP && TYPEOF(i) != REALSXP) || XLENGTH(i) != 1) return false;
+    const auto extent = static_cast<double>(count == 1 ? XLENGTH(x) : INTEGER_ELT(dim, k));
+    if (!(Rf_asReal(i) >= 1 && Rf_asReal(i) <= extent)) return false;
+  }
+  return true;
+}
+
+// Whether an assignment that may change x in place should do so on the host.
+bool assigns_on_host(SEXP x, SEXP subscripts, SEXP value, bool few) {
+  if (few) return writes_elements_on_host(x);
+  SEXP altrep = find_altrep(x);
+  return (altrep == nullptr || !has_node(altrep)) && !is_only_on_device(value) &&
+         place(work_on({}, 0, numbers_chosen(x, subscripts))) == Place::host;
 }
 
 }  // namespace
 
 // The whole of `[` in the common cases, since loops make many calls. NULL leaves it to route().
+// `caller` is the frame that the call was made from.
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_quick_subset(SEXP x, SEXP subscripts, SEXP drop) {
-  if (Rf_xlength(subscripts) == 1 && VECTOR_ELT(subscripts, 0) == R_MissingArg) {
-    return plain_value(x);
+SEXP cpp_quick_subset(SEXP x, SEXP subscripts, SEXP drop, SEXP caller) {
+  if (asks_for_values(x, subscripts)) return plain_value(x);
+  if (TYPEOF(VECTOR_ELT(subscripts, 0)) == LGLSXP && is_frame_of_rank(caller)) {
+    if (is_only_on_device(x)) note_download(x, true);
+    return plain_value(Rcpp::Shield<SEXP>(subset_on_host(x, subscripts, drop)));
   }
   if (TYPEOF(drop) != LGLSXP) return R_NilValue;
   const Plan plan = plan_for(x, subscripts, R_NilValue);
@@ -185,10 +222,19 @@ SEXP cpp_quick_subset(SEXP x, SEXP subscripts, SEXP drop) {
   return plan == Plan::device ? subset(x, subscripts, Rf_asLogical(drop) != FALSE) : R_NilValue;
 }
 
+// The same for `[[`.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_quick_element(SEXP x, SEXP subscripts) {
+  if (!are_single_positions(x, subscripts)) return R_NilValue;
+  const Rcpp::Shield<SEXP> drop(Rf_ScalarLogical(TRUE));
+  const Rcpp::Shield<SEXP> element(cpp_quick_subset(x, subscripts, drop, R_NilValue));
+  return Rf_isNull(element) ? R_NilValue : copy_of(element);
+}
+
 // The number of R's references to x. NA where R does not tell packages.
 // [[Rcpp::export(rng = false)]]
 int cpp_references(SEXP x) {
-#if R_VERSION < R_Version(4, 5, 0)
+#if R_VERSION < R_Version(4, 6, 0)
   return REFCNT(x);
 #else
   static_cast<void>(x);
@@ -197,20 +243,32 @@ int cpp_references(SEXP x) {
 }
 
 // cpp_quick_subset() for `[<-`. `references` is x's count when the method began, and `call` the
-// method's. R has copied a shared `*tmp*` by then, but a subscript may have kept it since.
+// method's. R has copied a shared `*tmp*` by then, but a subscript may have kept it since. `single`
+// is for `[[<-`.
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_quick_replace(SEXP x, SEXP subscripts, SEXP value, int references, SEXP call) {
+SEXP cpp_quick_replace(SEXP x, SEXP subscripts, SEXP value, int references, SEXP call,
+                       bool single) {
   static SEXP target = Rf_install("*tmp*");
   const bool owned =
       CADR(call) == target && references != NA_INTEGER && cpp_references(x) == references;
-  if (owned && replace_in_place(x, subscripts, value)) return x;
-  const Plan plan = Rf_isNull(value) ? Plan::route : plan_for(x, subscripts, value);
-  if (plan == Plan::host) return replace_on_host(x, subscripts, value);
-  return plan == Plan::device ? with_attributes_of(x, replace(x, subscripts, value)) : R_NilValue;
+  if (single && (Rf_xlength(value) != 1 || !are_single_positions(x, subscripts))) return R_NilValue;
+  if (Rf_isNull(value) || any_subscript(subscripts, may_need_decoding)) return R_NilValue;
+  const bool few = owned && chooses_few(x, subscripts);
+  const bool on_host = owned && assigns_on_host(x, subscripts, value, few);
+  if (owned && replace_in_place(x, subscripts, value, on_host)) return x;
+
+  const Plan plan = plan_for(x, subscripts, value);
+  if (plan == Plan::route) return R_NilValue;
+  if (plan == Plan::host || (few && on_host)) return replace_on_host(x, subscripts, value);
+  // The copy carries on the loop that x was in.
+  const ElementUse use = few ? *element_use_of(x) : ElementUse{};
+  SEXP result = with_attributes_of(x, replace(x, subscripts, value));
+  element_use(result) = use;
+  return result;
 }
 
 // [[Rcpp::export(rng = false)]]
-bool cpp_reads_element_on_host(SEXP x) { return reads_element_on_host(x); }
+bool cpp_reads_element_on_host(SEXP x) { return reads_elements_on_host(x); }
 
 // The values and dim of x[...]. `drop` removes extents of 1.
 // [[Rcpp::export(rng = false)]]

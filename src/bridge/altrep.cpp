@@ -1,4 +1,4 @@
-// data1 points to the node, and data2 is the host copy.
+// data1 points to a Slot, and data2 is the host copy.
 //
 // There is no Serialized_state method on purpose: R then saves the plain values, and the file opens
 // without this package.
@@ -9,8 +9,11 @@
 #include <algorithm>
 #include <utility>
 
+#include "bridge/callers.h"
+#include "bridge/checksum.h"
 #include "bridge/settings.h"
 #include "memory/collector.h"
+#include "memory/host.h"
 #include "memory/spill.h"
 #include "schedule/evaluate.h"
 #include "schedule/policy.h"
@@ -26,16 +29,26 @@ R_altrep_class_t integer_class;
 R_altrep_class_t logical_class;
 R_altrep_class_t complex_class;
 
-// Base R asks for the data pointer or an element once for each element, so the answer is kept here.
 struct Slot {
   NodePtr node;
+  // Of the host copy. Base R asks for it, or for an element, once for each element.
   void* data = nullptr;
+  // Whether other code has been given `data`. It may write there at any later time, even if it
+  // asked only to read, as some versions of Rcpp do.
+  bool exposed = false;
+  // Of an exposed host copy, when it agreed with the node.
+  std::size_t checksum = 0;
+  // Of the values, after drop_node().
+  std::optional<Type> type;
+  ElementUse use;
 };
 
 Slot& slot_of(SEXP x) { return *static_cast<Slot*>(R_ExternalPtrAddr(R_altrep_data1(x))); }
 
 // The vector that R last asked for its data pointer.
 SEXP last_probed = nullptr;
+// Set while data_for_reading() asks for a pointer, which no other code will see.
+bool own_request = false;
 
 SEXPTYPE sexptype_of(Type type) {
   if (is_complex(type)) return CPLXSXP;
@@ -54,57 +67,89 @@ void finalize(SEXP pointer) {
   R_ClearExternalPtr(pointer);
 }
 
-// No exception may cross an ALTREP callback.
-SEXP values(SEXP x) {
-  SEXP copy = host_copy(x);
-  if (!Rf_isNull(copy)) return copy;
-  return at_edge([x] {
-    const InsideCallback inside;
-    owe_collection();
-    return ensure_host_copy(x);
-  });
+SEXP make_empty(SEXPTYPE type) {
+  const Rcpp::Shield<SEXP> pointer(R_MakeExternalPtr(nullptr, R_NilValue, R_NilValue));
+  R_RegisterCFinalizerEx(pointer, finalize, FALSE);
+  R_SetExternalPtrAddr(pointer, std::make_unique<Slot>().release());
+  return R_new_altrep(class_for(type), pointer, R_NilValue);
 }
 
-void* data_of(SEXP x, Slot& slot) {
-  if (slot.data == nullptr) slot.data = host_array(values(x)).data;
-  return slot.data;
+SEXP make_with_node(NodePtr node) {
+  SEXP x = make_empty(sexptype_of(node->type));
+  slot_of(x).node = std::move(node);
+  return x;
+}
+
+void set_host_copy(SEXP x, SEXP values) {
+  R_set_altrep_data2(x, values);
+  slot_of(x).data = host_array(values).data;
+}
+
+std::size_t checksum_of(SEXP x, int threads) { return checksum(host_array(host_copy(x)), threads); }
+
+void expose(SEXP x, int threads) {
+  Slot& slot = slot_of(x);
+  if (slot.node && !slot.exposed) slot.checksum = checksum_of(x, threads);
+  slot.exposed = true;
 }
 
 R_xlen_t length_method(SEXP x) {
-  const NodePtr& node = node_slot(x);
+  const NodePtr& node = slot_of(x).node;
   return node ? node->length : XLENGTH(host_copy(x));
 }
 
-// Null leaves the copying to R.
 SEXP duplicate_method(SEXP x, Rboolean /*deep*/) {
-  if (!node_slot(x)) return nullptr;
+  const Slot& slot = slot_of(x);
+  if (Rf_isNull(host_copy(x))) return make_with_node(slot.node);
   // Copies of an ordinary vector, such as a factor, must stay readable in a forked process.
-  const bool ordinary = !Rf_isNull(host_copy(x)) && Rf_inherits(x, "gpuArray") == FALSE;
-  return ordinary ? Rf_duplicate(host_copy(x)) : make_altrep(node_slot(x));
+  if (Rf_inherits(x, "gpuArray") == FALSE) return Rf_duplicate(host_copy(x));
+  if (slot.node && !slot.exposed) return make_with_node(slot.node);
+  return make_altrep_on_host(Rcpp::Shield<SEXP>(Rf_duplicate(host_copy(x))));
 }
 
-void* dataptr_method(SEXP x, Rboolean writable) {
-  Slot& slot = slot_of(x);
-  void* data = data_of(x, slot);
-  if (writable != FALSE) slot.node.reset();
-  return data;
+// No exception may cross an ALTREP callback. Conditions are raised while the vector is whole, so a
+// handler may read it or leave.
+void* dataptr_method(SEXP x, Rboolean /*writable*/) {
+  const Slot& slot = slot_of(x);
+  if (slot.exposed) return slot.data;
+  const bool exposes = !std::exchange(own_request, false);
+  if (Rf_isNull(host_copy(x))) {
+    at_edge([=] {
+      const InsideCallback inside;
+      owe_collection();
+      note_download(x, false);
+      ensure_host_copy(x);
+      if (exposes) expose(x, host::threads());
+      return R_NilValue;
+    });
+  } else if (exposes) {
+    // This may not be R's own thread, which alone can read an option.
+    expose(x, 1);
+  }
+  return slot.data;
+}
+
+// Code that reads an element expects no collection, and R turns it off around dataptr_method().
+const void* data_for_reading(SEXP x) {
+  if (const void* data = slot_of(x).data) return data;
+  own_request = true;
+  return DATAPTR_RO(x);
 }
 
 const void* dataptr_or_null_method(SEXP x) {
   last_probed = x;
-  return Rf_isNull(host_copy(x)) ? nullptr : host_array(host_copy(x)).data;
+  return slot_of(x).data;
 }
 
 template <typename T>
 T element_method(SEXP x, R_xlen_t i) {
-  return static_cast<const T*>(data_of(x, slot_of(x)))[i];
+  return static_cast<const T*>(data_for_reading(x))[i];
 }
 
 template <typename T>
 R_xlen_t region_method(SEXP x, R_xlen_t first, R_xlen_t count, T* out) {
-  SEXP copy = values(x);
-  count = std::min(count, XLENGTH(copy) - first);
-  std::copy_n(static_cast<const T*>(DATAPTR_RO(copy)) + first, count, out);
+  count = std::min(count, length_method(x) - first);
+  std::copy_n(static_cast<const T*>(data_for_reading(x)) + first, count, out);
   return count;
 }
 
@@ -137,11 +182,13 @@ void register_altrep_classes(DllInfo* dll) {
 SEXP make_altrep(NodePtr node) {
   if (node->type == Type::index) node = convert(node, Type::float64);
   admit(*node);
-  const SEXPTYPE type = sexptype_of(node->type);
-  const Rcpp::Shield<SEXP> pointer(R_MakeExternalPtr(nullptr, R_NilValue, R_NilValue));
-  R_RegisterCFinalizerEx(pointer, finalize, FALSE);
-  R_SetExternalPtrAddr(pointer, std::make_unique<Slot>(Slot{std::move(node)}).release());
-  return R_new_altrep(class_for(type), pointer, R_NilValue);
+  return make_with_node(std::move(node));
+}
+
+SEXP make_altrep_on_host(SEXP values) {
+  const Rcpp::Shield<SEXP> x(make_empty(TYPEOF(values)));
+  set_host_copy(x, values);
+  return x;
 }
 
 // R's wrappers have no public name. But a vector of the same length that holds one of ours, and
@@ -160,14 +207,45 @@ SEXP find_altrep(SEXP x) {
   return last_probed == inner ? inner : nullptr;
 }
 
-NodePtr& node_slot(SEXP altrep) { return slot_of(altrep).node; }
+const NodePtr& node_slot(SEXP altrep) {
+  Slot& slot = slot_of(altrep);
+  if (slot.exposed && slot.node && checksum_of(altrep, host::threads()) != slot.checksum) {
+    slot.node.reset();
+  }
+  return slot.node;
+}
+
+bool has_node(SEXP altrep) { return slot_of(altrep).node != nullptr; }
+
+void keep_node(SEXP altrep, NodePtr node) {
+  Slot& slot = slot_of(altrep);
+  if (slot.exposed) slot.checksum = checksum_of(altrep, host::threads());
+  slot.node = std::move(node);
+}
+
+void drop_node(SEXP altrep, Type type) {
+  slot_of(altrep).node.reset();
+  slot_of(altrep).type = type;
+}
+
+std::optional<Type> known_type(SEXP altrep) {
+  const Slot& slot = slot_of(altrep);
+  // A write can turn floats into doubles, but changes no other type.
+  if (slot.node && (part_type(slot.node->type) != Type::float32 || node_slot(altrep))) {
+    return slot.node->type;
+  }
+  return slot.exposed ? std::nullopt : slot.type;
+}
+
+ElementUse& element_use(SEXP altrep) { return slot_of(altrep).use; }
 
 SEXP host_copy(SEXP altrep) { return R_altrep_data2(altrep); }
 
 SEXP ensure_host_copy(SEXP altrep) {
   if (Rf_isNull(host_copy(altrep))) {
-    const NodePtr node = node_slot(altrep);
-    R_set_altrep_data2(altrep, download_vector(node));
+    const Rcpp::Shield<SEXP> values(download_vector(NodePtr(slot_of(altrep).node)));
+    // A finalizer or a handler may have read the vector meanwhile, and may hold its pointer.
+    if (Rf_isNull(host_copy(altrep))) set_host_copy(altrep, values);
   }
   return host_copy(altrep);
 }
@@ -210,9 +288,10 @@ HostArray host_array(SEXP vector) {
                     : TYPEOF(vector) == INTSXP  ? Type::integer
                     : TYPEOF(vector) == CPLXSXP ? Type::complex128
                                                 : Type::float64;
-  // A foreign ALTREP vector may allocate, and fail, on being asked for its values.
   const void* data = DATAPTR_OR_NULL(vector);
   if (data == nullptr) {
+    if (SEXP altrep = find_altrep(vector)) return host_array(ensure_host_copy(altrep));
+    // A foreign ALTREP vector may allocate, and fail, on being asked for its values.
     unwinding([&] {
       data = DATAPTR_RO(vector);
       return R_NilValue;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <string_view>
 
+#include "bridge/callers.h"
 #include "bridge/progression.h"
 #include "bridge/settings.h"
 #include "schedule/policy.h"
@@ -17,11 +18,18 @@ SEXP type_symbol() {
   return symbol;
 }
 
-bool is_our_class(std::string_view name) {
-  static constexpr std::string_view kNames[] = {"gpuVector", "gpuMatrix", "gpuArray", "matrix",
-                                                "array",     "double",    "numeric",  "integer",
-                                                "logical",   "complex",   "gpuBlock"};
+// Those that can come first.
+bool is_device_class(std::string_view name) {
+  static constexpr std::string_view kNames[] = {"gpuVector",  "gpuMatrix",  "gpuArray",
+                                                "gpuInteger", "gpuLogical", "gpuComplex"};
   return std::find(std::begin(kNames), std::end(kNames), name) != std::end(kNames);
+}
+
+bool is_our_class(std::string_view name) {
+  static constexpr std::string_view kNames[] = {"matrix",  "array",   "double",  "numeric",
+                                                "integer", "logical", "complex", "gpuBlock"};
+  return is_device_class(name) ||
+         std::find(std::begin(kNames), std::end(kNames), name) != std::end(kNames);
 }
 
 // The class vectors that hold only our classes, made on first use, by R type and rank.
@@ -49,6 +57,10 @@ std::vector<std::string> foreign_classes(SEXP x) {
 // unique() and data.frame() would pick the wrong methods.
 SEXP class_vector(SEXPTYPE type, int rank, const std::vector<std::string>& foreign) {
   std::vector<std::string> names;
+  // S4 dispatch sees only the first class, so that must tell a vector's type.
+  if (rank == 0 && type == INTSXP) names.emplace_back("gpuInteger");
+  if (rank == 0 && type == LGLSXP) names.emplace_back("gpuLogical");
+  if (rank == 0 && type == CPLXSXP) names.emplace_back("gpuComplex");
   if (rank == 0) names.emplace_back("gpuVector");
   if (rank == 2) names.emplace_back("gpuMatrix");
   names.emplace_back("gpuArray");
@@ -79,11 +91,13 @@ bool holds_floats(SEXP x) {
                      [](double v) { return std::isnan(v) || static_cast<float>(v) == v; });
 }
 
-// A large download is not kept as the host copy too, which would double its cost.
+// A large download is not kept as the host copy too, which would double its cost, unless the caller
+// is likely to want it again.
 SEXP values_of(SEXP x) {
   SEXP altrep = find_altrep(x);
   if (altrep == nullptr) return copy_of(x);
-  if (Rf_isNull(host_copy(altrep)) && static_cast<double>(XLENGTH(x)) >= min_length()) {
+  const auto length = static_cast<double>(XLENGTH(x));
+  if (Rf_isNull(host_copy(altrep)) && length >= min_length() && !serves_host_reader(length)) {
     return download_vector(NodePtr(node_slot(altrep)));
   }
   return copy_of(ensure_host_copy(altrep));
@@ -101,7 +115,7 @@ Type full_precision(SEXP x) { return TYPEOF(x) == CPLXSXP ? Type::complex128 : T
 // Of a device array that has_precision().
 Type precision_of(SEXP x) {
   SEXP altrep = find_altrep(x);
-  if (altrep != nullptr && node_slot(altrep)) return node_slot(altrep)->type;
+  if (const auto known = altrep != nullptr ? known_type(altrep) : std::nullopt) return *known;
   return holds_floats(x) ? as_floats(full_precision(x)) : full_precision(x);
 }
 
@@ -114,6 +128,11 @@ bool is_number_type(SEXP x) {
 bool is_gpu(SEXP x) {
   if (Rf_isObject(x) == FALSE) return false;
   return has_shared_class(x, Rf_getAttrib(x, R_ClassSymbol)) || Rf_inherits(x, "gpuArray") != FALSE;
+}
+
+bool has_subclass(SEXP x) {
+  SEXP classes = Rf_getAttrib(x, R_ClassSymbol);
+  return Rf_xlength(classes) == 0 || !is_device_class(CHAR(STRING_ELT(classes, 0)));
 }
 
 const char* obstacle(SEXP x, Numbers accepted) {
@@ -143,14 +162,15 @@ bool prefers_float(const std::vector<SEXP>& operands) {
 
 NodePtr node_of(SEXP x, bool as_float, Numbers accepted) {
   SEXP altrep = find_altrep(x);
-  const NodePtr* resident = altrep != nullptr && node_slot(altrep) ? &node_slot(altrep) : nullptr;
-  if (resident != nullptr && beyond_the_device(**resident)) decline_doubles();
-  if (resident != nullptr && TYPEOF(x) != CPLXSXP && is_gpu(x)) return *resident;
+  if (altrep != nullptr) element_use(altrep).used_whole = true;
+  NodePtr node = altrep != nullptr ? node_slot(altrep) : nullptr;
+  if (node && beyond_the_device(*node)) decline_doubles();
+  if (node && TYPEOF(x) != CPLXSXP && is_gpu(x)) return node;
   Type type = type_of(x, accepted);
   if (as_float && !is_gpu(x)) type = as_floats(type);
-  if (resident != nullptr) return convert(*resident, type);
-  NodePtr node = copy_to_device(host_array(x), type);
-  if (altrep != nullptr && is_gpu(x)) node_slot(altrep) = node;
+  if (node) return convert(node, type);
+  node = copy_to_device(host_array(x), type);
+  if (altrep != nullptr && is_gpu(x)) keep_node(altrep, node);
   return node;
 }
 
@@ -202,11 +222,15 @@ SEXP plain_value(SEXP x) {
   if (!is_gpu(x)) return x;
   const Rcpp::Shield<SEXP> plain(is_number_type(x) ? values_of(x) : Rf_shallow_duplicate(x));
   SHALLOW_DUPLICATE_ATTRIB(plain, x);
-  const std::vector<std::string> foreign = foreign_classes(x);
+  return without_our_class(plain);
+}
+
+SEXP without_our_class(SEXP fresh) {
+  const std::vector<std::string> foreign = foreign_classes(fresh);
   const Rcpp::Shield<SEXP> classes(foreign.empty() ? R_NilValue : Rcpp::wrap(foreign));
-  Rf_setAttrib(plain, R_ClassSymbol, classes);
-  Rf_setAttrib(plain, type_symbol(), R_NilValue);
-  return plain;
+  Rf_setAttrib(fresh, R_ClassSymbol, classes);
+  Rf_setAttrib(fresh, type_symbol(), R_NilValue);
+  return fresh;
 }
 
 SEXP adopt(SEXP value, bool as_float) {

@@ -9,6 +9,8 @@
 namespace gpufuse {
 
 bool is_gpu(SEXP x);
+// Whether another class stands before ours.
+bool has_subclass(SEXP x);
 
 // Null for an array whose values are on the host.
 inline NodePtr resident_node(SEXP x) {
@@ -45,6 +47,8 @@ SEXP copy_of(SEXP vector);
 // The plain R object: a copy with neither our classes nor a tie to the device. Anything but a
 // device array is returned as it is.
 SEXP plain_value(SEXP x);
+// The same for a new array on the host, which it changes.
+SEXP without_our_class(SEXP fresh);
 // A device array on the host with the values and attributes of a plain vector, which it takes over.
 SEXP adopt(SEXP fresh, bool as_float);
 

@@ -1,17 +1,17 @@
 #include "bridge/host_work.h"
 
-#include <R_ext/Altrep.h>
 #include <Rversion.h>
 
 #include <algorithm>
 #include <cmath>
 #include <functional>
-#include <memory>
 #include <string_view>
 #include <type_traits>
 
 #include "bridge/array.h"
+#include "bridge/callers.h"
 #include "bridge/placement.h"
+#include "bridge/settings.h"
 
 namespace gpufuse {
 namespace {
@@ -32,8 +32,16 @@ SEXP lent_or_copied(SEXP x) {
   return lent != nullptr ? lent : plain_value(x);
 }
 
+// Base R takes a pointer to a subscript, after which each use on the device would check its values.
+SEXP lent_subscript(SEXP subscript) {
+  if (find_altrep(subscript) != subscript) return subscript;
+  ensure_host_copy(subscript);
+  return lent_copy(subscript);
+}
+
 SEXP finished(SEXP fresh, bool as_float) {
   const Rcpp::Shield<SEXP> array(adopt(fresh, as_float));
+  if (serves_host_reader(static_cast<double>(XLENGTH(array)))) return without_our_class(array);
   return held_on_host(array);
 }
 
@@ -124,13 +132,9 @@ SEXP double_arithmetic(std::string_view name, SEXP e1, SEXP e2) {
 }  // namespace
 
 SEXP held_on_host(SEXP fresh) {
-  if (!may_move_later(static_cast<double>(XLENGTH(fresh)))) return fresh;
-  // The state that an array is in once R has written to it: a host copy and no node.
-  const auto blank = std::make_shared<Node>();
-  blank->type = host_array(fresh).type;
-  const Rcpp::Shield<SEXP> held(make_altrep(blank));
-  R_set_altrep_data2(held, fresh);
-  node_slot(held).reset();
+  const auto length = static_cast<double>(XLENGTH(fresh));
+  if (length < kSmallLength || (!may_move_later(length) && length < min_length())) return fresh;
+  const Rcpp::Shield<SEXP> held(make_altrep_on_host(fresh));
   SHALLOW_DUPLICATE_ATTRIB(held, fresh);
   return held;
 }
@@ -196,7 +200,7 @@ SEXP subset_on_host(SEXP x, SEXP subscripts, SEXP drop) {
       const bool empty = k < Rf_xlength(dim) && INTEGER_ELT(dim, k) == 0;
       subscript = empty ? R_NilValue : Rf_ScalarLogical(TRUE);
     }
-    SETCDR(CDR(call), Rf_cons(subscript, CDDR(call)));
+    SETCDR(CDR(call), Rf_cons(lent_subscript(subscript), CDDR(call)));
   }
   const Rcpp::Shield<SEXP> result(eval_for_user(call, R_BaseEnv));
   // R would count the call's reference for ever, and copy x before the next assignment.
@@ -214,7 +218,7 @@ SEXP replace_on_host(SEXP x, SEXP subscripts, SEXP value) {
   Rf_defineVar(symbol, plain, frame);
   const Rcpp::Shield<SEXP> target(Rf_lang2(R_BracketSymbol, symbol));
   for (R_xlen_t k = Rf_xlength(subscripts) - 1; k >= 0; --k) {
-    SETCDR(CDR(target), Rf_cons(VECTOR_ELT(subscripts, k), CDDR(target)));
+    SETCDR(CDR(target), Rf_cons(lent_subscript(VECTOR_ELT(subscripts, k)), CDDR(target)));
   }
   const Rcpp::Shield<SEXP> values(plain_value(value));
   const Rcpp::Shield<SEXP> call(Rf_lang3(Rf_install("<-"), target, values));

@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <optional>
-#include <string_view>
+#include <utility>
 
 #include "algorithms/subscript/assign.h"
 #include "bridge/array.h"
+#include "bridge/host_work.h"
 #include "bridge/placement.h"
 #include "bridge/subscript.h"
 #include "memory/heuristics.h"
@@ -59,49 +60,76 @@ std::optional<std::vector<Index>> plain_positions(SEXP subscript, Index extent) 
   return places;
 }
 
+// The first subscript's positions, and the offsets of the columns that the others choose.
+struct Cells {
+  std::vector<Index> rows;
+  std::vector<Index> columns{0};
+};
+
+std::optional<Cells> plain_cells(SEXP x, SEXP subscripts) {
+  SEXP dim = Rf_getAttrib(x, R_DimSymbol);
+  const int count = Rf_length(subscripts);
+  if (count == 1 ? is_coordinates(x, VECTOR_ELT(subscripts, 0)) : count != Rf_length(dim)) {
+    return std::nullopt;
+  }
+  Cells cells;
+  Index stride = 1;
+  for (int k = 0; k < count; ++k) {
+    const Index extent = count == 1 ? XLENGTH(x) : INTEGER_ELT(dim, k);
+    auto places = plain_positions(VECTOR_ELT(subscripts, k), extent);
+    if (!places) return std::nullopt;
+    if (k == 0) {
+      cells.rows = std::move(*places);
+    } else {
+      const std::vector<Index> inner = std::exchange(cells.columns, {});
+      for (const Index place : *places) {
+        for (const Index offset : inner) cells.columns.push_back(offset + place * stride);
+      }
+    }
+    stride *= extent;
+  }
+  return cells;
+}
+
 template <typename T>
-void write_cells(T* out, const T* values, bool single, const std::vector<Index>& rows,
-                 const std::vector<Index>& cols, Index height) {
-  for (const Index col : cols) {
-    for (const Index row : rows) out[row + col * height] = single ? *values : *values++;
+void write_cells(SEXP x, const Cells& cells, SEXP value) {
+  const auto* values = static_cast<const T*>(host_array(value).data);
+  auto* out = static_cast<T*>(host_array(x).data);
+  const bool single = XLENGTH(value) == 1;
+  for (const Index column : cells.columns) {
+    for (const Index row : cells.rows) out[row + column] = single ? *values : *values++;
   }
 }
 
 bool replace_on_the_host(SEXP x, SEXP subscripts, SEXP value) {
-  static SEXP float_mark = Rf_install("gpu_type");
-  // R's types are numbered from the narrowest.
-  if (TYPEOF(x) > REALSXP || TYPEOF(value) > TYPEOF(x) || is_only_on_device(value) ||
-      !Rf_isNull(Rf_getAttrib(x, float_mark))) {
+  // R's types are numbered from the narrowest. Its versions differ on what NA becomes as a complex.
+  if (TYPEOF(value) > TYPEOF(x)) return false;
+  const bool widens_to_complex = TYPEOF(x) == CPLXSXP && TYPEOF(value) != CPLXSXP;
+  if (widens_to_complex && (XLENGTH(value) > 1 || ISNAN(Rf_asReal(value)))) return false;
+  const std::optional<Cells> cells = plain_cells(x, subscripts);
+  if (!cells) return false;
+  const auto count = static_cast<R_xlen_t>(cells->rows.size() * cells->columns.size());
+  if (XLENGTH(value) != 1 && XLENGTH(value) != count) return false;
+  const Type type = type_of(x, Numbers::any);
+  const bool is_float = part_type(type) == Type::float32;
+  if (is_float && is_gpu(value) && part_type(type_of(value, Numbers::any)) == Type::float64) {
     return false;
   }
-  SEXP first = VECTOR_ELT(subscripts, 0);
-  const bool flat = Rf_xlength(subscripts) == 1;
-  if (flat ? Rf_isArray(first) != FALSE : Rf_xlength(subscripts) > 2 || Rf_isMatrix(x) == FALSE) {
-    return false;
-  }
-  const Index height = flat ? XLENGTH(x) : Rf_nrows(x);
-  const auto count_of = [&](int k) {
-    SEXP subscript = VECTOR_ELT(subscripts, k);
-    const Index extent = k == 0 ? height : Rf_ncols(x);
-    return static_cast<double>(subscript == R_MissingArg ? extent : XLENGTH(subscript));
-  };
-  const double count = flat ? count_of(0) : count_of(0) * count_of(1);
-  const bool single = XLENGTH(value) == 1;
-  if (!single && static_cast<double>(XLENGTH(value)) != count) return false;
-  if (place(work_on({}, 0, count)) != Place::host) return false;
 
-  const auto rows = plain_positions(first, height);
-  const auto cols =
-      flat ? std::vector<Index>{0} : plain_positions(VECTOR_ELT(subscripts, 1), Rf_ncols(x));
-  if (!rows || !cols) return false;
-  const Rcpp::Shield<SEXP> values(Rf_coerceVector(value, TYPEOF(x)));
-  const void* from = host_array(values).data;
-  void* to = host_array(x).data;
-  if (TYPEOF(x) == REALSXP) {
-    write_cells(static_cast<double*>(to), static_cast<const double*>(from), single, *rows, *cols,
-                height);
+  // The value may be x itself.
+  const Rcpp::Shield<SEXP> given(is_gpu(value) ? copy_of(value) : value);
+  const Rcpp::Shield<SEXP> widened(Rf_coerceVector(given, TYPEOF(x)));
+  const Rcpp::Shield<SEXP> values(is_float ? rounded_to_float(widened) : SEXP(widened));
+  if (ALTREP(x)) {
+    ensure_host_copy(x);
+    drop_node(x, type);
+  }
+  if (TYPEOF(x) == CPLXSXP) {
+    write_cells<Rcomplex>(x, *cells, values);
+  } else if (TYPEOF(x) == REALSXP) {
+    write_cells<double>(x, *cells, values);
   } else {
-    write_cells(static_cast<int*>(to), static_cast<const int*>(from), single, *rows, *cols, height);
+    write_cells<int>(x, *cells, values);
   }
   return true;
 }
@@ -111,13 +139,6 @@ bool is_position(SEXP subscript) {
   return subscript == R_MissingArg || (numeric && is_plain_subscript(subscript));
 }
 
-// The method of a subclass may have kept the array before it called ours.
-bool is_of_our_class(SEXP x) {
-  SEXP classes = Rf_getAttrib(x, R_ClassSymbol);
-  const std::string_view first = Rf_xlength(classes) > 0 ? CHAR(STRING_ELT(classes, 0)) : "";
-  return first == "gpuVector" || first == "gpuMatrix" || first == "gpuArray";
-}
-
 }  // namespace
 
 void note_part(const NodePtr& part) {
@@ -125,16 +146,18 @@ void note_part(const NodePtr& part) {
   parts.at(heuristics().parts_noted++ % parts.size()) = part;
 }
 
-bool replace_in_place(SEXP x, SEXP subscripts, SEXP value) {
+bool replace_in_place(SEXP x, SEXP subscripts, SEXP value, bool on_host) {
   const std::vector<SEXP> given = elements_of(subscripts);
-  if (obstacle(x) != nullptr || obstacle(value) != nullptr || XLENGTH(value) == 0 ||
-      !is_of_our_class(x) || !std::all_of(given.begin(), given.end(), is_position)) {
+  // The method of a subclass may have kept the array before it called ours.
+  if (obstacle(x, Numbers::any) != nullptr || obstacle(value, Numbers::any) != nullptr ||
+      XLENGTH(value) == 0 || has_subclass(x) ||
+      !std::all_of(given.begin(), given.end(), is_position)) {
     return false;
   }
-  if (!ALTREP(x)) return replace_on_the_host(x, subscripts, value);
-  if (find_altrep(x) != x) return false;
-  if (!node_slot(x)) return replace_on_the_host(x, subscripts, value);
-  return Rf_isNull(host_copy(x)) && replace_on_device(x, subscripts, value);
+  if (ALTREP(x) && find_altrep(x) != x) return false;
+  if (on_host) return replace_on_the_host(x, subscripts, value);
+  const bool real = TYPEOF(x) != CPLXSXP && TYPEOF(value) != CPLXSXP;
+  return real && is_only_on_device(x) && replace_on_device(x, subscripts, value);
 }
 
 }  // namespace gpufuse

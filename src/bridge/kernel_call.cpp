@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "bridge/attributes.h"
+#include "bridge/subscript.h"
 #include "user_kernels/elements.h"
 
 namespace gpufuse {
@@ -15,6 +16,8 @@ SEXP call_helper(const char* function, SEXP argument) {
   const Rcpp::Shield<SEXP> call(Rf_lang2(Rf_install(function), quoted));
   return eval_in_package(call);
 }
+
+SEXP decoded(SEXP x) { return obstacle(x) == nullptr ? x : call_helper("decoded", x); }
 
 [[noreturn]] void refuse_value(const std::string& what, const char* wanted, SEXP x,
                                const char* kind = "type") {
@@ -30,9 +33,10 @@ double number_at(SEXP x, R_xlen_t i) {
   return value == kNaInteger ? na_real() : value;
 }
 
-std::vector<Index> sizes_of(SEXP x, const char* name, double least) {
+std::vector<Index> sizes_of(SEXP given, const char* name, double least) {
   std::vector<Index> sizes;
-  if (Rf_isNull(x)) return sizes;
+  if (Rf_isNull(given)) return sizes;
+  const Rcpp::Shield<SEXP> x(decoded(given));
   const char* wanted =
       least > 0 ? "1 to 3 positive whole numbers" : "1 to 3 whole numbers that are not negative";
   if (obstacle(x) != nullptr || TYPEOF(x) == LGLSXP || XLENGTH(x) < 1 || XLENGTH(x) > 3) {
@@ -49,7 +53,7 @@ std::vector<Index> sizes_of(SEXP x, const char* name, double least) {
 
 // The R vector holds one reference, and the call a further one for each time it was passed.
 bool can_overwrite(SEXP x, const NodePtr& node, const Parameter& parameter) {
-  return find_altrep(x) != nullptr && node.use_count() == 2 && node->buffer.use_count() == 1 &&
+  return is_only_on_device(x) && node.use_count() == 2 && node->buffer.use_count() == 1 &&
          node->type == parameter.element->type;
 }
 
@@ -113,8 +117,9 @@ SEXP call_kernel(const kernels::CompiledKernel& kernel, SEXP arguments, SEXP glo
       if (obstacle(x) != nullptr) x = kernel_numbers(x, describe(parameter));
       SET_VECTOR_ELT(results, i, x);
       values[i].array = kernel_array(x, parameter.element->type);
-    } else if (obstacle(x) == nullptr && XLENGTH(x) == 1) {
-      values[i].number = number_at(x, 0);
+    } else if (const Rcpp::Shield<SEXP> number(decoded(x));
+               obstacle(number) == nullptr && XLENGTH(number) == 1) {
+      values[i].number = number_at(number, 0);
     } else {
       const bool sized = parameter.role == Parameter::local;
       refuse_value(describe(parameter),

@@ -11,7 +11,8 @@
 #include <cmath>
 #include <optional>
 
-#include "bridge/array.h"
+#include "bridge/altrep.h"
+#include "bridge/callers.h"
 #include "bridge/settings.h"
 #include "memory/context.h"
 #include "memory/heuristics.h"
@@ -88,15 +89,17 @@ Work work_on(const std::vector<SEXP>& operands, double weight, double count) {
   work.size = count;
   for (SEXP x : operands) {
     work.size = std::max(work.size, static_cast<double>(Rf_xlength(x)));
-    work.resident = work.resident || resident_node(x);
+    SEXP altrep = find_altrep(x);
+    work.resident = work.resident || (altrep != nullptr && has_node(altrep));
   }
+  work.kept_on_host = stays_with_host_reader(operands, weight, work.size);
   work.elements = work.size;
   work.nanoseconds = work.size > 0 ? work.size * weight : 0;
   return work;
 }
 
 Place place(const Work& work) {
-  if (!worth_the_device(work)) return Place::host;
+  if (work.kept_on_host || !worth_the_device(work)) return Place::host;
   return chosen_device() >= 0 ? Place::device : Place::host_route;
 }
 

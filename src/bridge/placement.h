@@ -18,6 +18,8 @@ struct Work {
   bool resident = false;
   // Dense linear algebra, at which R's own libraries beat a CPU device.
   bool dense = false;
+  // See callers.h.
+  bool kept_on_host = false;
 };
 
 // Work on the operands' elements, or on `count` of them if that is more, at `weight` ns each.

@@ -24,8 +24,13 @@ struct Heuristics {
   static constexpr int kAccountsPerDoubling = 32;
   std::array<Account, 20 * kAccountsPerDoubling + 2> accounts;
 
-  // subset.cpp: how many single elements of each array have been downloaded.
-  std::map<std::weak_ptr<Node>, Index, std::owner_less<>> element_reads;
+  // bridge/callers.cpp: how often a package's running call has read an array on the host, and how
+  // many more of its operations that keeps on the host.
+  struct HostReader {
+    int reads = 0;
+    int calls_left = 0;
+  };
+  HostReader host_reader;
 
   // bridge/in_place.cpp: a ring of the latest results of `[`.
   std::array<std::weak_ptr<Node>, 8> recent_parts;

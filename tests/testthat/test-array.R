@@ -13,7 +13,8 @@ test_that("every type makes the round trip, in one chunk or many", {
 test_that("the class ends with the plain value's own", {
   for (x in list(c(1, 2), 1:2, c(TRUE, NA), diag(2), array(1:8, c(2, 2, 2)))) {
     ours <- c(if (is.matrix(x)) "gpuMatrix" else if (!is.array(x)) "gpuVector", "gpuArray")
-    expect_identical(class(to_device(x)), c(ours, .class2(x)))
+    typed <- if (!is.array(x)) switch(typeof(x), integer = "gpuInteger", logical = "gpuLogical")
+    expect_identical(class(to_device(x)), c(typed, ours, .class2(x)))
   }
 })
 

@@ -159,3 +159,21 @@ test_that("a context, platform or device that is not there is refused", {
   if (detectGPUs() == 0) expect_error(gpuInfo(), "no GPU", class = "gpufuse_error_device")
   expect_identical(currentContext(), before)
 })
+
+test_that("v[, ] fetches a vector's values, and a symbol names an element", {
+  h <- c(a = 1, b = 2)
+  for (least in c(0, 100)) {
+    withr::local_options(gpufuse.min_length = least)
+    v <- vclVector(h)
+    expect_identical(v[, ], h)
+    expect_error(v[1, ], "dimensions", class = "gpufuse_error")
+    expect_identical(v[[quote(b)]], 2)
+    expect_error(v[[quote(z)]], "out of bounds", class = "gpufuse_error")
+    expect_error(v[quote(b)], "symbol", class = "gpufuse_error")
+    v[[quote(a)]] <- 5
+    v[[quote(z)]] <- 6
+    expect_identical(v[], c(a = 5, b = 2, z = 6))
+    M <- vclMatrix(1:4, 2, dimnames = list(c("u", "v"), c("a", "b")))
+    expect_identical(M[[quote(v), quote(b)]], 4L)
+  }
+})

@@ -51,6 +51,15 @@ programs <- list(
     x[2, ] <- 1:4
     x[cbind(3, 2)] <- 9
     x
+  },
+  function(x) {
+    dim(x) <- c(length(x) / 4, 2, 2)
+    for (i in 1:30) {
+      before <- x
+      x[[2, 1, 2]] <- x[[2, 1, 2]] + i
+      x[3:2, 2:1, ] <- 1:8 + i
+    }
+    list(before, x)
   }
 )
 
@@ -83,7 +92,7 @@ test_that("assignment converts as it does with a copy", {
 
 test_that("a loop of assignments allocates no second array", {
   skip_without_device()
-  skip_if(getRversion() >= "4.5.0", "R has no public count of references")
+  skip_if(getRversion() >= "4.6.0", "R has no public count of references")
   X <- gpuMatrix(0, 2^15, 32)
   X[1] <- 1
   gc()
@@ -98,7 +107,7 @@ test_that("a loop of assignments allocates no second array", {
 
 test_that("a spilled array is changed where it is, and no other with it", {
   skip_without_device()
-  skip_if(getRversion() >= "4.5.0", "R has no public count of references")
+  skip_if(getRversion() >= "4.6.0", "R has no public count of references")
   local_memory_limit(2^16)
   values <- sqrt(seq_len(2^15))
   for (f in programs[c(1, 2, 7)]) expect_identical(to_host(f(gpuVector(values))), f(values))
@@ -138,4 +147,43 @@ test_that("an error's call does not hold the assigned values", {
   x <- gpuVector(1:3)
   error <- tryCatch(x[c(-1, 1)] <- gpuVector(1:2), error = identity)
   expect_identical(conditionCall(error)$value, quote(value))
+})
+
+test_that("a loop over elements downloads the array once", {
+  skip_without_device()
+  skip_if(getRversion() >= "4.6.0", "R has no public count of references")
+  withr::local_options(gpufuse.min_length = 1e4)
+  steps <- alist(
+    x[t] <- x[t - 1] / 2 + 1, x[[t]] <- x[[t - 1]] / 2 + 1, x[t] <- sum(x[t - 1:3]) / 4,
+    x[t + 0:1] <- x[t - 1:2], x[length(x) + 1] <- x[t]
+  )
+  values <- as.double(1:2^16)
+  for (type in c("double", "float", "integer", "complex")) {
+    for (step in steps) {
+      run <- function(x) {
+        for (t in 4:100) eval(step)
+        x
+      }
+      x <- gpuVector(values, type = type)
+      want <- run(x[])
+      moved <- count("bytes_uploaded", downloaded <- count("bytes_downloaded", got <- run(x * 1L)))
+      expect_lt(moved + downloaded, 1.1 * utils::object.size(want), label = deparse(step))
+      expect_equal(got[], want, tolerance = if (type == "float") 1e-6 else 1e-15)
+      if (type == "float") expect_identical(got[], as.gpuVector(got[], type)[])
+      expect_equal(sum(got), sum(want), tolerance = 1e-6)
+    }
+  }
+})
+
+test_that("a loop that also works on the whole array leaves it on the device", {
+  skip_without_device()
+  run <- function(x) {
+    for (t in 1:100) x[t] <- x[t] + max(x)
+    x
+  }
+  values <- as.double(1:2^14)
+  x <- gpuVector(values)
+  moved <- count("bytes_uploaded", downloaded <- count("bytes_downloaded", got <- run(x)))
+  expect_lt(moved + downloaded, 2^14)
+  expect_identical(got[], run(values))
 })

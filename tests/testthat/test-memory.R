@@ -22,6 +22,7 @@ test_that("a loop's garbage is collected within the limit, without gc()", {
 
 test_that("garbage is collected when only other code computes the arrays", {
   skip_without_device()
+  allow_host_route()
   x <- gpuVector(1, 2^15)
   withr::local_options(gpufuse.memory_limit = gpu_trim()$used + 2e6)
   for (i in 1:30) expect_identical(.subset2(x + i, 1), 1 + i)
@@ -55,6 +56,7 @@ test_that("arrays spill to the host, least recently used first, and come back", 
 
 test_that("arrays spill when other code asks for a lazy array's values", {
   skip_without_device()
+  allow_host_route()
   local_memory_limit(3.5 * 8 * 2^15)
   before <- gpu_memory()$spilled
   arrays <- lapply(1:3, function(i) gpuVector(i + 0, 2^15))

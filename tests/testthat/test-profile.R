@@ -13,6 +13,7 @@ test_that("a profile names each kernel, its operations and the call that needed 
 })
 
 test_that("transfers have their bytes, and one that other code causes has that code's call", {
+  allow_host_route()
   values <- seq(0.5, 3e5)
   events <- as.data.frame(gpu_profile({
     x <- gpuVector(values)

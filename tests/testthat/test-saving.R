@@ -86,3 +86,31 @@ test_that("save.image() and knitr's cache bring arrays back in a new process", {
   expect_identical(in_new_process(knit), want)
   expect_identical(readLines("runs", warn = FALSE), "ran")
 })
+
+# saved/write.R describes the file.
+test_that("arrays that 0.2.0 saved open whole", {
+  arrays <- readRDS(test_path("saved", "0.2.0.rds"))$arrays
+  want <- list(
+    double = c(a = 1.5, b = NA, c = NaN), integer = c(1L, NA, 3L), logical = c(FALSE, TRUE, NA),
+    complex = c(1i, 2 - 3i), cube = array(1:24, 2:4),
+    float = matrix(c(0.5, NA, 3, 4), 2, dimnames = list(c("u", "v"), NULL))
+  )
+  for (name in names(want)) {
+    x <- arrays[[name]]
+    expect_identical(gpu_type(x), if (name == "cube") "integer" else name)
+    expect_same(x[], want[[name]])
+    x[1] <- x[2]
+    expect_same((x * 2L)[], replace(want[[name]], 1, want[[name]][2]) * 2L, nan = FALSE)
+  }
+  expect_identical(gpu_type(arrays$float + 0.1), "float")
+  expect_identical(hclust(arrays$distances)$height, c(3, 7))
+})
+
+test_that("a kernel, an evaluator and a search that 0.2.0 saved still work", {
+  saved <- readRDS(test_path("saved", "0.2.0.rds"))
+  expect_identical(capture.output(saved$search, summary(saved$search), saved$kernel), saved$shown)
+  expect_identical(saved$evaluator(rbind(c(1, 2), c(0, 0))), c(0, -5))
+  expect_equal(saved$evaluator(saved$search@population)[], saved$search@fitness[])
+  skip_without_device()
+  expect_identical(saved$kernel(1:3, integer(3), .global = 3)[], c(2L, 4L, 6L))
+})

@@ -1,0 +1,13 @@
+// Noticing that host memory has changed, without a second copy of it.
+#pragma once
+
+#include <cstddef>
+
+#include "memory/transfer.h"
+
+namespace gpufuse {
+
+// A 64-bit hash of the bytes, which does not depend on the number of threads.
+std::size_t checksum(const HostArray& values, int threads);
+
+}  // namespace gpufuse
