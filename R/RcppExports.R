@@ -569,10 +569,6 @@ cpp_builtin_names <- function() {
     .Call(`_gpufuse_cpp_builtin_names`)
 }
 
-cpp_force_teams <- function(always) {
-    .Call(`_gpufuse_cpp_force_teams`, always)
-}
-
 cpp_translate_function <- function(f, length) {
     .Call(`_gpufuse_cpp_translate_function`, f, length)
 }

@@ -22,9 +22,15 @@ define("sort", "Order",
       slice_result(cpp_sort(x, slices$height, decreasing), common_sorted_names(slices, decreasing))
     }
   },
-  compiled = function(x, decreasing = FALSE) {
-    kept <- x[!is.na(x)]
-    kept[order(kept, decreasing = decreasing)]
+  # A full sort is one of the orders that `partial` allows.
+  compiled = function(x, decreasing = FALSE, na.last = NA, partial = NULL) {
+    if (!is.null(partial)) {
+      if (decreasing || !all(partial >= 1 & partial <= .count(x, TRUE))) {
+        stop("`partial` is out of bounds, or comes with `decreasing`")
+      }
+      x <- unname(x)
+    }
+    x[order(x, na.last = na.last, decreasing = decreasing)]
   }
 )
 
@@ -123,17 +129,13 @@ define("rank", "Order",
     }
     slice_result(cpp_rank(x, slices$height, ties, keep, last), slices$names)
   },
-  compiled = function(x) {
-    if (anyNA(x) || is.matrix(x)) stop()
-    ascending <- order(x)
-    ranks <- is.na(x) + 0
-    first <- 1L
-    for (last in seq_along(x)) {
-      if (last < length(x) && x[ascending[last + 1L]] == x[ascending[last]]) next
-      for (k in first:last) ranks[ascending[k]] <- (first + last) / 2
-      first <- last + 1L
-    }
-    ranks
+  compiled = function(x, ties.method = c("average", "first", "last", "random", "max", "min")) {
+    ties <- match.arg(ties.method)
+    switch(ties,
+      random = stop("ties cannot be ranked at random", cure = "use order(order(x, runif(n)))"),
+      last = rev(.rank(rev(x), "first")),
+      .rank(x, ties)
+    )
   }
 )
 

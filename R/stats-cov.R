@@ -19,14 +19,91 @@ define(c("cov", "cor"), "Association", "stats",
     need_elements(x, y %else% x)
     device_association(c(list(x), if (!is.null(y)) list(y)), use, method, .name == "cor")
   },
-  compiled = function(x, y) {
-    if (is.matrix(x) || is.matrix(y) || length(x) != length(y) || length(x) < 2) stop()
-    found <- sum((x - mean(x)) * (y - mean(y))) / (length(x) - 1)
-    ratio <- switch(.name, cov = found, cor = found / sd(x) / sd(y))
-    if (!is.finite(ratio)) stop()
-    switch(.name, cov = ratio, cor = max(min(ratio, 1), -1))
+  compiled = function(x, y = NULL, use = "everything",
+                      method = c("pearson", "kendall", "spearman")) {
+    rule <- match.arg(
+      use, c("everything", "all.obs", "complete.obs", "na.or.complete", "pairwise.complete.obs")
+    )
+    method <- match.arg(method)
+    scaled <- switch(.name, cor = TRUE, cov = FALSE)
+    if (is.null(y)) {
+      if (is.null(dim(x))) stop("`x` is a vector, and there is no `y`")
+      column_association(as.matrix(x), NULL, rule, method, scaled)
+    } else if (is.null(dim(x)) && is.null(dim(y))) {
+      vector_association(x, y, rule, method, scaled)
+    } else {
+      column_association(as.matrix(x), as.matrix(y), rule, method, scaled)
+    }
   }
 )
+
+# A covariance from centred sums, or with `scaled` a correlation.
+define_helper("from_centred_sums", function(xy, xx, yy, pairs, scaled) {
+  if (!all(is.finite(xy))) stop("a value is missing or infinite")
+  if (!scaled) {
+    return(xy / (pairs - 1))
+  }
+  # Smaller sums have lost digits, which R's long doubles keep.
+  if (!all(xx > 1e-290 & yy > 1e-290 & xx + yy < Inf)) stop("a standard deviation is zero")
+  pmax(pmin(xy / sqrt(xx) / sqrt(yy), 1), -1)
+})
+
+define_helper("vector_association", function(x, y, rule, method, scaled) {
+  if (switch(method, pearson = FALSE, TRUE)) {
+    if (switch(rule, everything = FALSE, all.obs = FALSE, TRUE)) {
+      if (length(x) != length(y)) stop("`x` and `y` differ in length")
+      complete <- !is.na(x) & !is.na(y)
+      x <- x[complete]
+      y <- y[complete]
+    }
+    x <- rank(x)
+    y <- rank(y)
+  }
+  if (switch(method, kendall = TRUE, FALSE)) {
+    if (length(x) != length(y) || length(x) < 2) stop("there are fewer than two pairs")
+    a <- sign(outer(x, x, `-`))
+    b <- sign(outer(y, y, `-`))
+    return(from_centred_sums(sum(a * b), sum(a * a), sum(b * b), 2, scaled))
+  }
+  sums <- .comoments(x, y)
+  if (sums$pairs < sums$length && switch(rule, all.obs = TRUE, FALSE)) stop("a value is missing")
+  if (sums$pairs < sums$length && switch(rule, everything = TRUE, FALSE)) {
+    NA_real_
+  } else {
+    if (sums$pairs < 2) stop("there are fewer than two pairs")
+    from_centred_sums(sums$xy, sums$xx, sums$yy, sums$pairs, scaled)
+  }
+})
+
+define_helper("centred_columns", function(x, method) {
+  switch(method,
+    kendall = stop("Kendall's method needs two vectors"),
+    spearman = apply(x, 2, rank) - (nrow(x) + 1) / 2,
+    pearson = sweep(x, 2, colMeans(x))
+  )
+})
+
+define_helper("column_association", function(x, y, rule, method, scaled) {
+  if (!is.null(y) && nrow(x) != nrow(y)) stop("`x` and `y` differ in their number of rows")
+  if (switch(rule, complete.obs = TRUE, na.or.complete = TRUE, FALSE)) {
+    complete <- rowSums(is.na(cbind(x, y))) == 0
+    x <- x[complete, , drop = FALSE]
+    if (!is.null(y)) y <- y[complete, , drop = FALSE]
+  }
+  if (nrow(x) < 2) stop("there are fewer than two rows")
+  a <- centred_columns(x, method)
+  if (is.null(y)) {
+    xy <- crossprod(a)
+    xx <- matrix(xy[(seq_len(ncol(x)) - 1L) * (ncol(x) + 1L) + 1L], ncol(x), ncol(x))
+    found <- from_centred_sums(xy, xx, t(xx), nrow(x), scaled)
+    # The diagonal of correlations is exactly 1.
+    return(if (scaled) pmax(found, 2 * (row(xy) == col(xy)) - 1) else found)
+  }
+  b <- centred_columns(y, method)
+  xy <- crossprod(a, b)
+  xx <- matrix(colSums(a^2), ncol(x), ncol(y))
+  from_centred_sums(xy, xx, matrix(colSums(b^2), ncol(x), ncol(y), byrow = TRUE), nrow(x), scaled)
+})
 
 # For each `use`, its position in Missing of src/linalg/covariance.h.
 missing_rules <- c(

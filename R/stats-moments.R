@@ -14,15 +14,18 @@ define("var", "Moments", "stats",
     plain <- is.null(y) && missing(use) && length(slices$dim) != 2
     if (plain) slice_result(variances(slices, na.rm))
   },
-  compiled = function(x, y = NULL, na.rm = FALSE) {
-    if (!is.null(y)) {
-      return(cov(x, y))
+  compiled = function(x, y = NULL, na.rm = FALSE, use) {
+    if (!missing(use)) {
+      cov(x, if (is.null(y) && is.null(dim(x))) x else y, use)
+    } else if (is.null(y) && is.null(dim(x))) {
+      found <- .variance(x, na.rm)
+      if (is.infinite(found)) stop("the squares of the values overflow")
+      found
+    } else if (na.rm) {
+      cov(x, y, "na.or.complete")
+    } else {
+      cov(x, y)
     }
-    if (is.matrix(x)) stop()
-    n <- sum(!is.na(x))
-    if (length(x) == 0 || any(is.infinite(x))) stop()
-    total <- sum((x - mean(x, na.rm = TRUE))^2, na.rm = TRUE)
-    if (n < 2 || (!na.rm && n < length(x))) NA_real_ else total / (n - 1)
   }
 )
 

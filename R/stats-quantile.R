@@ -35,13 +35,9 @@ define("median", "Order", "stats",
     slice_result(medians)
   },
   compiled = function(x, na.rm = FALSE) {
-    sorted <- sort(unname(x))
-    n <- length(sorted)
-    if (n == 0 || (!na.rm && n < length(x))) {
-      return(sorted[n + 1L])
-    }
-    half <- (n + 1L) %/% 2L
-    if (n %% 2L == 1L) sorted[half] else mean(c(sorted[half], sorted[half + 1L]))
+    n <- .count(x, na.rm)
+    middle <- .select(x, (n + 1L) %/% 2L, na.rm)
+    if (n %% 2L == 1L || is.na(middle[1])) middle[1] else mean(middle)
   }
 )
 
@@ -74,14 +70,23 @@ define("quantile", "Order", "stats",
     }
   },
   compiled = function(x, probs = c(0, 0.25, 0.5, 0.75, 1), na.rm = FALSE, names = TRUE, type = 7) {
-    stopifnot(type == 7, na.rm | !anyNA(x), probs >= 0, probs <= 1)
-    sorted <- sort(as.double(x))
-    stopifnot(length(sorted) > 0)
-    place <- 1 + (length(sorted) - 1) * as.double(probs)
-    below <- sorted[floor(place)]
-    above <- sorted[ceiling(place)]
-    share <- place - floor(place)
-    values <- ifelse(above == below, below, (1 - share) * below + share * above)
+    stopifnot(
+      "`type` is not one of 1 to 9" = any(type == 1:9),
+      "`probs` is missing or outside 0 to 1" = probs >= 0 & probs <= 1
+    )
+    n <- .count(x, na.rm)
+    places <- quantile_places(as.double(probs), n, type)
+    pairs <- .select(x, pmin(pmax(places$j, 1), n), na.rm)
+    if (anyNA(pairs[1, ])) stop("a value is missing, or there are none")
+    h <- places$h
+    low <- as.double(pairs[1, ])
+    high <- ifelse(places$j < 1 | places$j >= n, low, as.double(pairs[2, ]))
+    between <- h > 0 & h < 1 & low != high
+    values <- ifelse(between, (1 - h) * low + h * high, ifelse(h == 1, high, low))
+    if (type != 7 && !is.double(x) && !any(between)) {
+      if (is.logical(x)) stop("`x` is logical", cure = "use as.numeric()")
+      values <- as.integer(values)
+    }
     if (names) .with_some_names(values) else values
   }
 )
@@ -111,6 +116,8 @@ quantile_places <- function(p, count, type) {
   }
   list(j = j, h = h)
 }
+
+define_helper("quantile_places", quantile_places)
 
 interpolate <- function(selected, places) {
   h <- places$h

@@ -3,6 +3,7 @@
 
 #include "gpufuse_types.h"
 #include "../inst/include/gpufuse.h"
+#include <RcppEigen.h>
 #include <Rcpp.h>
 
 using namespace Rcpp;
@@ -1620,16 +1621,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_force_teams
-SEXP cpp_force_teams(bool always);
-RcppExport SEXP _gpufuse_cpp_force_teams(SEXP alwaysSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< bool >::type always(alwaysSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_force_teams(always));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_translate_function
 std::string cpp_translate_function(SEXP f, int length);
 RcppExport SEXP _gpufuse_cpp_translate_function(SEXP fSEXP, SEXP lengthSEXP) {
@@ -1840,7 +1831,6 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_map_function", (DL_FUNC) &_gpufuse_cpp_map_function, 6},
     {"_gpufuse_cpp_apply_function", (DL_FUNC) &_gpufuse_cpp_apply_function, 9},
     {"_gpufuse_cpp_builtin_names", (DL_FUNC) &_gpufuse_cpp_builtin_names, 0},
-    {"_gpufuse_cpp_force_teams", (DL_FUNC) &_gpufuse_cpp_force_teams, 1},
     {"_gpufuse_cpp_translate_function", (DL_FUNC) &_gpufuse_cpp_translate_function, 2},
     {"_gpufuse_cpp_kernel", (DL_FUNC) &_gpufuse_cpp_kernel, 2},
     {"_gpufuse_cpp_call_kernel", (DL_FUNC) &_gpufuse_cpp_call_kernel, 4},

@@ -112,13 +112,6 @@ SEXP cpp_apply_function(SEXP f, NodePtr x, double count, bool by_row, SEXP names
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_builtin_names() { return strings_of(translate::builtin_names()); }
 
-// For tests: a work-group makes each call wherever it can, as it does on a GPU for long data.
-// [[Rcpp::export(rng = false)]]
-SEXP cpp_force_teams(bool always) {
-  translate::force_teams(always);
-  return R_NilValue;
-}
-
 // For fuzzing: the device code for f of `length` doubles, which is not compiled.
 // [[Rcpp::export(rng = false)]]
 std::string cpp_translate_function(SEXP f, int length) {

@@ -29,6 +29,12 @@ bool can_overlap(const Rules& rules) {
          rules.island_size <= kStatsPart;
 }
 
+// All teams of a generation are in one launch, so there may be too many to give each its scratch.
+bool suits_team(const translate::Translation& translation, const Rules& rules) {
+  return !translation.compiled().sharing.team_needs_scratch &&
+         translate::team_is_faster(translation, rules.whole_count(), false);
+}
+
 std::string operator_source(const Rules& rules, bool team, int group_size, Index work) {
   const bool private_child = !team && rules.genes <= kMostPrivateGenes;
   const bool staged = private_child && is_large(rules) && !context().is_cpu() &&
@@ -80,7 +86,7 @@ Breeder::Breeder(const Rules& rules, const translate::ObjectPtr& fitness,
     translation_.emplace(fitness,
                          std::vector<translate::Input>{{"", Type::float64, rules.genes, {}, names}},
                          extras);
-    team_ = translate::team_is_faster(*translation_, rules.whole_count(), false);
+    team_ = suits_team(*translation_, rules);
     overlaps_ = !team_ && can_overlap(rules);
   }
   build_program();
@@ -110,7 +116,7 @@ void Breeder::breed(Arguments arguments) {
   const translate::Budget budget = translation_ ? translation_->budget() : translate::Budget();
   if (callers_ == 0) {
     callers_ = Index{count_} * (team_ ? current.group_size() : 1);
-    scratch_ = translate::allocate_scratch(budget, callers_);
+    if (!team_) scratch_ = translate::allocate_scratch(budget, callers_);
   }
   arguments.add(callers_);
   add_argument(arguments, scratch_);
@@ -132,7 +138,7 @@ void Breeder::accept(const Arguments& arguments) {
 
 void Breeder::recover(int fault, int detail) {
   if (translation_ && translation_->recover(fault, detail, most_steps_)) {
-    team_ = team_ && translate::team_is_faster(*translation_, rules_.whole_count(), false);
+    team_ = team_ && suits_team(*translation_, rules_);
     build_program();
   }
   scratch_.reset();

@@ -65,17 +65,28 @@ void Code::loop(const Extent& count, const std::function<void(const Text& i)>& b
   if (count.known == 0) return;
   if (count.known == 1) return body("0");
   charge_elements(count);
+  serial_loop(count, [&] {
+    const Text i = variable("int");
+    const Block block(*this, for_header(i, count));
+    body(i);
+  });
+}
+
+void Code::shared_loop(const Extent& count, const std::function<void(const Text& i)>& body,
+                       const char* batch) {
+  sharing.shared_loops.push_back(count);
+  const ScopedValue inside(in_shared_loop, true);
   const Text i = variable("int");
-  const Block block(*this, for_header(i, count));
+  const Block block(*this, text("GF_SHARED_LOOP(", i, ", ", count.code, ", ", batch, ")"));
   body(i);
 }
 
-void Code::shared_loop(const Extent& count, const std::function<void(const Text& i)>& body) {
-  shared_loops.push_back(count);
-  const ScopedValue inside(in_shared_loop, true);
-  const Text i = variable("int");
-  const Block block(*this, text("GF_SHARED_LOOP(", i, ", ", count.code, ")"));
-  body(i);
+void Code::serial_loop(const Extent& count, const std::function<void()>& write) {
+  const std::size_t shared = sharing.shared_loops.size();
+  write();
+  if (count.most > kShort && !in_shared_loop && sharing.shared_loops.size() == shared) {
+    sharing.serial_loops.push_back(count);
+  }
 }
 
 void Code::charge(const Text& steps) {

@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "translate/fault.h"
+#include "translate/sharing.h"
 
 namespace gpufuse::translate {
 
@@ -64,8 +65,11 @@ class Code {
     add_line(text(parts...));
   }
   void loop(const Extent& count, const std::function<void(const Text& i)>& body);
-  // A loop whose turns the work-items of a team divide among them.
-  void shared_loop(const Extent& count, const std::function<void(const Text& i)>& body);
+  // A loop whose turns the work-items of a team divide among them. See GF_SHARED_LOOP for `batch`.
+  void shared_loop(const Extent& count, const std::function<void(const Text& i)>& body,
+                   const char* batch = "1");
+  // Calls `write` for a loop that every work-item of a team makes in full.
+  void serial_loop(const Extent& count, const std::function<void()>& write);
   // Takes steps from the call's Budget, which is what stops an endless loop.
   void charge(const Text& steps);
   // The same for a loop over a vector. A short loop is free, and so is an outermost loop whose
@@ -111,7 +115,7 @@ class Code {
   bool uses_scratch = false;
   bool has_long_loops = false;
   bool in_shared_loop = false;
-  std::vector<Extent> shared_loops;  // the length of each shared_loop()
+  Sharing sharing;
 
  private:
   void add_line(Text statement);

@@ -117,15 +117,27 @@ Index Translation::length_of(const Extent& extent) const {
   return extent.known >= 0 ? extent.known : lengths_[extent.parameter];
 }
 
-Index Translation::shared_work() const {
-  if (compiled_->uses_scratch || compiled_->shared_loops.empty()) return 0;
-  // A length that is computed is usually near that of the longest data.
-  const Index longest = lengths_.empty() ? 0 : *std::max_element(lengths_.begin(), lengths_.end());
-  Index work = 0;
-  for (const Extent& loop : compiled_->shared_loops) {
-    work = std::max(work, loop.invariant ? length_of(loop) : longest);
+Index Translation::longest(const std::vector<Extent>& loops) const {
+  // A length that is computed is usually near that of the longest data. With none, it is usually a
+  // captured number, as in rnorm(n).
+  Index guess = lengths_.empty() ? 0 : *std::max_element(lengths_.begin(), lengths_.end());
+  for (const KernelArgument& argument : arguments_) {
+    const auto* whole = std::get_if<int>(&argument);
+    const auto* real = std::get_if<double>(&argument);
+    const double n = whole != nullptr ? *whole : real != nullptr ? *real : 0;
+    if (lengths_.empty() && n > 0 && n < INT_MAX && n == std::floor(n)) {
+      guess = std::max(guess, static_cast<Index>(n));
+    }
   }
-  return work;
+  Index length = 0;
+  for (const Extent& loop : loops) {
+    length = std::max(length, loop.invariant ? length_of(loop) : std::min(guess, loop.most));
+  }
+  return length;
+}
+
+Index Translation::shared_work() const {
+  return compiled_->sharing.forbids_team ? 0 : longest(compiled_->sharing.shared_loops);
 }
 
 void Translation::check_draws(bool has_twin) const {

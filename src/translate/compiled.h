@@ -17,10 +17,10 @@
 //   gf_user(&call GF_TEAM_ARGS, <arguments for GF_OWN_PARAMS> GF_USER_ARGS);
 //
 // `scratch` holds `callers` times `capacity` cells of 8 bytes, and `caller` is the work-item's own
-// number below `callers`. The Budget gives the last three. Afterwards `call.flags` has GF_WARN_*
-// bits, and `call.fault` is 0 unless the call gave up: see Translation::recover(). With GF_TEAM
-// all work-items of the group must make the call; the first gets the GF_OUTPUT, unless the result
-// is long enough for them to share.
+// number below `callers`, or its team's. The Budget gives the last three. Afterwards `call.flags`
+// has GF_WARN_* bits, and `call.fault` is 0 unless the call gave up: see Translation::recover().
+// With GF_TEAM all work-items of the group must make the call; the first gets the GF_OUTPUT, unless
+// the result is long enough for them to share.
 //
 // translate/each.cpp and inst/kernels/translate/each.cl are a small, complete example.
 #pragma once
@@ -82,7 +82,7 @@ struct Compiled {
   bool is_packed = false;
   bool draws = false;
   std::vector<Fault> faults{};
-  std::vector<Extent> shared_loops{};
+  Sharing sharing{};
   bool uses_scratch = false;
   bool has_long_loops = false;
 
@@ -110,6 +110,8 @@ class Translation {
   void add_arguments(Arguments& arguments) const;
   // The length of the longest loop that a team would share; 0 if a team would gain nothing.
   Index shared_work() const;
+  // And of the longest that it would not.
+  Index serial_work() const { return longest(compiled_->sharing.serial_loops); }
 
   Budget& budget() { return compiled_->budget; }
   // Takes the `fault` and `detail` of a call that gave up. If a larger budget may cure it, raises
@@ -124,6 +126,7 @@ class Translation {
   Index length_of(const Extent& extent) const;
 
  private:
+  Index longest(const std::vector<Extent>& loops) const;
   void adopt(CapturedObjects reached);
   void translate_again(const Fault& check);
 

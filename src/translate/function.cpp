@@ -56,7 +56,7 @@ void translate_once(Compiled& out, Hints& hints, const std::vector<Input>& input
   out.uses_scratch = code.uses_scratch;
   out.has_long_loops = code.has_long_loops;
   out.faults = std::move(code.faults);
-  out.shared_loops = std::move(code.shared_loops);
+  out.sharing = std::move(code.sharing);
   const Text header =
       define("GF_RESULT", about(out.result_type).c_name) +
       define("GF_USER_PARAMS", out.captures.parameters(true)) +

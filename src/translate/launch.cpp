@@ -13,11 +13,43 @@ constexpr std::size_t kMaxScratchBytes = std::size_t{1} << 31;
 // Work-groups that keep one compute unit busy.
 constexpr int kGroupsPerUnit = 8;
 constexpr double kWorkPerStep = 50;
+// The cells of a work-group's share in a reduction: an accumulator, a count and a fault.
+constexpr int kShareCells = 9;
+// Each reduction of a call that spans work-groups is a launch.
+constexpr int kMostStages = 16;
+// A further work-group pays if each of its work-items gets this many elements.
+constexpr Index kLeastElementsInLane = 16;
+constexpr Index kFewestParts = 4;
+// Calls of more operations than this take longer than it does to start a work-group.
+constexpr double kLongCall = 4000;
+constexpr int kSmallGroup = 64;
+// Sorting or selecting costs about as much as this many passes.
+constexpr Index kPassesInSort = 16;
 
-bool teams_forced = false;
+Index resident_groups() { return Index{kGroupsPerUnit} * context().info().compute_units; }
+Index resident_items() { return context().group_size() * resident_groups(); }
 
-Index resident_items() {
-  return Index{context().group_size()} * kGroupsPerUnit * context().info().compute_units;
+// The work-groups that make each call, if the calls are too few to fill the device.
+int parts_of_call(const Translation& translation, Index count) {
+  const Sharing& sharing = translation.compiled().sharing;
+  if (translation.compiled().uses_scratch || sharing.reduces_in_loop ||
+      sharing.reductions >= kMostStages) {
+    return 1;
+  }
+  const Index in_lane = translation.shared_work() / context().group_size();
+  // Every stage repeats the loops that are not shared.
+  if (translation.serial_work() * sharing.reductions > in_lane) return 1;
+  const Index parts = std::min(resident_groups() / count, in_lane / kLeastElementsInLane);
+  return parts < kFewestParts ? 1 : static_cast<int>(parts);
+}
+
+// Small work-groups spread a few long calls over all compute units, and fit in more closely when
+// each call needs many registers.
+int callers_in_group(Translation& translation, Index count) {
+  const Context& current = context();
+  if (most_work_per_call(translation) <= kLongCall) return current.group_size();
+  if (current.is_cpu() && count < resident_items() / kGroupsPerUnit) return 1;
+  return std::min(kSmallGroup, current.group_size());
 }
 
 // As inst/kernels/translate/each.cl writes it.
@@ -31,30 +63,37 @@ struct Status {
 
 Runner::Runner(Translation& translation, const std::vector<InputArray>& arrays, bool team,
                Stream stream)
-    : translation_(translation), arrays_(arrays), team_(team), stream_(stream) {
+    : translation_(translation), arrays_(arrays), team_(team), stream_(stream) {}
+
+void Runner::compile(Index count) {
+  parts_ = team_ ? parts_of_call(translation_, count) : 1;
+  group_size_ = team_ ? context().group_size() : callers_in_group(translation_, count);
+  const char* name = parts_ > 1 ? "each_in_stages" : team_ ? "each_in_teams" : "each";
   Text own_params;
   Text own_args;
-  Text source = define("GF_TEAM", static_cast<int>(team));
-  for (std::size_t k = 0; k < arrays.size(); ++k) {
+  Text source = define("GF_TEAM", team_) + define("GF_SPANS", parts_ > 1) +
+                define("GF_EACH", name) + define("GF_CALLERS", group_size_) +
+                define("GF_SHARE_CELLS", kShareCells);
+  for (std::size_t k = 0; k < arrays_.size(); ++k) {
     const Text in = text("in", k);
-    append(own_params, ", const GF_GLOBAL ", about(arrays[k].values->type).c_name, "* restrict ",
+    append(own_params, ", const GF_GLOBAL ", about(arrays_[k].values->type).c_name, "* restrict ",
            in, ", i64 ", in, "_item, i64 ", in, "_step");
     append(own_args, ", ", in, ", ", in, "_item, ", in, "_step");
     append(source, "#define GF_INPUT", k, "(i) ", in, "[item * ", in, "_item + (i) * ", in,
            "_step]\n");
-    evaluate(arrays[k].values);
+    evaluate(arrays_[k].values);
   }
-  source +=
-      define("GF_INPUT_PARAMS", own_params) + define("GF_INPUT_ARGS", own_args) +
-      define("GF_STOPS_EARLY", static_cast<int>(translation.compiled().has_long_loops && !team)) +
-      define("GF_TYPE_VARIES", static_cast<int>(translation.compiled().result_type_varies)) +
-      "#define GF_OWN_PARAMS , i64 item, GF_GLOBAL GF_RESULT* restrict out GF_INPUT_PARAMS\n"
-      "#define GF_OUTPUT(i, value) out[item * call->width + (i)] = (value)\n";
-  kernel_ = &program(source + translation.compiled().source + include("translate/each.cl"))
-                 .kernel(team ? "each_in_teams" : "each");
+  const Compiled& compiled = translation_.compiled();
+  source += define("GF_INPUT_PARAMS", own_params) + define("GF_INPUT_ARGS", own_args) +
+            define("GF_STOPS_EARLY", compiled.has_long_loops && !team_) +
+            define("GF_TYPE_VARIES", compiled.result_type_varies) +
+            "#define GF_OWN_PARAMS , i64 item, GF_GLOBAL GF_RESULT* restrict out GF_INPUT_PARAMS\n"
+            "#define GF_OUTPUT(i, value) out[item * call->width + (i)] = (value)\n";
+  kernel_ = &program(source + compiled.source + include("translate/each.cl")).kernel(name);
 }
 
 Outcome Runner::run(Index first, Index end, const BufferPtr& out, int most_steps, int most_listed) {
+  if (kernel_ == nullptr) compile(end - first);
   constexpr Index kStatusWords = sizeof(Status) / sizeof(int);
   constexpr Index kFailureWords = sizeof(Failure) / sizeof(int);
   most_listed = static_cast<int>(std::min<Index>(most_listed, end - first));
@@ -83,27 +122,40 @@ void Runner::queue_calls(Index first, Index end, const BufferPtr& out, const Buf
                          int most_steps, int most_listed) {
   Context& current = context();
   const Budget& budget = translation_.budget();
-  const Index group = current.group_size();
-  Index callers = (end - first) * (team_ ? group : 1);
-  const BufferPtr scratch = allocate_scratch(budget, callers);
+  const Sharing& sharing = translation_.compiled().sharing;
+  int capacity = budget.capacity;
+  Index callers = end - first;
+  BufferPtr scratch;
+  if (parts_ > 1) {
+    capacity = std::max(sharing.merges, 1) * parts_ * kShareCells;
+    scratch = allocate(Type::index, callers * capacity);
+  } else if (!team_ || sharing.team_needs_scratch) {
+    if (team_) callers = std::min(callers, 2 * resident_groups());
+    scratch = allocate_scratch(budget, callers);
+  }
 
-  Arguments arguments;
-  for (const Index number : {first, end, callers, stream_.first_call}) arguments.add(number);
-  arguments.add(stream_.key.value_or(0));
-  for (const BufferPtr& buffer : {out, scratch, status}) add_argument(arguments, buffer);
-  arguments.add(current.warnings().memory());
-  for (const int number :
-       {most_listed, budget.capacity, std::min(budget.steps, most_steps), budget.width}) {
-    arguments.add(number);
+  const int last_stage = parts_ > 1 ? sharing.reductions : 0;
+  const auto queue = [&](Index from, int stage, Index groups) {
+    Arguments arguments;
+    add_arguments(arguments, from, end, callers, stream_.first_call, stream_.key.value_or(0), out,
+                  scratch, status);
+    arguments.add(current.warnings().memory());
+    add_arguments(arguments, parts_, stage, static_cast<int>(stage == last_stage), most_listed,
+                  capacity, std::min(budget.steps, most_steps), budget.width);
+    for (const InputArray& input : arrays_) {
+      add_arguments(arguments, input.values->buffer, input.item_step, input.element_step);
+    }
+    translation_.add_arguments(arguments);
+    current.warnings().expect_first_word();
+    launch(current.queue(), *kernel_, grid_of(groups, group_size_), arguments);
+  };
+  // A single work-item makes further calls in the same scratch. A team needs a further launch.
+  if (!team_) return queue(first, 0, divide_up(callers, group_size_));
+  for (Index from = first; from < end; from += callers) {
+    for (int stage = 0; stage <= last_stage; ++stage) {
+      queue(from, stage, std::min(callers, end - from) * parts_);
+    }
   }
-  for (const InputArray& input : arrays_) {
-    add_argument(arguments, input.values->buffer);
-    arguments.add(input.item_step);
-    arguments.add(input.element_step);
-  }
-  translation_.add_arguments(arguments);
-  current.warnings().expect_first_word();
-  launch(current.queue(), *kernel_, grid_of(divide_up(callers, group)), arguments);
 }
 
 BufferPtr allocate_scratch(const Budget& budget, Index& callers) {
@@ -124,15 +176,20 @@ double most_work_per_call(Translation& translation) {
          kWorkPerStep * static_cast<double>(steps);
 }
 
-// A work-item for each call leaves a GPU idle when the calls are few, and reads memory in a poor
-// order when each has a long column of its own.
+// A work-item for each call leaves a GPU idle when the calls are few. It reads memory in a poor
+// order when each has a long column of its own, and when it sorts.
 bool team_is_faster(const Translation& translation, Index count, bool by_column) {
-  const Index work = translation.shared_work();
-  if (teams_forced) return !translation.compiled().uses_scratch;
-  if (context().is_cpu() || work < context().group_size()) return false;
-  return by_column || count < std::min(resident_items() / 8, 4 * work);
+  const Context& current = context();
+  const bool sorts = translation.compiled().sharing.sorts;
+  const Index length = translation.shared_work();
+  if (current.is_cpu() || length < current.group_size()) return false;
+  // All of a team's work-items make the loops that are not shared. That is free only while each
+  // compute unit has no more than two teams.
+  const Index serial = translation.serial_work();
+  const Index all = length * (sorts ? kPassesInSort : 1) + serial;
+  if (count * serial > all * 2 * current.info().compute_units) return false;
+  return by_column || (sorts && length >= 4 * Index{current.group_size()}) ||
+         count < std::min(resident_items() / 8, 4 * length);
 }
-
-void force_teams(bool always) { teams_forced = always; }
 
 }  // namespace gpufuse::translate

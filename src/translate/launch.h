@@ -37,10 +37,12 @@ class Runner {
  public:
   Runner(Translation& translation, const std::vector<InputArray>& arrays, bool team, Stream stream);
 
-  // Makes the calls from `first` up to `end`, and waits.
+  // Makes the calls from `first` up to `end`, and waits. The first run fixes the launch's shape, so
+  // that a call which is repeated rounds alike.
   Outcome run(Index first, Index end, const BufferPtr& out, int most_steps, int most_listed);
 
  private:
+  void compile(Index count);
   void queue_calls(Index first, Index end, const BufferPtr& out, const BufferPtr& status,
                    int most_steps, int most_listed);
 
@@ -48,18 +50,18 @@ class Runner {
   const std::vector<InputArray>& arrays_;
   bool team_;
   Stream stream_;
-  Kernel* kernel_;
+  int parts_ = 1;  // the work-groups that make each call of a team
+  int group_size_ = 0;
+  Kernel* kernel_ = nullptr;
 };
 
-// Scratch memory for `callers` work-items. Lowers `callers` to as many as fit and can run at once.
-// Null if the budget has no cells.
+// Scratch memory for `callers` work-items or teams. Lowers `callers` to as many as fit and can run
+// at once. Null if the budget has no cells.
 BufferPtr allocate_scratch(const Budget& budget, Index& callers);
 // A bound on the simple operations of one call. See codegen/pacing.h.
 double most_work_per_call(Translation& translation);
 // Whether to make `count` calls with GF_TEAM. `by_column` says that each input is a long stretch
 // of memory.
 bool team_is_faster(const Translation& translation, Index count, bool by_column);
-// For tests: team_is_faster() is then true wherever a team can run.
-void force_teams(bool always);
 
 }  // namespace gpufuse::translate

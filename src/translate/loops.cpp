@@ -56,9 +56,11 @@ Value for_loop(Translator& translator, const Syntax& call, Frame& frame, bool /*
   // A short loop is charged once for all its turns, so that they have no check.
   const bool is_short = values.length.most <= kShort;
   if (is_short && code.in_loop()) code.charge(values.length.code);
-  run_loop(translator, call, frame, header, !is_short, name, [&] {
-    if (values.length.known == 0) throw Unreachable();
-    translator.assign(frame, name, element_of(values, i));
+  code.serial_loop(values.length, [&] {
+    run_loop(translator, call, frame, header, !is_short, name, [&] {
+      if (values.length.known == 0) throw Unreachable();
+      translator.assign(frame, name, element_of(values, i));
+    });
   });
   return {};
 }

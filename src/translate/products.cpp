@@ -7,9 +7,109 @@ namespace {
 
 const Extent kOne = Extent::of(1);
 
-Value product(Code& code, Value x, Value y) {
-  require_equal(code, x.layout.cols, y.layout.rows, "the arguments are not conformable");
-  const Extent inner = x.layout.cols.known >= 0 ? x.layout.cols : y.layout.rows;
+// Sums that a work-item can keep in registers, at two each: half of a 12 x 12 matrix.
+constexpr Index kMostSums = 78;
+// Without symmetry or with more sums, tiles have sides up to this.
+constexpr Index kTileSide = 8;
+constexpr std::size_t kSumsInDots = 8;
+
+// x %*% y for a small result and a long inner side. All sums of a tile share one pass, so the
+// operands' elements are computed once for each tile, and need not be stored.
+class TiledProduct {
+ public:
+  TiledProduct(Code& code, const Value& x, const Value& y, const Extent& inner, bool symmetric)
+      : code_(code),
+        x_(x),
+        y_(y),
+        inner_(inner),
+        symmetric_(symmetric),
+        rows_(x.layout.rows.known),
+        cols_(y.layout.cols.known),
+        is_whole_((symmetric ? rows_ * (rows_ + 1) / 2 : rows_ * cols_) <= kMostSums),
+        store_(std::make_shared<Store>(code, Type::float64, rows_ * cols_, kSmallMatrix)) {}
+
+  Value write() {
+    const Extent length = Extent::of(rows_ * cols_);
+    store_->reserve(length);
+    code_.sharing.forbids_team |= store_->in_scratch() && code_.in_shared_loop;
+    std::vector<double> downs;
+    std::vector<double> acrosses;
+    for (Index across = 0; across < tiles(cols_); ++across) {
+      for (Index down = 0; down < (symmetric_ ? across + 1 : tiles(rows_)); ++down) {
+        downs.push_back(down);
+        acrosses.push_back(across);
+      }
+    }
+    const Value down = constants(code_, Type::integer, downs);
+    const Value across = constants(code_, Type::integer, acrosses);
+    code_.loop(down.length, [&](const Text& tile) {
+      const std::vector<Text> rows = places(rows_, down.at(tile));
+      write_tile(rows, places(cols_, across.at(tile)));
+    });
+    return as_matrix(store_->view(length), x_.layout.rows, y_.layout.cols);
+  }
+
+ private:
+  Index tiles(Index side) const { return is_whole_ ? 1 : divide_up(side, kTileSide); }
+
+  // The rows or columns of a tile. Past the edge of the matrix the last one repeats.
+  std::vector<Text> places(Index side, const Text& tile) {
+    const Index count = divide_up(side, tiles(side));
+    std::vector<Text> all;
+    for (Index k = 0; k < count; ++k) {
+      const Text place = plus(times(tile, text(count)), text(k));
+      all.push_back(tile == "0" ? place : code_.let_int(text("min(", place, ", ", side - 1, ")")));
+    }
+    return all;
+  }
+
+  void write_tile(const std::vector<Text>& rows, const std::vector<Text>& cols) {
+    std::vector<std::pair<std::size_t, std::size_t>> cells;
+    std::vector<Accumulator> totals;
+    for (std::size_t c = 0; c < cols.size(); ++c) {
+      for (std::size_t r = 0; r < (symmetric_ && is_whole_ ? c + 1 : rows.size()); ++r) {
+        if (cells.size() % kSumsInDots == 0) totals.emplace_back(code_, "dots");
+        cells.emplace_back(r, c);
+      }
+    }
+    const auto sum = [](const std::vector<Accumulator>& dots, std::size_t cell) {
+      return text(dots[cell / kSumsInDots].variable(), ".sums[", cell % kSumsInDots, "]");
+    };
+    Accumulator::add_each(totals, inner_, [&](auto& shares, const Text& k) {
+      std::vector<Text> a(rows.size());
+      std::vector<Text> b(cols.size());
+      for (std::size_t r = 0; r < a.size(); ++r) {
+        a[r] = code_.convert(x_.at(rows[r], k), x_.type, Type::float64);
+      }
+      for (std::size_t c = 0; c < b.size(); ++c) {
+        b[c] = code_.convert(y_.at(k, cols[c]), y_.type, Type::float64);
+      }
+      for (std::size_t cell = 0; cell < cells.size(); ++cell) {
+        const Text total = sum(shares, cell);
+        code_.line(total, " = fma(", a[cells[cell].first], ", ", b[cells[cell].second], ", ", total,
+                   ");");
+      }
+    });
+    // A team's work-items have just met in the merge, and now all write the same values.
+    for (std::size_t cell = 0; cell < cells.size(); ++cell) {
+      const Text& row = rows[cells[cell].first];
+      const Text& col = cols[cells[cell].second];
+      store_->put(plus(row, times(col, text(rows_))), sum(totals, cell));
+      if (symmetric_) store_->put(plus(col, times(row, text(rows_))), sum(totals, cell));
+    }
+  }
+
+  Code& code_;
+  const Value& x_;
+  const Value& y_;
+  const Extent& inner_;
+  bool symmetric_;
+  Index rows_, cols_;
+  bool is_whole_;
+  std::shared_ptr<Store> store_;
+};
+
+Value lazy_product(Code& code, Value x, Value y, const Extent& inner) {
   const Extent rows = x.layout.rows;
   const Extent cols = y.layout.cols;
   // An operand's elements are read once for each row or column of the other.
@@ -33,6 +133,19 @@ Value product(Code& code, Value x, Value y) {
   };
   Value result = matrix_of(code, Type::float64, rows, cols, {&x, &y}, 2, cell);
   result.loops = result.statements > 0;
+  return result;
+}
+
+// `symmetric` says that x is the transpose of y.
+Value product(Code& code, const Value& x, const Value& y, bool symmetric = false) {
+  require_equal(code, x.layout.cols, y.layout.rows, "the arguments are not conformable");
+  const Extent inner = x.layout.cols.known >= 0 ? x.layout.cols : y.layout.rows;
+  const Index rows = x.layout.rows.known;
+  const Index cols = y.layout.cols.known;
+  const bool in_tiles = inner.most > kShort && std::min(rows, cols) > 0 &&
+                        std::max(rows, cols) > 1 && std::max(rows, cols) <= kShort;
+  Value result = in_tiles ? TiledProduct(code, x, y, inner, symmetric).write()
+                          : lazy_product(code, x, y, inner);
   result.layout.row_names = x.layout.row_names;
   result.layout.col_names = y.layout.col_names;
   return result;
@@ -65,11 +178,11 @@ Value cross_product(Call& call) {
   };
   const Value x = operand(given_x);
   const Value y = operand(given_y);
-  if (call.name == "crossprod") return product(call.code, transposed(call.code, x), y);
+  if (call.name == "crossprod") return product(call.code, transposed(call.code, x), y, alone);
   if (given_x.maybe_matrix() != given_y.maybe_matrix()) {
     call.code.refuse("it needs two matrices or two vectors");
   }
-  return product(call.code, x, transposed(call.code, y));
+  return product(call.code, x, transposed(call.code, y), alone);
 }
 
 Value outer(Call& call) {

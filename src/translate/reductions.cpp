@@ -1,6 +1,7 @@
 // Summaries and cumulative functions.
 #include "translate/accumulator.h"
 #include "translate/builtin.h"
+#include "translate/order.h"
 
 namespace gpufuse::translate {
 namespace {
@@ -65,13 +66,39 @@ Value prod(Call& call) {
 
 Value mean(Call& call) {
   const Value x = call.non_null_numbers("x");
-  if (call.has("trim") && call.translator.constant(call.value("trim"), "`trim`") != 0) {
-    call.code.refuse("`trim` is not supported");
-  }
+  const double trim = call.has("trim") ? call.translator.constant(call.value("trim"), "`trim`") : 0;
+  if (std::isnan(trim)) call.code.refuse("`trim` is NA");
   const Text na_rm = na_rm_of(call);
+  if (trim > 0) return trimmed_mean(call.code, x, trim, na_rm);
   Accumulator total(call.code, "sum", Type::float64, x.type == Type::float64 ? ", 0" : ", 1");
   total.add(x, na_rm);
   return single(Type::float64, total.result("over", ", " + total.count()));
+}
+
+// .variance(x, na.rm) is infinite where the squares overflow.
+Value variance(Call& call) {
+  const Value x = call.non_null_numbers("x");
+  const Text na_rm = na_rm_of(call);
+  Accumulator moments(call.code, "moments");
+  moments.add(x);
+  return single(Type::float64,
+                moments.result("variance", text(", ", moments.count(), ", ", na_rm)));
+}
+
+// .comoments(x, y) counts the pairs and those that are complete, and gives the latter's centred
+// sums of squares and products.
+Value comoments(Call& call) {
+  Code& code = call.code;
+  const Value x = call.non_null_numbers("x");
+  const Value y = call.non_null_numbers("y");
+  require_equal(code, x.length, y.length, "`x` and `y` differ in length");
+  Accumulator sums(code, "covariance");
+  sums.add_pairs(x, y);
+  std::vector<Value> parts = {single(Type::integer, sums.count())};
+  for (const char* name : {"pairs", "xx", "yy", "xy"}) {
+    parts.push_back(single(Type::float64, sums.result(name)));
+  }
+  return list_value(std::move(parts), Labels::of({"length", "pairs", "xx", "yy", "xy"}));
 }
 
 Value extreme(Call& call) {
@@ -130,7 +157,8 @@ const Builtins kBuiltins = {
     {"any", "... na.rm", any_or_all}, {"all", "... na.rm", any_or_all},
     {"mean", "x trim na.rm", mean},   {"cumsum", "x", cumulative},
     {"cumprod", "x", cumulative},     {"cummin", "x", cumulative},
-    {"cummax", "x", cumulative},
+    {"cummax", "x", cumulative},      {".variance", "x na.rm", variance},
+    {".comoments", "x y", comoments},
 };
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "translate/store.h"
 
+#include "translate/accumulator.h"
+
 namespace gpufuse::translate {
 namespace {
 
@@ -12,11 +14,10 @@ constexpr int kMaxElementStatements = 60;
 
 }  // namespace
 
-Store::Store(Code& code, Type type, Index most, bool in_scratch) : code_(code), type_(type) {
-  const bool fits = most <= 1 || (most <= kShort && code.private_cells + most <= kMaxPrivateCells);
-  in_scratch_ = in_scratch || !fits;
+Store::Store(Code& code, Type type, Index most, Index most_private) : code_(code), type_(type) {
+  in_scratch_ = most > most_private || (most > 1 && code.private_cells + most > kMaxPrivateCells);
   if (in_scratch_) {
-    code.uses_scratch = true;
+    code.uses_scratch = code.sharing.team_needs_scratch = true;
     name_ = code.variable("Span", " = {0, 0}");
   } else {
     if (most > 1) code.private_cells += most;
@@ -26,6 +27,7 @@ Store::Store(Code& code, Type type, Index most, bool in_scratch) : code_(code), 
 
 void Store::reserve(const Extent& length, const Text& kept) {
   if (!in_scratch_) return;
+  code_.sharing.forbids_team |= kept != "0";
   code_.require(text("gf_reserve(call, &", name_, ", ", length.code, ", ", kept, ")"), "",
                 Fault::Kind::scratch);
 }
@@ -35,6 +37,11 @@ Text Store::cell(const Text& i) const {
 }
 
 void Store::set(const Text& i, const Text& element) {
+  code_.sharing.forbids_team |= in_scratch_;
+  put(i, element);
+}
+
+void Store::put(const Text& i, const Text& element) {
   const bool as_bits = in_scratch_ && type_ == Type::float64;
   code_.line(cell(i), " = ", as_bits ? text("gf_double_bits((real)", element, ")") : element, ";");
 }
@@ -48,7 +55,8 @@ Text Store::get(const Text& i) const {
 void Store::fill(const Value& value) {
   const Value source = converted(code_, value, type_);
   reserve(source.length);
-  code_.loop(source.length, [&](const Text& i) { set(i, source.at(i)); });
+  const auto turn = [&](const Text& i) { put(i, source.at(i)); };
+  in_scratch_ ? shared_writes(code_, source.length, turn) : code_.loop(source.length, turn);
 }
 
 Value Store::view(const Extent& length) {

@@ -5,14 +5,20 @@
 
 namespace gpufuse::translate {
 
+// The most elements of a matrix that products and solve() keep in private memory.
+inline constexpr Index kSmallMatrix = 256;
+
 // Elements in a private array if they are certainly few, and otherwise in the call's scratch.
 class Store : public std::enable_shared_from_this<Store> {
  public:
-  Store(Code& code, Type type, Index most, bool in_scratch = false);
+  Store(Code& code, Type type, Index most, Index most_private = kShort);
 
   // Makes room, and keeps the first `kept` elements.
   void reserve(const Extent& length, const Text& kept = "0");
+  // A team has one scratch for all its work-items, so a function that sets a cell there gets none.
   void set(const Text& i, const Text& element);
+  // The same where the caller keeps a team's work-items from racing, as shared_writes() does.
+  void put(const Text& i, const Text& element);
   Text get(const Text& i) const;
   // Sets all elements, converting them.
   void fill(const Value& value);
@@ -20,6 +26,7 @@ class Store : public std::enable_shared_from_this<Store> {
   Value view(const Extent& length);
   void change() { ++version_; }
   const Text& name() const { return name_; }
+  bool in_scratch() const { return in_scratch_; }
 
   bool is_variable = false;
   bool is_nonlocal = false;  // see Fact::is_nonlocal

@@ -23,3 +23,17 @@ test_that("norms, runs and intervals match R's", {
     findInterval(c(x, NA, 0), c(-1, 0, 0, 1))
   )
 })
+
+test_that("systems are solved in registers, private memory and scratch", {
+  f <- function(x) {
+    square <- function(n) matrix(sin(seq_len(n * n)^2 + x[1]), n)
+    n <- 3 + (x[2] > 0)
+    c(
+      solve(square(8), x[1:8]), solve(square(11)), solve(square(20), cbind(1:20, x[2])),
+      sum(solve(square(n), x[seq_len(n)])), det(square(9)), det(square(18)), solve(x[1], x[2])
+    )
+  }
+  expect_applies(f, candidates[1:4, ], tolerance = 1e-9)
+  local_gpu()
+  expect_applies(function(x) solve(matrix(x, 3), 3:1), candidates, tolerance = 1e-10)
+})

@@ -1,6 +1,6 @@
 test_that("a refusal shows the construct", {
   expect_match(refusal(function(x) coef(lm(x ~ 1))), "`coef\\(lm\\(x ~ 1\\)\\)` cannot be compiled")
-  expect_match(refusal(function(x) 1 + mean(x, trim = 0.1)), "`mean\\(x, trim = 0.1\\)`.*`trim`")
+  expect_match(refusal(function(x) 1 + mean(x, trim = 0.5)), "`mean\\(x, trim = 0.5\\)`.*`trim`")
   expect_match(refusal(function(x) 1 + dt(x, 2, 1)), "`dt\\(x, 2, 1\\)`.*not supported")
   expect_match(refusal(function(x) range(x, finite = TRUE)), "not supported")
   expect_match(refusal(function(x) ifelse(x > 1, x <- 0, 2)), "`x <- 0`.*may never be evaluated")

@@ -89,8 +89,7 @@ test_that("a fitness that needs scratch memory, or a whole work-group, gives R's
 
   y <- sin(1:3000)
   squares <- function(p) -sum((y - p[1] - p[2] * y^2)^2) - p[3]^2
-  cpp_force_teams(TRUE)
-  withr::defer(cpp_force_teams(FALSE))
+  local_gpu()
   expect_consistent(real_ga(squares, maxiter = 5), squares)
 })
 

@@ -63,6 +63,17 @@ GF_FN int sum_add_smaller(Sum* sum, const real* x, int n) {
   return 1;
 }
 
+// Adds n values with a single branch, if none is huge or missing. Returns whether it did.
+GF_FN int sum_add_ordinary(Sum* sum, const real* x, int n) {
+  int ordinary = 1;
+#pragma unroll
+  for (int i = 0; i < n; ++i) ordinary &= gf_is_within(x[i], GF_HUGE);
+  if (!ordinary) return 0;
+#pragma unroll
+  for (int i = 0; i < n; ++i) *sum = add_exactly(*sum, x[i]);
+  return 1;
+}
+
 GF_FN Sum sum_merge(Sum a, Sum b) {
   a = add_exactly(a, b.high);
   a.low += b.low;

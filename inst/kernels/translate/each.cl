@@ -3,17 +3,24 @@
 // status[0] counts the calls that gave up. status[1] is INT_MAX less the first item that ran out of
 // steps, or 0, and status[2] is the widest result type. Then come the item, fault and detail of up
 // to `most_listed` calls that gave up.
-#if GF_TEAM
-#define each each_in_teams  // as gpu_profile() shows it
-#endif
-GF_KERNEL void each(i64 first, i64 end, i64 callers, i64 first_call, u64 key,
-                    GF_GLOBAL GF_RESULT* restrict out, GF_GLOBAL i64* scratch,
-                    volatile GF_GLOBAL int* status, volatile GF_GLOBAL int* warnings,
-                    int most_listed, int capacity, int steps,
-                    int width GF_INPUT_PARAMS GF_USER_PARAMS) {
+//
+// The kernel has the name GF_EACH, and GF_CALLERS work-items in a work-group. With GF_SPANS, the
+// scratch holds what the work-groups store between stages, and only the last stage reports.
+GF_KERNEL_OF(GF_CALLERS)
+void GF_EACH(i64 first, i64 end, i64 callers, i64 first_call, u64 key,
+             GF_GLOBAL GF_RESULT* restrict out, GF_GLOBAL i64* scratch,
+             volatile GF_GLOBAL int* status, volatile GF_GLOBAL int* warnings, int parts, int stage,
+             int is_last_stage, int most_listed, int capacity, int steps,
+             int width GF_INPUT_PARAMS GF_USER_PARAMS) {
   GF_TEAM_MEMORY;
-  const i64 caller = get_global_id(0);
-  i64 item = first + (GF_TEAM ? (i64)get_group_id(0) : caller);
+#if GF_SPANS
+  const i64 caller = (u32)get_group_id(0) / parts;
+  const Part gf_part = {(int)(get_group_id(0) - caller * parts), parts, stage,
+                        scratch + caller * capacity};
+#else
+  const i64 caller = GF_TEAM ? (i64)get_group_id(0) : (i64)get_global_id(0);
+#endif
+  i64 item = first + caller;
 #if !GF_TEAM
   if (caller >= callers) return;
   for (; item < end; item += callers)
@@ -25,6 +32,7 @@ GF_KERNEL void each(i64 first, i64 end, i64 callers, i64 first_call, u64 key,
     Call call = gf_call(scratch, caller, callers, capacity, steps, width);
     gf_start_stream(&call, key, first_call + item);
     gf_user(&call GF_TEAM_ARGS, item, out GF_INPUT_ARGS GF_USER_ARGS);
+    if (GF_SPANS && !is_last_stage) return;
     if (call.fault == 0) {
       gf_report(warnings, call.flags);
       if (GF_TYPE_VARIES && call.type > status[2])

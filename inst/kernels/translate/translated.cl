@@ -25,8 +25,9 @@ typedef struct {
 GF_FN Call gf_call(GF_GLOBAL i64* scratch, i64 caller, i64 callers, int capacity, int steps,
                    int width) {
   // On a GPU, neighbouring work-items have neighbouring cells, so that their accesses coalesce.
-  const i64 first = capacity == 0 ? 0 : GF_CPU ? caller * capacity : caller;
-  const Call call = {scratch + first, GF_CPU ? 1 : callers, capacity, 0, steps, width};
+  const int is_together = GF_CPU || GF_TEAM;
+  const i64 first = capacity == 0 ? 0 : is_together ? caller * capacity : caller;
+  const Call call = {scratch + first, is_together ? 1 : callers, capacity, 0, steps, width};
   return call;
 }
 
