@@ -4,7 +4,7 @@ test_that("a refusal shows the construct", {
   expect_match(refusal(function(x) 1 + dt(x, 2, 1)), "`dt\\(x, 2, 1\\)`.*not supported")
   expect_match(refusal(function(x) range(x, finite = TRUE)), "not supported")
   expect_match(refusal(function(x) ifelse(x > 1, x <- 0, 2)), "`x <- 0`.*may never be evaluated")
-  expect_match(refusal(function(x) 1 + var(matrix(x))), "`var\\(matrix\\(x\\)\\)`")
+  expect_match(refusal(function(x) 1 + cor(x)), "`cor\\(x\\)`.*no `y`")
   expect_match(refusal(function(x) x + nothing), "`x \\+ nothing`.*no variable `nothing`")
   expect_match(refusal(function(x) list(x, sin)), "result is a function")
   calls <- 0

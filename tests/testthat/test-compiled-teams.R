@@ -80,7 +80,7 @@ test_that("a team shares products and elimination", {
   sums <- function(w) {
     c(crossprod(few, w - few %*% w[1:3]), cov(w, X[, 1] + 1e6), var(w + 1e6), crossprod(X * w))
   }
-  solved <- function(w) solve(matrix(w, 20), w[1:20])
+  solved <- function(w) solve(matrix(w, 20), 1:20)
   expect_teams(expect_applies(sums, x, tolerance = 1e-9))
   expect_teams(expect_applies(solved, x, tolerance = 1e-9))
   expect_applies(function(w) c(sums(w), t(X) %*% (few * w)), x, tolerance = 1e-9)
