@@ -41,11 +41,12 @@ void write_elements(Code& code, const Value& result) {
     code.require(result.length.code + " == call->width", "the results differ in length",
                  Fault::Kind::width);
   }
-  if (!result.length.invariant || result.length.most <= kShort) {
+  if (result.length.most <= kShort) {
     return code.loop(result.length, [&](const Text& i) {
       code.line("if (GF_LANE == 0) GF_OUTPUT(", i, ", ", result.at(i), ");");
     });
   }
+  code.charge_elements(result.length);
   // No barrier follows this loop, so a work-item that gives up in it can simply leave.
   code.line("call->is_divided = 1;");
   code.shared_loop(result.length,
