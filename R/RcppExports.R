@@ -301,6 +301,10 @@ cpp_given_arguments <- function(frame, parameters, fetchers) {
     .Call(`_gpufuse_cpp_given_arguments`, frame, parameters, fetchers)
 }
 
+cpp_is_forced <- function(symbol, frame) {
+    .Call(`_gpufuse_cpp_is_forced`, symbol, frame)
+}
+
 holds_device_array <- function(x) {
     .Call(`_gpufuse_holds_device_array`, x)
 }

@@ -8,7 +8,7 @@ define("ifelse", "Element-wise",
     (any(test, na.rm = TRUE) && is_gpu(yes)) || (!all(test, na.rm = TRUE) && is_gpu(no))
   ))),
   direct = function(test, yes, no) {
-    harmless <- harmless_branches(parent.frame(), parent.frame(2))
+    harmless <- harmless_branches(sys.call(sys.parent()), parent.frame(), parent.frame(2))
     if (!is.logical(test)) test <- shaped_like(as.logical(test), test)
     small <- is_small(test, weight = 20)
     if (small) test <- fetch(test)
@@ -40,9 +40,9 @@ harmless_functions <- c(
   "expm1", "floor", "ceiling", "sign", "tanh", "atan", "is.na", "is.finite"
 )
 
-# A function that says whether the `yes` or else the `no` of a call of ifelse() has no effects.
+# A function that says whether the `yes` or else the `no` of a `call` of ifelse() has no effects.
 # `frame` is that call's, and `caller` is where it was made.
-harmless_branches <- function(frame, caller) {
+harmless_branches <- function(call, frame, caller) {
   parts <- as.list(substitute(list(test, yes, no), frame))[-1]
   is_harmless <- function(code, known) {
     if (is.symbol(code)) {
@@ -57,9 +57,9 @@ harmless_branches <- function(frame, caller) {
       all(vapply(as.list(code)[-1], is_harmless, NA, known))
   }
   function(side) {
-    # Arguments that came through `...` belong to some other frame.
     forced <- if (is_harmless(parts[[1]], function(name) TRUE)) all.vars(parts[[1]])
-    !exists("...", caller, inherits = FALSE) && is_harmless(parts[[3 - side]], function(name) {
+    # Arguments that came through `...` belong to some other frame.
+    !is.element("...", all.names(call)) && is_harmless(parts[[3 - side]], function(name) {
       is.element(name, forced) || holds_value(name, caller)
     })
   }
@@ -73,7 +73,9 @@ holds_value <- function(name, frame) {
   if (!nzchar(name) || identical(frame, emptyenv()) || bindingIsActive(name, frame)) {
     return(FALSE)
   }
-  identical(frame, globalenv()) || !is.language(do.call(substitute, list(as.name(name), frame)))
+  symbol <- as.name(name)
+  identical(frame, globalenv()) || !is.language(do.call(substitute, list(symbol, frame))) ||
+    cpp_is_forced(symbol, frame)
 }
 
 # Whether some element of `test` is `side`. The first few usually settle it.

@@ -10,7 +10,9 @@ library_entry <- function(f, hint) {
   name <- record_name(f, c(intersect(hint, names(registry)), names(registry)))
   if (is.null(name)) {
     home <- environment(behind_s4_generic(f))
-    is_rs_own <- is.element(environmentName(home), c("base", "stats", "utils", "gpufuse"))
+    is_rs_own <- any(vapply(c("base", "stats", "utils", "gpufuse"), function(package) {
+      identical(home, asNamespace(package))
+    }, NA))
     by_own_name <- nzchar(hint) && identical(f, home[[hint]])
     return(if (is_rs_own) paste0(hint, if (!by_own_name) "()"))
   }

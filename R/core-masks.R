@@ -36,8 +36,8 @@ mask_test <- function(record, forces = record$forces, sure = never_missed(origin
   forcing <- lapply(lapply(if (!identical(forces, record$on)) forces, as.name), function(x) {
     if (x == "...") quote(list(...)) else bquote(if (!missing(.(x))) .(x))
   })
-  test <- bquote(.(in_base_terms(test, sure)) && requireNamespace("gpufuse", quietly = TRUE))
-  as.call(c(quote(`{`), forcing, test))
+  loaded <- quote(isNamespaceLoaded("gpufuse") || requireNamespace("gpufuse", quietly = TRUE))
+  as.call(c(quote(`{`), forcing, call("&&", in_base_terms(test, sure), loaded)))
 }
 
 # The arguments that the test may force without asking missing(), which costs as much as the rest:

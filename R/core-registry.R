@@ -3,7 +3,7 @@
 
 registry <- new.env()
 
-utils::globalVariables(c(".name", ".itself"))
+utils::globalVariables(c(".name", ".itself", "_gpufuse_cpp_given_arguments"))
 
 # Adds a record for each of `names`. In its functions and expressions, `.name` is the name as a
 # string and `.itself` is the function.
@@ -80,9 +80,13 @@ fetchers_of <- function(parameters) {
 
 routed_entry <- function(record) {
   parameters <- formals(record$device)
+  form <- bquote(registry[[.(record$name)]]$device)
+  # A plain call is quicker, but an argument that it passes on from its default is not missing.
+  asks <- is.element("missing", all.names(body(record$device)))
+  plain_call <- as.call(c(form, passed_on(names(parameters))))
   arguments <- list(
     operands = unname(listed(record$on)),
-    device = bquote(forward(registry[[.(record$name)]]$device, .(names(parameters)))),
+    device = if (asks) bquote(forward(.(form), .(names(parameters)))) else plain_call,
     host = record$host %else% bquote(call_original(.(record$name))),
     wrap = if (is.function(record$wrap)) bquote(registry[[.(record$name)]]$wrap) else record$wrap
   )
@@ -93,7 +97,7 @@ routed_entry <- function(record) {
 
 # Calls `f` with the arguments that `frame` was given, so that the others are missing there too.
 forward <- function(f, parameters, frame = parent.frame(), fetchers = NULL) {
-  do.call(f, cpp_given_arguments(frame, parameters, fetchers), envir = frame)
+  do.call(f, .Call(`_gpufuse_cpp_given_arguments`, frame, parameters, fetchers), envir = frame)
 }
 
 # Arguments that pass each parameter on by name.

@@ -51,6 +51,19 @@ SEXP cpp_given_arguments(SEXP frame, SEXP parameters, SEXP fetchers) {
   return Rf_PairToVectorList(CDR(head));
 }
 
+// Whether the variable is an argument that has been forced. False where R does not tell packages.
+// [[Rcpp::export(rng = false)]]
+bool cpp_is_forced(SEXP symbol, SEXP frame) {
+#if R_VERSION < R_Version(4, 5, 0)
+  SEXP value = Rf_findVarInFrame(frame, symbol);
+  return TYPEOF(value) == PROMSXP && PRVALUE(value) != R_UnboundValue;
+#else
+  static_cast<void>(symbol);
+  static_cast<void>(frame);
+  return false;
+#endif
+}
+
 // Whether x is a device array, or a list with one at any depth.
 // [[Rcpp::export(rng = false)]]
 bool holds_device_array(SEXP x) {

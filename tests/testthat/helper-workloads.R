@@ -62,6 +62,8 @@ departure <- function(name, before, after, arguments, value) {
   # Divide and conquer reads two such vectors at each level.
   if (is.element(name, c("eigen", "svd", "prcomp", "cmdscale"))) {
     n <- if (name == "cmdscale") NROW(value) else NCOL(arguments[[1]])
+    # Without a library, singular values are the eigenvalues of a matrix of twice the order.
+    if (is.element(name, c("svd", "prcomp"))) n <- 2 * n
     check_bytes <- 8 * n * (8 + 2 * ceiling(log2(n)))
   }
   # A download that an earlier reader paid for shows only in the result.
@@ -77,11 +79,12 @@ departure <- function(name, before, after, arguments, value) {
   }
 }
 
-# Names and factors live on the host, so the subscripts that pick names and a factor's codes must
-# come back.
+# Attributes and factors live on the host, so the subscripts that pick names, the places of omitted
+# values and a factor's codes must come back.
 label_bytes <- function(value) {
   if (is.factor(value)) {
     return(4 * length(value))
   }
-  if (is_gpu(value)) 8 * sum(lengths(dimnames(value)), length(names(value))) else 0
+  labels <- c(dimnames(value), list(names(value), attr(value, "na.action")))
+  if (is_gpu(value)) 8 * sum(lengths(labels)) else 0
 }

@@ -24,7 +24,8 @@ test_that("a sine mode decays at its analytic rate", {
   discrete <- (1 - 0.8 * (sinpi(1 / 100)^2 + sinpi(2 / 72)^2))^40
   continuous <- exp(-0.2 * 40 * pi^2 * (1 / 50^2 + 4 / 36^2))
   for (heat in list(heat_in_r, heat_in_kernel)) {
-    expect_lt(count("bytes_downloaded", u <- heat(gpuMatrix(mode), none, 40)), 1024)
+    # A step may fetch a few numbers, where ifelse() has to ask whether a branch is taken.
+    expect_lt(count("bytes_downloaded", u <- heat(gpuMatrix(mode), none, 40)), 40 * 32)
     expect_same(u[], discrete * mode, 1e-13, scaled = TRUE)
     expect_same(u[], continuous * mode, 1e-3, scaled = TRUE)
   }

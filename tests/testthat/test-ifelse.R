@@ -95,3 +95,14 @@ test_that("ifelse() still fuses a branch that it has to ask about", {
   x <- gpuVector(c(1, 4, 9))
   expect_match(gpu_explain(ifelse(x > 1, sqrt(x), 0))$plan, "`sqrt`", all = FALSE)
 })
+
+test_that("ifelse() need not ask about an argument that has been forced", {
+  skip_without_device()
+  skip_if(getRversion() >= "4.5.0", "R does not tell whether an argument has been forced")
+  x <- gpuVector(c(1, 4, 9))
+  choose_from <- function(x, other, ...) {
+    force(other)
+    ifelse(x > 3, x, other * 2)
+  }
+  expect_equal(count("launches", choose_from(x, -x)), 0)
+})

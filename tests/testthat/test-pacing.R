@@ -14,7 +14,9 @@ expect_sliced <- function(expr, ..., tolerance = 0) {
 }
 
 test_that("a long launch goes in slices, and gives base R's results", {
-  local_faulty_device()
+  skip_without_device()
+  # A slice fills the device, so a large GPU poses as a small one.
+  if (gpu_device()$type == "gpu") local_plain_gpu() else local_faulty_device()
   set.seed(1)
   x <- runif(7e5)
   m <- matrix(runif(600 * 530), 600)
