@@ -84,7 +84,9 @@ define("matrix", "Building",
   before = quote({
     sizes <- matrix_extents(data, nrow, ncol, c(missing(nrow), missing(ncol)))
     # An empty matrix needs none of the values.
-    if (isTRUE(prod(sizes) == 0)) data <- as_operand(vector(typeof(data), length(data)), data)
+    if (isTRUE(prod(sizes) == 0) && holds_numbers(data)) {
+      data <- cpp_classed(vector(typeof(data), length(data)), cpp_prefers_float(list(data)))
+    }
   }),
   cost = moving(work = if (is.finite(prod(sizes))) prod(sizes) else 0),
   device = function(data = NA, nrow = 1, ncol = 1, byrow = FALSE, dimnames = NULL) {
