@@ -16,7 +16,9 @@ library_entry <- function(f, hint) {
     if (environmentName(home) == "magrittr" && identical(f, home[["%>%"]])) {
       return("%>%")
     }
-    is_rs_own <- is.element(environmentName(home), c("base", "stats", "utils", "gpufuse"))
+    is_rs_own <- any(vapply(c("base", "stats", "utils", "gpufuse"), function(package) {
+      identical(home, asNamespace(package))
+    }, NA))
     by_own_name <- nzchar(hint) && identical(f, home[[hint]])
     return(if (is_rs_own) paste0(hint, if (!by_own_name) "()"))
   }
