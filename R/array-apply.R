@@ -24,7 +24,7 @@ define("apply", "Margins",
       result$values <- with_precision_of(X, result$values)
     }
     result <- result %else% apply_compiled(slices, FUN, list(...))
-    if (is.null(result$items)) shape_as_applied(result, X, margin) else shape_items(result$items, X, margin)
+    (if (is.null(result$items)) shape_as_applied else shape_items)(result, X, margin)
   }
 )
 
@@ -39,10 +39,10 @@ drawing_in_turn <- function(FUN, arguments) {
 }
 
 # Base R shapes the values that FUN has given.
-shape_items <- function(items, x, margin) {
+shape_items <- function(result, x, margin) {
   turn <- 0
   blank <- array(as.raw(0), dim(x), dimnames(x))
-  rewrap(base::apply(blank, margin, function(slice) items[[turn <<- turn + 1]]), list(x))
+  rewrap(base::apply(blank, margin, function(slice) result$items[[turn <<- turn + 1]]), list(x))
 }
 
 # The name of FUN's record if that has a form for slices, and otherwise NULL.

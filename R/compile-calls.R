@@ -21,7 +21,8 @@ make_calls <- function(f, run, in_r, packed = FALSE) {
     result <- run(TRUE)
     if (!is.null(result$reason)) give_up(f, result, in_r)
     more <- !is.element(result$failed, failed)
-    result$items[result$failed[more]] <- repeat_calls(result$failed[more], result$reasons[more], in_r)
+    repeated <- c(repeated, repeat_calls(result$failed[more], result$reasons[more], in_r))
+    failed <- c(failed, result$failed[more])
   }
   result$items[failed] <- repeated
   result

@@ -40,7 +40,8 @@ gpu_map <- function(f, ..., MoreArgs = NULL) {
   twin <- twin_of(f, MoreArgs)
   host <- function(vectors, numbers = seq_len(count), SIMPLIFY = TRUE) {
     rest <- list(MoreArgs = fetch_all(twin$arguments), SIMPLIFY = SIMPLIFY)
-    do.call(mapply, c(list(FUN = in_turn(twin$f, twin$stream, numbers)), vectors, rest), quote = TRUE)
+    first <- list(FUN = in_turn(twin$f, twin$stream, numbers))
+    do.call(mapply, c(first, vectors, rest), quote = TRUE)
   }
   if (min(sizes) == 0) {
     return(as_users_call(host(fetch_all(vectors))))

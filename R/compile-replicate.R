@@ -6,7 +6,7 @@
 #'
 #' [set.seed()] reproduces the values, although they are not those of `replicate()`. Each replicate
 #' has its own stream of random numbers, which depends only on the seed and the replicate's number.
-#' So the values are the same, to rounding, on any device or none, and a larger `n` only adds to them.
+#' So the values are the same, to rounding, on any device or none, and a larger `n` extends them.
 #'
 #' The first replicates run in R, for about 20 milliseconds. If the rest would take less time there
 #' than compiling does, they stay in R. `options(gpufuse.min_length = 0)` always uses the device.
@@ -31,13 +31,14 @@ gpu_replicate <- function(n, expr, simplify = "array") {
   check_given("n", "expr")
   n <- check_sizes(n, "n")
   if (!isTRUE(simplify) && !isFALSE(simplify) && !identical(simplify, "array")) {
-    abort("argument", "`simplify` must be \"array\", TRUE or FALSE, not ", describe_value(simplify), ".")
+    given <- describe_value(simplify)
+    abort("argument", "`simplify` must be \"array\", TRUE or FALSE, not ", given, ".")
   }
   f <- eval(call("function", NULL, substitute(expr)), parent.frame())
   twin <- twin_of(f)
   replicates <- function(numbers) {
     once <- in_turn(twin$f, twin$stream, numbers)
-    lapply(numbers, function(i) fetch_within(once()))
+    fetch_within(lapply(numbers, function(i) once()))
   }
   trial <- as_users_call(timed_trial(f, n, replicates))
   done <- length(trial$values)
@@ -50,15 +51,15 @@ gpu_replicate <- function(n, expr, simplify = "array") {
     run <- function(packed) cpp_map_function(f, list(), n, NULL, twin$stream, packed)
     result <- labelled_as_first(f, make_calls(f, run, in_r, isFALSE(simplify)), in_r)
     if (done > 0) moved$loops <- c(utils::tail(moved$loops, 99), list(list(code = body(f), n = n)))
-    if (is.null(result$items)) shape_as_replicated(result, n, simplify) else simplified(result$items, simplify)
+    shape_as_replicated(result, n, simplify)
   })
 }
 
 # The loops that have gone to the device after a trial. They need no second one.
 moved <- new.env()
 
-# Makes the first replicates in R. Returns their `values`, and the `nanoseconds` that one takes. That
-# is the least over batches, since R compiles the code to bytes during the first two.
+# Makes the first replicates in R. Returns their `values`, and the `nanoseconds` that one takes.
+# That is the least over batches, since R compiles the code to bytes during the first two.
 timed_trial <- function(f, n, replicates) {
   trial <- list(values = list(), nanoseconds = Inf)
   has_moved <- function(loop) n >= loop$n && identical(loop$code, body(f))
@@ -88,6 +89,9 @@ simplified <- function(values, simplify) {
 
 # Base R shapes one replicate, and that shape is extended to `n`.
 shape_as_replicated <- function(result, n, simplify) {
+  if (!is.null(result$items)) {
+    return(simplified(result$items, simplify))
+  }
   one <- simplified(list(`attributes<-`(logical(result$width), result$attributes)), simplify)
   values <- fetch(result$values)
   if (is.null(dim(one))) {

@@ -5,10 +5,18 @@ generator_names <- records_with(function(record) identical(record$topic, "Random
 # Outside a call's stream these are the originals. The attribute makes the translator take them for
 # those too, so that a twin can itself call gpu_replicate().
 twin_generators <- sapply(generator_names, function(name) {
+  form <- registry[[name]]$compiled
   original <- call("::", as.name(registry[[name]]$home), as.name(name))
-  body <- bquote(if (cpp_in_stream()) registry[[.(name)]]$compiled(...) else .(original)(...))
-  structure(as.function(c(formals(function(...) NULL), body), topenv()), gpufuse_record = name)
+  body(form, topenv()) <- bquote({
+    if (!cpp_in_stream()) {
+      return(forward(.(original), .(names(formals(form)))))
+    }
+    .(body(form))
+  })
+  structure(form, gpufuse_record = name)
 })
+
+watched_for_twin <- c(generator_names, "set.seed")
 
 # Whoever sets the seed inside a call expects R's own numbers from it.
 twin_set_seed <- function(...) {
@@ -20,7 +28,7 @@ twin_set_seed <- function(...) {
 # NULL, and the seed is left alone, if they draw none.
 twin_of <- function(f, arguments = NULL, seed = draw_seed()) {
   draws <- FALSE
-  twin <- rebind(list(f, arguments), c(generator_names, "set.seed"), function(found) {
+  twin <- rebind(list(f, arguments), watched_for_twin, function(found) {
     name <- record_name(found, generator_names)
     draws <<- draws || !is.null(name)
     if (!is.null(name)) twin_generators[[name]] else if (identical(found, set.seed)) twin_set_seed

@@ -4,16 +4,20 @@
 # replacements and the copies of its helpers, and the original's environment encloses that. So data
 # are still read, and `<<-` still assigns, where they were.
 
-# `value` is a function, or a list that may hold some. `replacement_of(f)` gives a function or NULL.
-# R's own functions are not entered, and it sees only those that have a `watched` name. The result
-# is NULL where nothing is replaced.
+# `value` is a list that may hold functions. Nothing is replaced, and the result is NULL, unless they
+# reach one of R's own functions that has a `watched` name. `replacement_of(f)` gives a function or
+# NULL, for those and for each function that is not R's own.
 rebind <- function(value, watched, replacement_of) {
-  copies <- NULL
+  if (!cpp_reaches_watched(value, watched)) {
+    return(NULL)
+  }
+  copies <- utils::hashtab("address")
   visit <- function(x, depth) {
     if (depth > 50 || !cpp_holds_closure(x, watched)) {
       return(NULL)
     }
-    if (is.list(x)) visit_list(x, depth + 1) else replacement_of(x) %else% visit_closure(x, depth + 1)
+    depth <- depth + 1
+    if (is.list(x)) visit_list(x, depth) else replacement_of(x) %else% visit_closure(x, depth)
   }
   visit_list <- function(x, depth) {
     plain <- unclass(x)
@@ -22,7 +26,7 @@ rebind <- function(value, watched, replacement_of) {
     if (any(changed)) `oldClass<-`(`[<-`(plain, changed, new[changed]), oldClass(x))
   }
   visit_closure <- function(f, depth) {
-    known <- if (!is.null(copies)) utils::gethash(copies, f)
+    known <- utils::gethash(copies, f)
     named <- if (is.null(known)) cpp_named_closures(f, watched)
     if (is.null(named)) {
       return(known$copy)
@@ -32,7 +36,6 @@ rebind <- function(value, watched, replacement_of) {
     values <- frame_with(dots, functions)
     # Recursive functions must find the copy before it is complete.
     copy <- `environment<-`(f, values)
-    copies <<- copies %else% utils::hashtab("address")
     utils::sethash(copies, f, list(copy = copy))
     changed <- function(x) Filter(Negate(is.null), lapply(x[names(x) != "..."], visit, depth))
     add_functions(changed(named$functions), functions)

@@ -27,25 +27,29 @@ std::string package_of(SEXP environment) {
 }
 
 // The functions of R itself and of this package are left as they are, unless they are watched.
-bool is_followed(SEXP closure, SEXP watched) {
+enum class Role { left, watched, entered };
+
+Role role_of(SEXP closure, SEXP watched) {
   static const std::set<std::string> own = {"base",      "stats",    "utils",    "methods", "tools",
                                             "grDevices", "graphics", "parallel", "splines"};
   static SEXP mark = Rf_install("gpufuse_record");
   SEXP record = Rf_getAttrib(closure, mark);
-  if (Rf_isString(record)) return is_among(CHAR(STRING_ELT(record, 0)), watched);
+  if (Rf_isString(record)) {
+    return is_among(CHAR(STRING_ELT(record, 0)), watched) ? Role::watched : Role::left;
+  }
   SEXP home = environment_of(closure);
-  if (Rf_isS4(closure) || package_of(home) == "gpufuse") return false;
-  if (own.count(package_of(Rf_topenv(R_NilValue, home))) == 0) return true;
+  if (Rf_isS4(closure) || package_of(home) == "gpufuse") return Role::left;
+  if (own.count(package_of(Rf_topenv(R_NilValue, home))) == 0) return Role::entered;
   for (R_xlen_t i = 0; i < XLENGTH(watched); ++i) {
     SEXP symbol = Rf_installChar(STRING_ELT(watched, i));
     if (R_existsVarInFrame(home, symbol) && R_compute_identical(closure, Rf_eval(symbol, home), 16))
-      return true;
+      return Role::watched;
   }
-  return false;
+  return Role::left;
 }
 
 bool holds_closure(SEXP x, SEXP watched, int depth = 0) {
-  if (TYPEOF(x) == CLOSXP) return is_followed(x, watched);
+  if (TYPEOF(x) == CLOSXP) return role_of(x, watched) != Role::left;
   if (TYPEOF(x) != VECSXP || depth > kMostListDepth) return false;
   for (R_xlen_t i = 0; i < XLENGTH(x); ++i) {
     if (holds_closure(VECTOR_ELT(x, i), watched, depth + 1)) return true;
@@ -155,6 +159,22 @@ class Finder {
   std::set<std::pair<std::string, bool>> seen_;
 };
 
+Finder named_by(SEXP closure, SEXP watched) {
+  Finder finder(closure, watched);
+  Names names;
+  try {
+    names.add(*syntax_of(closure));
+  } catch (const Declined&) {
+    return finder;
+  }
+  for (const std::string& name : names.called) finder.find(name, true);
+  for (const std::string& name : names.read) {
+    if (names.local.count(name) + names.called.count(name) == 0) finder.find(name, false);
+  }
+  for (const auto& [package, name] : names.qualified) finder.find_in_package(package, name);
+  return finder;
+}
+
 SEXP list_of(const std::map<std::string, Rcpp::RObject>& values) {
   const auto count = static_cast<R_xlen_t>(values.size());
   const Rcpp::Shield<SEXP> list(Rf_allocVector(VECSXP, count));
@@ -170,6 +190,28 @@ SEXP list_of(const std::map<std::string, Rcpp::RObject>& values) {
 
 }  // namespace
 
+// Whether x, or a closure in it, is or may call one of R's own functions that has a `watched` name.
+// [[Rcpp::export(rng = false)]]
+bool cpp_reaches_watched(SEXP x, SEXP watched) {
+  std::vector<Rcpp::RObject> found{Rcpp::RObject(x)};
+  std::set<SEXP> seen{x};
+  const auto add = [&](SEXP value) {
+    if (holds_closure(value, watched) && seen.insert(value).second) found.emplace_back(value);
+  };
+  for (std::size_t next = 0; next < found.size();) {
+    SEXP value = found[next++];
+    if (TYPEOF(value) == VECSXP) {
+      for (R_xlen_t i = 0; i < XLENGTH(value); ++i) add(VECTOR_ELT(value, i));
+    } else if (TYPEOF(value) == CLOSXP) {
+      if (role_of(value, watched) == Role::watched) return true;
+      const Finder finder = named_by(value, watched);
+      for (const auto& [name, function] : finder.functions) add(function);
+      for (const auto& [name, other] : finder.values) add(other);
+    }
+  }
+  return false;
+}
+
 // Whether x is, or is a list that holds, a closure that is not R's own or has a `watched` name.
 // [[Rcpp::export(rng = false)]]
 bool cpp_holds_closure(SEXP x, SEXP watched) { return holds_closure(x, watched); }
@@ -179,18 +221,7 @@ bool cpp_holds_closure(SEXP x, SEXP watched) { return holds_closure(x, watched);
 // none.
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_named_closures(SEXP closure, SEXP watched) {
-  Names names;
-  try {
-    names.add(*syntax_of(closure));
-  } catch (const Declined&) {
-    return R_NilValue;
-  }
-  Finder finder(closure, watched);
-  for (const std::string& name : names.called) finder.find(name, true);
-  for (const std::string& name : names.read) {
-    if (names.local.count(name) + names.called.count(name) == 0) finder.find(name, false);
-  }
-  for (const auto& [package, name] : names.qualified) finder.find_in_package(package, name);
+  const Finder finder = named_by(closure, watched);
   if (finder.functions.empty() && finder.values.empty()) return R_NilValue;
   const Rcpp::Shield<SEXP> functions(list_of(finder.functions));
   const Rcpp::Shield<SEXP> values(list_of(finder.values));

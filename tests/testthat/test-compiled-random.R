@@ -177,3 +177,19 @@ test_that("a search whose fitness draws is the same wherever that runs", {
   expect_identical(c(compiled@evaluation, host@evaluation), c("compiled", "host"))
   expect_equal(host@summary, compiled@summary)
 })
+
+test_that("chunks and teams keep each call's numbers", {
+  skip_without_device()
+  x <- sqrt(1:2000)
+  local({
+    local_gpu()
+    kernels <- kernels_of(expect_same_anywhere(gpu_replicate(3, mean(sample(x, replace = TRUE)))))
+    expect_true("each_in_teams" %in% kernels)
+  })
+  f <- function(a) a + runif(1)
+  a <- as.double(1:1e5)
+  whole <- seeded(gpu_map(f, a))
+  local_memory_limit(4e5)
+  expect_gt(count("launches", chunked <- seeded(gpu_map(f, to_device(a))[])), 2)
+  expect_identical(chunked, whole)
+})
