@@ -377,6 +377,10 @@ cpp_philox <- function(counter_and_key) {
     .Call(`_gpufuse_cpp_philox`, counter_and_key)
 }
 
+cpp_reaches_watched <- function(x, watched) {
+    .Call(`_gpufuse_cpp_reaches_watched`, x, watched)
+}
+
 cpp_holds_closure <- function(x, watched) {
     .Call(`_gpufuse_cpp_holds_closure`, x, watched)
 }

@@ -11,8 +11,8 @@
 #' @param ... Numeric or logical vectors, on the host or the device, recycled to the longest. They
 #'   are matched to the arguments of `f` by name or position.
 #' @param MoreArgs A list of further arguments, which every call gets whole.
-#' @returns What `mapply()` gives: a vector, a matrix with a column for each call, or a list. Numbers
-#'   are a device array if any of `...` is one.
+#' @returns What `mapply()` gives: a vector, a matrix with a column for each call, or a list.
+#'   Numbers are a device array if any of `...` is one.
 #' @examples
 #' escape_time <- function(re, im, most = 100) {
 #'   x <- y <- 0

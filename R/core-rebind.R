@@ -4,9 +4,9 @@
 # replacements and the copies of its helpers, and the original's environment encloses that. So data
 # are still read, and `<<-` still assigns, where they were.
 
-# `value` is a list that may hold functions. Nothing is replaced, and the result is NULL, unless they
-# reach one of R's own functions that has a `watched` name. `replacement_of(f)` gives a function or
-# NULL, for those and for each function that is not R's own.
+# `value` is a list that may hold functions. Nothing is replaced, and the result is NULL, unless
+# they reach one of R's own functions that has a `watched` name. `replacement_of(f)` gives a
+# function or NULL, for those and for each function that is not R's own.
 rebind <- function(value, watched, replacement_of) {
   if (!cpp_reaches_watched(value, watched)) {
     return(NULL)

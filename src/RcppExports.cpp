@@ -1060,6 +1060,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_reaches_watched
+bool cpp_reaches_watched(SEXP x, SEXP watched);
+RcppExport SEXP _gpufuse_cpp_reaches_watched(SEXP xSEXP, SEXP watchedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type watched(watchedSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_reaches_watched(x, watched));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_holds_closure
 bool cpp_holds_closure(SEXP x, SEXP watched);
 RcppExport SEXP _gpufuse_cpp_holds_closure(SEXP xSEXP, SEXP watchedSEXP) {
@@ -1794,6 +1805,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_sample", (DL_FUNC) &_gpufuse_cpp_sample, 5},
     {"_gpufuse_cpp_sample_on_host", (DL_FUNC) &_gpufuse_cpp_sample_on_host, 4},
     {"_gpufuse_cpp_philox", (DL_FUNC) &_gpufuse_cpp_philox, 1},
+    {"_gpufuse_cpp_reaches_watched", (DL_FUNC) &_gpufuse_cpp_reaches_watched, 2},
     {"_gpufuse_cpp_holds_closure", (DL_FUNC) &_gpufuse_cpp_holds_closure, 2},
     {"_gpufuse_cpp_named_closures", (DL_FUNC) &_gpufuse_cpp_named_closures, 2},
     {"_gpufuse_cpp_sum", (DL_FUNC) &_gpufuse_cpp_sum, 2},

@@ -33,11 +33,8 @@ void append_results(Results& all, Results part, Index first) {
   all.dim = std::move(part.dim);
 }
 
-Results in_chunks(const Calls& whole, const std::vector<NodePtr>& roots) {
-  const Index size = whole.arrays[0].input.length;
-  // Each input is stored, and the result is taken to be no longer than an input.
-  const Index most = chunk_length(roots, (roots.size() + 1) * sizeof(double), whole.count * size);
-  const Index share = even_share(whole.count, most / size);
+Results in_chunks(const Calls& whole, Index most_calls) {
+  const Index share = even_share(whole.count, most_calls);
   Results all;
   for (Index first = 0; first < whole.count; first += share) {
     Calls part = whole;
@@ -61,14 +58,32 @@ Results in_chunks(const Calls& whole, const std::vector<NodePtr>& roots) {
   return all;
 }
 
+// With no inputs only the results need room, and their length may be known only after a launch.
+Results without_inputs(const Calls& calls) {
+  for (Index most = calls.count;; most = divide_up(most, Index{4})) {
+    try {
+      const HandleScope scope;
+      return most == calls.count ? call_each(calls) : in_chunks(calls, most);
+    } catch (const OutOfMemory&) {
+      if (most == 1) throw;
+    }
+  }
+}
+
 Results whole_or_in_chunks(const Calls& calls) {
-  if (calls.count == 0 || calls.arrays.empty()) return call_each(calls);
+  if (calls.count == 0) return call_each(calls);
+  if (calls.arrays.empty()) return without_inputs(calls);
   std::vector<NodePtr> roots;
   roots.reserve(calls.arrays.size());
   for (const InputArray& each : calls.arrays) roots.push_back(each.values);
+  const auto chunked = [&] {
+    const Index size = calls.arrays[0].input.length;
+    // Each input is stored, and the result is taken to be no longer than an input.
+    const Index most = chunk_length(roots, (roots.size() + 1) * sizeof(double), calls.count * size);
+    return in_chunks(calls, most / size);
+  };
   return whole_or_chunked(
-      roots, calls.count * sizeof(double), [&] { return call_each(calls); },
-      [&] { return in_chunks(calls, roots); });
+      roots, calls.count * sizeof(double), [&] { return call_each(calls); }, chunked);
 }
 
 }  // namespace

@@ -90,9 +90,9 @@ test_that("the device samples as the twin does", {
   m <- 90
   w <- c(1, 0, 2, 5)
   expect_same_anywhere(gpu_replicate(30, list(
-    sample(5), sample(n), sample(m, 3), sample(x), sample(x, replace = TRUE), sample.int(n, 2, TRUE),
-    sample(c(0.5, 2)), sample(0.5 + 1:4, 6, TRUE, w), sample(4, 3, prob = w), sample(4, 1, prob = w),
-    sample(which(c(runif(2), 1) > 0.5), 1), sample(10, 0), sample(10, 1)
+    sample(5), sample(n), sample(m, 3), sample(x), sample(x, replace = TRUE), sample(c(0.5, 2)),
+    sample(0.5 + 1:4, 6, TRUE, w), sample(4, 3, prob = w), sample(4, 1, prob = w), sample(10, 0),
+    sample(which(c(runif(2), 1) > 0.5), 1), sample.int(n, 2, TRUE), sample(10, 1)
   )))
 })
 
@@ -192,4 +192,5 @@ test_that("chunks and teams keep each call's numbers", {
   local_memory_limit(4e5)
   expect_gt(count("launches", chunked <- seeded(gpu_map(f, to_device(a))[])), 2)
   expect_identical(chunked, whole)
+  expect_equal(seeded(gpu_replicate(1e5, runif(1))), whole - a, tolerance = 1e-9)
 })
