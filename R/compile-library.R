@@ -46,6 +46,7 @@ argument_order <- function(record) {
 #   .as_function(expr)             the argument `expr` as the body of a function
 #   .operation(name, ..., flags)   a row of the operation table, whose last operands are `flags`
 #   .with_some_names(x)            x, with names that the form cannot spell
+#   .named_by_percent(x, probs)    x, with the names that quantile() gives
 
 define(
   c("if", "for", "while", "repeat", "break", "next", "return", "switch", "stop", "stopifnot"),

@@ -87,7 +87,7 @@ define("quantile", "Order", "stats",
       if (is.logical(x)) stop("`x` is logical", cure = "use as.numeric()")
       values <- as.integer(values)
     }
-    if (names) .with_some_names(values) else values
+    if (names) .named_by_percent(values, probs) else values
   }
 )
 

@@ -15,8 +15,8 @@ are matched to the arguments of \code{f} by name or position.}
 \item{MoreArgs}{A list of further arguments, which every call gets whole.}
 }
 \value{
-What \code{mapply()} gives: a vector, a matrix with a column for each call, or a list. Numbers
-are a device array if any of \code{...} is one.
+What \code{mapply()} gives: a vector, a matrix with a column for each call, or a list.
+Numbers are a device array if any of \code{...} is one.
 }
 \description{
 \code{gpu_map()} is \code{\link[=mapply]{mapply()}} for a function of numbers. The function is compiled, and all calls run

@@ -50,12 +50,12 @@ Subscripts are positive, negative, logical, names or two-column matrices, also i
 
 \code{\link[=set.seed]{set.seed()}} reproduces them, although they are not base R's. Each call has its own stream, so
 the values are the same, to rounding, on any device and when the function runs in R. A function
-that draws takes two numbers from R's generator, and any other leaves it alone. After \code{set.seed()}
-inside a call, which does not compile, the rest of that call has R's own numbers.
+that draws takes two numbers from R's generator, and any other leaves it alone. \code{set.seed()}
+inside a call does not compile, and the rest of that call has R's own numbers.
 
-A long draw, a resample or a permutation is computed where it is read, and takes no memory. With
-\code{prob}, each call stores the weights. \code{mvrnorm()} is that of MASS. \code{sample()} gives up on a vector
-of doubles that turns out to have one element.
+A resample takes no memory, and nor does a long draw or permutation that is read only a few
+times. With \code{prob}, each call stores the weights. \code{mvrnorm()} is that of MASS. \code{sample()} gives
+up on a vector of doubles that turns out to have one element.
 }
 
 \section{Results}{
@@ -72,8 +72,8 @@ depends on the data, and assignment to a variable outside the function.
 
 A call can also give up while it runs, at a subscript out of bounds or an \code{NA} in a condition.
 That call alone is then repeated in R, with the same random numbers, and you get R's value or
-error. If most calls give up, all take the host route. A subscript that turns out negative or zero does this too, unless it is
-written with a minus sign or is the end of a range.
+error. If most calls give up, all take the host route. A subscript that turns out negative or
+zero gives up too, unless it is written with a minus sign or is the end of a range.
 }
 
 \section{Limits}{

@@ -194,3 +194,22 @@ test_that("chunks and teams keep each call's numbers", {
   expect_identical(chunked, whole)
   expect_equal(seeded(gpu_replicate(1e5, runif(1))), whole - a, tolerance = 1e-9)
 })
+
+test_that("a fitness that simulates a stock has base R's distribution", {
+  stock_policy <- function(x, days) {
+    shelf <- x[2]
+    bill <- 0
+    for (day in seq_len(days)) {
+      shelf <- shelf - rpois(1, 8)
+      bill <- bill + 0.2 * max(shelf, 0) + 4 * max(-shelf, 0)
+      if (shelf < x[1]) {
+        bill <- bill + 25
+        shelf <- x[2]
+      }
+    }
+    -bill / days
+  }
+  policies <- matrix(c(5, 50), 500, 2, byrow = TRUE)
+  got <- expect_same_anywhere(gpu_evaluator(stock_policy, days = 60)(policies))
+  expect_gt(t.test(got, seeded(apply(policies, 1, stock_policy, 60)))$p.value, 1e-3)
+})

@@ -20,6 +20,8 @@ test_that("results of varying length, and names that only R knows, come through"
   expect_gt(length(unique(lengths(got))), 3)
   x <- c(a = 1, b = 2, c = 3)
   expect_same_anywhere(gpu_replicate(5, sample(x)))
+  quantiles <- function(k) list(quantile(1:9 * k, c(0, 0.025, 1 / 3, 1)), quantile(k)[["50%"]])
+  expect_identical(gpu_map(quantiles, 1:2), mapply(quantiles, 1:2))
   f <- function(n) list(n = n, run = seq_len(n))
   expect_identical(gpu_map(f, c(a = 1, b = 3)), mapply(f, c(a = 1, b = 3)))
   X <- matrix(c(1, 3), 2, dimnames = list(c("a", "b"), NULL))
