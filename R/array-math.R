@@ -46,6 +46,8 @@ define("log", "Mathematics", device = TRUE, compiled = function(x, base) {
   if (missing(base)) .operation("log", x) else .operation("log", x, base)
 })
 
+utils::globalVariables(".operation")
+
 # Some versions of R keep integers as they are in these functions, and `whole` then serves them.
 define_rounding <- function(name, whole, general = function(x) .operation(.name, x)) {
   whole <- substitute(whole)

@@ -19,6 +19,7 @@ define("tabulate", "Groups",
 
 define("findInterval", "Groups",
   via = "mask", on = c("vec", "x"), rounds = TRUE,
+  forces = intersect(c("checkSorted", "vec", "x"), names(formals(base::findInterval))),
   # `...` takes the arguments by which R 4.5 lets a caller skip the checks.
   device = function(x, vec, rightmost.closed = FALSE, all.inside = FALSE, left.open = FALSE, ...) {
     if (length(vec) > .Machine$integer.max) abort("size", "`vec` is too long.")
