@@ -41,11 +41,7 @@ define(c("rowSums", "colSums", "rowMeans", "colMeans"), "Margins",
     shape_as_margin(with_precision_of(x, values), x, margin)
   },
   compiled = function(x, na.rm = FALSE) {
-    switch(.name,
-      rowSums = apply(x + 0, 1, sum, na.rm = na.rm),
-      colSums = apply(x + 0, 2, sum, na.rm = na.rm),
-      rowMeans = apply(x + 0, 1, mean, na.rm = na.rm),
-      colMeans = apply(x + 0, 2, mean, na.rm = na.rm)
-    )
+    summary <- if (.name == "rowSums" || .name == "colSums") sum else mean
+    over_margin(x, .name == "rowSums" || .name == "rowMeans", summary, na.rm)
   }
 )

@@ -50,7 +50,9 @@ define("duplicated", "Equal values",
     with_attributes(found$repeated, dim = dim(x)[axes], dimnames = dimnames(x)[axes])
   },
   compiled = function(x) {
-    if (is.matrix(x) || anyNA(x)) stop()
+    x <- .codes(x)
+    if (is.matrix(x) || .other_rank(x) > 1) stop("it needs a vector")
+    if (anyNA(x)) stop("a value is missing")
     ascending <- order(x)
     repeats <- logical(length(x))
     for (k in seq_len(max(length(x) - 1L, 0L))) {
@@ -86,7 +88,7 @@ define("unique", "Equal values",
       x[, places, drop = FALSE]
     }
   },
-  compiled = function(x) unname(x)[!duplicated(x)]
+  compiled = function(x) (if (is.factor(x)) unname(x) else as.vector(x))[!duplicated(x)]
 )
 
 # Which elements of a vector, or rows or columns of a matrix, repeat an earlier one.
@@ -131,7 +133,10 @@ define("rle", "Equal values",
     structure(fetch_all(runs), class = "rle")
   },
   compiled = function(x) {
-    if (is.matrix(x) || !is.null(names(x)) || anyNA(x) || length(x) == 0) stop()
+    if (is.array(x) || is.factor(x) || is.ts(x) || !is.null(names(x))) {
+      stop("it needs a plain vector without names")
+    }
+    if (anyNA(x) || length(x) == 0) stop("the vector is empty or has a missing value")
     ends <- which(c(x[-1] != x[-length(x)], TRUE))
     list(lengths = diff(c(0L, ends)), values = x[ends])
   }

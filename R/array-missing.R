@@ -19,6 +19,12 @@ define("complete.cases", "Missing values", "stats",
       cpp_convert(absent, "logical")
     })
     with_attributes(none_of(incomplete))
+  },
+  compiled = function(...) {
+    parts <- list(...)
+    sizes <- vapply(unname(lapply(parts, NROW)), identity, 0L)
+    stopifnot("the arguments differ in length" = sizes == sizes[1])
+    complete_rows(parts)
   }
 )
 
@@ -47,5 +53,12 @@ define("na.omit", "Missing values", "stats",
     kept <- if (is.matrix(object)) object[complete, , drop = FALSE] else object[complete]
     omitted <- list(na.action = structure(dropped, class = "omit"))
     cpp_with_attributes(kept, c(shape_of(kept), omitted))
+  },
+  compiled = function(object) {
+    if (is.ts(object) || .other_rank(object) > 0 || (is.list(object) && !is.data.frame(object))) {
+      stop("it needs a vector, a matrix or a data frame")
+    }
+    kept <- complete_rows(object)
+    if (is.data.frame(object) || is.matrix(object)) object[kept, , drop = FALSE] else object[kept]
   }
 )

@@ -16,7 +16,7 @@ define(c("dim<-", "names<-"), "Shape", compiled = TRUE, direct = function(x, val
   change_attributes(x, function(y) .itself(y, fetch(value)))
 })
 
-define("dimnames<-", "Shape", direct = function(x, value) {
+define("dimnames<-", "Shape", compiled = TRUE, direct = function(x, value) {
   if (is.list(value)) value[] <- fetch_all(value)
   change_attributes(x, function(y) `dimnames<-`(y, value))
 })
@@ -35,6 +35,10 @@ define("length<-", "Shape",
     labels <- names(x)[seq_len(min(value, length(x)))]
     if (!is.null(labels)) labels <- c(labels, character(value - length(labels)))
     if (value == length(x)) x else with_attributes(cpp_resize(x, trunc(value)), names = labels)
+  },
+  compiled = function(x, value) {
+    if (is.list(x) || !is.null(names(x))) stop("it needs a vector without names")
+    x[seq_len(value)]
   }
 )
 
@@ -109,7 +113,7 @@ matrix_extents <- function(data, nrow, ncol, left_out) {
 }
 
 define("array", "Building",
-  via = "mask", on = "data",
+  via = "mask", on = "data", compiled = TRUE,
   before = quote(dim <- stats::setNames(check_sizes(dim, "dim", single = FALSE), names(dim))),
   cost = moving(work = prod(dim)),
   device = function(data = NA, dim = length(data), dimnames = NULL) {
@@ -118,7 +122,7 @@ define("array", "Building",
 )
 
 define("aperm", "Shape",
-  on = "a", cost = moving(),
+  on = "a", cost = moving(), compiled = TRUE,
   device = function(a, perm = NULL, resize = TRUE, ...) {
     if (!is.array(a)) abort("shape", "invalid first argument, must be an array.")
     # Base R checks `perm`, and shows its meaning, on an empty array with the extents 0, 1, 2 ...

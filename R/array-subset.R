@@ -3,15 +3,16 @@
 define(c("[", "[["), "Subscripts", device = TRUE, compiled = TRUE)
 
 define("head", "Subscripts", "utils", device = TRUE, compiled = function(x, n = 6L) {
-  if (is.matrix(x)) stop()
-  x[seq_len(if (n < 0) max(length(x) + n, 0) else min(n, length(x)))]
+  size <- if (is.data.frame(x) || is.matrix(x)) nrow(x) else length(x)
+  leading_part(x, seq_len(if (n < 0) max(size + n, 0) else min(n, size)))
 })
 
 define("tail", "Subscripts", "utils", device = TRUE, compiled = function(x, n = 6L) {
-  if (is.matrix(x)) stop()
-  kept <- if (n < 0) max(length(x) + n, 0) else min(n, length(x))
-  if (kept != floor(kept)) stop()
-  x[length(x) - kept + seq_len(kept)]
+  if (is.matrix(x)) stop("tail() of a matrix names its rows", cure = "use subscripts")
+  size <- if (is.data.frame(x)) nrow(x) else length(x)
+  kept <- if (n < 0) max(size + n, 0) else min(n, size)
+  if (kept != floor(kept)) stop("`n` is not a whole number")
+  leading_part(x, size - kept + seq_len(kept))
 })
 
 utils::globalVariables(c("_gpufuse_cpp_quick_subset", "_gpufuse_cpp_quick_element"))

@@ -144,10 +144,13 @@ define(c("isTRUE", "isFALSE"), "Types", compiled = function(x) {
 
 define(c("length", "dim", "nrow", "ncol", "names"), "Shape", compiled = TRUE)
 
-define("NROW", "Shape", compiled = function(x) if (is.null(dim(x))) length(x) else nrow(x))
+define("NROW", "Shape", compiled = function(x) {
+  if (is.data.frame(x) || is.matrix(x) || .other_rank(x) > 1) nrow(x) else length(x)
+})
 
 define("NCOL", "Shape", compiled = function(x) {
-  if (is.null(x)) stop("versions of R differ for NULL") else if (is.null(dim(x))) 1L else ncol(x)
+  if (is.null(x)) stop("versions of R differ for NULL")
+  if (is.data.frame(x) || is.matrix(x) || .other_rank(x) > 1) ncol(x) else 1L
 })
 
 define("setNames", "Shape", "stats", compiled = function(object, nm) `names<-`(object, nm))
@@ -159,6 +162,8 @@ define(
 
 define("vector", "Building", compiled = function(mode = "logical", length = 0L) {
   switch(mode,
+    list = .nulls(length),
+    character = character(length),
     numeric = ,
     double = numeric(length),
     integer = integer(length),

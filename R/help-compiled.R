@@ -4,12 +4,23 @@
 #' R's meaning: types, `NA`, recycling, names and scoping. Captured data are read at each call, and
 #' new values need no new compilation.
 #'
-#' A function may use helpers, closures, defaults, `...`, and `<<-` on its own variables. Its data
-#' are numeric and logical vectors and matrices, lists, and rows and columns of data frames.
-#' Subscripts are positive, negative, logical, names or two-column matrices, also in assignments.
+#' A function may use helpers, closures, defaults, `...`, and `<<-` on its own variables. Subscripts
+#' are positive, negative, logical, names, factors or matrices, also in assignments.
 #' `solve()` and `det()` take up to 100 rows, and the `error` handler of `tryCatch()` runs in R.
 #'
 #' @eval function_list("Functions", function(record) !is.null(record$compiled))
+#' @section Values:
+#' * **Vectors, matrices and arrays** may grow, change type, and be a vector on one path and a matrix
+#'   on another. The first call that does so may cost a second compilation.
+#' * **Lists** may be read and written at computed positions if their elements are of one kind. A
+#'   class is allowed if it has no methods of its own for subscripts, `length()` or `names()`.
+#' * **Data frames** may be subscripted, changed, built and bound. A column that the function never
+#'   reads may be of any class.
+#' * **Factors and text** may be compared, subscripted and grouped by. Give [factor()] its `levels`
+#'   when the values are computed or resampled: the levels are otherwise unknown to [levels()] and to
+#'   names, or are guessed, and a call that lacks one is repeated in R.
+#' * **Time series** have one column, and two that are combined must cover the same times.
+#'
 #' @section Random numbers:
 #' [set.seed()] reproduces them, although they are not base R's. Each call has its own stream, so
 #' the values are the same, to rounding, on any device and when the function runs in R. A function
@@ -21,12 +32,12 @@
 #' up on a vector of doubles that turns out to have one element.
 #'
 #' @section Results:
-#' A result may be a vector, a matrix, constant text, or a list of these, and its length may differ
-#' from call to call. One with a class does not compile.
+#' A result may be a vector, an array, a table, a factor, text, a data frame or a list of these, and
+#' its length may differ from call to call. One with another class does not compile.
 #'
 #' @section When the function runs in R:
 #' Anything else takes the host route, and a message of class `gpufuse_not_compiled` shows the
-#' construct once. Common causes are text, factors, printing, recursion that
+#' construct once. Common causes are dates, printing, recursion that
 #' depends on the data, and assignment to a variable outside the function.
 #'
 #' A call can also give up while it runs, at a subscript out of bounds or an `NA` in a condition.
@@ -46,7 +57,7 @@
 #'   steps, which take about two seconds.
 #' * A function may call itself 8 deep. [gpu_map()] takes 12 vectors and makes up to 2^31 - 2 calls,
 #'   and one vector may have 2^31 - 1 elements.
-#' * Names are followed for up to 256 elements.
+#' * Names and levels are followed for up to 256 elements.
 #' * Warnings can differ: an element that nothing uses is not computed, and [ifelse()] of a vector
 #'   computes both branches.
 #'

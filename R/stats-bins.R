@@ -8,7 +8,7 @@ define("tabulate", "Groups",
     if (!is.numeric(bin)) abort("type", "`bin` must be numeric or a factor, not logical.")
     cpp_tabulate(bin, check_sizes(nbins, "nbins"))
   },
-  compiled = function(bin, nbins = max(1L, bin)) {
+  compiled = function(bin, nbins = max(1L, as.integer(bin))) {
     counts <- integer(nbins)
     for (b in as.integer(bin)) {
       if (!is.na(b) && b >= 1L && b <= length(counts)) counts[b] <- counts[b] + 1L

@@ -17,6 +17,17 @@ define(c("factor", "as.factor"), "Factors",
     # Without `levels`, base R reads only the distinct values to find them.
     found <- encode(x, function(values) base::.itself(values, ...))
     cpp_factor(found$codes, found$model, names(x))
+  },
+  compiled = function(x, levels, labels, ordered = is.ordered(x)) {
+    if (.name == "as.factor" && is.factor(x)) {
+      return(x)
+    }
+    found <- if (missing(levels)) with_found_levels(x) else .given_levels(x, levels)
+    if (missing(labels)) {
+      .factor(found, nlevels(found), ordered = ordered)
+    } else {
+      .factor(found, nlevels(found), labels, ordered)
+    }
   }
 )
 
@@ -44,6 +55,9 @@ define("cut", "Factors",
     intervals <- cpp_find_intervals(x, breaks, closed, FALSE, right)
     codes <- cpp_values_at(as.integer(model), intervals)
     if (is.factor(model)) cpp_factor(codes, model, NULL) else codes
+  },
+  compiled = function(x, breaks, labels = NULL, include.lowest = FALSE, right = TRUE) {
+    cut_into_intervals(x, breaks, labels, include.lowest, right)
   }
 )
 
@@ -136,6 +150,17 @@ define("table", "Groups",
     counts <- fetch(cpp_tabulate(cells$codes, cells$count))
     labels <- as_users_call(stats::setNames(cells$levels, dnn))
     structure(base::array(counts, base::lengths(cells$levels), labels), class = "table")
+  },
+  compiled = function(..., exclude, useNA, dnn, deparse.level) {
+    if (!missing(exclude) || !missing(useNA) || !missing(dnn) || !missing(deparse.level)) {
+      stop("only the values to count are supported")
+    }
+    keys <- list(...)
+    if (length(keys) == 1 && is.data.frame(keys[[1]])) {
+      count_cells(keys[[1]], names(keys[[1]]))
+    } else {
+      count_cells(keys, .titles(...))
+    }
   }
 )
 

@@ -59,6 +59,10 @@ define("split", "Groups",
     }
     # Base R drops the level NA too.
     pieces[groups$present[!is.na(names(pieces)[groups$present])]]
+  },
+  compiled = function(x, f) {
+    if (is.list(f)) stop("`f` must be one vector or factor")
+    .pieces(x, as_factors(f, if (is.data.frame(x)) nrow(x) else length(x))[[1]])
   }
 )
 
@@ -140,6 +144,11 @@ define("tapply", "Groups",
     }
     answer <- function(k) answers[[k]]
     base::tapply(seq_along(answers), keys, answer, default = default, simplify = simplify)
+  },
+  compiled = function(X, INDEX, FUN, ..., default = NA, simplify = TRUE) {
+    if (!simplify) stop("`simplify` must be TRUE")
+    FUN <- match.fun(FUN)
+    apply_to_cells(X, INDEX, function(piece) FUN(piece, ...), default)
   }
 )
 
@@ -166,6 +175,17 @@ define("ave", "Groups", "stats",
     values <- with_precision_of(x, spread_statistic(found, groups))
     outside <- if (!groups$complete) map_operation(">", groups$numbers, length(found)) else FALSE
     cpp_with_attributes(map_operation("ifelse", outside, x, values), attributes(x))
+  },
+  compiled = function(x, ..., FUN = mean) {
+    keys <- list(...)
+    if (length(keys) == 0) stop("it needs a grouping")
+    cells <- cells_of(as_factors(keys, length(x)))
+    for (cell in seq_len(nlevels(cells))) {
+      places <- which(as.integer(cells) == cell)
+      stopifnot("a group is empty" = length(places) > 0)
+      x[places] <- FUN(x[places])
+    }
+    x
   }
 )
 

@@ -14,6 +14,10 @@ using translate::ObjectPtr;
 // Each call reads these again to see whether they have changed.
 constexpr Index kMaxNames = 256;
 
+translate::Labels labels_at(SEXP x, SEXP attribute) {
+  return labels_of(Rf_getAttrib(x, attribute), kMaxNames);
+}
+
 // What stands for one of R's own functions: its name, its record's compiled form, or NULL if it
 // is not R's own. `hint` is the name by which it was found.
 SEXP library_entry(SEXP function, const std::string& hint) {
@@ -46,10 +50,9 @@ class RObject final : public Object {
     } else if (TYPEOF(x) == VECSXP && Rf_inherits(x, "data.frame")) {
       describe_frame();
     } else if (Rf_isObject(x) && !is_gpu(x)) {
-      SEXP classes = Rf_getAttrib(x, R_ClassSymbol);
-      name = text("an object of class ", Rf_translateChar(STRING_ELT(classes, 0)));
+      describe_classed();
     } else {
-      describe_vector();
+      describe_vector(obstacle(x) == nullptr);
     }
   }
 
@@ -60,7 +63,11 @@ class RObject final : public Object {
     return find_altrep(value_) != nullptr || type == Type::float32 ? nullptr
                                                                    : host_array(value_).data;
   }
-  NodePtr node() const override { return node_of(value_); }
+  NodePtr node() const override {
+    return classes.empty() ? node_of(value_) : node_of(Rcpp::Shield<SEXP>(copy_of(value_)));
+  }
+  ObjectPtr call(const std::string& function, const std::vector<translate::Operand>& operands,
+                 const std::vector<ObjectPtr>& objects) const override;
 
  private:
   void describe_function(const std::string& hint) {
@@ -77,43 +84,87 @@ class RObject final : public Object {
     syntax = syntax_of(value_);
   }
 
-  void describe_frame() {
-    kind = Kind::list;
-    // Other classes, such as tibbles, give `[` another meaning.
-    if (Rf_length(Rf_getAttrib(value_, R_ClassSymbol)) == 1) name = "data.frame";
-    length = XLENGTH(value_);
-    dim = {Rf_xlength(Rf_getAttrib(value_, R_RowNamesSymbol)), length};
-    names = labels_of(Rf_getAttrib(value_, R_NamesSymbol), kMaxNames);
+  void describe_classes() {
+    SEXP strings = Rf_getAttrib(value_, R_ClassSymbol);
+    for (R_xlen_t i = 0; i < XLENGTH(strings); ++i) {
+      classes.emplace_back(Rf_translateCharUTF8(STRING_ELT(strings, i)));
+    }
   }
 
-  void describe_vector() {
+  void describe_frame() {
+    kind = Kind::list;
+    describe_classes();
+    length = XLENGTH(value_);
+    names = labels_at(value_, R_NamesSymbol);
+    // The count is negative if the rows have no names of their own.
+    const Rcpp::Shield<SEXP> call(Rf_lang2(Rf_install(".row_names_info"), value_));
+    const int rows = Rf_asInteger(eval_in_package(call));
+    dim = {std::abs(rows), length};
+    if (rows <= 0) return;
+    const Rcpp::Shield<SEXP> labels(Rf_getAttrib(value_, R_RowNamesSymbol));
+    row_names =
+        TYPEOF(labels) == STRSXP ? labels_of(labels, kMaxNames) : translate::Labels::uncertain();
+  }
+
+  void describe_classed() {
+    describe_classes();
+    const auto is = [&](const std::vector<std::string>& wanted) { return classes == wanted; };
+    const bool is_numbers = TYPEOF(value_) == INTSXP || TYPEOF(value_) == REALSXP;
+    const bool is_array = Rf_isArray(value_) != FALSE;
+    if (TYPEOF(value_) == INTSXP && !is_array && (is({"factor"}) || is({"ordered", "factor"}))) {
+      describe_codes();
+    } else if (is_numbers && (is_array ? is({"table"}) : is({"ts"}))) {
+      describe_vector(true);
+    } else if (TYPEOF(value_) == VECSXP) {
+      describe_vector(false);
+    } else {
+      name = text("an object of class ", classes.at(0));
+    }
+  }
+
+  void describe_codes() {
+    describe_vector(true);
+    levels = labels_at(value_, R_LevelsSymbol);
+    level_count = Rf_xlength(Rf_getAttrib(value_, R_LevelsSymbol));
+    if (!Rf_isNull(Rf_getAttrib(value_, Rf_install("contrasts")))) name = "contrasts";
+  }
+
+  void describe_vector(bool is_numbers) {
     SEXP x = value_;
-    const int rank = Rf_isVector(x) ? Rf_length(Rf_getAttrib(x, R_DimSymbol)) : 0;
-    const bool is_numbers = obstacle(x) == nullptr;
-    if (rank != 0 && (rank != 2 || !is_numbers)) {
-      name = "an array that is not a numeric matrix";
+    SEXP sides = Rf_isVector(x) ? Rf_getAttrib(x, R_DimSymbol) : R_NilValue;
+    const int rank = Rf_length(sides);
+    if (rank != 0 && !is_numbers) {
+      name = "an array that is not numeric";
       return;
     }
     if (is_numbers) {
       kind = Kind::numbers;
-      type = type_of(x);
+      type = classes.empty() ? type_of(x) : TYPEOF(x) == INTSXP ? Type::integer : Type::float64;
     } else if (TYPEOF(x) == VECSXP) {
       kind = Kind::list;
-    } else if (const auto words = TYPEOF(x) == STRSXP ? labels_of(x, kMaxNames).known : nullptr) {
+    } else if (TYPEOF(x) != STRSXP) {
+      name = text("a value of type ", Rf_type2char(TYPEOF(x)));
+      return;
+    } else if (const auto words = labels_of(x, kMaxNames).known) {
       kind = Kind::strings;
       strings = *words;
     } else {
-      name = text("a value of type ", Rf_type2char(TYPEOF(x)));
-      return;
+      value_ = eval_in_package(Rcpp::Shield<SEXP>(Rf_lang2(Rf_install("as.factor"), x)));
+      classes = {"character"};
+      return describe_codes();
     }
     length = XLENGTH(x);
-    names = labels_of(Rf_getAttrib(x, R_NamesSymbol), kMaxNames);
-    if (rank == 0) return;
-    dim = {Rf_nrows(x), Rf_ncols(x)};
-    SEXP labels = Rf_getAttrib(x, R_DimNamesSymbol);
+    names = labels_at(x, R_NamesSymbol);
+    for (int k = 0; k < rank; ++k) dim.push_back(INTEGER_ELT(sides, k));
+    if (rank > 2) more_names.resize(rank - 2);
+    SEXP labels = rank == 0 ? R_NilValue : Rf_getAttrib(x, R_DimNamesSymbol);
     if (Rf_isNull(labels)) return;
-    row_names = labels_of(VECTOR_ELT(labels, 0), kMaxNames);
-    col_names = labels_of(VECTOR_ELT(labels, 1), kMaxNames);
+    side_names = labels_at(labels, R_NamesSymbol);
+    for (int k = 0; k < rank; ++k) {
+      (k == 0   ? row_names
+       : k == 1 ? col_names
+                : more_names[k - 2]) = labels_of(VECTOR_ELT(labels, k), kMaxNames);
+    }
   }
 
   Rcpp::RObject value_;
@@ -129,6 +180,29 @@ ObjectPtr evaluated(SEXP code, SEXP environment, const std::string& name, const 
 
 SEXP symbol_of(const std::string& name) {
   return Rf_installTrChar(Rcpp::Shield<SEXP>(Rf_mkCharCE(name.c_str(), CE_UTF8)));
+}
+
+SEXP constant_of(const translate::Operand& operand) {
+  if (operand.kind == Object::Kind::null) return R_NilValue;
+  if (operand.kind == Object::Kind::strings) return strings_of(operand.strings);
+  const Rcpp::Shield<SEXP> numbers(Rcpp::wrap(operand.numbers));
+  if (operand.type == Type::float64) return numbers;
+  return Rf_coerceVector(numbers, operand.type == Type::integer ? INTSXP : LGLSXP);
+}
+
+ObjectPtr RObject::call(const std::string& function,
+                        const std::vector<translate::Operand>& operands,
+                        const std::vector<ObjectPtr>& objects) const {
+  Rcpp::RObject arguments;
+  for (auto operand = operands.rbegin(); operand != operands.rend(); ++operand) {
+    const Rcpp::Shield<SEXP> value(
+        operand->object < 0
+            ? constant_of(*operand)
+            : static_cast<SEXP>(static_cast<const RObject&>(*objects[operand->object]).value_));
+    arguments = Rf_cons(value, arguments);
+  }
+  const Rcpp::Shield<SEXP> call(Rf_lcons(eval_in_package(symbol_of(function)), arguments));
+  return evaluated(call, R_BaseEnv, function + "()", "");
 }
 
 ObjectPtr RObject::lookup(const std::string& wanted, bool function) const {
@@ -173,6 +247,14 @@ std::vector<translate::Extra> extras_of(SEXP list) {
                       object_of(VECTOR_ELT(list, i))});
   }
   return extras;
+}
+
+SEXP strings_of(const std::vector<std::string>& strings) {
+  const Rcpp::Shield<SEXP> result(Rf_allocVector(STRSXP, strings.size()));
+  for (std::size_t i = 0; i < strings.size(); ++i) {
+    SET_STRING_ELT(result, i, Rf_mkCharCE(strings[i].c_str(), CE_UTF8));
+  }
+  return result;
 }
 
 translate::Labels labels_of(SEXP names, Index most) {

@@ -9,6 +9,7 @@ namespace gpufuse {
 translate::ObjectPtr object_of(SEXP x);
 // The elements of a list, as the further arguments of a function.
 std::vector<translate::Extra> extras_of(SEXP list);
+SEXP strings_of(const std::vector<std::string>& strings);
 // A character vector or NULL. One that is longer than `most`, or holds NA, is `unknown`.
 translate::Labels labels_of(SEXP names, Index most);
 

@@ -4,6 +4,7 @@
 
 #include "bridge/altrep.h"
 #include "bridge/array.h"
+#include "bridge/object.h"
 #include "memory/host.h"
 
 namespace gpufuse {
@@ -21,11 +22,16 @@ SEXP names_of(const Labels& labels) {
 }
 
 SEXP dimnames_of(const Layout& layout) {
-  if (!layout.row_names.known && !layout.col_names.known) return R_NilValue;
-  const Rcpp::Shield<SEXP> both(Rf_allocVector(VECSXP, 2));
-  SET_VECTOR_ELT(both, 0, names_of(layout.row_names));
-  SET_VECTOR_ELT(both, 1, names_of(layout.col_names));
-  return both;
+  std::vector<Labels> labels;
+  for (const translate::Side& side : layout.sides) labels.push_back(side.labels);
+  if (labels.size() == 1) labels = {layout.names};
+  if (labels.empty()) labels = {layout.row_names, layout.col_names};
+  if (std::none_of(labels.begin(), labels.end(), [](const Labels& own) { return own.known; }))
+    return R_NilValue;
+  const Rcpp::Shield<SEXP> all(Rf_allocVector(VECSXP, static_cast<Index>(labels.size())));
+  for (Index k = 0; k < XLENGTH(all); ++k) SET_VECTOR_ELT(all, k, names_of(labels[k]));
+  Rf_setAttrib(all, R_NamesSymbol, Rcpp::Shield<SEXP>(names_of(layout.side_names)));
+  return all;
 }
 
 SEXP dim_of(Index rows, Index cols) {
@@ -42,7 +48,11 @@ class Unpacker {
   explicit Unpacker(const Result& result)
       : result_(result),
         names_(names_of(result.layout.names)),
-        dimnames_(dimnames_of(result.layout)) {
+        dimnames_(dimnames_of(result.layout)),
+        levels_(names_of(result.layout.levels)),
+        classes_(strings_of(result.layout.inherits(translate::kTextClass)
+                                ? std::vector<std::string>{"factor"}
+                                : result.layout.classes)) {
     for (const Result& part : result.parts) parts_.emplace_back(part);
   }
 
@@ -54,6 +64,14 @@ class Unpacker {
                                                               : strings_of(result_.strings));
     for (Index i = 0; i < count; ++i) SET_VECTOR_ELT(value, i, parts_[i].read(next));
     Rf_setAttrib(value, R_NamesSymbol, names_);
+    if (result_.layout.inherits("data.frame")) {
+      // This is how R holds the row names 1 to n.
+      const Rcpp::Shield<SEXP> automatic(dim_of(NA_INTEGER, -Rf_xlength(VECTOR_ELT(value, 0))));
+      const Labels& own = result_.layout.row_names;
+      Rf_setAttrib(value, R_RowNamesSymbol,
+                   Rcpp::Shield<SEXP>(own.known ? names_of(own) : static_cast<SEXP>(automatic)));
+      Rf_setAttrib(value, R_ClassSymbol, classes_);
+    }
     return value;
   }
 
@@ -76,26 +94,34 @@ class Unpacker {
     }
     next += length;
     if (is_matrix) Rf_setAttrib(value, R_DimSymbol, Rcpp::Shield<SEXP>(dim_of(rows, cols)));
-    Rf_setAttrib(value, is_matrix ? R_DimNamesSymbol : R_NamesSymbol,
-                 is_matrix ? dimnames_ : names_);
-    return value;
+    const std::vector<translate::Side>& sides = result_.layout.sides;
+    if (!sides.empty()) {
+      const Rcpp::Shield<SEXP> dim(Rf_allocVector(INTSXP, static_cast<Index>(sides.size())));
+      for (std::size_t k = 0; k < sides.size(); ++k) {
+        INTEGER(dim)[k] = static_cast<int>(sides.size() == 1 ? length : sides[k].extent.known);
+      }
+      Rf_setAttrib(value, R_DimSymbol, dim);
+    }
+    const bool is_array = is_matrix || !sides.empty();
+    Rf_setAttrib(value, is_array ? R_DimNamesSymbol : R_NamesSymbol, is_array ? dimnames_ : names_);
+    if (result_.layout.classes.empty()) return value;
+    Rf_setAttrib(value, R_LevelsSymbol, levels_);
+    Rf_setAttrib(value, R_ClassSymbol, classes_);
+    if (!result_.layout.inherits(translate::kTextClass)) return value;
+    const Rcpp::Shield<SEXP> words(Rf_asCharacterFactor(value));
+    Rf_setAttrib(words, R_NamesSymbol, names_);
+    return words;
   }
 
   const Result& result_;
   Rcpp::RObject names_;
   Rcpp::RObject dimnames_;
+  Rcpp::RObject levels_;
+  Rcpp::RObject classes_;
   std::vector<Unpacker> parts_;
 };
 
 }  // namespace
-
-SEXP strings_of(const std::vector<std::string>& strings) {
-  const Rcpp::Shield<SEXP> result(Rf_allocVector(STRSXP, strings.size()));
-  for (std::size_t i = 0; i < strings.size(); ++i) {
-    SET_STRING_ELT(result, i, Rf_mkCharCE(strings[i].c_str(), CE_UTF8));
-  }
-  return result;
-}
 
 SEXP attributes_of(const translate::Results& results) {
   const Layout& layout = results.result.layout;

@@ -6,7 +6,6 @@
 
 namespace gpufuse {
 
-SEXP strings_of(const std::vector<std::string>& strings);
 // What attributes() gives for one of some results that are not packed, as far as that is known.
 SEXP attributes_of(const translate::Results& results);
 // A list with the value of each call, and NULL for one that gave up.

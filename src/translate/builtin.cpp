@@ -18,6 +18,11 @@ std::map<Text, Form>& forms() {
   return table;
 }
 
+std::multimap<Text, Method>& methods() {
+  static std::multimap<Text, Method> table;
+  return table;
+}
+
 std::vector<Text> words(const char* line) {
   std::istringstream stream(line);
   return {std::istream_iterator<Text>(stream), {}};
@@ -36,6 +41,10 @@ Forms::Forms(std::initializer_list<std::pair<const char*, Form>> rows) {
 Form find_form(const Text& name) {
   const auto found = forms().find(name);
   return found == forms().end() ? nullptr : found->second;
+}
+
+Methods::Methods(std::initializer_list<Method> rows) {
+  for (const Method& row : rows) methods().emplace(row.name, row);
 }
 
 std::vector<std::string> builtin_names() {
@@ -88,6 +97,19 @@ PromisePtr Call::promise(const char* parameter) const {
 Value Call::value(const char* parameter) {
   if (!has(parameter)) code.refuse(text("it compiles only with `", parameter, "` given"));
   return translator.force(promise(parameter));
+}
+
+void Call::replace(const char* parameter, Value value) {
+  const auto found = std::find(parameters_.begin(), parameters_.end(), parameter);
+  matched_.by_parameter.at(found - parameters_.begin()) = Promise::of(std::move(value));
+}
+
+Value Call::run() {
+  Next next = builtins().at(name).run;
+  for (auto [row, end] = methods().equal_range(name); row != end; ++row) {
+    next = [method = row->second.run, next](Call& same) { return method(same, next); };
+  }
+  return next(*this);
 }
 
 Value Call::numbers(const char* parameter, const Value& otherwise) {
@@ -146,7 +168,7 @@ Value call_builtin(Translator& translator, const Text& name, const ArgumentList&
   const auto found = builtins().find(name);
   if (found != builtins().end()) {
     Call call(translator, caller, name, words(found->second.parameters), arguments);
-    return found->second.run(call);
+    return call.run();
   }
   // R's mathematical functions of one argument need no row of their own here.
   const Operation* row = find_operation(name, 1);

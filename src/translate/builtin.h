@@ -14,6 +14,11 @@ class Call {
   PromisePtr promise(const char* parameter) const;
   bool has(const char* parameter) const { return promise(parameter) != nullptr; }
   Value value(const char* parameter);
+  // Gives an argument another value.
+  void replace(const char* parameter, Value value);
+  void replace_dot(std::size_t i, Value value) {
+    matched_.dots[i].promise = Promise::of(std::move(value));
+  }
   Value numbers(const char* parameter) { return translate::numbers(code, value(parameter)); }
   Value numbers(const char* parameter, const Value& otherwise);
   // Unlike numbers(), refuses NULL.
@@ -22,6 +27,8 @@ class Call {
   bool flag(const char* parameter, bool otherwise);
   // A function, or its name.
   Function function(const char* parameter);
+  // Makes the call, through all the builtin's methods.
+  Value run();
   const ArgumentList& dots() const { return matched_.dots; }
   std::vector<Value> dot_values();
   std::vector<Text> dot_names() const;
@@ -51,6 +58,17 @@ struct Builtin {
 // Each file adds its builtins to the table with one static object of this type.
 struct Builtins {
   Builtins(std::initializer_list<Builtin> rows);
+};
+
+// What a builtin does for other values than plain numbers, such as factors. A method gets the call
+// first, and passes it to `next` if the values are not its own.
+using Next = std::function<Value(Call&)>;
+struct Method {
+  const char* name;
+  Value (*run)(Call&, const Next& next);
+};
+struct Methods {
+  Methods(std::initializer_list<Method> rows);
 };
 
 Value call_builtin(Translator& translator, const Text& name, const ArgumentList& arguments,

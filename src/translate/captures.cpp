@@ -22,6 +22,18 @@ void describe(Text& out, const Labels& labels) {
   if (labels.known) describe(out, *labels.known);
 }
 
+// Tells apart the calls of one function.
+Text key_of(const std::vector<Operand>& operands) {
+  Text key;
+  for (const Operand& operand : operands) {
+    append(key, '\1', operand.object, " ", static_cast<int>(operand.kind),
+           about(operand.type).name);
+    for (const double number : operand.numbers) append(key, literal(number, Type::float64), ",");
+    describe(key, operand.strings);
+  }
+  return key;
+}
+
 bool is_single(const Object& object) { return object.length == 1; }
 
 }  // namespace
@@ -43,9 +55,13 @@ Text CapturedObjects::signature(const Object& object) {
   append(out, about(object.type).name,
          is_numbers ? extent(object.length).code : text(object.length));
   for (const Index n : object.dim) append(out, "x", extent(n).code);
-  for (const Labels* labels : {&object.names, &object.row_names, &object.col_names}) {
+  for (const Labels* labels :
+       {&object.names, &object.row_names, &object.col_names, &object.side_names, &object.levels}) {
     describe(out, *labels);
   }
+  for (const Labels& labels : object.more_names) describe(out, labels);
+  describe(out, object.classes);
+  if (object.level_count > 0) out += object.levels.known ? "" : extent(object.level_count).code;
   describe(out, object.strings);
   return out;
 }
@@ -60,12 +76,14 @@ Captures::Captures(const std::vector<ObjectPtr>& roots, CapturedObjects reached)
 
 ObjectPtr Captures::follow(const Step& step, const CapturedObjects& reached) {
   const Object& from = *reached.objects[step.from];
+  if (step.how == How::call) return from.call(step.name, step.operands, reached.objects);
   return step.how == How::element ? from.element(step.position)
                                   : from.lookup(step.name, step.how == How::function);
 }
 
 int Captures::take(Step step) {
-  const auto key = std::tuple(step.how, step.from, step.name, step.position);
+  const auto key =
+      std::tuple(step.how, step.from, step.name + key_of(step.operands), step.position);
   const auto found = taken_.find(key);
   if (found != taken_.end()) return found->second;
   ObjectPtr object = follow(step, reached_);
@@ -84,39 +102,26 @@ int Captures::element(int list, Index position) {
   return take({How::element, list, "", position, "", nullptr, {}});
 }
 
-double Captures::pin(int i) { return steps_[i].pinned.emplace(object(i).number()); }
-
-Value Captures::value(Code& code, int i) {
-  const Object& from = object(i);
-  Value value;
-  switch (from.kind) {
-    case Object::Kind::null:
-      return value;
-    case Object::Kind::numbers:
-      value = numbers_value(code, i);
-      break;
-    case Object::Kind::strings:
-      value = string_value(from.strings);
-      break;
-    case Object::Kind::list:
-      value = list_value({}, {});
-      value.length = Extent::of(from.length);
-      value.object = i;
-      break;
-    case Object::Kind::closure:
-    case Object::Kind::builtin:
-      return function_value({from.name, from.syntax.get(), nullptr, i, from.from_library});
-    default:
-      code.refuse(text("it uses ", from.name));
+int Captures::call(Code& code, const Text& function, const std::vector<Value>& arguments) {
+  std::vector<Operand> operands(arguments.size());
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    const Value& value = arguments[i];
+    Operand& operand = operands[i];
+    if (value.kind == Value::Kind::strings) {
+      operand.kind = Object::Kind::strings;
+      operand.strings = value.strings;
+    } else if (value.known) {
+      operand = {-1, Object::Kind::numbers, value.type, *value.known, {}};
+    } else if (value.kind != Value::Kind::null) {
+      operand.object =
+          value.kind == Value::Kind::function ? value.function.object : captured_object(value);
+      if (operand.object < 0) code.refuse("an argument must be known before the function runs");
+    }
   }
-  if (from.dim.size() == 2) {
-    value = as_matrix(value, extent(from.dim[0]), extent(from.dim[1]));
-    value.layout.row_names = from.row_names;
-    value.layout.col_names = from.col_names;
-  }
-  value.layout.names = from.names;
-  return value;
+  return take({How::call, 0, function, 0, "", nullptr, {}, std::move(operands)});
 }
+
+double Captures::pin(int i) { return steps_[i].pinned.emplace(object(i).number()); }
 
 Value Captures::numbers_value(Code& code, int i) {
   const Object& from = object(i);
@@ -131,8 +136,11 @@ Value Captures::numbers_value(Code& code, int i) {
     code.refuse(text("a function may capture at most ", kMaxParameters, " values"));
   }
   if (!is_single(from)) {
-    return lazy(code, type, extent(from.length), {}, 1,
-                [=, &code](const Text& k) { return code.let(type, text(name, "[", k, "]")); });
+    Value values = lazy(code, type, extent(from.length), {}, 1, [=, &code](const Text& k) {
+      return code.let(type, text(name, "[", k, "]"));
+    });
+    values.origin = {nullptr, i, values.id, true};
+    return values;
   }
   Value value = single(type, name);
   value.object = i;

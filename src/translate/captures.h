@@ -21,6 +21,13 @@ struct CapturedObjects {
   Text signature(const Object& object);
 };
 
+// Stands for a captured object among the arguments of Captures::call().
+inline Value object_value(int object) {
+  Value value = list_value({}, {});
+  value.object = object;
+  return value;
+}
+
 // Records each step by which the translator reached an object, so that a later call can take the
 // same steps and see whether the translation still holds.
 class Captures {
@@ -32,6 +39,12 @@ class Captures {
   int lookup(int closure, const Text& name, bool function);
   int element(int list, Index position);
   Value value(Code& code, int i);
+  // Calls a function of the package's namespace in R, now and again at each replay. The arguments
+  // are captured objects or constants.
+  int call(Code& code, const Text& function, const std::vector<Value>& arguments);
+  Value computed(Code& code, const Text& function, const std::vector<Value>& arguments);
+  // Refuses a class that has its own methods for subscripts, length() and the like.
+  void check_methods(Code& code, const std::vector<Text>& classes, int closure);
   Extent extent(Index n) { return reached_.extent(n); }
   // Returns a captured number, and makes the translation hold only for that value of it.
   double pin(int i);
@@ -49,7 +62,7 @@ class Captures {
   std::vector<KernelArgument> arguments(const CapturedObjects& reached);
 
  private:
-  enum class How { root, variable, function, element };
+  enum class How { root, variable, function, element, call };
   struct Step {
     How how;
     int from;
@@ -58,6 +71,7 @@ class Captures {
     Text signature;
     std::shared_ptr<const Syntax> syntax;  // kept alive for messages
     std::optional<double> pinned;
+    std::vector<Operand> operands{};
   };
   struct Parameter {
     Text c_type;
@@ -69,6 +83,9 @@ class Captures {
   int take(Step step);
   static ObjectPtr follow(const Step& step, const CapturedObjects& reached);
   Value numbers_value(Code& code, int i);
+  Value list_of(Code& code, int i);
+  Value computed_item(Code& code, int i, const Text& position);
+  Value with_attributes(Code& code, Value value, int i);
   static BufferPtr buffer_for(const Object& object, Parameter& parameter);
 
   CapturedObjects reached_;

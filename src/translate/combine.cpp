@@ -1,5 +1,7 @@
 // c(), and what else joins vectors.
 #include "translate/builtin.h"
+#include "translate/codes.h"
+#include "translate/lists.h"
 
 namespace gpufuse::translate {
 namespace {
@@ -74,23 +76,50 @@ Value joined_values(Code& code, const std::vector<Value>& parts, Type type) {
   });
 }
 
+// So that x <- c(x, more) need not copy x.
+void note_tail(Code& code, Value& result, const std::vector<Value>& pieces) {
+  if (pieces.size() < 2 || pieces.size() > kMaxLazyParts || pieces[0].length.invariant ||
+      pieces[0].reads.empty()) {
+    return;
+  }
+  result.head = pieces[0].id;
+  result.tail =
+      std::make_shared<Value>(joined_values(code, {pieces.begin() + 1, pieces.end()}, result.type));
+}
+
+Origin joined_origin(const std::vector<Value>& parts) {
+  std::vector<double> values;
+  bool is_whole = true;
+  for (const Value& part : parts) {
+    const Origin origin = origin_of(part);
+    if (!origin.known || values.size() + origin.known->size() > kMaxChoices) return {};
+    values.insert(values.end(), origin.known->begin(), origin.known->end());
+    is_whole &= origin.is_whole;
+  }
+  return {std::make_shared<std::vector<double>>(std::move(values)), -1, "", is_whole};
+}
+
+Value joined_text(Code& code, std::vector<Value> parts, const std::vector<Text>& tags) {
+  const Value model = with_common_levels(code, parts);
+  return with_levels_of(concatenated(code, parts, tags), model);
+}
+
 Value combine(Call& call) {
+  Code& code = call.code;
   call.refuse_dots({"use.names", "recursive"});
   const std::vector<Text> tags = call.dot_names();
-  const std::vector<Value> parts = call.dot_values();
+  std::vector<Value> parts = call.dot_values();
   const auto is_list = [](const Value& part) { return part.kind == Value::Kind::list; };
-  if (std::none_of(parts.begin(), parts.end(), is_list))
-    return concatenated(call.code, parts, tags);
-  std::vector<Value> elements;
-  for (const Value& part : parts) {
-    if (is_list(part)) {
-      for (const Value& element : call.translator.parts(part)) elements.push_back(element);
-    } else if (part.kind != Value::Kind::null) {
-      if (!part.is_single()) call.code.refuse("it joins a list and a vector");
-      elements.push_back(without_attributes(part));
-    }
+  if (std::none_of(parts.begin(), parts.end(), is_list)) return concatenated(code, parts, tags);
+  for (Value& part : parts) {
+    if (part.is_factor()) code.refuse("it joins a list and a factor");
+    if (part.kind == Value::Kind::function) part = list_value({part}, {});
+    if (!is_list(part)) part = list_value(elements_of(call.translator, part), part.layout.names);
+    if (!part.items) part = complete(code, part);
   }
-  return list_value(std::move(elements), joined_names(parts, tags));
+  Value result = joined_lists(code, parts);
+  result.layout.names = joined_names(parts, tags);
+  return result;
 }
 
 const Builtins kBuiltins = {{"c", "...", combine}};
@@ -104,7 +133,12 @@ Value concatenated(Code& code, const std::vector<Value>& parts, const std::vecto
     std::vector<Text> strings;
     for (const Value& part : parts)
       strings.insert(strings.end(), part.strings.begin(), part.strings.end());
-    return string_value(std::move(strings));
+    Value joined = string_value(std::move(strings));
+    joined.layout.names = joined_names(parts, tags);
+    return joined;
+  }
+  if (!all([](const Value& part) { return !part.is_text() && !part.is_factor(); })) {
+    return joined_text(code, parts, tags);
   }
   Sources sources;
   for (const Value& part : parts) sources.push_back(&part);
@@ -116,6 +150,9 @@ Value concatenated(Code& code, const std::vector<Value>& parts, const std::vecto
   }
   Value result = joined_values(code, pieces, type);
   result.runtime_type = runtime_type;
+  result.null_state.clear();
+  note_tail(code, result, pieces);
+  if (pieces.size() > 1) result.origin = joined_origin(parts);
   result.positive |= all([](const Value& part) { return part.positive; });
   result.maybe_null =
       all([](const Value& part) { return part.maybe_null || part.kind == Value::Kind::null; });

@@ -1,5 +1,6 @@
 // Translating a whole function: its inputs, its body and its result.
 #include "codegen/program.h"
+#include "translate/arrays.h"
 #include "translate/compiled.h"
 #include "translate/result.h"
 #include "translate/translator.h"
@@ -8,17 +9,15 @@ namespace gpufuse::translate {
 namespace {
 
 Value input_value(Code& code, Captures& captures, const Input& input, std::size_t position) {
-  if (input.dim.size() > 2) code.refuse("arrays may have at most two dimensions");
   const Type type = is_floating(input.type) ? Type::float64 : input.type;
   Value value = lazy(code, type, captures.extent(input.length), {}, 1, [=, &code](const Text& i) {
     return code.let(type, text("GF_INPUT", position, "(", i, ")"));
   });
-  if (input.dim.size() == 2) {
-    value = as_matrix(value, captures.extent(input.dim[0]), captures.extent(input.dim[1]));
-  } else {
-    value.layout.names = input.names;
-  }
-  return value;
+  value.layout.names = input.names;
+  if (input.dim.size() < 2) return value;
+  std::vector<Side> sides;
+  for (const Index n : input.dim) sides.push_back({captures.extent(n), {}});
+  return with_sides(value, sides);
 }
 
 void translate_once(Compiled& out, Hints& hints, const std::vector<Input>& inputs,

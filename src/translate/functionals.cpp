@@ -71,12 +71,28 @@ Value lapply(Call& call) {
   return list_value(std::move(results), x.layout.names);
 }
 
+// A list of equally long vectors as a matrix.
+Value as_columns(Code& code, const Value& list) {
+  const Value& first = list.parts[0];
+  require_nonempty(code, first.length, "a result is empty");
+  for (const Value& part : list.parts) {
+    require_equal(code, numbers(code, part).length, first.length, "the results differ in length");
+  }
+  const Value values = concatenated(code, list.parts, std::vector<Text>(list.parts.size()));
+  Value result = as_matrix(values, first.length, list.length);
+  result.layout.row_names = first.layout.names;
+  result.layout.col_names = list.layout.names;
+  return result;
+}
+
 Value sapply(Call& call) {
   Code& code = call.code;
   const Function function = call.function("FUN");
   if (!call.flag("simplify", true)) return lapply(call);
   if (call.value("X").kind == Value::Kind::list) {
     const Value results = lapply(call);
+    if (!results.parts.empty() && !results.parts[0].length.may_be(1))
+      return as_columns(code, results);
     for (const Value& part : results.parts) {
       require_equal(code, numbers(code, part).length, Extent::of(1),
                     "a result is not a single number");

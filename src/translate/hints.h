@@ -27,6 +27,10 @@ enum class Fact {
   starts_outside,   // a variable: a loop reads it from an outer scope before assigning it
   is_reread,        // a long random draw: it is read in many passes
   needs_positions,  // a logical subscript: the positions of its TRUEs must be stored
+  is_read,          // a deferred part of a list in a Slot: it is read, so it must be stored
+  grows,            // a Slot: an assignment goes beyond its end
+  holds_null,       // a list of computed length: an item is read that has not been assigned
+  changes_shape,    // an operand: it is a matrix on some paths and a vector on others
 };
 
 // What all the values that a Slot holds have in common. An extent or a condition whose code is
@@ -41,6 +45,11 @@ struct Shape {
   Extent length;
   Layout layout;
   std::vector<Text> strings;
+  // Of a list: the most parts that it has, each with a Shape of its own. With `has_items`, all
+  // share one Shape instead.
+  Index parts = 0;
+  bool has_items = false;
+  bool is_skipped = false;  // a part that is not stored until Fact::is_read holds
 };
 
 class Hints {

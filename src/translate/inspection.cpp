@@ -1,57 +1,24 @@
-// Types and attributes.
+// Types, lengths and names.
 #include <cmath>
 
-#include "translate/builtin.h"
+#include "translate/arrays.h"
+#include "translate/codes.h"
+#include "translate/lists.h"
 
 namespace gpufuse::translate {
 namespace {
 
-Value dimensions(Call& call) {
-  const Value x = call.value("x");
-  if (!x.maybe_matrix()) return {};
-  call.code.require(x.layout.is_matrix, "a matrix has become a vector");
-  Value rows = length_value(x.layout.rows);
-  Value cols = length_value(x.layout.cols);
-  if (call.name == "dim") return concatenated(call.code, {rows, cols}, {"", ""});
-  return call.name == "nrow" ? rows : cols;
-}
-
-Value set_dimensions(Call& call) {
-  Code& code = call.code;
-  const Value x = call.numbers("x");
-  if (call.value("value").kind == Value::Kind::null) return without_attributes(x);
-  const Value sizes = call.numbers("value");
-  if (sizes.length.known != 2) code.refuse("arrays must have two dimensions");
-  const auto side = [&](int i) {
-    return as_extent(
-        code, sizes.known ? number((*sizes.known)[i]) : single(sizes.type, sizes.at(text(i))));
-  };
-  const Extent rows = side(0);
-  const Extent cols = side(1);
-  require_equal(code, product_of(code, rows, cols), x.length,
-                "the dimensions do not fit the length");
-  return as_matrix(x, rows, cols);
-}
-
 Value names(Call& call) {
-  const Labels labels = call.value("x").layout.names;
+  const Labels labels = complete(call.code, call.value("x")).layout.names;
   if (labels.unknown) call.code.refuse("the names are not known before the function runs");
   return labels.known ? string_value(*labels.known) : Value();
 }
 
 Value set_names(Call& call) {
-  Value x = call.value("x");
-  const Value given = call.value("value");
-  if (x.kind != Value::Kind::numbers && (x.kind != Value::Kind::list || x.object >= 0)) {
+  Value x = complete(call.code, call.value("x"));
+  if (x.kind == Value::Kind::null || x.kind == Value::Kind::function)
     call.code.refuse("it needs a vector");
-  }
-  x.layout.names = {};
-  if (given.kind == Value::Kind::null) return x;
-  if (given.kind != Value::Kind::strings || given.length != x.length) {
-    call.code.refuse("it needs one name for each element");
-  }
-  x.layout.names = Labels::of(given.strings);
-  return x;
+  return with_names(call.code, x, labels_from(call, call.value("value"), x.length));
 }
 
 Value identity(Call& call) { return call.value("x"); }
@@ -59,13 +26,15 @@ Value identity(Call& call) { return call.value("x"); }
 Value unname(Call& call) {
   Value x = call.value("obj");
   if (x.kind == Value::Kind::list && x.maybe_matrix()) call.code.refuse("it needs a vector");
-  x.layout.names = x.layout.row_names = x.layout.col_names = {};
+  x.layout.names = x.layout.row_names = x.layout.col_names = x.layout.side_names = {};
+  for (Side& side : x.layout.sides) side.labels = {};
   return x;
 }
 
 Value drop(Call& call) {
   Value x = call.numbers("x");
   const Layout layout = x.layout;
+  if (layout.sides.size() > 2) return without_single_sides(call.code, x, layout.sides);
   if (!x.maybe_matrix() || (!layout.rows.may_be(1) && !layout.cols.may_be(1))) return x;
   const bool named = !layout.names.none() || !layout.row_names.none() || !layout.col_names.none();
   if (layout.rows.known == 1 || layout.cols.known == 1) {
@@ -81,9 +50,31 @@ Value drop(Call& call) {
   return x;
 }
 
+// What as.numeric() and its like convert.
+Value as_numbers(Call& call, const Value& x, Type type) {
+  Code& code = call.code;
+  if (x.kind == Value::Kind::list) {
+    const Value values = unlisted(call.translator, x);
+    require_equal(code, values.length, x.length, "an element of the list is not a single number");
+    if (!x.items || x.object >= 0) {
+      for (const Value& part : parts_of(code, x)) only_element(code, part, part.type);
+    }
+    return numbers(code, values);
+  }
+  if (type == Type::logical && (x.is_text() || x.is_factor())) return numbers(code, x);
+  return x.is_text() ? numbers_in_text(call, x) : numbers(code, unclassed(x));
+}
+
+Value as_vector(Call& call) {
+  Value x = call.value("x");
+  if (x.kind == Value::Kind::null || (x.kind == Value::Kind::list && !x.is_frame())) return x;
+  x.layout.names = {};
+  return x.is_text() || x.is_factor() ? as_text(x) : without_attributes(numbers(call.code, x));
+}
+
 template <Type type>
 Value as_type(Call& call) {
-  const Value x = call.numbers("x");
+  const Value x = as_numbers(call, call.value("x"), type);
   if (x.is_known_single() && type == Type::integer && std::abs(x.known->front()) < INT_MAX) {
     return number(static_cast<int>(x.known->front()), type);
   }
@@ -94,7 +85,8 @@ Value as_type(Call& call) {
 template <Type low, Type high>
 Value has_type(Call& call) {
   const Value x = call.value("x");
-  if (x.kind != Value::Kind::numbers) return truth(false);
+  if (x.kind != Value::Kind::numbers || x.is_coded()) return truth(false);
+  if (!x.layout.classes.empty()) numbers(call.code, x);
   if (x.maybe_null) call.code.require(x.length.code + " > 0", "the vector may be NULL");
   if (x.runtime_type.empty()) return truth(x.type >= low && x.type <= high);
   return single(Type::logical,
@@ -105,7 +97,9 @@ Value has_type(Call& call) {
 Value is_null(Call& call) {
   const Value x = call.value("x");
   if (x.kind == Value::Kind::null || !x.maybe_null) return truth(x.kind == Value::Kind::null);
-  call.code.refuse("whether it is NULL depends on the path that the code takes");
+  const Text state = call.code.let_int(null_state_of(x));
+  call.code.require(state + " < 2", "an empty vector may or may not be NULL");
+  return single(Type::logical, state);
 }
 
 Value is_matrix(Call& call) {
@@ -117,10 +111,6 @@ Value is_matrix(Call& call) {
 
 const Builtins kBuiltins = {
     {"length", "x", [](Call& call) { return length_value(call.value("x").length); }},
-    {"dim", "x", dimensions},
-    {"nrow", "x", dimensions},
-    {"ncol", "x", dimensions},
-    {"dim<-", "x value", set_dimensions},
     {"names", "x", names},
     {"names<-", "x value", set_names},
     {"unname", "obj", unname},
@@ -136,11 +126,7 @@ const Builtins kBuiltins = {
     {"as.double", "x", as_type<Type::float64>},
     {"as.integer", "x", as_type<Type::integer>},
     {"as.logical", "x", as_type<Type::logical>},
-    {"as.vector", "x",
-     [](Call& call) {
-       return call.value("x").kind == Value::Kind::null ? Value()
-                                                        : without_attributes(call.numbers("x"));
-     }},
+    {"as.vector", "x", as_vector},
     {"is.logical", "x", has_type<Type::logical, Type::logical>},
     {"is.integer", "x", has_type<Type::integer, Type::integer>},
     {"is.double", "x", has_type<Type::float64, Type::float64>},

@@ -33,6 +33,15 @@ struct Extent {
 struct Value;
 using ValuePtr = std::shared_ptr<const Value>;
 
+// One dimension of an array.
+struct Side {
+  Extent extent;
+  Labels labels;
+};
+
+// The class of text that is chosen while the code runs. It is held as a factor is.
+inline constexpr const char* kTextClass = "character";
+
 // A value's attributes. Lengths may vary while the code runs, but nothing else here does.
 struct Layout {
   Text is_matrix = "0";  // a condition on the device
@@ -42,13 +51,35 @@ struct Layout {
   Labels row_names;
   Labels col_names;
 
+  // Of an array that is not a matrix; read them with sides_of(). With one side, `names` and the
+  // value's length describe it.
+  std::vector<Side> sides{};
+  Labels side_names{};  // names(dimnames(x))
+  // On some paths it is a table or has one side. That changes no number, so only what would show
+  // the difference is refused.
+  bool maybe_table = false;
+
   std::vector<Text> classes{};
   Labels levels{};  // of a factor, whose numbers are the codes
-  // Other attributes, such as `tsp`.
+  Extent level_count{};
+  // Other attributes, such as `tsp`. Some operations drop these where R keeps them, so one that is
+  // not here may yet exist.
   std::vector<std::pair<Text, ValuePtr>> extra{};
+  int captured = -1;  // the captured object whose other attributes it has too
 
   bool inherits(const Text& name) const {
     return std::find(classes.begin(), classes.end(), name) != classes.end();
+  }
+  // Null if it is not in `extra`.
+  ValuePtr attribute(const Text& name) const {
+    for (const auto& [key, value] : extra) {
+      if (key == name) return value;
+    }
+    return nullptr;
+  }
+  // Whether it has no attributes but those of a vector or a matrix.
+  bool is_plain() const {
+    return classes.empty() && extra.empty() && sides.empty() && !maybe_table;
   }
 };
 

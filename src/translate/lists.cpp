@@ -1,189 +1,253 @@
-// Lists and data frames. Their lengths and names are known while translating.
-#include "translate/selection.h"
+#include "translate/lists.h"
+
+#include "translate/codes.h"
 
 namespace gpufuse::translate {
-namespace {
 
-Value column_rows(Code& code, const Value& column, const ValuePtr& rows) {
-  const Value values = numbers(code, column);
-  if (values.maybe_matrix()) code.refuse("the column is a matrix");
-  return vector_part(code, values, {rows}, true);
-}
-
-// Where a name or a number is in a list, or -1.
-Index position_in_list(Translator& translator, const Value& list, const Value& key) {
-  const Labels& names = list.layout.names;
-  if (key.strings.size() == 1) {
-    if (names.unknown) translator.code.refuse("the list is too long to search by name");
-    return names.find(key.strings[0]);
-  }
-  const double position = translator.constant(key, "the position in a list");
-  if (!(position >= 1) || key.type == Type::logical)
-    translator.code.refuse("the subscript is not positive");
-  return position < list.length.known + 1 ? static_cast<Index>(position) - 1 : -1;
-}
-
-Value list_part(Translator& translator, const Value& list, const Value& key) {
-  const Index position = position_in_list(translator, list, key);
-  if (position < 0) translator.code.refuse("the list has no such element");
-  return translator.part(list, position);
-}
-
-Value list(Call& call) {
-  const std::vector<Text> tags = call.dot_names();
-  const bool named =
-      std::any_of(tags.begin(), tags.end(), [](const Text& tag) { return !tag.empty(); });
-  return list_value(call.dot_values(), named ? Labels::of(tags) : Labels());
-}
-
-Value as_list(Call& call) {
-  Value x = call.value("x");
-  if (x.kind == Value::Kind::list) {
-    x.layout.is_matrix = "0";
-    return x;
-  }
-  return list_value(elements_of(call.translator, numbers(call.code, x)), x.layout.names);
-}
-
-// An element of a list, as a variable inside with(). A captured one is not looked at until it is
-// read, since it may be text or a factor. Such a column of frame[i, ] becomes a missing argument.
-PromisePtr variable_of(Translator& translator, const Value& list, Index i) {
-  if (list.object < 0) return Promise::of(list.parts[i]);
-  const int object = translator.captures.element(list.object, i);
-  if (list.parts.empty()) return Promise::of_captured(object);
-  const bool is_numbers = translator.captures.object(object).kind == Object::Kind::numbers;
-  return is_numbers ? Promise::of(translator.part(list, i)) : nullptr;
-}
-
-Value with(Call& call) {
-  Code& code = call.code;
-  const Syntax* syntax = code.syntax;
-  const PromisePtr body = call.promise("expr");
-  if (!body || syntax->parts.empty() || body->syntax != &syntax->parts.back()) {
-    code.refuse("the expression must come last, written out");
-  }
-  const Value data = snapshot(code, call.value("data"));
-  const Labels& names = data.layout.names;
-  if (data.kind != Value::Kind::list || !names.known) code.refuse("it needs a list with names");
-  ArgumentList variables;
-  for (Index i = 0; i < data.length.known; ++i) {
-    const Text& name = (*names.known)[i];
-    if (name.empty() || name == "...") continue;
-    variables.push_back({name, variable_of(call.translator, data, i)});
-  }
-  Frame& frame = *body->frame;
-  return call.translator.call(
-      {"", syntax, &frame, frame.function.object, frame.function.from_library}, variables,
-      call.caller);
-}
-
-const Builtins kBuiltins = {
-    {"list", "...", list},
-    {".lazy_list", "...", list},
-    {"as.list", "x", as_list},
-    {"with", "data expr", with},
-    {"unlist", "x", [](Call& call) { return unlisted(call.translator, call.value("x")); }},
-};
-
-}  // namespace
-
-Value Translator::part(const Value& list, Index i) {
-  if (list.object < 0) return list.parts[i];
-  Value value = captures.value(code, captures.element(list.object, i));
-  for (const Value& rows : list.parts)
-    value = column_rows(code, value, std::make_shared<Value>(rows));
+Value deferred(Code& code, std::function<Value()> compute) {
+  Value value;
+  value.kind = Value::Kind::deferred;
+  const auto results = std::make_shared<std::vector<Value>>();
+  value.compute = std::make_shared<std::function<Value()>>(
+      [&code, results, compute = std::move(compute), id = code.name("deferred")] {
+        return (*results)[std::stoul(code.memoized(id, [&] {
+          results->push_back(compute());
+          return text(results->size() - 1);
+        }))];
+      });
   return value;
 }
 
-std::vector<Value> Translator::parts(const Value& list) {
-  std::vector<Value> values(list.length.known);
-  for (Index i = 0; i < list.length.known; ++i) values[i] = part(list, i);
-  return values;
+Value item_list(int place, const Extent& length, std::function<Value(const Text& i)> at) {
+  Value list = list_value({}, {});
+  list.length = length;
+  list.items = std::make_shared<ItemRule>(ItemRule{place, std::move(at)});
+  return list;
 }
 
-ArgumentList Translator::as_arguments(const Value& list) {
-  ArgumentList arguments(list.length.known);
-  for (Index i = 0; i < list.length.known; ++i)
-    arguments[i] = {list.layout.names.at(i), Promise::of(part(list, i))};
-  return arguments;
+Value complete(Code& code, Value list) {
+  if (list.kind != Value::Kind::list) return list;
+  if (list.maybe_null) code.require(null_state_of(list) + " == 0", "the list is NULL");
+  list.maybe_null = false;
+  if (list.items) return list;
+  const Extent all = Extent::of(list.parts.size());
+  require_equal(code, list.length, all, "the list lacks an element that it has on other paths");
+  list.length = all;
+  if (list.is_frame()) list.layout.cols = all;
+  return list;
 }
 
-std::vector<Value> elements_of(Translator& translator, const Value& x) {
+Value with_parts(Value list, std::vector<Value> parts, Labels names) {
+  Value result = list_value(std::move(parts), {});
+  result.layout = std::move(list.layout);
+  result.layout.names = std::move(names);
+  if (result.is_frame()) result.layout.cols = result.length;
+  return result;
+}
+
+Value opened(Code& code, Value list) {
+  list = complete(code, std::move(list));
+  if (!list.items) return list;
+  if (list.length.known < 0)
+    code.refuse("the length of the list must be known before the function runs");
+  if (list.length.known > kMaxParts) code.refuse(text("lists may have ", kMaxParts, " elements"));
+  std::vector<Value> parts;
+  for (Index i = 0; i < list.length.known; ++i) {
+    const auto item = [rule = list.items, i] { return rule->at(text(i)); };
+    parts.push_back(list.reads.empty() ? deferred(code, item) : item());
+  }
+  return with_parts(list, std::move(parts), list.layout.names);
+}
+
+Value indexed(Code& code, Value list) {
+  const Value whole = list;
+  list.parts.clear();
+  list.object = -1;
+  if (list.items) return list;
+  list.items = item_list(code.place("parts"), list.length, [whole, &code](const Text& i) {
+                 const std::optional<Index> known = literal_index(i);
+                 return known ? part_of(code, whole, *known) : chosen_part(code, whole, i);
+               }).items;
+  return list;
+}
+
+Value part_of(Code& code, const Value& list, Index i) {
+  if (i >= list.length.known)
+    code.require(text(i, " < ", list.length.code), "the list has no such element");
+  if (i >= (list.items ? list.length.most : static_cast<Index>(list.parts.size()))) return {};
+  return list.items ? list.items->at(text(i)) : forced(list.parts[i]);
+}
+
+std::vector<Value> parts_of(Code& code, const Value& list) {
+  std::vector<Value> parts = opened(code, list).parts;
+  for (Value& part : parts) part = forced(part);
+  return parts;
+}
+
+Value chosen_part(Code& code, const Value& list, const Text& position) {
+  std::vector<Value> parts = list.items ? opened(code, list).parts : list.parts;
+  if (parts.empty()) return {};
+  if (parts.size() > kShort) {
+    code.refuse(text("a list of over ", kShort,
+                     " elements that are not alike is read at a computed position"));
+  }
+  for (Value& part : parts) part = forced(part);
+  const auto is_coded = [](const Value& part) { return part.is_text() || part.is_factor(); };
+  const bool skips_codes = list.is_frame() && !std::all_of(parts.begin(), parts.end(), is_coded);
+  Slot chosen(code, code.place(text("part of ", list.object)));
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    const Text test = i + 1 < parts.size() ? text("if (", position, " == ", i, ")") : "";
+    const Code::Block block(code, text(i > 0 ? "else " : "", test));
+    if (skips_codes && is_coded(parts[i])) {
+      code.require("0", "a column at a computed position is not numbers");
+    } else {
+      chosen.store(parts[i]);
+    }
+  }
+  return chosen.load();
+}
+
+Value each_part(Code& code, const Value& list, const std::function<Value(const Value&)>& change) {
+  if (list.items && list.length.known < 0) {
+    Value result = list;
+    result.items =
+        item_list(code.place("parts"), list.length, [change, rule = list.items](const Text& i) {
+          return change(rule->at(i));
+        }).items;
+    return result;
+  }
+  std::vector<Value> parts = opened(code, list).parts;
+  for (Value& part : parts) {
+    part = part.compute ? deferred(code, [change, part] { return change(forced(part)); })
+                        : change(part);
+  }
+  return with_parts(list, std::move(parts), list.layout.names);
+}
+
+std::optional<Index> known_position(Translator& translator, const Value& list, const Value& key) {
   Code& code = translator.code;
-  if (x.length.known < 0 || x.length.known > kShort) {
-    code.refuse(text("a list must have a fixed length of at most ", kShort));
+  require_equal(code, key.length, Extent::of(1), "`[[` needs a single subscript");
+  if (key.kind == Value::Kind::strings) {
+    if (list.layout.names.unknown)
+      code.refuse("the names of the list are not known before the function runs");
+    return list.layout.names.find(key.strings[0]);
   }
-  if (x.kind == Value::Kind::list) return translator.parts(x);
-  std::vector<Value> elements(x.length.known);
-  for (Index i = 0; i < x.length.known; ++i) {
-    elements[i] = x.known ? number((*x.known)[i], x.type) : element_of(numbers(code, x), text(i));
-  }
-  return elements;
+  if (key.is_text() || (!key.known && key.object < 0) || list.length.known < 0) return {};
+  const double position = translator.constant(key, "the position in a list");
+  if (!(position >= 1) || key.type == Type::logical) code.refuse("the subscript is not positive");
+  return position < list.length.known + 1 ? static_cast<Index>(position) - 1 : -1;
+}
+
+Text computed_position(Code& code, const Value& list, const Value& key, Bounds bounds) {
+  check_single_subscripts(code, {std::make_shared<Value>(key)});
+  return only_element(code, select(code, &key, list.length, list.layout.names, bounds).positions,
+                      Type::integer);
 }
 
 Value list_subscript(Translator& translator, const Value& list, const Value& key) {
-  const bool lacks_name = key.strings.size() == 1 && position_in_list(translator, list, key) < 0;
-  return lacks_name ? Value() : list_part(translator, list, key);
-}
-
-Value frame_part(Call& call, Value frame, const std::vector<ValuePtr>& subscripts) {
-  Code& code = call.code;
-  if (!frame.maybe_matrix() || subscripts.size() != 2 || call.has("drop") ||
-      call.translator.captures.object(frame.object).name != "data.frame") {
-    code.refuse("a list can be read only with `$` and `[[`, and a data frame by rows or a column");
-  }
-  if (subscripts[1] || frame.length.known == 1) {
-    const Value key = subscripts[1] ? *subscripts[1] : number(1);
-    return column_rows(code, list_part(call.translator, frame, key), subscripts[0]);
-  }
-  if (!subscripts[0]) return frame;
-  const Value rows = stored_if_costly(code, snapshot(code, numbers(code, *subscripts[0])));
-  frame.layout.rows = select(code, &rows, frame.layout.rows, {}, Bounds::loose).length();
-  frame.parts.push_back(rows);
-  return frame;
-}
-
-Value with_part(Translator& translator, const Value& list, const Value& key, const Value& value) {
   Code& code = translator.code;
-  if (value.kind == Value::Kind::null) code.refuse("elements of a list cannot be removed");
-  if (list.maybe_matrix()) code.refuse("a data frame cannot be changed");
-  const Index position = position_in_list(translator, list, key);
-  std::vector<Value> parts = translator.parts(list);
-  Labels names = list.layout.names;
-  if (position >= 0) {
+  const std::optional<Index> position = known_position(translator, list, key);
+  if (!position)
+    return element_of(indexed(code, list), computed_position(code, list, key, Bounds::strict));
+  if (*position >= 0) return part_of(code, list, *position);
+  if (key.kind == Value::Kind::strings) return {};
+  code.require("0", "the subscript is beyond the end of the list");
+  throw Unreachable();
+}
+
+Value sublist(Code& code, const Value& given, const std::vector<ValuePtr>& subscripts) {
+  if (subscripts.size() > 1) code.refuse("a list takes one subscript");
+  if (subscripts.empty() || !subscripts[0]) return given;
+  const Value list = complete(code, given);
+  const Value subscript = snapshot(code, *subscripts[0]);
+  const Selection selection =
+      select(code, &subscript, list.length, list.layout.names, Bounds::strict);
+  const Value positions = selection.positions;
+  Value result;
+  if (positions.known && list.length.known >= 0 && !has_like_items(list)) {
+    const std::vector<Value> all = opened(code, list).parts;
+    std::vector<Value> parts;
+    for (const double position : *positions.known) {
+      if (position < 0 || position >= list.length.known) throw Unreachable();
+      parts.push_back(all[static_cast<Index>(position)]);
+    }
+    result = list_value(std::move(parts), {});
+  } else {
+    result = item_list(code.place("parts"), positions.length,
+                       [positions, rule = indexed(code, list).items](const Text& i) {
+                         return rule->at(positions.at(i));
+                       });
+    result.reads = list.reads;
+  }
+  result.layout.names = selection.labels(list.layout.names);
+  return result;
+}
+
+Value with_part(Translator& translator, const Value& given, const Value& key, const Value& value) {
+  Code& code = translator.code;
+  const Index position = known_position(translator, given, key).value_or(-1);
+  const bool removes = value.kind == Value::Kind::null;
+  if (value.maybe_null)
+    code.require(null_state_of(value) + " == 0", "NULL would remove an element");
+  // A list that a loop extends by name lacks its last parts in the first turn.
+  const bool fills = !given.items && given.length.known < 0 && position >= 0 && !removes;
+  const Value list = fills ? given : opened(code, given);
+  std::vector<Value> parts = list.parts;
+  const auto count = static_cast<Index>(parts.size());
+  std::vector<Text> names =
+      list.layout.names.known ? *list.layout.names.known : std::vector<Text>(count);
+  const bool by_name = key.kind == Value::Kind::strings;
+  if (removes && position >= 0) {
+    parts.erase(parts.begin() + position);
+    names.erase(names.begin() + position);
+  } else if (position >= 0) {
     parts[position] = value;
-    return list_value(std::move(parts), names);
+  } else if (!removes) {
+    const double last = by_name ? count + 1.0 : translator.constant(key, "the position in a list");
+    if (last > kMaxParts || (list.is_frame() && !by_name))
+      code.refuse("the subscript is beyond the end of the list");
+    parts.resize(static_cast<Index>(last) - 1);
+    names.resize(parts.size());
+    parts.push_back(value);
+    names.push_back(by_name ? key.strings[0] : "");
   }
-  if (key.strings.size() != 1) code.refuse("a list can grow only by name");
-  std::vector<Text> longer = names.known ? *names.known : std::vector<Text>(parts.size());
-  longer.push_back(key.strings[0]);
-  parts.push_back(value);
-  return list_value(std::move(parts), Labels::of(std::move(longer)));
+  const bool is_named = list.layout.names.known || (by_name && !removes);
+  Value result = with_parts(list, std::move(parts),
+                            is_named ? Labels::of(std::move(names)) : list.layout.names);
+  if (fills)
+    code.require(text(position, " <= ", list.length.code),
+                 "the elements of a list are added in another order");
+  if (fills && position + 1 < count) {
+    result.length = Extent::varying(
+        code.let_int(text("max(", list.length.code, ", ", position + 1, ")")), count);
+    if (result.is_frame()) result.layout.cols = result.length;
+  }
+  return result;
 }
 
-Value unlisted(Translator& translator, const Value& list) {
-  if (list.kind != Value::Kind::list) return list;
-  if (list.layout.names.unknown) translator.code.refuse("the list is too long");
-  std::vector<Value> parts = translator.parts(list);
-  const Labels& names = list.layout.names;
-  return concatenated(translator.code, parts,
-                      names.known ? *names.known : std::vector<Text>(parts.size()));
+Value joined_lists(Code& code, const std::vector<Value>& lists) {
+  if (std::none_of(lists.begin(), lists.end(), has_like_items)) {
+    std::vector<Value> parts;
+    for (const Value& list : lists) {
+      for (const Value& part : opened(code, list).parts) parts.push_back(part);
+    }
+    return list_value(std::move(parts), {});
+  }
+  const auto items = std::make_shared<Items>(code, code.place("items"));
+  Extent length;
+  items->reset(length);
+  for (const Value& list : lists) {
+    const Text start = length.code;
+    length = sum_of(code, length, list.length);
+    items->lengthen(start, length);
+    items->set_all(start, list);
+  }
+  return items->view(length);
 }
 
-Value dollar(Translator& translator, const Syntax& call, Frame& frame, bool /*wanted*/) {
-  check_form(translator.code, call, 2, 2);
-  Value list = translator.evaluate(call.parts[1], frame);
-  if (list.kind == Value::Kind::null) return list;
-  if (list.kind != Value::Kind::list) translator.code.refuse("it needs a list");
-  const Text& name = call.parts[2].name;
-  const Index position = position_in_list(translator, list, string_value({name}));
-  if (position >= 0) return translator.part(list, position);
-  std::vector<Index> starts;
-  for (Index i = 0; list.layout.names.known && i < list.length.known; ++i) {
-    if ((*list.layout.names.known)[i].rfind(name, 0) == 0) starts.push_back(i);
-  }
-  if (list.maybe_matrix()) translator.code.refuse("the data frame has no such column");
-  return starts.size() == 1 ? translator.part(list, starts[0]) : Value();
+Value loop_sequence(Code& code, const Value& x) {
+  if (x.kind == Value::Kind::list) return indexed(code, snapshot(code, x));
+  return snapshot(code, x.is_text() || x.is_factor() ? coded(code, as_text(x)) : numbers(code, x));
 }
 
 }  // namespace gpufuse::translate

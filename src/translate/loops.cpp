@@ -1,5 +1,6 @@
 // for, while and repeat.
 #include "translate/builtin.h"
+#include "translate/lists.h"
 
 namespace gpufuse::translate {
 namespace {
@@ -50,7 +51,7 @@ Value for_loop(Translator& translator, const Syntax& call, Frame& frame, bool /*
   check_form(code, call, 3, 3);
   const Text& name = call.parts[1].name;
   if (call.parts[1].kind != Syntax::Kind::symbol) code.refuse("the loop has no variable");
-  const Value values = snapshot(code, numbers(code, translator.evaluate(call.parts[2], frame)));
+  const Value values = loop_sequence(code, translator.evaluate(call.parts[2], frame));
   const Text i = code.variable("int");
   const Text header = for_header(i, values.length);
   // A short loop is charged once for all its turns, so that they have no check.

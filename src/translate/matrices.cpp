@@ -1,6 +1,7 @@
 // Functions that make matrices.
 #include <algorithm>
 
+#include "translate/arrays.h"
 #include "translate/builtin.h"
 
 namespace gpufuse::translate {
@@ -45,79 +46,18 @@ Value make_matrix(Call& call) {
   return result;
 }
 
-Labels bound_labels(Code& code, const ArgumentList& arguments, const std::vector<Value>& parts,
-                    bool by_row) {
-  std::vector<Text> labels;
-  bool named = false;
-  bool known = true;
-  for (std::size_t p = 0; p < parts.size(); ++p) {
-    const Syntax* syntax = arguments[p].promise->syntax;
-    const Layout& layout = parts[p].layout;
-    if (arguments[p].name == "deparse.level") code.refuse("`deparse.level` is not supported");
-    if (parts[p].kind == Value::Kind::null) continue;
-    if (parts[p].maybe_matrix()) {
-      known = false;
-      named |= !(by_row ? layout.row_names : layout.col_names).none();
-      continue;
-    }
-    const bool is_symbol = syntax != nullptr && syntax->kind == Syntax::Kind::symbol;
-    labels.push_back(arguments[p].name.empty() && is_symbol ? syntax->name : arguments[p].name);
-    named |= !labels.back().empty();
-  }
-  return !named ? Labels() : known ? Labels::of(std::move(labels)) : Labels::uncertain();
-}
-
-// cbind(), and rbind() as its transpose.
-Value bind(Call& call) {
-  Code& code = call.code;
-  const bool by_row = call.name == "rbind";
-  const std::vector<Value> given = call.dot_values();
-  std::vector<Value> parts;
-  std::optional<Extent> height;
-  Labels side_names;
-  for (const Value& value : given) {
-    if (value.kind == Value::Kind::null) continue;
-    Value part = numbers(code, value);
-    if (part.maybe_matrix()) {
-      part = as_column(code, part);
-      if (by_row) part = transposed(code, part);
-    } else {
-      require_nonempty(code, part.length, "a vector is empty");
-    }
-    if (part.maybe_matrix() || !part.is_single()) {
-      const Extent own = part.maybe_matrix() ? part.layout.rows : part.length;
-      if (height) require_equal(code, *height, own, "the lengths differ");
-      if (!height || own.known >= 0) height = own;
-    }
-    if (!part.layout.names.none() || !part.layout.row_names.none())
-      side_names = Labels::uncertain();
-    parts.push_back(std::move(part));
-  }
-  if (parts.empty()) return {};
-  const Extent rows = height.value_or(kOne);
-  Extent cols = Extent::of(0);
-  for (Value& part : parts) {
-    cols = sum_of(code, cols, part.maybe_matrix() ? part.layout.cols : kOne);
-    if (part.maybe_matrix()) continue;
-    const bool positive = part.positive;
-    part = rearranged(code, part, rows,
-                      [part](const Text& i) { return part.at(part.is_single() ? "0" : i); });
-    part.positive = positive;
-  }
-  Value result = as_matrix(concatenated(code, parts, std::vector<Text>(parts.size())), rows, cols);
-  const auto is_matrix = [](const Value& part) { return part.maybe_matrix(); };
-  if (parts.size() == 2 && std::none_of(parts.begin(), parts.end(), is_matrix)) {
-    // x[cbind(i, j)] reads each column by a literal number, and so can go straight to that
-    // argument.
-    set_cell(code, result, [parts, result, &code](const Text& r, const Text& c) {
-      const std::optional<Index> p = literal_index(c);
-      if (!p || *p >= static_cast<Index>(parts.size())) return result.at(r, c);
-      return code.let(result.type, conversion_code(parts[*p].at(r), parts[*p].type, result.type));
-    });
-  }
-  result.layout.row_names = side_names;
-  result.layout.col_names = bound_labels(code, call.dots(), given, by_row);
-  return by_row ? transposed(code, result) : result;
+// The class survives, and the names of the sides change places.
+Value transpose(Call& call) {
+  const Value x = call.numbers("x");
+  if (x.layout.sides.size() > 2)
+    call.code.refuse("it needs a matrix, and has an array", "use aperm()");
+  Value result = transposed(call.code, as_column(call.code, x));
+  if (x.layout.inherits("table")) result.layout.classes = x.layout.classes;
+  result.layout.maybe_table = x.layout.maybe_table;
+  const Labels& titles = x.layout.side_names;
+  result.layout.side_names =
+      !titles.known ? titles : Labels::of({x.maybe_matrix() ? titles.at(1) : "", titles.at(0)});
+  return result;
 }
 
 Value embed(Call& call) {
@@ -142,13 +82,13 @@ Value embed(Call& call) {
 }
 
 const Builtins kBuiltins = {
-    {"matrix", "data nrow ncol byrow", make_matrix},
+    {"matrix", "data nrow ncol byrow dimnames",
+     [](Call& call) {
+       const Value x = make_matrix(call);
+       return call.has("dimnames") ? with_dimnames(call, x, call.value("dimnames")) : x;
+     }},
     {"as.matrix", "x", [](Call& call) { return as_column(call.code, call.numbers("x")); }},
-    {"t", "x",
-     [](Call& call) { return transposed(call.code, as_column(call.code, call.numbers("x"))); }},
-
-    {"cbind", "...", bind},
-    {"rbind", "...", bind},
+    {"t", "x", transpose},
     {"embed", "x dimension", embed},
 };
 

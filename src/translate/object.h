@@ -56,6 +56,7 @@ struct Labels {
 };
 
 class Object;
+struct Operand;
 using ObjectPtr = std::shared_ptr<Object>;
 
 // An R value, which stays valid during one call from R.
@@ -71,8 +72,12 @@ class Object : public Resource {
   Labels names;
   Labels row_names;
   Labels col_names;
+  std::vector<Labels> more_names;  // along an array's third and later sides
+  Labels side_names;
+  // Text that is too long for `strings` comes as a factor would, with the class "character".
   std::vector<std::string> classes;
   Labels levels;  // of a factor, whose numbers are the codes
+  Index level_count = 0;
   std::vector<std::string> strings;
   // A closure's code, which is the same pointer each time that code is met.
   std::shared_ptr<const Syntax> syntax;
@@ -88,6 +93,18 @@ class Object : public Resource {
   // The numbers if the host holds them, and else null.
   virtual const void* host_values() const = 0;
   virtual NodePtr node() const = 0;
+  // Calls a function of the package's namespace. An Operand's `object` is a place in `objects`.
+  virtual ObjectPtr call(const std::string& function, const std::vector<Operand>& operands,
+                         const std::vector<ObjectPtr>& objects) const = 0;
+};
+
+// An argument for R: a captured object, or else NULL, numbers or strings that are known now.
+struct Operand {
+  int object = -1;
+  Object::Kind kind = Object::Kind::null;
+  Type type = Type::float64;
+  std::vector<double> numbers;
+  std::vector<std::string> strings;
 };
 
 }  // namespace gpufuse::translate

@@ -1,5 +1,5 @@
 // R's operators and ifelse(), and compiled forms' way into the operation table.
-#include "translate/builtin.h"
+#include "translate/codes.h"
 
 namespace gpufuse::translate {
 namespace {
@@ -56,8 +56,12 @@ Value row_call(Call& call) {
 // With a single test only one branch is evaluated, as in ifelse(i > 1, x[i - 1], 0).
 Value single_ifelse(Call& call, const Value& test, const Syntax& yes, const Syntax& no) {
   Code& code = call.code;
+  bool is_text = false;
   const auto first_of = [&](const Syntax& branch) {
-    const Value taken = numbers(code, call.translator.evaluate(branch, call.caller));
+    Value taken = call.translator.evaluate(branch, call.caller);
+    is_text = taken.is_text() && taken.is_single() && !test.maybe_matrix();
+    if (is_text) return taken;
+    taken = numbers(code, taken);
     if (taken.is_single()) return without_attributes(taken);
     code.require(taken.length.code + " > 0", "a branch is empty");
     return rearranged(code, taken, Extent::of(1), [&](const Text& i) { return taken.at(i); });
@@ -68,9 +72,18 @@ Value single_ifelse(Call& call, const Value& test, const Syntax& yes, const Synt
                      : choose(call.translator, call.caller, {&yes, &no},
                               {{text("if (", taken, " > 0)"), [&] { return first_of(yes); }},
                                {text("else if (", taken, " == 0)"), [&] { return first_of(no); }},
-                               {"else", [] { return number(na_real(), Type::logical); }}},
+                               {"else",
+                                [&] {
+                                  const Value missing =
+                                      number(na_real(), is_text ? Type::integer : Type::logical);
+                                  return is_text ? with_levels(missing, {kTextClass}, {}) : missing;
+                                }}},
                               true);
-  result.layout = test.layout;
+  if (result.is_text()) {
+    result.layout.names = test.layout.names;
+  } else {
+    result.layout = test.layout;
+  }
   return result;
 }
 
@@ -96,8 +109,12 @@ Value ifelse_call(Call& call) {
       return any;
     });
   };
-  const Value first = branch(yes, " > 0");
-  return elementwise(code, "ifelse", {test, first, branch(no, " == 0")}, Attributes::of_first);
+  std::vector<Value> branches = {branch(yes, " > 0"), branch(no, " == 0")};
+  const Value model =
+      branches[0].is_text() || branches[1].is_text() ? with_common_levels(code, branches) : Value();
+  if (model.is_text() && test.maybe_matrix()) code.refuse("it would make a matrix of text");
+  return with_levels_of(
+      elementwise(code, "ifelse", {test, branches[0], branches[1]}, Attributes::of_first), model);
 }
 
 const Builtins kBuiltins = {

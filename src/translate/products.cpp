@@ -157,7 +157,7 @@ Value multiply(Call& call) {
   const Value given_x = call.numbers("x");
   const Value given_y = call.numbers("y");
   Value x =
-      given_x.maybe_matrix() ? as_column(code, given_x) : as_matrix(given_x, kOne, given_x.length);
+      given_x.maybe_matrix() ? as_row(code, given_x) : as_matrix(given_x, kOne, given_x.length);
   Value y =
       given_y.maybe_matrix() ? as_column(code, given_y) : as_matrix(given_y, given_y.length, kOne);
   if (!given_y.maybe_matrix() && x.layout.cols.known == 1 && !y.length.may_be(1)) {

@@ -49,7 +49,7 @@ Value Translator::force(const PromisePtr& promise) {
   Value value;
   if (promise->value) {
     if (!promise->first_block.empty()) take_borrowed_draws(*promise);
-    value = *promise->value;
+    value = forced(*promise->value);
   } else if (!promise->is_done.empty() && (promise->slot || promise->depth < depth())) {
     value = force_in_place(*promise);
   } else {

@@ -20,20 +20,23 @@ Labels first_names(const std::vector<Value>& operands, const Extent& length) {
 
 Layout layout_of_first(Code& code, const std::vector<Value>& operands, const Extent& length,
                        bool skips_short) {
+  const auto has_shape = [](const Value& x) {
+    return x.maybe_matrix() || !x.layout.sides.empty() || x.layout.inherits("ts");
+  };
   for (std::size_t i = 0; i < operands.size(); ++i) {
     const Value& operand = operands[i];
     if (operand.length == length) return operand.layout;
     const bool is_shorter = operand.length.known >= 0 && !length.may_be(operand.length.known);
     if (is_shorter && skips_short) continue;
-    if (is_shorter && !operand.maybe_matrix()) return {};
+    if (is_shorter && !has_shape(operand)) return {};
     // Which operand is as long as the result is not known yet.
     Layout layout;
     for (std::size_t later = i; later < (skips_short ? operands.size() : 1); ++later) {
-      if (operands[later].maybe_matrix() && operand.is_single() && !operand.maybe_matrix()) {
+      if (has_shape(operands[later]) && operand.is_single() && !has_shape(operand)) {
         code.require(length.code + " != 1", "a matrix has one element");
         return layout_of_first(code, {operands.begin() + i + 1, operands.end()}, length, true);
       }
-      if (operands[later].maybe_matrix()) {
+      if (has_shape(operands[later])) {
         require_equal(code, operand.length, length, kNotConformable);
         return operand.layout;
       }
@@ -47,7 +50,9 @@ Layout layout_of_first(Code& code, const std::vector<Value>& operands, const Ext
 // Adds an operand that may be a matrix to the layout so far.
 void conform(Code& code, Layout& layout, const Layout& other) {
   if (layout.is_matrix == "0") {
-    layout = other;
+    layout = {other.is_matrix, other.rows,      other.cols,
+              other.names,     other.row_names, other.col_names};
+    layout.side_names = other.side_names;
     return;
   }
   const Text both = text("(", layout.is_matrix, " && ", other.is_matrix, ")");
@@ -67,6 +72,7 @@ void conform(Code& code, Layout& layout, const Layout& other) {
   if (layout.row_names.none() && layout.col_names.none()) {
     layout.row_names = other.row_names;
     layout.col_names = other.col_names;
+    layout.side_names = other.side_names;
   }
   if (!certain || layout.row_names.unknown || layout.col_names.unknown) {
     const bool named = !layout.row_names.none() || !layout.col_names.none();
@@ -75,6 +81,65 @@ void conform(Code& code, Layout& layout, const Layout& other) {
   if (layout.is_matrix == "1") return;
   layout.is_matrix =
       other.is_matrix == "1" ? "1" : code.let_int(text(layout.is_matrix, " || ", other.is_matrix));
+}
+
+// Adds an operand that is an array but no matrix.
+void conform_array(Code& code, Layout& layout, const Value& operand, bool& has_labels) {
+  const Layout& other = operand.layout;
+  if (layout.is_matrix != "0" ||
+      (!layout.sides.empty() && layout.sides.size() != other.sides.size())) {
+    code.refuse(kNotConformable);
+  }
+  for (std::size_t k = 0; k < layout.sides.size(); ++k) {
+    require_equal(code, layout.sides[k].extent, other.sides[k].extent, kNotConformable);
+  }
+  if (has_labels) return;
+  layout.sides = other.sides;
+  layout.names = other.names;
+  layout.side_names = other.side_names;
+  has_labels =
+      !other.names.none() || std::any_of(other.sides.begin(), other.sides.end(),
+                                         [](const Side& side) { return !side.labels.none(); });
+}
+
+// R would cut two series to the times that they share.
+void require_same_times(Code& code, const ValuePtr& first, const ValuePtr& second) {
+  if (first == second) return;
+  const Value a = forced(*first);
+  const Value b = forced(*second);
+  for (const char* i : {"0", "2"}) {
+    const Text own = a.at(i);
+    code.require(text("fabs(", own, " - ", b.at(i), ") < 1e-9"), "the series cover different times",
+                 "use as.numeric() on them");
+  }
+}
+
+// Arithmetic keeps all attributes, and other operators only dimensions and those of a series.
+void add_other_attributes(Code& code, Layout& layout, const std::vector<Value>& operands,
+                          const Extent& length, bool arithmetic) {
+  bool has_labels = false;
+  for (const Value& operand : operands) {
+    const Layout& other = operand.layout;
+    if (other.is_plain()) continue;
+    layout.maybe_table |= other.maybe_table;
+    const bool is_series = other.inherits("ts");
+    if (is_series || !other.sides.empty()) {
+      require_equal(code, operand.length, length,
+                    is_series ? "a series is shorter than the other operand" : kNotConformable);
+    } else if (operand.length != length && !operand.maybe_matrix()) {
+      continue;
+    }
+    if (!other.sides.empty()) conform_array(code, layout, operand, has_labels);
+    if (is_series && layout.inherits("ts")) {
+      require_same_times(code, layout.attribute("tsp"), other.attribute("tsp"));
+      layout.names = {};
+    }
+    if (!arithmetic && !(is_series && operands.size() == 2)) continue;
+    if (layout.classes.empty()) layout.classes = other.classes;
+    for (const auto& attribute : other.extra) {
+      if (!layout.attribute(attribute.first)) layout.extra.push_back(attribute);
+    }
+  }
 }
 
 }  // namespace
@@ -127,6 +192,7 @@ Layout combined_layout(Code& code, const std::vector<Value>& operands, const Ext
   }
   if (layout.is_matrix != "1") layout.names = first_names(operands, length);
   if (layout.is_matrix != "0") layout.names = uncertain_if(layout.names);
+  add_other_attributes(code, layout, operands, length, arithmetic);
   return layout;
 }
 

@@ -1,28 +1,36 @@
 #include "translate/result.h"
 
+#include "translate/lists.h"
+
 namespace gpufuse::translate {
 namespace {
 
 // Describes a value, and appends the vectors in it to `leaves`.
-Result described(Translator& translator, const Value& value, std::vector<Value>& leaves) {
+Result described(Translator& translator, const Value& given, std::vector<Value>& leaves) {
   Code& code = translator.code;
+  const Value value = complete(code, given);
   const Layout& layout = value.layout;
   if (value.kind == Value::Kind::function) code.refuse("its result is a function");
-  if (!layout.classes.empty()) {
+  const bool is_frame = value.is_frame() && layout.classes.size() == 1 && value.length.known > 0;
+  if (!layout.classes.empty() && !is_frame && !value.is_coded() && !layout.inherits("table")) {
     code.refuse(text("its result has the class \"", layout.classes[0], "\""),
                 "return the numbers that you need from it");
   }
-  const bool is_plain = value.kind == Value::Kind::numbers || !value.maybe_matrix();
-  if (!is_plain || !layout.levels.none() || !layout.extra.empty()) {
-    code.refuse("its result has attributes other than names and two dimensions",
+  const bool has_known_sides =
+      std::all_of(layout.sides.begin(), layout.sides.end(),
+                  [](const Side& side) { return side.extent.known >= 0 && !side.labels.unknown; });
+  if (!has_known_sides || layout.maybe_table || layout.levels.unknown ||
+      layout.side_names.unknown || !layout.extra.empty()) {
+    code.refuse("its result has attributes that are not known before it runs",
                 "return the numbers that you need from it");
   }
   Result result{value.kind, value.type, !value.runtime_type.empty(), value.length, layout};
   result.strings = value.strings;
-  if (value.kind == Value::Kind::numbers) leaves.push_back(value);
+  if (value.kind == Value::Kind::numbers) leaves.push_back(unclassed(value));
   if (value.kind != Value::Kind::list) return result;
   if (value.length.known < 0) code.refuse("the length of the list that it returns is not known");
   for (const Value& part : translator.parts(value)) {
+    if (is_frame && part.maybe_matrix()) code.refuse("a column of its result is a matrix");
     result.parts.push_back(described(translator, part, leaves));
   }
   return result;
@@ -51,6 +59,18 @@ void write_elements(Code& code, const Value& result) {
   code.line("call->is_divided = 1;");
   code.shared_loop(result.length,
                    [&](const Text& i) { code.line("GF_OUTPUT(", i, ", ", result.at(i), ");"); });
+}
+
+// Results that are joined into one array lose all attributes but the first one's dimensions and
+// names. Where those are not a plain vector's or matrix's, R has to supply them.
+Value as_column_of_results(Code& code, const Value& given, bool keeps_dimensions) {
+  Value result = numbers(code, given);
+  const Layout own = result.layout;
+  result.layout = {own.is_matrix, own.rows, own.cols, own.names, own.row_names, own.col_names};
+  const bool is_array = !own.sides.empty() || own.maybe_table || !own.side_names.none();
+  if (keeps_dimensions && is_array && !result.is_single())
+    result.layout.names = Labels::uncertain();
+  return result;
 }
 
 std::vector<Text> header_of(const Value& leaf) {
@@ -87,12 +107,18 @@ void write_packed(Code& code, const std::vector<Value>& leaves) {
 
 }  // namespace
 
-void write_result(Translator& translator, const Value& result, Packing packing, Compiled& out) {
+void write_result(Translator& translator, const Value& given, Packing packing, Compiled& out) {
   Code& code = translator.code;
+  const Layout& layout = given.layout;
+  const bool keeps_dimensions = packing == Packing::to_keep_dimensions;
+  const bool sides_vary = std::any_of(layout.sides.begin(), layout.sides.end(),
+                                      [](const Side& side) { return !side.extent.invariant; });
+  out.is_packed =
+      packing == Packing::always || given.kind != Value::Kind::numbers || given.is_coded() ||
+      (keeps_dimensions && (sides_vary || !Result{{}, {}, {}, {}, layout}.has_fixed_dimensions()));
+  const Value result = out.is_packed ? given : as_column_of_results(code, given, keeps_dimensions);
   std::vector<Value> leaves;
   out.result = described(translator, result, leaves);
-  out.is_packed = packing == Packing::always || result.kind != Value::Kind::numbers ||
-                  (packing == Packing::to_keep_dimensions && !out.result.has_fixed_dimensions());
   if (out.is_packed && has_unknown_names(out.result)) {
     code.refuse("the names in its result are not known before it runs",
                 "remove them with `unname()`");

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "translate/accumulator.h"
+#include "translate/codes.h"
 
 namespace gpufuse::translate {
 namespace {
@@ -47,6 +48,36 @@ Selection by_name(Code& code, const Value& subscript, const Extent& extent, cons
   }
   Selection selection = known_positions(code, std::move(positions), extent, Bounds::loose);
   selection.inside = true;
+  return selection;
+}
+
+// Names that are chosen while the code runs.
+Selection by_text(Code& code, const Value& subscript, const Labels& labels) {
+  if (!labels.known) code.refuse("the names are not known before the function runs");
+  const Value found = recoded(code, subscript, *labels.known);
+  require_none(code, elementwise(code, "is.na", {found}), "there is no element of that name");
+  Selection selection;
+  selection.inside = true;
+  selection.positions =
+      lazy(code, Type::integer, found.length, {&found}, 1,
+           [=, &code](const Text& i) { return code.let_int(found.at(i) + " - 1"); });
+  return selection;
+}
+
+// Numbers that are known to be from 1 to `at_most` need no pass to check them.
+std::optional<Selection> by_bounded(Code& code, const Value& subscript, const Extent& extent) {
+  const Extent& top = *subscript.at_most;
+  if (top != extent && top.most > extent.known) {
+    const int place = code.place("bound");
+    if (top.known >= 0 && extent.known >= 0) return {};
+    if (code.hints.holds(place, Fact::grows)) return {};
+    code.require_or_learn(text(top.code, " <= ", extent.code), place, Fact::grows);
+  }
+  Selection selection;
+  selection.inside = true;
+  selection.positions = lazy(
+      code, Type::integer, subscript.length, {&subscript}, 1,
+      [=, &code](const Text& i) { return code.let_int(text("(int)", subscript.at(i), " - 1")); });
   return selection;
 }
 
@@ -243,7 +274,8 @@ Selection select(Code& code, const Value* given, const Extent& extent, const Lab
     return all;
   }
   if (given->kind == Value::Kind::strings) return by_name(code, *given, extent, labels);
-  const Value subscript = numbers(code, *given);
+  if (given->is_text()) return by_text(code, *given, labels);
+  const Value subscript = numbers(code, given->is_factor() ? unclassed(*given) : *given);
   if (!subscript.runtime_type.empty()) {
     code.require(text(subscript.runtime_type, " != ", type_code(Type::logical), " || ",
                       subscript.length.code, " == 0"),
@@ -257,6 +289,10 @@ Selection select(Code& code, const Value* given, const Extent& extent, const Lab
   }
   if (subscript.type == Type::logical) return by_mask(code, subscript, extent, bounds);
   if (subscript.negated) return all_but(code, *subscript.negated, extent);
+  if (subscript.at_most && subscript.step.empty()) {
+    if (auto selection = by_bounded(code, stored_if_costly(code, subscript), extent))
+      return *selection;
+  }
   if (!subscript.step.empty() && !subscript.is_single())
     return by_run(code, subscript, extent, bounds);
   return by_numbers(code, subscript, extent, bounds);

@@ -34,16 +34,9 @@ std::vector<ValuePtr> subscripts_of(Translator& translator, const ArgumentList& 
 
 // Refuses subscripts that `[[` does not take.
 void check_single_subscripts(Code& code, const std::vector<ValuePtr>& subscripts);
-// x[i], or x[i, j].
+// The selected elements, without attributes.
+Value gathered(Code& code, const Value& x, const Selection& selection);
+// x[i], x[i, j] and so on, of numbers, text or a factor.
 Value vector_part(Code& code, const Value& x, const std::vector<ValuePtr>& subscripts, bool drops);
-
-// list[[key]]
-Value list_subscript(Translator& translator, const Value& list, const Value& key);
-// frame[i, "name"] or frame[i, ]. The latter is the same captured frame with `i` added to its
-// `parts`. A column is subscripted when it is read, so the columns that are not read need not be
-// numbers.
-Value frame_part(Call& call, Value frame, const std::vector<ValuePtr>& subscripts);
-// The list after list[[key]] <- value.
-Value with_part(Translator& translator, const Value& list, const Value& key, const Value& value);
 
 }  // namespace gpufuse::translate

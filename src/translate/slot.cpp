@@ -1,5 +1,7 @@
-// Slot, which store.h declares.
-#include "translate/store.h"
+#include "translate/slot.h"
+
+#include "translate/lists.h"
+#include "translate/shape.h"
 
 namespace gpufuse::translate {
 namespace {
@@ -7,167 +9,99 @@ namespace {
 // A vector this short that is assigned into by a computed subscript is usually meant to grow.
 constexpr Index kSeedLength = 2;
 
-Extent abstracted(const Extent& extent) {
-  return extent.invariant ? extent : Extent::varying("", extent.most);
-}
-
-Shape shape_of(const Value& value) {
-  Shape shape;
-  shape.is_set = true;
-  shape.kind = value.kind;
-  shape.type = value.type;
-  shape.mixed = !value.runtime_type.empty();
-  shape.never_na = value.never_na;
-  shape.maybe_null = value.maybe_null || value.kind == Value::Kind::null;
-  shape.length = abstracted(value.length);
-  shape.layout = value.layout;
-  shape.layout.rows = abstracted(value.layout.rows);
-  shape.layout.cols = abstracted(value.layout.cols);
-  if (!literal_index(value.layout.is_matrix)) shape.layout.is_matrix = "";
-  shape.strings = value.strings;
-  return shape;
-}
-
-class Widening {
- public:
-  template <typename T>
-  void set(T& field, const T& value) {
-    changed |= !(field == value);
-    field = value;
-  }
-  void cover(Labels& labels, const Labels& other) {
-    if (!(labels == other)) set(labels, Labels::uncertain());
-  }
-  // The first widening keeps a bound on the length. The second drops it, since a vector that grows
-  // in a loop would otherwise restart the translation for ever.
-  void cover(Extent& extent, const Extent& other) {
-    if (extent.code.empty() ? other.most <= extent.most : extent == other) return;
-    extent = Extent::varying("", extent.code.empty() ? INT_MAX : std::max(extent.most, other.most));
-    changed = true;
-  }
-  void cover(Layout& layout, const Layout& other) {
-    if (layout.is_matrix == "0" && other.is_matrix != "0") {
-      layout = {"", other.rows, other.cols, layout.names, other.row_names, other.col_names};
-      changed = true;
-    }
-    if (layout.is_matrix != other.is_matrix) set(layout.is_matrix, Text());
-    cover(layout.names, other.names);
-    if (other.is_matrix == "0") return;
-    cover(layout.rows, other.rows);
-    cover(layout.cols, other.cols);
-    cover(layout.row_names, other.row_names);
-    cover(layout.col_names, other.col_names);
-  }
-
-  bool changed = false;
-};
-
-bool holds_numbers(Value::Kind kind) {
-  return kind == Value::Kind::null || kind == Value::Kind::numbers;
-}
-
 }  // namespace
 
 Slot::Slot(Code& code, int place, bool is_nonlocal)
     : code_(code), place_(place), is_nonlocal_(is_nonlocal), shape_(code.hints.shape(place)) {}
 
 void Slot::admit(const Value& value) {
-  if (value.kind == Value::Kind::function) code_.refuse("a function is chosen while the code runs");
-  if (value.kind == Value::Kind::list && value.object >= 0) {
-    code_.refuse("a captured list is chosen or changed while the code runs");
-  }
-  const Shape other = shape_of(value);
-  if (!shape_.is_set) shape_ = other;
-  if (!holds_numbers(shape_.kind) || !holds_numbers(other.kind)) {
-    if (shape_.kind != other.kind || shape_.length != other.length ||
-        shape_.strings != other.strings || !(shape_.layout.names == other.layout.names)) {
-      code_.refuse("text, or the form of a list, depends on the path that the code takes");
-    }
-    return;
-  }
-  Widening widening;
-  widening.set(shape_.kind, std::max(shape_.kind, other.kind));
-  widening.set(shape_.mixed, shape_.mixed || other.mixed || shape_.type != other.type);
-  widening.set(shape_.type, std::max(shape_.type, other.type));
-  widening.set(shape_.maybe_null, shape_.maybe_null || other.maybe_null);
-  widening.set(shape_.never_na, shape_.never_na && other.never_na);
-  widening.cover(shape_.length, other.length);
-  widening.cover(shape_.layout, other.layout);
-  if (widening.changed) throw Restart();
+  if (widen(code_, place_, value)) throw Restart();
 }
 
 void Slot::create() {
-  if (store_) return;
-  store_ = std::make_shared<Store>(code_, shape_.type, shape_.length.most);
-  store_->is_variable = true;
-  store_->is_nonlocal = is_nonlocal_;
-  const auto variable_if = [&](bool varies) { return varies ? code_.variable("int", " = 0") : ""; };
-  length_ = variable_if(shape_.length.code.empty());
-  rows_ = variable_if(shape_.layout.rows.code.empty());
-  cols_ = variable_if(shape_.layout.cols.code.empty());
-  is_matrix_ = variable_if(shape_.layout.is_matrix.empty());
-  runtime_type_ = variable_if(shape_.mixed);
+  if (std::exchange(is_created_, true)) return;
+  if (shape_.kind == Value::Kind::numbers) {
+    store_ = std::make_shared<Store>(code_, shape_.type, shape_.length.most);
+    store_->is_variable = true;
+    store_->is_nonlocal = is_nonlocal_;
+  }
+  if (shape_.has_items) {
+    items_ =
+        std::make_shared<Items>(code_, child_place(code_, place_, "items"), true, is_nonlocal_);
+  }
+  header_ = header_of(shape_, {});
+  for (Text& variable : header_) variable = code_.variable("int", " = 0");
 }
 
-Slot& Slot::part(Index i) {
-  std::unique_ptr<Slot>& slot = parts_[i];
-  if (!slot) {
-    slot = std::make_unique<Slot>(code_, code_.hints.place(place_, nullptr, text(i)), is_nonlocal_);
-  }
+Slot& Slot::child(const Text& key) {
+  std::unique_ptr<Slot>& slot = children_[key];
+  if (!slot) slot = std::make_unique<Slot>(code_, child_place(code_, place_, key), is_nonlocal_);
   return *slot;
 }
 
-void Slot::store(const Value& value) {
+void Slot::store(const Value& given) {
+  const Value value = prepared(code_, place_, given);
   admit(value);
-  const bool reads_itself =
-      std::count(value.reads.begin(), value.reads.end(), store_.get()) > 0 || !value.parts.empty();
-  write(reads_itself ? snapshot(code_, value) : value);
+  if (append(value)) return;
+  const bool reads_itself = value.kind == Value::Kind::list ||
+                            std::count(value.reads.begin(), value.reads.end(), store_.get()) > 0;
+  const Value held = reads_itself ? snapshot(code_, value) : value;
+  write(&held);
 }
 
-void Slot::write(const Value& value) {
-  admit(value);
-  for (std::size_t i = 0; i < value.parts.size(); ++i) part(i).write(value.parts[i]);
-  if (shape_.kind != Value::Kind::numbers) return;
+// x <- c(x, more)
+bool Slot::append(const Value& value) {
+  if (!value.tail || views_.count(value.head) == 0 || value.type != shape_.type ||
+      !value.layout.is_plain())
+    return false;
+  const Value tail = snapshot(code_, *value.tail);
+  store_->reserve(value.length, header_[0]);
+  code_.loop(tail.length, [&](const Text& i) { store_->set(plus(header_[0], i), tail.at(i)); });
+  write_header(value);
+  change();
+  return true;
+}
+
+// Without a value, as for a part that a list lacks on this path, it only makes reading safe.
+void Slot::write(const Value* value) {
+  if (!shape_.is_set) return;
   create();
-  store_->fill(value);
-  store_->change();
-  const auto set = [&](const Text& variable, const Text& expression) {
-    if (!variable.empty()) code_.line(variable, " = ", expression, ";");
-  };
-  set(length_, value.length.code);
-  set(rows_, value.layout.rows.code);
-  set(cols_, value.layout.cols.code);
-  set(is_matrix_, value.layout.is_matrix);
-  set(runtime_type_, value.runtime_type_code());
+  for (const auto& [key, part] : stored_children(code_, place_, value)) child(key).write(part);
+  const Value nothing;
+  const Value& held = value == nullptr ? nothing : *value;
+  if (store_ && value == nullptr && shape_.length.invariant) store_->reserve(shape_.length);
+  if (store_ && value != nullptr) store_->fill(contents_of(code_, shape_, held));
+  if (items_) {
+    items_->reset(value == nullptr && shape_.length.invariant ? shape_.length : held.length);
+    if (held.kind == Value::Kind::list) items_->set_all("0", held);
+  }
+  write_header(held);
+  change();
 }
 
-Extent Slot::current(const Extent& extent, const Text& variable) {
-  return variable.empty() ? extent : Extent::varying(code_.let_int(variable), extent.most);
+void Slot::write_header(const Value& value) {
+  const std::vector<Text> numbers = header_of(shape_, value);
+  for (std::size_t i = 0; i < numbers.size(); ++i) code_.line(header_[i], " = ", numbers[i], ";");
 }
 
 Value Slot::load() {
-  if (shape_.kind == Value::Kind::null) return {};
-  if (shape_.kind == Value::Kind::strings) return string_value(shape_.strings);
-  if (shape_.kind == Value::Kind::list) {
-    std::vector<Value> parts;
-    for (Index i = 0; i < shape_.length.known; ++i) parts.push_back(part(i).load());
-    return list_value(std::move(parts), shape_.layout.names);
-  }
+  if (!shape_.is_set) return {};
   create();
-  Value value = store_->view(current(shape_.length, length_));
-  value.maybe_null = shape_.maybe_null;
-  value.never_na = shape_.never_na;
-  value.layout = shape_.layout;
-  value.layout.rows = current(shape_.layout.rows, rows_);
-  value.layout.cols = current(shape_.layout.cols, cols_);
-  if (!is_matrix_.empty()) value.layout.is_matrix = code_.let_int(is_matrix_);
-  if (!runtime_type_.empty()) value.runtime_type = code_.let_int(runtime_type_);
+  auto next = header_.begin();
+  Value value = restored(
+      code_, place_,
+      {[&] { return code_.let_int(*next++); },
+       [&](const Extent& length) { return items_ ? items_->view(length) : store_->view(length); },
+       [&](const Text& key) { return child(key).load(); }});
+  if (!value.id.empty()) views_.insert(value.id);
   return value;
 }
 
 void Slot::change() {
   if (store_) store_->change();
-  for (const auto& [i, slot] : parts_) slot->change();
+  if (items_) items_->change();
+  views_.clear();
+  for (const auto& [key, slot] : children_) slot->change();
 }
 
 Store& Slot::open_for(const Value& value) {
@@ -179,30 +113,72 @@ Store& Slot::open_for(const Value& value) {
     throw Restart();
   }
   create();
-  if (!runtime_type_.empty())
-    code_.line(runtime_type_, " = max(", runtime_type_, ", ", value.runtime_type_code(), ");");
-  store_->change();
+  if (shape_.mixed || shape_.maybe_null) {
+    Value now = load();
+    now.runtime_type = text("max(", now.runtime_type_code(), ", ", value.runtime_type_code(), ")");
+    now.maybe_null = false;
+    write_header(now);
+  }
+  change();
   return *store_;
+}
+
+bool Slot::may_grow(const Extent& length) const {
+  const Extent& now = shape_.length;
+  return !now.invariant || length.known > now.most || now.most <= kSeedLength ||
+         code_.hints.holds(place_, Fact::grows);
 }
 
 void Slot::extend(const Extent& length) {
   const Extent& now = shape_.length;
   if (length.most <= now.known || (now.invariant && length == now)) return;
-  const bool grows = !now.invariant || length.known > now.most || now.most <= kSeedLength;
-  if (!grows || shape_.layout.is_matrix != "0") {
-    code_.require(text(length.code, " <= ", length_.empty() ? now.code : length_),
-                  "an assignment is beyond the end of a vector");
-    return;
+  const Text fits = text(length.code, " <= ", now.invariant ? now.code : header_[0]);
+  const Layout& layout = shape_.layout;
+  if (layout.is_matrix != "0" || !layout.sides.empty() || layout.inherits("ts")) {
+    return code_.require(fits, "an assignment is beyond the end of an array or a series");
   }
-  if (length_.empty() || now.most < length.most || shape_.layout.names.known) {
+  if (!may_grow(length)) return code_.require_or_learn(fits, place_, Fact::grows);
+  if (now.invariant || now.most < length.most || layout.names.known) {
     shape_.length = Extent::varying("");
-    if (shape_.layout.names.known) shape_.layout.names = Labels::uncertain();
+    if (layout.names.known) shape_.layout.names = Labels::uncertain();
     throw Restart();
   }
-  const Code::Block block(code_, text("if (", length.code, " > ", length_, ")"));
-  store_->reserve(length, length_);
-  const Code::Block loop(code_, text("for (; ", length_, " < ", length.code, "; ++", length_, ")"));
-  store_->set(length_, about(shape_.type).na);
+  const Text& own = header_[0];
+  const Code::Block block(code_, text("if (", length.code, " > ", own, ")"));
+  store_->reserve(length, own);
+  const Code::Block loop(code_, text("for (; ", own, " < ", length.code, "; ++", own, ")"));
+  store_->set(own, about(shape_.type).na);
+}
+
+Slot* Slot::open_part(Index i) {
+  const bool has_part =
+      shape_.kind == Value::Kind::list && !shape_.has_items && i >= 0 && i < shape_.length.known;
+  return has_part ? &child(text(i)) : nullptr;
+}
+
+void Slot::store_item(const Text& position, const Value& value) {
+  Value list = load();
+  if (!shape_.has_items) {
+    // This restarts the translation.
+    admit(indexed(code_, list.kind == Value::Kind::null ? list_value({}, {}) : list));
+  }
+  const std::optional<Index> literal = literal_index(position);
+  const Extent reach = literal ? Extent::of(*literal + 1) : Extent::varying(plus(position, "1"));
+  const Text fits = text(position, " < ", list.length.code);
+  if (list.is_frame() || list.layout.names.known) {
+    code_.require(fits, "a list with names grows at a computed position");
+  } else if (reach.most > list.length.known && !may_grow(reach)) {
+    code_.require_or_learn(fits, place_, Fact::grows);
+  } else if (reach.most > list.length.known) {
+    const Text before = list.length.code;
+    list.length = Extent::varying(code_.let_int(text("max(", before, ", ", reach.code, ")")));
+    list.maybe_null = false;
+    admit(list);
+    items_->lengthen(before, list.length);
+    write_header(list);
+  }
+  items_->set(position, value);
+  change();
 }
 
 }  // namespace gpufuse::translate

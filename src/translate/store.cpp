@@ -53,7 +53,7 @@ Text Store::get(const Text& i) const {
 }
 
 void Store::fill(const Value& value) {
-  const Value source = converted(code_, value, type_);
+  const Value source = converted(code_, unclassed(value), type_);
   reserve(source.length);
   const auto turn = [&](const Text& i) { put(i, source.at(i)); };
   in_scratch_ ? shared_writes(code_, source.length, turn) : code_.loop(source.length, turn);
@@ -75,12 +75,7 @@ bool reads_nonlocal(const Value& value) {
 }
 
 Value materialised(Code& code, const Value& value) {
-  if (value.kind == Value::Kind::list && value.object < 0) {
-    std::vector<Value> parts;
-    parts.reserve(value.parts.size());
-    for (const Value& part : value.parts) parts.push_back(snapshot(code, part));
-    return list_value(std::move(parts), value.layout.names);
-  }
+  if (value.kind == Value::Kind::list) return copy_of_list(code, value);
   if (value.kind != Value::Kind::numbers || value.statements == 0 || value.known) return value;
   const auto store = std::make_shared<Store>(code, value.type, value.length.most);
   store->fill(value);
@@ -89,6 +84,9 @@ Value materialised(Code& code, const Value& value) {
   copy.maybe_null = value.maybe_null;
   copy.layout = value.layout;
   copy.positive = value.positive;
+  copy.at_most = value.at_most;
+  copy.null_state = value.null_state;
+  copy.origin = value.origin;
   if (value.negated) copy.negated = std::make_shared<Value>(snapshot(code, *value.negated));
   return copy;
 }

@@ -50,37 +50,7 @@ Value snapshot(Code& code, const Value& value);
 // For a value that may be read many times: copies it if that is cheaper than computing it again.
 Value stored_if_costly(Code& code, const Value& value);
 
-// Holds a value that reaches one point by several paths, or that is changed in place.
-class Slot {
- public:
-  Slot(Code& code, int place, bool is_nonlocal = false);
-
-  bool has_shape() const { return shape_.is_set; }
-  // Restarts the translation if the slot must first be widened to hold such a value.
-  void admit(const Value& value);
-  void store(const Value& value);
-  Value load();
-  // Ends the validity of vectors loaded so far.
-  void change();
-
-  // Prepares to write elements of `value` in place, and returns the store.
-  Store& open_for(const Value& value);
-  // Lengthens with NA to at least `length`, or gives up if the slot cannot grow.
-  void extend(const Extent& length);
-
- private:
-  void create();
-  Slot& part(Index i);
-  void write(const Value& value);
-  Extent current(const Extent& extent, const Text& variable);
-
-  Code& code_;
-  int place_;
-  bool is_nonlocal_;
-  Shape& shape_;
-  std::shared_ptr<Store> store_;
-  Text length_, rows_, cols_, is_matrix_, runtime_type_;
-  std::map<Index, std::unique_ptr<Slot>> parts_;
-};
+// The same as materialised(), for a list.
+Value copy_of_list(Code& code, const Value& list);
 
 }  // namespace gpufuse::translate

@@ -5,7 +5,7 @@
 #include <deque>
 
 #include "translate/captures.h"
-#include "translate/store.h"
+#include "translate/slot.h"
 
 namespace gpufuse::translate {
 
@@ -126,6 +126,8 @@ class Translator {
   Value evaluate(const Syntax& syntax, Frame& frame, bool wanted = true);
   // The frame from which the function being compiled is called.
   Frame& top_frame();
+  // A frame with no variables yet, in which `outer`'s are visible. Its code must not assign.
+  Frame& frame_inside(Frame& outer);
   Value call(const Function& function, const ArgumentList& arguments, Frame& caller,
              bool wanted = true);
   // The arguments of a call, with `...` spliced in.

@@ -69,7 +69,14 @@ Value number(double value, Type type) {
 Value truth(bool value) { return number(value ? 1 : 0, Type::logical); }
 
 Value element_of(const Value& x, const Text& i) {
+  if (x.items) return x.items->at(i);
   Value element = single(x.type, x.at(i));
+  if (x.is_coded()) {
+    element.layout.classes = x.layout.classes;
+    element.layout.levels = x.layout.levels;
+    element.layout.level_count = x.layout.level_count;
+  }
+  element.at_most = x.at_most;
   element.runtime_type = x.runtime_type;
   element.positive = x.positive;
   return element;
@@ -115,6 +122,33 @@ Value function_value(Function function) {
   value.length = Extent::of(1);
   value.function = std::move(function);
   return value;
+}
+
+Value forced(const Value& value) { return value.compute ? forced((*value.compute)()) : value; }
+
+Value unclassed(Value value) {
+  Layout& layout = value.layout;
+  layout.classes.clear();
+  layout.extra.clear();
+  layout.levels = {};
+  layout.level_count = {};
+  layout.captured = -1;
+  return value;
+}
+
+int captured_object(const Value& value) {
+  if (value.object >= 0) return value.object;
+  return !value.id.empty() && value.id == value.origin.id ? value.origin.object : -1;
+}
+
+Text null_state_of(const Value& value) {
+  if (!value.maybe_null) return value.kind == Value::Kind::null ? "1" : "0";
+  return value.null_state.empty() ? text("(", value.length.code, " == 0 ? 2 : 0)")
+                                  : value.null_state;
+}
+
+Origin origin_of(const Value& value) {
+  return value.known ? Origin{value.known, -1, "", true} : value.origin;
 }
 
 Value without_attributes(Value value) {

@@ -5,6 +5,59 @@ namespace {
 
 constexpr int kMostCost = 1 << 20;
 
+// Classes whose arithmetic and summaries are those of plain numbers.
+void check_class(Code& code, const Value& value) {
+  if (value.layout.classes.empty()) return;
+  const Text& name = value.layout.classes.front();
+  if (name == "ts" || name == "table" || name == "logLik") return;
+  if (value.is_text()) code.refuse("it needs numbers, and has text");
+  if (value.is_factor())
+    code.refuse("it needs numbers, and has a factor", "as.integer() gives its codes");
+  code.refuse(text("it needs numbers, and has an object of class ", name), "use unclass() first");
+}
+
+// A matrix as it is, and a vector as a matrix whose side `along` is its length. Where that depends
+// on the path, the sides stay as they are for the matrix until a call shows that they cannot.
+Value oriented(Code& code, Value x, bool by_row) {
+  Layout& layout = x.layout;
+  const Extent one = Extent::of(1);
+  if (layout.is_matrix == "1") return x;
+  if (layout.is_matrix == "0") {
+    Value result = by_row ? as_matrix(x, one, x.length) : as_matrix(x, x.length, one);
+    (by_row ? result.layout.col_names : result.layout.row_names) = layout.names;
+    return result;
+  }
+  Extent& along = by_row ? layout.cols : layout.rows;
+  Extent& across = by_row ? layout.rows : layout.cols;
+  const auto either = [&](const Extent& of_matrix, const Extent& of_vector) {
+    if (of_matrix == of_vector) return of_matrix;
+    return Extent::varying(
+        code.let_int(text(layout.is_matrix, " ? ", of_matrix.code, " : ", of_vector.code)),
+        std::max(of_matrix.most, of_vector.most));
+  };
+  const int place = code.place("shape");
+  const bool has_labels = layout.row_names.known || layout.col_names.known;
+  if (code.hints.holds(place, Fact::changes_shape)) {
+    along = either(along, x.length);
+    across = either(across, one);
+    x.cell = nullptr;
+    if (has_labels || !layout.names.none())
+      layout.row_names = layout.col_names = Labels::uncertain();
+  } else if (along.invariant && (across == one || !across.invariant) && !has_labels) {
+    if (along != x.length) {
+      code.require_or_learn(text(layout.is_matrix, " || ", along.code, " == ", x.length.code),
+                            place, Fact::changes_shape);
+    }
+    across = either(across, one);
+    if (!layout.names.none()) (by_row ? layout.col_names : layout.row_names) = Labels::uncertain();
+  } else {
+    code.require_or_learn(layout.is_matrix, place, Fact::changes_shape);
+  }
+  layout.is_matrix = "1";
+  layout.names = {};
+  return x;
+}
+
 }  // namespace
 
 Value lazy(Code& code, Type type, const Extent& length, const Sources& sources, int cost,
@@ -44,6 +97,7 @@ Value rearranged(Code& code, const Value& from, const Extent& length, Element el
   sources.push_back(&from);
   Value value = lazy(code, from.type, length, sources, 1, std::move(element));
   value.runtime_type = from.runtime_type;
+  value.origin = origin_of(from);
   return value;
 }
 
@@ -133,26 +187,22 @@ Value transposed(Code& code, const Value& x) {
   return result;
 }
 
-Value as_column(Code& code, Value x) {
-  if (x.maybe_matrix()) {
-    require_matrix(code, x);
-    x.layout.is_matrix = "1";
-    return x;
-  }
-  Value result = as_matrix(x, x.length, Extent::of(1));
-  result.layout.row_names = x.layout.names;
-  return result;
-}
+Value as_column(Code& code, Value x) { return oriented(code, std::move(x), false); }
+
+Value as_row(Code& code, Value x) { return oriented(code, std::move(x), true); }
 
 Value numbers(Code& code, const Value& value) {
   switch (value.kind) {
     case Value::Kind::numbers:
+      check_class(code, value);
       return value;
     case Value::Kind::null:
       return empty_vector(Type::logical);
     case Value::Kind::strings:
       code.refuse("it needs numbers, and has text");
     case Value::Kind::list:
+      if (value.is_frame())
+        code.refuse("it needs numbers, and has a data frame", "use as.matrix() first");
       code.refuse("it needs numbers, and has a list");
     default:
       code.refuse("it needs numbers, and has a function");
@@ -176,6 +226,7 @@ Value converted(Code& code, const Value& value, Type type) {
     result.extent = from.extent;
     result.step = from.step;
     result.positive = from.positive;
+    result.at_most = from.at_most;
   }
   return result;
 }
@@ -225,7 +276,8 @@ Text is_missing(const Text& element, Type type) {
 
 void require_matrix(Code& code, const Value& value) {
   if (value.kind != Value::Kind::numbers || !value.maybe_matrix()) code.refuse("it needs a matrix");
-  code.require(value.layout.is_matrix, "a matrix has become a vector");
+  code.require(value.layout.is_matrix, "it needs a matrix, and has a vector",
+               "a subscript keeps a matrix with `drop = FALSE`");
 }
 
 void require_equal(Code& code, const Extent& a, const Extent& b, const Text& what) {

@@ -24,10 +24,12 @@ Value matrix_of(Code& code, Type type, const Extent& rows, const Extent& cols,
 Value rearranged_matrix(Code& code, const Value& from, const Extent& rows, const Extent& cols,
                         const Cell& cell, Sources others = {});
 Value transposed(Code& code, const Value& x);
-// A vector as a matrix of one column. A matrix stays as it is.
+// A vector as a matrix of one column, or of one row. A matrix stays as it is.
 Value as_column(Code& code, Value x);
+Value as_row(Code& code, Value x);
 
-// Refuses anything but numbers. NULL becomes an empty vector.
+// Refuses anything but numbers, and a class that changes their meaning. NULL becomes an empty
+// vector.
 Value numbers(Code& code, const Value& value);
 // Keeps the attributes.
 Value converted(Code& code, const Value& value, Type type);

@@ -46,8 +46,7 @@ test_that("with() and as.list() keep R's scoping", {
     }
   )
   kind <- 1
-  expect_match(refusal(function(x) with(items, sum(kind == 1))), "factor")
-  expect_match(refusal(function(x) with(items[1:2, ], sum(kind == 1))), "kind")
+  expect_compiled(picks, with(items[x == 1, ], sum(kind == "u")))
 })
 
 test_that("tryCatch() compiles, and its handler runs in R", {

@@ -9,8 +9,8 @@ test_that("a refusal shows the construct", {
   expect_match(refusal(function(x) list(x, sin)), "result is a function")
   calls <- 0
   expect_match(refusal(function(x) calls <<- calls + 1), "variable outside the function")
-  level <- factor("a")
-  expect_match(refusal(function(x) x[level]), "class factor")
+  day <- Sys.Date()
+  expect_match(refusal(function(x) x[day]), "class Date")
   expect_match(refusal(function(x) (if (x[1] > 1) sin else cos)(x)), "function is chosen")
 })
 
