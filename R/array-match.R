@@ -50,8 +50,8 @@ define("duplicated", "Equal values",
     with_attributes(found$repeated, dim = dim(x)[axes], dimnames = dimnames(x)[axes])
   },
   compiled = function(x) {
-    x <- .codes(x)
-    if (is.matrix(x) || .other_rank(x) > 1) stop("it needs a vector")
+    if (is.list(x) || is.matrix(x) || .other_rank(x) > 1) stop("it needs a vector")
+    x <- as.double(.codes(x))
     if (anyNA(x)) stop("a value is missing")
     ascending <- order(x)
     repeats <- logical(length(x))
@@ -88,7 +88,9 @@ define("unique", "Equal values",
       x[, places, drop = FALSE]
     }
   },
-  compiled = function(x) (if (is.factor(x)) unname(x) else as.vector(x))[!duplicated(x)]
+  compiled = function(x) {
+    if (is.factor(x)) unname(x)[!duplicated(x)] else as.vector(x)[!duplicated(x)]
+  }
 )
 
 # Which elements of a vector, or rows or columns of a matrix, repeat an earlier one.

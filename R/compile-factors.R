@@ -2,7 +2,7 @@
 
 # The translator calls these two in R.
 
-# The values and levels of factor(x), or NULL if they are many or their text does not tell them apart.
+# The values and levels of factor(x), or NULL if they are many or some have the same text.
 distinct_values <- function(x) {
   values <- base::sort(base::unique(as.vector(fetch(x))))
   labels <- as.character(values)

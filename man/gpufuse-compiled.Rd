@@ -9,9 +9,8 @@ R's meaning: types, \code{NA}, recycling, names and scoping. Captured data are r
 new values need no new compilation.
 }
 \details{
-A function may use helpers, closures, defaults, \code{...}, and \verb{<<-} on its own variables. Its data
-are numeric and logical vectors and matrices, lists, and rows and columns of data frames.
-Subscripts are positive, negative, logical, names or two-column matrices, also in assignments.
+A function may use helpers, closures, defaults, \code{...}, and \verb{<<-} on its own variables. Subscripts
+are positive, negative, logical, names, factors or matrices, also in assignments.
 \code{solve()} and \code{det()} take up to 100 rows, and the \code{error} handler of \code{tryCatch()} runs in R.
 }
 \section{Functions}{
@@ -19,30 +18,49 @@ Subscripts are positive, negative, logical, names or two-column matrices, also i
 \itemize{
 \item \strong{Applying:} \code{Filter}, \code{Map}, \code{Reduce}, \code{do.call}, \code{lapply}, \code{mapply}, \code{replicate}, \code{sapply}, \code{vapply}
 \item \strong{Association:} \code{cor}, \code{cov}
-\item \strong{Building:} \code{:}, \code{append}, \code{c}, \code{cbind}, \code{col}, \code{diag}, \verb{diag<-}, \code{double}, \code{embed}, \code{integer}, \code{logical}, \code{lower.tri}, \code{matrix}, \code{numeric}, \code{rbind}, \code{rep}, \code{rep.int}, \code{rep_len}, \code{row}, \code{seq}, \code{seq.int}, \code{seq_along}, \code{seq_len}, \code{upper.tri}, \code{vector}
+\item \strong{Attributes:} \code{attr}, \verb{attr<-}, \code{class}, \verb{class<-}, \code{colnames}, \verb{colnames<-}, \code{dimnames}, \code{inherits}, \code{rownames}, \verb{rownames<-}, \code{structure}, \code{unclass}
+\item \strong{Building:} \code{:}, \code{append}, \code{array}, \code{c}, \code{cbind}, \code{character}, \code{col}, \code{diag}, \verb{diag<-}, \code{double}, \code{embed}, \code{integer}, \code{logical}, \code{lower.tri}, \code{matrix}, \code{numeric}, \code{rbind}, \code{rep}, \code{rep.int}, \code{rep_len}, \code{row}, \code{seq}, \code{seq.int}, \code{seq_along}, \code{seq_len}, \code{upper.tri}, \code{vector}
 \item \strong{Control:} \code{break}, \code{cat}, \code{for}, \code{if}, \code{local}, \code{message}, \code{next}, \code{print}, \code{remove}, \code{repeat}, \code{return}, \code{rm}, \code{stop}, \code{stopifnot}, \code{suppressMessages}, \code{suppressWarnings}, \code{switch}, \code{try}, \code{tryCatch}, \code{warning}, \code{while}, \code{withCallingHandlers}
+\item \strong{Data frames:} \code{as.data.frame}, \code{data.frame}, \code{is.data.frame}, \code{subset}, \code{transform}
 \item \strong{Distributions:} \code{dbeta}, \code{dbinom}, \code{dcauchy}, \code{dchisq}, \code{dexp}, \code{df}, \code{dgamma}, \code{dgeom}, \code{dlnorm}, \code{dlogis}, \code{dnbinom}, \code{dnorm}, \code{dpois}, \code{dt}, \code{dunif}, \code{dweibull}, \code{pbeta}, \code{pbinom}, \code{pcauchy}, \code{pchisq}, \code{pexp}, \code{pf}, \code{pgamma}, \code{pgeom}, \code{plnorm}, \code{plogis}, \code{pnbinom}, \code{pnorm}, \code{ppois}, \code{pt}, \code{punif}, \code{pweibull}, \code{qbeta}, \code{qbinom}, \code{qcauchy}, \code{qchisq}, \code{qexp}, \code{qf}, \code{qgamma}, \code{qgeom}, \code{qlnorm}, \code{qlogis}, \code{qnbinom}, \code{qnorm}, \code{qpois}, \code{qt}, \code{qunif}, \code{qweibull}
 \item \strong{Element-wise:} \code{ifelse}, \code{pmax}, \code{pmin}
 \item \strong{Equal values:} \code{\%in\%}, \code{anyDuplicated}, \code{duplicated}, \code{match}, \code{rle}, \code{setdiff}, \code{union}, \code{unique}
+\item \strong{Factors:} \code{as.factor}, \code{cut}, \code{droplevels}, \code{factor}, \code{gl}, \code{is.factor}, \code{is.ordered}, \code{levels}, \verb{levels<-}, \code{nlevels}
 \item \strong{Functions:} \code{Negate}, \code{Recall}, \code{Vectorize}, \code{force}, \code{identity}, \code{invisible}, \code{is.function}, \code{match.arg}, \code{match.fun}, \code{missing}
-\item \strong{Groups:} \code{findInterval}, \code{tabulate}
+\item \strong{Groups:} \code{ave}, \code{findInterval}, \code{prop.table}, \code{proportions}, \code{split}, \code{table}, \code{tabulate}, \code{tapply}
 \item \strong{Linear algebra:} \code{det}, \code{norm}, \code{solve}
-\item \strong{Lists:} \code{$}, \code{as.list}, \code{list}, \code{unlist}, \code{with}
+\item \strong{Lists:} \code{$}, \code{as.list}, \code{lengths}, \code{list}, \code{unlist}, \code{with}
 \item \strong{Margins:} \code{\%o\%}, \code{apply}, \code{colMeans}, \code{colSums}, \code{outer}, \code{rowMeans}, \code{rowSums}, \code{sweep}
 \item \strong{Mathematics:} \code{abs}, \code{acos}, \code{acosh}, \code{asin}, \code{asinh}, \code{atan}, \code{atan2}, \code{atanh}, \code{beta}, \code{ceiling}, \code{choose}, \code{cos}, \code{cosh}, \code{cospi}, \code{digamma}, \code{exp}, \code{expm1}, \code{factorial}, \code{floor}, \code{gamma}, \code{lbeta}, \code{lchoose}, \code{lfactorial}, \code{lgamma}, \code{log}, \code{log10}, \code{log1p}, \code{log2}, \code{round}, \code{sign}, \code{signif}, \code{sin}, \code{sinh}, \code{sinpi}, \code{sqrt}, \code{tan}, \code{tanh}, \code{tanpi}, \code{trigamma}, \code{trunc}
-\item \strong{Missing values:} \code{anyNA}, \code{is.finite}, \code{is.infinite}, \code{is.na}, \code{is.nan}
+\item \strong{Missing values:} \code{anyNA}, \code{complete.cases}, \code{is.finite}, \code{is.infinite}, \code{is.na}, \code{is.nan}, \code{na.omit}
 \item \strong{Moments:} \code{sd}, \code{var}, \code{weighted.mean}
 \item \strong{Operators:} \code{!}, \code{!=}, \code{\%\%}, \code{\%/\%}, \code{&}, \code{*}, \code{+}, \code{-}, \code{/}, \code{<}, \code{<=}, \code{==}, \code{>}, \code{>=}, \code{^}, \code{xor}, \code{|}
 \item \strong{Order:} \code{IQR}, \code{is.unsorted}, \code{mad}, \code{median}, \code{order}, \code{quantile}, \code{rank}, \code{sort}
 \item \strong{Positions:} \code{which}, \code{which.max}, \code{which.min}
 \item \strong{Products:} \code{\%*\%}, \code{crossprod}, \code{t}, \code{tcrossprod}
 \item \strong{Random numbers:} \code{mvrnorm}, \code{rbeta}, \code{rbinom}, \code{rcauchy}, \code{rchisq}, \code{rexp}, \code{rf}, \code{rgamma}, \code{rgeom}, \code{rlnorm}, \code{rlogis}, \code{rmultinom}, \code{rnbinom}, \code{rnorm}, \code{rpois}, \code{rt}, \code{runif}, \code{rweibull}, \code{sample}, \code{sample.int}
-\item \strong{Series:} \code{approx}, \code{approxfun}, \code{cummax}, \code{cummin}, \code{cumprod}, \code{cumsum}, \code{diff}, \code{filter}, \code{spline}, \code{splinefun}
-\item \strong{Shape:} \code{NCOL}, \code{NROW}, \code{dim}, \verb{dim<-}, \code{drop}, \code{length}, \code{names}, \verb{names<-}, \code{ncol}, \code{nrow}, \code{setNames}, \code{unname}
+\item \strong{Series:} \code{approx}, \code{approxfun}, \code{as.ts}, \code{cummax}, \code{cummin}, \code{cumprod}, \code{cumsum}, \code{cycle}, \code{diff}, \code{filter}, \code{frequency}, \code{is.ts}, \code{lag}, \code{spline}, \code{splinefun}, \code{time}, \code{ts}, \code{tsp}
+\item \strong{Shape:} \code{NCOL}, \code{NROW}, \code{aperm}, \code{dim}, \verb{dim<-}, \verb{dimnames<-}, \code{drop}, \code{length}, \verb{length<-}, \code{names}, \verb{names<-}, \code{ncol}, \code{nrow}, \code{setNames}, \code{unname}
 \item \strong{Solvers:} \code{integrate}, \code{optimise}, \code{optimize}, \code{uniroot}
 \item \strong{Subscripts:} \code{[}, \verb{[<-}, \code{[[}, \verb{[[<-}, \code{head}, \code{replace}, \code{rev}, \code{tail}
 \item \strong{Summaries:} \code{all}, \code{any}, \code{max}, \code{mean}, \code{min}, \code{prod}, \code{range}, \code{sum}
-\item \strong{Types:} \code{as.double}, \code{as.integer}, \code{as.logical}, \code{as.matrix}, \code{as.numeric}, \code{as.vector}, \code{is.double}, \code{is.integer}, \code{is.logical}, \code{is.matrix}, \code{is.null}, \code{is.numeric}, \code{isFALSE}, \code{isTRUE}
+\item \strong{Types:} \code{as.double}, \code{as.integer}, \code{as.logical}, \code{as.matrix}, \code{as.numeric}, \code{as.vector}, \code{is.array}, \code{is.character}, \code{is.double}, \code{is.integer}, \code{is.list}, \code{is.logical}, \code{is.matrix}, \code{is.null}, \code{is.numeric}, \code{isFALSE}, \code{isTRUE}
+}
+}
+
+\section{Values}{
+
+\itemize{
+\item \strong{Vectors, matrices and arrays} may grow, change type, and be a vector on one path and a matrix
+on another. The first call that does so may cost a second compilation.
+\item \strong{Lists} may be read and written at computed positions if their elements are of one kind. A
+class is allowed if it has no methods of its own for subscripts, \code{length()} or \code{names()}.
+\item \strong{Data frames} may be subscripted, changed, built and bound. A column that the function never
+reads may be of any class.
+\item \strong{Factors and text} may be compared, subscripted and grouped by. Give \code{\link[=factor]{factor()}} its \code{levels}
+when the values are computed or resampled: the levels are otherwise unknown to \code{\link[=levels]{levels()}} and to
+names, or are guessed, and a call that lacks one is repeated in R.
+\item \strong{Time series} have one column, and two that are combined must cover the same times.
 }
 }
 
@@ -60,14 +78,14 @@ up on a vector of doubles that turns out to have one element.
 
 \section{Results}{
 
-A result may be a vector, a matrix, constant text, or a list of these, and its length may differ
-from call to call. One with a class does not compile.
+A result may be a vector, an array, a table, a factor, text, a data frame or a list of these, and
+its length may differ from call to call. One with another class does not compile.
 }
 
 \section{When the function runs in R}{
 
 Anything else takes the host route, and a message of class \code{gpufuse_not_compiled} shows the
-construct once. Common causes are text, factors, printing, recursion that
+construct once. Common causes are dates, printing, recursion that
 depends on the data, and assignment to a variable outside the function.
 
 A call can also give up while it runs, at a subscript out of bounds or an \code{NA} in a condition.
@@ -90,7 +108,7 @@ parameters. A list or \code{...} may have 20,000 elements. Translation stops aft
 steps, which take about two seconds.
 \item A function may call itself 8 deep. \code{\link[=gpu_map]{gpu_map()}} takes 12 vectors and makes up to 2^31 - 2 calls,
 and one vector may have 2^31 - 1 elements.
-\item Names are followed for up to 256 elements.
+\item Names and levels are followed for up to 256 elements.
 \item Warnings can differ: an element that nothing uses is not computed, and \code{\link[=ifelse]{ifelse()}} of a vector
 computes both branches.
 }

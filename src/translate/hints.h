@@ -30,6 +30,7 @@ enum class Fact {
   is_read,          // a deferred part of a list in a Slot: it is read, so it must be stored
   grows,            // a Slot: an assignment goes beyond its end
   holds_null,       // a list of computed length: an item is read that has not been assigned
+  exceeds_bound,    // a subscript: its Value::at_most is beyond the end
   changes_shape,    // an operand: it is a matrix on some paths and a vector on others
 };
 

@@ -178,8 +178,8 @@ Value first_reaching(Call& call) {
 // happens to have one element, as which() does. Other doubts make the call give up instead, so that
 // the sample needs no branch and keeps one type.
 Text is_count(Code& code, const Value& x) {
-  if (x.kind != Value::Kind::numbers || x.type == Type::logical || !x.length.may_be(1) ||
-      x.layout.inherits("factor")) {
+  if (x.kind != Value::Kind::numbers || x.is_coded() || x.type == Type::logical ||
+      !x.length.may_be(1)) {
     return "0";
   }
   if (!x.runtime_type.empty()) {

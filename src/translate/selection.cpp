@@ -70,8 +70,8 @@ std::optional<Selection> by_bounded(Code& code, const Value& subscript, const Ex
   if (top != extent && top.most > extent.known) {
     const int place = code.place("bound");
     if (top.known >= 0 && extent.known >= 0) return {};
-    if (code.hints.holds(place, Fact::grows)) return {};
-    code.require_or_learn(text(top.code, " <= ", extent.code), place, Fact::grows);
+    if (code.hints.holds(place, Fact::exceeds_bound)) return {};
+    code.require_or_learn(text(top.code, " <= ", extent.code), place, Fact::exceeds_bound);
   }
   Selection selection;
   selection.inside = true;

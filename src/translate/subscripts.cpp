@@ -103,10 +103,16 @@ Value part_of_numbers(Code& code, const Value& x, const std::vector<ValuePtr>& s
     const Value part = submatrix(code, x, rows, cols, drops);
     return keep_table(part, x, part.layout.is_matrix == "1", part.maybe_matrix());
   }
-  if (x.maybe_null) code.require(x.length.code + " > 0", "the vector is NULL");
   const Selection selection = select_elements(code, x, subscripts, Bounds::loose);
   Value part = gathered(code, x, selection);
   part.layout.names = selection.labels(x.layout.names);
+  if (x.maybe_null) {
+    // Any part of NULL is NULL.
+    const Text state = code.let_int(null_state_of(x));
+    code.require(text(state, " == 0 || ", part.length.code, " == 0"), "the vector is NULL");
+    part.maybe_null = part.length.may_be(0);
+    part.null_state = state;
+  }
   if (x.layout.sides.size() != 1 && !x.layout.maybe_table) return part;
   const bool is_long = !part.length.may_be(0) && !part.length.may_be(1);
   return keep_table(part, x, is_long || !drops, part.length.most > 1 || !drops);

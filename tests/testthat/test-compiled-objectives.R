@@ -8,6 +8,7 @@ compiling <- c(
   "site_effects",
   "random_key_route",
   "ridge_folds",
+  "sharpe",
   "price_response"
 )
 

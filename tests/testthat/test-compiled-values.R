@@ -109,6 +109,11 @@ test_that("variables grow, and change their type and shape", {
       kept
     },
     {
+      seen <- NULL
+      while (length(unique(seen)) < 2) seen <- c(seen, x[length(seen) + 1])
+      seen
+    },
+    {
       rows <- NULL
       for (i in seq_len(x[1])) rows <- rbind(rows, c(at = i, value = x[i]))
       c(rows[, "value"], dim(rows))
