@@ -189,7 +189,7 @@ Text is_count(Code& code, const Value& x) {
   }
   if (x.is_known_single())
     return x.known->front() >= 1 && std::isfinite(x.known->front()) ? "1" : "0";
-  const Text counts = code.counter();
+  Text counts = code.counter();
   {
     const Code::Block block(code, text("if (", x.length.code, " == 1)"));
     const Text only = x.at("0");

@@ -96,6 +96,9 @@ test_that("apply(), an evaluator and a search repeat single calls too", {
   expect_message(got <- real_ga(some, maxiter = 12, runs = 2), "Some calls")
   expect_identical(got@evaluation, "compiled")
   expect_equal(got@summary, real_ga(none, maxiter = 12, runs = 2)@summary)
+  # A GPU finishes one generation while it breeds the next.
+  local_gpu()
+  expect_equal(real_ga(some, maxiter = 12, runs = 2)@summary, got@summary)
 })
 
 test_that("the first error is raised, however many calls fail", {
