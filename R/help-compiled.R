@@ -45,6 +45,12 @@
 #' error. If most calls give up, all take the host route. A subscript that turns out negative or
 #' zero gives up too, unless it is written with a minus sign or is the end of a range.
 #'
+#' @section Speed:
+#' Usually one thread of the device makes each call. On a GPU, many threads share a call's
+#' summaries, quantiles, sorts and cross-products of long vectors. They cannot if the function
+#' fills a vector of over 64 elements one element at a time, as a loop or `cumsum()` does.
+#' `sort(x, partial =)` sorts all of `x`, so only the positions in `partial` are sure to match R's.
+#'
 #' @section Limits:
 #' * A call is stopped with an error of class `gpufuse_error_loop` after 1e8 turns of its loops.
 #'   Sixteen elements of a vector operation count as a turn. The option `gpufuse.max_steps` takes up

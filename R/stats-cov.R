@@ -26,10 +26,14 @@ define(c("cov", "cor"), "Association", "stats",
     )
     method <- match.arg(method)
     scaled <- switch(.name, cor = TRUE, cov = FALSE)
+    by_pairs <- switch(rule, pairwise.complete.obs = TRUE, FALSE)
+    if (!scaled && by_pairs && switch(method, pearson = FALSE, TRUE)) {
+      stop("a covariance of ranks cannot use pairwise observations")
+    }
     if (is.null(y)) {
-      if (is.null(dim(x))) stop("`x` is a vector, and there is no `y`")
+      if (length(dim(x)) < 2) stop("`x` is a vector, and there is no `y`")
       column_association(as.matrix(x), NULL, rule, method, scaled)
-    } else if (is.null(dim(x)) && is.null(dim(y))) {
+    } else if (length(dim(x)) < 2 && length(dim(y)) < 2) {
       vector_association(x, y, rule, method, scaled)
     } else {
       column_association(as.matrix(x), as.matrix(y), rule, method, scaled)

@@ -63,6 +63,7 @@ Text na_rm_of(Call& call) { return condition(call.code, call.numbers("na.rm")); 
 // .select(x, ranks, na.rm) gives order_statistics() in the type of x.
 Value select_ranks(Call& call) {
   const Value x = call.non_null_numbers("x");
+  if (x.maybe_null) require_nonempty(call.code, x.length, "the vector is NULL");
   const Value ranks = call.numbers("ranks");
   Value pairs = converted(call.code, order_statistics(call.code, x, ranks, na_rm_of(call)), x.type);
   pairs.runtime_type = x.runtime_type;

@@ -78,6 +78,7 @@ Value mean(Call& call) {
 // .variance(x, na.rm) is infinite where the squares overflow.
 Value variance(Call& call) {
   const Value x = call.non_null_numbers("x");
+  if (x.maybe_null) require_nonempty(call.code, x.length, "the vector is NULL");
   const Text na_rm = na_rm_of(call);
   Accumulator moments(call.code, "moments");
   moments.add(x);
