@@ -74,22 +74,27 @@ define("quantile", "Order", "stats",
       "`type` is not one of 1 to 9" = any(type == 1:9),
       "`probs` is missing or outside 0 to 1" = probs >= 0 & probs <= 1
     )
-    n <- .count(x, na.rm)
-    places <- quantile_places(as.double(probs), n, type)
-    pairs <- .select(x, pmin(pmax(places$j, 1), n), na.rm)
-    if (anyNA(pairs[1, ])) stop("a value is missing, or there are none")
-    h <- places$h
-    low <- as.double(pairs[1, ])
-    high <- ifelse(places$j < 1 | places$j >= n, low, as.double(pairs[2, ]))
-    between <- h > 0 & h < 1 & low != high
-    values <- ifelse(between, (1 - h) * low + h * high, ifelse(h == 1, high, low))
-    if (type != 7 && !is.double(x) && !any(between)) {
-      if (is.logical(x)) stop("`x` is logical", cure = "use as.numeric()")
-      values <- as.integer(values)
-    }
+    values <- selected_quantiles(x, probs, na.rm, type)
     if (names) .named_by_percent(values, probs) else values
   }
 )
+
+define_helper("selected_quantiles", function(x, probs, na.rm, type) {
+  n <- .count(x, na.rm)
+  places <- quantile_places(as.double(probs), n, type)
+  pairs <- .select(x, pmin(pmax(places$j, 1), n), na.rm)
+  if (anyNA(pairs[1, ])) stop("a value is missing, or there are none")
+  h <- places$h
+  low <- as.double(pairs[1, ])
+  high <- ifelse(places$j < 1 | places$j >= n, low, as.double(pairs[2, ]))
+  between <- h > 0 & h < 1 & low != high
+  values <- ifelse(between, (1 - h) * low + h * high, ifelse(h == 1, high, low))
+  if (type != 7 && !is.double(x) && !any(between)) {
+    if (is.logical(x)) stop("`x` is logical", cure = "use as.numeric()")
+    values <- as.integer(values)
+  }
+  values
+})
 
 # Each quantile is the order statistic `j` and a part `h` of the way to the next, by the definitions
 # of Hyndman and Fan (1996).

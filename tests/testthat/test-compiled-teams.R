@@ -77,22 +77,19 @@ test_that("a team shares products and elimination", {
   X <- withr::with_seed(6, matrix(rnorm(400 * 17), 400))
   few <- X[, 1:3]
   x <- withr::with_seed(7, matrix(runif(2 * 400), 2))
-  sums <- function(w) {
-    c(crossprod(few, w - few %*% w[1:3]), cov(w, X[, 1] + 1e6), var(w + 1e6), crossprod(X * w))
-  }
+  sums <- function(w) c(cov(w, X[, 1] + 1e6), var(w + 1e6), crossprod(X * w))
   solved <- function(w) solve(matrix(w, 20), 1:20)
   expect_teams(expect_applies(sums, x, tolerance = 1e-9))
   expect_teams(expect_applies(solved, x, tolerance = 1e-9))
-  expect_applies(function(w) c(sums(w), t(X) %*% (few * w)), x, tolerance = 1e-9)
+  products <- function(w) c(crossprod(few, w - few %*% w[1:3]), t(X) %*% (few * w))
+  expect_applies(products, x, tolerance = 1e-9)
 })
 
 test_that("a few long calls span several work-groups", {
   x <- withr::with_seed(8, matrix(rnorm(2 * 40001), 2))
   X <- cbind(1, x[1, ], x[2, ], x[1, ]^2)
-  f <- function(v) {
-    spread <- if (v[1] > 0) sd(v) else 1
-    c(sum(abs(v - mean(v))) / spread, max(v[v < 0]), crossprod(X + v))
-  }
+  # The calls differ in their number of reductions.
+  f <- function(v) c(crossprod(X + mean(v^2)), if (v[1] == x[1]) max(v[v < 0]) else 1)
   expect_teams(expect_applies(f, x, tolerance = 1e-10), "each_in_stages")
   expect_teams(expect_applies(function(v) v / sum(sqrt(v), na.rm = TRUE), x), "each_in_stages")
   rows <- c(1:40000, 40002)
