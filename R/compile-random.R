@@ -179,8 +179,8 @@ define_generator("mvrnorm", home = "MASS", function(n = 1, mu, Sigma, tol = 1e-6
     z <- z - rowMeans(z)
     z <- solve(covariance_root(tcrossprod(z) / (n - 1), tol), z)
   }
-  centre <- as.double(mu)
-  names(centre) <- if (is.null(names(mu))) names(rowSums(Sigma)) else names(mu)
-  x <- as.matrix(centre)[, rep(1L, n), drop = FALSE] + root %*% z
+  x <- as.double(mu) + root %*% z
+  labels <- if (is.null(names(mu))) rownames(Sigma) else names(mu)
+  if (!is.null(labels)) rownames(x) <- labels
   if (n == 1) drop(x) else t(x)
 })

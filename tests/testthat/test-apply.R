@@ -104,12 +104,12 @@ test_that("apply finds FUN in the caller's frame, and behind an S4 generic", {
   expect_like_base(apply(x, 1, Matrix::mean), x = x)
 })
 
-test_that("other functions and ragged results take the host route", {
+test_that("other functions take the host route, and ragged results do not", {
   skip_without_device()
   allow_host_route()
   x <- rbind(a = c(3, 1, 2), b = NA, c = c(1, 5, 4))
   calls <- expression(
-    apply(x, 1, toString), apply(x, 1, which.max), apply(x, 1, sort),
+    apply(x, 1, toString), apply(x, 1, which.max),
     apply(x, 1, range, simplify = FALSE), apply(array(x, c(3, 3, 2)), 3, var)
   )
   for (call in calls) {
@@ -117,6 +117,8 @@ test_that("other functions and ragged results take the host route", {
     expect_same(to_host(got), eval(call))
     expect_identical(fallbacks, 1)
   }
+  expect_equal(count("host_fallbacks", got <- apply(to_device(x), 1, sort)), 0)
+  expect_identical(got, apply(x, 1, sort))
   expect_like_base(apply(x, 1, sum, 10), x = x, launches = FALSE)
   for (margin in list(3, c(1, 1), "rows", NA, c(-1, 2))) {
     expect_error(apply(to_device(x), margin, sum), "MARGIN", class = "gpufuse_error")

@@ -101,7 +101,8 @@ test_that("rmultinom() and mvrnorm() are the same anywhere", {
   Sigma <- matrix(c(4, 1, 5, 1, 2, 3, 5, 3, 8), 3)
   mu <- c(a = 1, b = 2, c = 3)
   expect_same_anywhere(gpu_replicate(10, list(
-    rmultinom(2, 40, c(0.3, 0.1, 0.2)), MASS::mvrnorm(1, mu, Sigma), MASS::mvrnorm(4, mu, Sigma)
+    rmultinom(2, 40, c(a = 0.3, b = 0.1, c = 0.2)),
+    MASS::mvrnorm(1, mu, Sigma), MASS::mvrnorm(4, mu, Sigma)
   )))
 })
 
@@ -195,20 +196,9 @@ test_that("chunks and teams keep each call's numbers", {
   expect_equal(seeded(gpu_replicate(1e5, runif(1))), whole - a, tolerance = 1e-9)
 })
 
-test_that("a fitness that simulates a stock has base R's distribution", {
-  stock_policy <- function(x, days) {
-    shelf <- x[2]
-    bill <- 0
-    for (day in seq_len(days)) {
-      shelf <- shelf - rpois(1, 8)
-      bill <- bill + 0.2 * max(shelf, 0) + 4 * max(-shelf, 0)
-      if (shelf < x[1]) {
-        bill <- bill + 25
-        shelf <- x[2]
-      }
-    }
-    -bill / days
-  }
+test_that("the objective stock_policy has base R's distribution", {
+  withr::with_preserve_seed(source(test_path("cases", "objectives.R"), local = TRUE))
+  stock_policy <- objectives$stock_policy$fn
   policies <- matrix(c(5, 50), 500, 2, byrow = TRUE)
   got <- expect_same_anywhere(gpu_evaluator(stock_policy, days = 60)(policies))
   expect_gt(t.test(got, seeded(apply(policies, 1, stock_policy, 60)))$p.value, 1e-3)
