@@ -62,9 +62,11 @@ departure <- function(name, before, after, arguments, value) {
   # Divide and conquer reads two such vectors at each level.
   if (is.element(name, c("eigen", "svd", "prcomp", "cmdscale"))) {
     n <- if (name == "cmdscale") NROW(value) else NCOL(arguments[[1]])
-    # Without a library, singular values are the eigenvalues of a matrix of twice the order.
-    if (is.element(name, c("svd", "prcomp"))) n <- 2 * n
-    check_bytes <- 8 * n * (8 + 2 * ceiling(log2(n)))
+    # Without a library, singular values are the eigenvalues of a matrix of twice the order, and
+    # two sets of a few vectors are made orthonormal on the host.
+    singular <- is.element(name, c("svd", "prcomp"))
+    order <- if (singular) 2 * n else n
+    check_bytes <- 8 * order * (8 + 2 * ceiling(log2(order))) + singular * 16 * min(n, 32)^2
   }
   # A download that an earlier reader paid for shows only in the result.
   plain <- is.numeric(value) && !is_gpu(value) && 8 * length(value) > summary_bytes

@@ -74,6 +74,7 @@ test_that("save.image() and knitr's cache bring arrays back in a new process", {
   ))
   knit <- function() {
     options(gpufuse.min_length = 0)
+    knitr::opts_chunk$set(dev = "pdf")
     knitr::knit("page.Rmd", quiet = TRUE, envir = globalenv())
     save.image("image")
     list(gpu_type(get("m")), get("m")[])

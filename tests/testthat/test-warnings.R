@@ -176,7 +176,7 @@ test_that("a knitr chunk fuses, and shows its warning after the statement that m
   skip_without_device()
   skip_if_not_installed("knitr")
   chunk <- c(
-    "```{r}", "x <- gpuVector(c(4, -1))", "count('launches', sum(sqrt(log(x + 2))))",
+    "```{r, dev = 'pdf'}", "x <- gpuVector(c(4, -1))", "count('launches', sum(sqrt(log(x + 2))))",
     "y <- sqrt(x)", "anyNA(y)", "```"
   )
   lines <- strsplit(knitr::knit(text = chunk, quiet = TRUE, envir = environment()), "\n")[[1]]
