@@ -18,7 +18,7 @@ define("ifelse", "Element-wise",
       given <- function() {
         value %else% abort("shape", "replacement has length zero.\nA branch is NULL.")
       }
-      if (small || !harmless(side)) {
+      if (small || !harmless(side, test)) {
         return(if (takes(test, side)) given() else NA)
       }
       tryCatch(given(), error = function(error) if (takes(test, side)) stop(error) else NA)
@@ -34,7 +34,7 @@ define("ifelse", "Element-wise",
   }
 )
 
-# These neither draw, print, recurse nor warn about their operands' values.
+# These neither draw, print nor recurse, and warn only as may_warn() foresees.
 harmless_functions <- c(
   "(", "+", "-", "*", "/", "^", "==", "!=", "<", "<=", ">", ">=", "!", "&", "|", "abs", "exp",
   "expm1", "floor", "ceiling", "sign", "tanh", "atan", "is.na", "is.finite"
@@ -56,13 +56,37 @@ harmless_branches <- function(call, frame, caller) {
       identical(get0(name, caller, mode = "function"), baseenv()[[name]]) &&
       all(vapply(as.list(code)[-1], is_harmless, NA, known))
   }
-  function(side) {
+  function(side, test) {
+    code <- parts[[3 - side]]
     forced <- if (is_harmless(parts[[1]], function(name) TRUE)) all.vars(parts[[1]])
     # Arguments that came through `...` belong to some other frame.
-    !is.element("...", all.names(call)) && is_harmless(parts[[3 - side]], function(name) {
+    !is.element("...", all.names(call)) && is_harmless(code, function(name) {
       is.element(name, forced) || holds_value(name, caller)
-    })
+    }) && !(is.call(code) && may_warn(code, caller, test))
   }
+}
+
+# Whether a call of harmless functions may warn of a class, uneven recycling or integer overflow.
+may_warn <- function(code, caller, test) {
+  values <- lapply(lapply(all.vars(code), as.name), eval, caller)
+  even <- c(1, length(test), attr(test, "dim")[1])
+  any(vapply(values, is_foreign, NA), !is.element(lengths(values), even)) ||
+    (any(vapply(values, is.integer, NA)) && may_overflow(code, caller))
+}
+
+may_overflow <- function(code, caller) {
+  is_whole <- function(code) {
+    if (!is.call(code)) {
+      return(!is.double(eval(code, caller)))
+    }
+    keeps_type <- is.element(as.character(code[[1]]), c("(", "+", "-", "*", "abs"))
+    if (keeps_type) all(vapply(as.list(code)[-1], is_whole, NA)) else gives_logical(code)
+  }
+  gives_logical <- function(code) grepl("[=<>!&|]|^is[.]", as.character(code[[1]]))
+  is.call(code) && (
+    (length(code) == 3 && !gives_logical(code) && is_whole(code)) ||
+      any(vapply(as.list(code)[-1], may_overflow, NA, caller))
+  )
 }
 
 # Whether reading the variable runs no code, as an argument that is not yet forced would.

@@ -22,7 +22,20 @@ mask_of <- function(record, masked = original_of(record), test = record$test) {
 is_generic <- function(f) any(is.element(c("UseMethod", "standardGeneric"), all.names(body(f))))
 
 enter_record <- function(name, parameters) {
+  # `formals<-` drops a function's attributes.
+  mask <- sys.function(-1)
+  if (is.null(attr(mask, "gpufuse_record"))) give_new_defaults(mask, name, parent.frame())
   forward(registry[[name]]$entry, parameters, parent.frame())
+}
+
+# The defaults that a copy of a mask has changed become given arguments of its call's `frame`.
+give_new_defaults <- function(mask, name, frame) {
+  usual <- formals(args(host_function(name)))
+  for (parameter in setdiff(names(formals(mask)), "...")) {
+    if (!identical(formals(mask)[parameter], usual[parameter])) {
+      assign(parameter, get(parameter, frame), frame)
+    }
+  }
 }
 
 # The expression that says whether a call is ours.

@@ -37,8 +37,12 @@ handler_effect <- function(depth) {
   if (any(vapply(handlers[mine], may_leave, NA))) "leaves" else "watches"
 }
 
-# Whether a calling handler looks as if it might end the computation.
+# Whether a calling handler looks as if it might end the computation or change its course. One that
+# the user wrote shares variables and functions with the code that it watches, so it always might.
 may_leave <- function(handler) {
+  if (typeof(handler) == "closure" && !isNamespace(topenv(environment(handler), NULL))) {
+    return(TRUE)
+  }
   code <- if (is.function(handler)) body(handler)
   names <- all.names(code)
   restarts <- any(grepl("nvokeRestart", names, fixed = TRUE))

@@ -36,6 +36,7 @@
 #' * `x[i] <- value` with numeric subscripts changes `x` in place, unless another array still reads
 #'   it. From R 4.6 on it copies `x`. Either way a call takes microseconds, so assign in bulk.
 #' * Mathematical functions may differ from R's in the last bits. `+ - * /` and `sqrt` do not.
+#' * `sort(partial = )` sorts fully, and `method = "quick"` may order ties differently.
 #' * A float array keeps `is.na()` but may not keep `NA` apart from `NaN`.
 #' * `cumsum()` and its kin stay `NaN` when an `NA` follows, as in R 4.2. R 4.5 turns to `NA`.
 #' * On R 4.2, an operator between a device array and a date, factor, time series or data frame

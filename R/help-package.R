@@ -43,9 +43,10 @@
 #' `fallback`, `loop`, `fitness`, `interrupt`, and `base` for base R's errors on the host route.
 #'
 #' A warning that depends on values, such as "NaNs produced", reaches the handlers that base R's
-#' would. Under `tryCatch(warning = )` or `options(warn = 2)` each operation that may warn costs a
-#' pass over its data. A calling handler gets the warning when the values are computed, or else just
-#' before the handler ends. With no handler, it is printed if and when the values are computed.
+#' would. Under a handler of your own or `options(warn = 2)` each operation that may warn costs a
+#' pass over its data. A package's calling handler, such as knitr's, gets the warning when the
+#' values are computed, or else just before the handler ends. With no handler, it is printed if and
+#' when the values are computed.
 #'
 #' @examples
 #' x <- gpuVector(rnorm(1e6))

@@ -82,6 +82,7 @@ vectors.
 \item \code{x[i] <- value} with numeric subscripts changes \code{x} in place, unless another array still reads
 it. From R 4.6 on it copies \code{x}. Either way a call takes microseconds, so assign in bulk.
 \item Mathematical functions may differ from R's in the last bits. \verb{+ - * /} and \code{sqrt} do not.
+\item \code{sort(partial = )} sorts fully, and \code{method = "quick"} may order ties differently.
 \item A float array keeps \code{is.na()} but may not keep \code{NA} apart from \code{NaN}.
 \item \code{cumsum()} and its kin stay \code{NaN} when an \code{NA} follows, as in R 4.2. R 4.5 turns to \code{NA}.
 \item On R 4.2, an operator between a device array and a date, factor, time series or data frame

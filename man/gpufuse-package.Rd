@@ -54,9 +54,10 @@ Errors inherit from \code{gpufuse_error}, and from \verb{gpufuse_error_<cause>}.
 \code{fallback}, \code{loop}, \code{fitness}, \code{interrupt}, and \code{base} for base R's errors on the host route.
 
 A warning that depends on values, such as "NaNs produced", reaches the handlers that base R's
-would. Under \code{tryCatch(warning = )} or \code{options(warn = 2)} each operation that may warn costs a
-pass over its data. A calling handler gets the warning when the values are computed, or else just
-before the handler ends. With no handler, it is printed if and when the values are computed.
+would. Under a handler of your own or \code{options(warn = 2)} each operation that may warn costs a
+pass over its data. A package's calling handler, such as knitr's, gets the warning when the
+values are computed, or else just before the handler ends. With no handler, it is printed if and
+when the values are computed.
 }
 
 \examples{

@@ -186,3 +186,14 @@ test_that("a mask that version 0.2.0 saved still works", {
     expect_equal(fetch(saved$solve(diag(x), x)), c(1, 1, 1))
   }
 })
+
+test_that("a copy of a mask with other defaults uses them for a device array", {
+  skip_without_device()
+  descending <- order
+  formals(descending)$decreasing <- TRUE
+  expect_identical(descending(gpuVector(c(1, 3, 2)))[], c(2L, 3L, 1L))
+  expect_identical(descending(gpuVector(c(1, 3, 2)), decreasing = FALSE)[], c(1L, 3L, 2L))
+  spread <- var
+  formals(spread)$na.rm <- TRUE
+  expect_equal(spread(gpuVector(c(1, NA, 3))), 2)
+})

@@ -13,7 +13,11 @@ expect_same_events <- function(program) {
       invokeRestart("muffleWarning")
     }
     data <- list(x = c(4, 9, -1), k = c(1L, 2000000000L, 2000000000L), p = c(1, 2.5, 3.25))
-    frame <- list2env(c(lapply(data, wrap), note = note, watch = watch), parent = parent)
+    # Made here, these count as a package's handlers.
+    inner <- function(w) note("inner")
+    strict <- function(w) stop("no warnings")
+    helpers <- list(note = note, watch = watch, inner = inner, strict = strict)
+    frame <- list2env(c(lapply(data, wrap), helpers), parent = parent)
     value <- withCallingHandlers(eval(program, frame), warning = watch)
     list(value = to_host(value), notes = notes)
   }
@@ -46,7 +50,7 @@ test_that("tryCatch() catches the warning of a lazy value, and what follows does
   }
   expect_same_events(tryCatch(length(log(x)), condition = class))
   expect_same_events(tryCatch(sqrt(abs(x)), warning = conditionMessage))
-  expect_same_events(tryCatch(withCallingHandlers(warning = function(w) note("seen"), {
+  expect_same_events(tryCatch(withCallingHandlers(warning = inner, {
     log(x)
     note("went on")
   }), warning = conditionMessage))
@@ -67,7 +71,6 @@ test_that("suppressWarnings() silences a lazy value for good", {
 
 test_that("a calling handler sees a warning before it ends, even of values never computed", {
   expect_same_events({
-    inner <- function(w) note("inner")
     y <- withCallingHandlers(sqrt(x), warning = inner)
     note("after")
     withCallingHandlers(warning = inner, {
@@ -84,11 +87,38 @@ test_that("a calling handler sees a warning before it ends, even of values never
 
 test_that("a calling handler that ends the computation does so at the expression", {
   expect_same_events(tryCatch(error = conditionMessage, {
-    withCallingHandlers(warning = function(w) stop("no warnings"), {
+    withCallingHandlers(warning = strict, {
       sqrt(x)
       note("went on")
     })
   }))
+})
+
+test_that("the user's own calling handler runs before the next statement", {
+  expect_same_events({
+    ok <- TRUE
+    withCallingHandlers(warning = function(w) ok <<- FALSE, {
+      y <- log(x)
+      ok
+    })
+  })
+  expect_same_events(callCC(function(leave) {
+    withCallingHandlers(warning = function(w) leave("left"), {
+      log(x)
+      note("went on")
+    })
+  }))
+})
+
+test_that("a branch of ifelse() that no element takes does not warn", {
+  expect_same_events(ifelse(k > 0, 1L, k * k))
+  expect_same_events(ifelse(k > 0, 1, (k + 2000000000L) / 2))
+  expect_same_events(ifelse(k > 1, 1L, k * k))
+  expect_same_events({
+    two <- c(1, 2)
+    group <- factor("a")
+    c(ifelse(p > 0, p, p + two), ifelse(p > 0, p, group + 1))
+  })
 })
 
 test_that("options(warn = 2) raises the error at the expression, and no later", {
@@ -112,7 +142,7 @@ test_that("a warning never reaches a handler that was set up after its expressio
     w <- k + k
     a <- tryCatch(anyNA(y), warning = function(w) "caught")
     b <- suppressWarnings(anyNA(z))
-    c(a, b, withCallingHandlers(anyNA(w), warning = function(w) note("inner")))
+    c(a, b, withCallingHandlers(anyNA(w), warning = inner))
   })
 })
 
