@@ -12,6 +12,7 @@ namespace {
 constexpr std::size_t kMaxScratchBytes = std::size_t{1} << 31;
 // Work-groups that keep one compute unit busy.
 constexpr int kGroupsPerUnit = 8;
+constexpr int kFirstRead = 8;
 constexpr double kWorkPerStep = 50;
 // The cells of a work-group's share in a reduction: an accumulator, a count and a fault.
 constexpr int kShareCells = 9;
@@ -108,11 +109,20 @@ Outcome Runner::run(Index first, Index end, const BufferPtr& out, int most_steps
                   });
   Status read{};
   download(*status, Type::integer, 0, {&read, Type::integer, kStatusWords});
-  Outcome outcome{read.faults, std::vector<Failure>(std::min(read.faults, most_listed)), read.type};
-  if (outcome.listed.empty()) return outcome;
-  download(*status, Type::integer, kStatusWords,
-           {outcome.listed.data(), Type::integer,
-            kFailureWords * static_cast<Index>(outcome.listed.size())});
+  Outcome outcome{read.faults, {}, read.type};
+  const auto read_list = [&](int most) {
+    const int count = std::min({read.faults, most_listed, most});
+    if (static_cast<std::size_t>(count) == outcome.listed.size()) return;
+    outcome.listed.resize(count);
+    download(*status, Type::integer, kStatusWords,
+             {outcome.listed.data(), Type::integer, kFailureWords * count});
+  };
+  // Calls mostly run out of budget together, and then one of them tells enough.
+  read_list(kFirstRead);
+  const auto is_curable = [&](const Failure& failure) {
+    return translation_.can_recover(failure.fault, failure.detail);
+  };
+  if (std::none_of(outcome.listed.begin(), outcome.listed.end(), is_curable)) read_list(INT_MAX);
   std::sort(outcome.listed.begin(), outcome.listed.end(),
             [](const Failure& a, const Failure& b) { return a.item < b.item; });
   return outcome;
