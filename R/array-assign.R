@@ -2,10 +2,13 @@
 
 define(c("[<-", "[[<-"), "Subscripts", device = TRUE, compiled = TRUE)
 
-define("replace", "Subscripts", device = TRUE, compiled = function(x, list, values) {
-  x[list] <- values
-  x
-})
+define("replace", "Subscripts",
+  forces = c("values", "x"), device = TRUE,
+  compiled = function(x, list, values) {
+    x[list] <- values
+    x
+  }
+)
 
 utils::globalVariables(c("_gpufuse_cpp_references", "_gpufuse_cpp_quick_replace"))
 

@@ -17,7 +17,14 @@ define("c", "Building",
   }
 )
 
-define("append", "Building", device = TRUE, compiled = function(x, values) c(x, values))
+define("append", "Building", device = TRUE, compiled = function(x, values, after) {
+  if (missing(after)) {
+    return(c(x, values))
+  }
+  stopifnot("`after` is negative or fractional" = after >= 0 && after == floor(after))
+  before <- seq_len(min(after, length(x)))
+  c(x[before], values, x[length(before) + seq_len(length(x) - length(before))])
+})
 
 # These two methods read their arguments' expressions.
 define(c("cbind", "rbind"), "Building", device = TRUE, compiled = TRUE)

@@ -20,16 +20,27 @@ define("diag", "Building",
     }
     with_diagonal(x, diagonal_extents(x, nrow, ncol), names)
   },
-  compiled = function(x) {
+  compiled = function(x = 1, nrow, ncol) {
+    is_sized <- !missing(nrow) || !missing(ncol)
     if (is.matrix(x)) {
-      along <- seq_len(min(nrow(x), ncol(x)))
-      if (!is.null(names(x[, 1])) && !is.null(names(x[1, ]))) stop()
-      return(unname(x)[along + (along - 1L) * nrow(x)])
+      if (is_sized) stop("a matrix cannot be given `nrow` or `ncol`")
+      along <- seq_len(min(dim(x)[1], dim(x)[2]))
+      values <- unname(x)[along + (along - 1L) * dim(x)[1]]
+      if (is.null(names(x[, 1])) || is.null(names(x[1, ]))) {
+        return(values)
+      }
+      is_named <- identical(rownames(x)[along], colnames(x)[along])
+      return(if (is_named) setNames(values, rownames(x)[along]) else values)
     }
-    if (length(x) != 1 && (!is.null(names(x)) || !is.double(x))) stop()
-    n <- if (length(x) == 1) x else length(x)
-    square <- matrix(0, n, n)
-    square[cbind(seq_len(n), seq_len(n))] <- if (length(x) == 1) 1 else x
+    is_order <- !is_sized && length(x) == 1
+    if (!is_order && !is.null(names(x))) stop("`x` has names", cure = "use unname()")
+    rows <- if (is_order) x else if (missing(nrow)) length(x) else nrow
+    cols <- if (missing(ncol)) rows else ncol
+    along <- seq_len(min(rows, cols))
+    stopifnot("`x` is empty" = length(x) > 0)
+    zero <- if (is_order || is.double(x)) 0 else if (is.integer(x)) 0L else FALSE
+    square <- matrix(zero, rows, cols)
+    square[cbind(along, along)] <- if (is_order) 1 else rep_len(x, length(along))
     square
   }
 )
@@ -70,7 +81,7 @@ define("diag<-", "Building",
   },
   compiled = function(x, value) {
     along <- seq_len(min(nrow(x), ncol(x)))
-    stopifnot(length(value) == 1 | length(value) == length(along))
+    stopifnot("the value does not fit" = length(value) == 1 | length(value) == length(along))
     x[along + (along - 1L) * nrow(x)] <- value
     x
   }

@@ -12,7 +12,7 @@ define("match", "Equal values",
     places
   },
   compiled = function(x, table, nomatch = NA_integer_) {
-    if (anyNA(x)) stop()
+    if (anyNA(x)) stop("a value to be matched is missing")
     found <- rep(as.integer(nomatch), length(x))
     for (i in seq_along(x)) {
       for (k in seq_along(table)) {

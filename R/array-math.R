@@ -61,10 +61,14 @@ define_rounding("floor", x + 0L)
 define_rounding("ceiling", x + 0L)
 define_rounding("trunc", x + 0L)
 define_rounding("sign", (x > 0) - (x < 0))
-define_rounding("signif", stop(), function(x, digits = 6) .operation("signif", x, digits))
-define_rounding("round", if (missing(digits)) x + 0L else stop(), function(x, digits) {
-  if (missing(digits)) .operation("round", x) else .operation("round", x, digits)
-})
+define_rounding(
+  "signif", stop("`x` is not double", cure = "use as.double()"),
+  function(x, digits = 6) .operation("signif", x, digits)
+)
+define_rounding(
+  "round", if (missing(digits)) x + 0L else stop("`x` is not double", cure = "use as.double()"),
+  function(x, digits) if (missing(digits)) .operation("round", x) else .operation("round", x, digits)
+)
 
 define("atan2", "Mathematics",
   via = "mask", on = c("y", "x"), rounds = TRUE,

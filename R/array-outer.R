@@ -58,7 +58,10 @@ define("sweep", "Margins",
   },
   compiled = function(x, MARGIN, STATS, FUN = `-`) {
     FUN <- match.fun(FUN)
-    if (length(STATS) != dim(x)[MARGIN] || (MARGIN != 1 && MARGIN != 2)) stop()
+    stopifnot(
+      "`MARGIN` is not 1 or 2" = MARGIN == 1 || MARGIN == 2,
+      "`STATS` does not fit the margin" = length(STATS) == dim(x)[MARGIN]
+    )
     FUN(x, matrix(STATS, nrow(x), ncol(x), byrow = MARGIN == 2))
   }
 )

@@ -56,6 +56,19 @@ extreme_positions <- function(slices, name) {
 
 define("max.col", "Positions",
   via = "mask", on = "m", forces = c("ties.method", "m"),
+  compiled = function(m, ties.method = c("random", "first", "last")) {
+    ties <- match.arg(ties.method)
+    stopifnot("there are no columns" = NCOL(m) > 0)
+    apply(unname(as.matrix(m)) + 0, 1, function(row) {
+      if (anyNA(row)) {
+        return(NA_integer_)
+      }
+      if (ties == "random" && sum(row >= max(row) - 1e-5 * max(abs(row[is.finite(row)]), 0)) > 1) {
+        stop("a tie is broken at random", cure = 'use `ties.method = "first"`')
+      }
+      if (ties == "last") length(row) + 1L - which.max(rev(row)) else which.max(row)
+    })
+  },
   device = function(m, ties.method = c("random", "first", "last")) {
     ties <- as_users_call(match.arg(ties.method))
     rows <- if (is.matrix(m)) nrow(m) else length(m)

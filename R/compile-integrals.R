@@ -193,6 +193,7 @@ define_helper("adaptive_integral", function(estimate, lower, upper, allowed, mos
 })
 
 define("integrate", "Solvers", "stats",
+  forces = c("subdivisions", "abs.tol"),
   compiled = function(f, lower, upper, ..., subdivisions = 100L,
                       rel.tol = .Machine$double.eps^0.25, abs.tol = rel.tol, stop.on.error = TRUE) {
     f <- match.fun(f)

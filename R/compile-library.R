@@ -37,13 +37,15 @@ argument_order <- function(record) {
     return(character())
   }
   parameters <- names(formals(record$compiled))
-  first <- if (!identical(record$forces, record$on)) intersect(record$forces, parameters)
-  passes_dots <- any(is.element(c("FUN", "f"), parameters)) && record$name != "Map"
+  is_stated <- is.element("mask", record$via) || !identical(record$forces, record$on)
+  first <- if (is_stated) intersect(record$forces, parameters)
+  passes_dots <- any(is.element(c("FUN", "f", "fn"), parameters)) && record$name != "Map"
   setdiff(c(first, parameters), if (passes_dots) "...")
 }
 
 # The translator supplies more functions to compiled forms:
 #   .as_function(expr)             the argument `expr` as the body of a function
+#   .redirected(x, from, to)       the argument `x`; if that is a call of `from`, `to` is called
 #   .operation(name, ..., flags)   a row of the operation table, whose last operands are `flags`
 #   .with_some_names(x)            x, with names that the form cannot spell
 #   .named_by_percent(x, probs)    x, with the names that quantile() gives
@@ -139,6 +141,7 @@ define(
 )
 
 define(c("isTRUE", "isFALSE"), "Types", compiled = function(x) {
+  x <- switch(.name, isTRUE = .redirected(x, all.equal, is_nearly_equal), x)
   is.logical(x) && length(x) == 1 && !is.na(x) && switch(.name, isTRUE = x, isFALSE = !x)
 })
 
@@ -153,7 +156,9 @@ define("NCOL", "Shape", compiled = function(x) {
   if (is.data.frame(x) || is.matrix(x) || .other_rank(x) > 1) ncol(x) else 1L
 })
 
-define("setNames", "Shape", "stats", compiled = function(object, nm) `names<-`(object, nm))
+define("setNames", "Shape", "stats",
+  forces = c("nm", "object"), compiled = function(object, nm) `names<-`(object, nm)
+)
 
 define(
   c(":", "seq_len", "seq_along", "numeric", "double", "integer", "logical"), "Building",

@@ -1,4 +1,4 @@
-# Compiled forms for series and curves: linear filters, interpolation and autocorrelation.
+# Compiled forms for series and curves: linear filters, interpolation and correlograms.
 
 define("filter", "Series", "stats",
   forces = c("method", "x"),
@@ -82,7 +82,7 @@ define_helper("knot_below", function(knots, at, last) {
 })
 
 define("approxfun", "Series", "stats",
-  forces = c("method", "rule", "x", "y"),
+  forces = c("rule", "y", "x"),
   compiled = function(x, y = NULL, method = "linear", yleft, yright, rule = 1, f = 0, ties = mean) {
     points <- curve_points(x, y)
     knots <- points$x
@@ -115,7 +115,7 @@ define("approxfun", "Series", "stats",
 )
 
 define("approx", "Series", "stats",
-  forces = c("method", "rule", "x", "y", "yleft", "yright", "xout"),
+  forces = c("rule", "y", "x", "yleft", "yright", "f", "xout"),
   compiled = function(x, y = NULL, xout, method = "linear", n = 50, yleft, yright, rule = 1, f = 0,
                       ties = mean) {
     curve <- approxfun(x, y, method, yleft, yright, rule, f)
@@ -165,6 +165,7 @@ define_helper("spline_curvatures", function(x, y, is_natural) {
 })
 
 define("splinefun", "Series", "stats",
+  forces = c("y", "x"),
   compiled = function(x, y = NULL, method = c("fmm", "periodic", "natural", "monoH.FC", "hyman"),
                       ties = mean) {
     is_natural <- switch(match.arg(method),
@@ -201,7 +202,7 @@ define("splinefun", "Series", "stats",
 )
 
 define("spline", "Series", "stats",
-  forces = c("method", "x", "y", "xout"),
+  forces = c("y", "x", "xout"),
   compiled = function(x, y = NULL, n = 3 * length(x), method = "fmm",
                       xmin = if (is.null(y)) 1 else min(x),
                       xmax = if (is.null(y)) length(x) else max(x), xout, ties = mean) {
@@ -211,9 +212,36 @@ define("spline", "Series", "stats",
   }
 )
 
-define("is.unsorted", "Order", compiled = function(x, na.rm = FALSE, strictly = FALSE) {
-  if (is.matrix(x)) stop("`x` is a matrix", cure = "use as.vector()")
-  stopifnot("`x` has missing values" = !anyNA(x))
-  earlier <- seq_len(max(length(x) - 1L, 0L))
-  any(if (strictly) x[earlier] >= x[earlier + 1L] else x[earlier] > x[earlier + 1L])
+define("ecdf", "Series", "stats", compiled = function(x) {
+  values <- as.double(x)
+  count <- sum(!is.na(values))
+  stopifnot("there are no values" = count > 0)
+  function(v) {
+    vapply(as.double(v), function(at) if (is.na(at)) at else sum(values <= at, na.rm = TRUE) / count, 0)
+  }
 })
+
+define("acf", "Series", "stats",
+  compiled = function(x, lag.max = NULL, type = c("correlation", "covariance", "partial"),
+                      plot = TRUE) {
+    type <- match.arg(type)
+    if (plot) stop("the device cannot plot", cure = "set `plot = FALSE`")
+    if (is.matrix(x) || type == "partial") stop("only the correlations of one series compile")
+    n <- length(x)
+    centred <- as.double(x) - mean(x)
+    most <- min(if (is.null(lag.max)) floor(10 * log10(n)) else lag.max, n - 1L)
+    stopifnot(
+      "the series is constant, or has missing values" = sum(centred^2) > 0 & !anyNA(centred),
+      "`lag.max` is negative" = most >= 0
+    )
+    lags <- 0:most
+    found <- vapply(lags, function(k) sum(centred[k + seq_len(n - k)] * centred[seq_len(n - k)]) / n, 0)
+    if (type == "correlation") found <- found / found[1]
+    shape <- c(length(lags), 1L, 1L)
+    fields <- .lazy_list(
+      acf = array(found, shape), type = type, n.used = n, lag = array(lags / frequency(x), shape),
+      series = stop("the name of the series is not kept"), snames = NULL
+    )
+    structure(fields, class = "acf")
+  }
+)

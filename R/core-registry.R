@@ -21,7 +21,8 @@ utils::globalVariables(c(".name", ".itself", "_gpufuse_cpp_given_arguments"))
 #              also serves a whole array, as one slice.
 #   compiled   R code that the translator reads in place of the original, or TRUE for a function
 #              that the translator knows itself. The code is never run. A parameter that it leaves
-#              out is refused by name, and stop() refuses or sends that call to the host.
+#              out is refused by name, and stop("cause", cure = "cure") refuses or sends that call
+#              to the host. In stopifnot(), each condition is named with its cause.
 #   composite  R code over other records, which stands for each of those three that is not given.
 #   direct     A function that is called as it is, because it needs no placement or does its own.
 # Its placement

@@ -6,7 +6,15 @@
 #'
 #' A function may use helpers, closures, defaults, `...`, and `<<-` on its own variables. Subscripts
 #' are positive, negative, logical, names, factors or matrices, also in assignments.
-#' `solve()` and `det()` take up to 100 rows, and the `error` handler of `tryCatch()` runs in R.
+#' `solve()` and `det()` take up to 100 rows.
+#'
+#' Both `|>` and magrittr's `%>%` compile. The handlers of `tryCatch()` and `try()` run in R, for
+#' the calls that need them, and so do `cat()`, `print()` and `message()` in a branch. `paste()` and
+#' its like take constants and captured values, and `isTRUE(all.equal())` takes numbers.
+#'
+#' `optimize()`, `uniroot()`, `integrate()` and `optim()` try the same points as in R, up to
+#' rounding. `optim()` has the methods `"Nelder-Mead"` and `"BFGS"`, and `spline()` has `"fmm"` and
+#' `"natural"`. `filter()` and `acf()` take one series.
 #'
 #' @eval function_list("Functions", function(record) !is.null(record$compiled))
 #' @section Values:
@@ -37,8 +45,8 @@
 #'
 #' @section When the function runs in R:
 #' Anything else takes the host route, and a message of class `gpufuse_not_compiled` shows the
-#' construct once. Common causes are dates, printing, recursion that
-#' depends on the data, and assignment to a variable outside the function.
+#' construct once. Common causes are dates, printing, text that is made from computed values,
+#' and assignment to a variable outside the function.
 #'
 #' A call can also give up while it runs, at a subscript out of bounds or an `NA` in a condition.
 #' That call alone is then repeated in R, with the same random numbers, and you get R's value or
@@ -61,8 +69,10 @@
 #'   helpers written out. Its code may have 500,000 names, constants and calls, and 1,000
 #'   parameters. A list or `...` may have 20,000 elements. Translation stops after five million
 #'   steps, which take about two seconds.
-#' * A function may call itself 8 deep. [gpu_map()] takes 12 vectors and makes up to 2^31 - 2 calls,
-#'   and one vector may have 2^31 - 1 elements.
+#' * A function may call itself 32 deep, or 8 deep if it does so in several places, and less deep if
+#'   it is large. R makes the calls that go deeper.
+#' * [gpu_map()] takes 12 vectors and makes up to 2^31 - 2 calls, and one vector may have 2^31 - 1
+#'   elements.
 #' * Names and levels are followed for up to 256 elements.
 #' * Warnings can differ: an element that nothing uses is not computed, and [ifelse()] of a vector
 #'   computes both branches.

@@ -52,7 +52,7 @@ NULL
 
 # Roxygen's lines for a section that lists, by topic, the records for which `wanted` is true.
 function_list <- function(title, wanted) {
-  names <- records_with(wanted)
+  names <- records_with(function(record) !is.null(record$topic) && wanted(record))
   topics <- split(names, vapply(mget(names, registry), function(record) record$topic, ""))
   items <- sprintf("* **%s:** %s", names(topics), vapply(topics, code_list, ""))
   c(sprintf("@section %s:", title), items)

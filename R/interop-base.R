@@ -14,6 +14,10 @@ define("all.equal", NULL,
   when = quote(holds_device_array(target) || holds_device_array(current)),
   direct = function(target, current, ...) {
     host_function(.name)(fetch_within(target), fetch_within(current), ...)
+  },
+  compiled = function(target, current, ...) {
+    if (!is_nearly_equal(target, current, ...)) stop("the values differ", cure = "use isTRUE() on it")
+    TRUE
   }
 )
 

@@ -12,19 +12,19 @@ define("norm", "Linear algebra",
     cpp_norm(x, nrow(x), chartr("1E", "OF", toupper(type[1])))
   },
   compiled = function(x, type = "O") {
-    stopifnot(length(x) > 0, is.finite(x))
+    stopifnot("`x` is empty" = length(x) > 0, "`x` is not finite" = is.finite(x))
     sizes <- abs(as.double(x))
     largest <- max(sizes)
     euclidean <- function() if (largest == 0) 0 else largest * sqrt(sum((sizes / largest)^2))
     if (!is.matrix(x)) {
-      return(switch(type, "2" = euclidean(), stop()))
+      return(switch(type, "2" = euclidean(), stop("this `type` needs a matrix")))
     }
     switch(type,
       O = , o = , "1" = max(colSums(abs(x))),
       I = , i = max(rowSums(abs(x))),
       F = , f = euclidean(),
       M = , m = largest,
-      stop()
+      stop("this `type` is not supported")
     )
   }
 )

@@ -32,7 +32,10 @@ define("findInterval", "Groups",
     )
   },
   compiled = function(x, vec) {
-    stopifnot(vec[-1] >= vec[-length(vec)], !is.na(vec), length(vec) > 0)
+    stopifnot(
+      "`vec` is empty or has missing values" = length(vec) > 0 && !anyNA(vec),
+      "`vec` is not sorted" = vec[-1] >= vec[-length(vec)]
+    )
     vapply(as.double(x), function(value) sum(vec <= value), 0L)
   }
 )

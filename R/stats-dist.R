@@ -61,6 +61,28 @@ define("dist", "Distances", "stats",
       method = method, p = if (method == "minkowski") fetch(p),
       call = do.call(match.call, list(), envir = parent.frame()), class = "dist"
     )
+  },
+  compiled = function(x, method = "euclidean", diag = FALSE, upper = FALSE, p = 2) {
+    method <- match.arg(method, c("euclidean", "maximum", "manhattan", "canberra", "binary", "minkowski"))
+    x <- as.matrix(x) + 0
+    n <- nrow(x)
+    stopifnot("a point is missing or infinite" = is.finite(x), "there are no columns" = ncol(x) > 0)
+    between <- function(gaps) {
+      switch(method,
+        euclidean = sqrt(sum(gaps^2)),
+        maximum = max(gaps),
+        manhattan = sum(gaps),
+        minkowski = if (p > 0) sum(gaps^p)^(1 / p) else stop("`p` is not positive"),
+        stop("this `method` is not supported")
+      )
+    }
+    distances <- numeric((n * (n - 1L)) %/% 2L)
+    done <- 0L
+    for (j in seq_len(n)) {
+      for (i in j + seq_len(n - j)) distances[done + i - j] <- between(abs(x[i, ] - x[j, ]))
+      done <- done + n - j
+    }
+    structure(distances, Size = n, Labels = rownames(x), method = method, class = "dist")
   }
 )
 

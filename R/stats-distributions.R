@@ -69,9 +69,12 @@ compiled_distribution <- function(name) {
     first <- row(name, setdiff(operands, pair[2]))
     second <- row(paste0(name, "_", pair[2]), setdiff(operands, pair[1]))
     given <- lapply(pair, function(argument) bquote(!missing(.(as.name(argument)))))
-    bquote(if (!.(given[[2]])) .(first) else if (.(given[[1]])) stop() else .(second))
+    both <- call("stop", sprintf("`%s` and `%s` are both given", pair[1], pair[2]))
+    bquote(if (!.(given[[2]])) .(first) else if (.(given[[1]])) .(both) else .(second))
   }
-  if ("ncp" %in% names(parameters)) body <- bquote(if (missing(ncp)) .(body) else stop())
+  if ("ncp" %in% names(parameters)) {
+    body <- bquote(if (missing(ncp)) .(body) else stop("`ncp` is not supported"))
+  }
   as.function(c(parameters, body), baseenv())
 }
 

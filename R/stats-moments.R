@@ -66,7 +66,7 @@ define("weighted.mean", "Moments", "stats",
     cpp_weighted_mean(x, w, check_flag(na.rm, "na.rm"))
   },
   compiled = function(x, w) {
-    if (length(w) != length(x) || anyNA(w)) stop()
+    stopifnot("a value lacks its weight" = length(w) == length(x) && !anyNA(w))
     sum((as.double(x) * w)[w != 0]) / sum(as.double(w))
   }
 )
@@ -79,6 +79,22 @@ define("scale", "Moments",
   device = function(x, center = TRUE, scale = TRUE) {
     x <- as_matrix(x)
     scale_columns(x, check_scaling(center, "center", x), check_scaling(scale, "scale", x))
+  },
+  compiled = function(x, center = TRUE, scale = TRUE) {
+    x <- as.matrix(x)
+    by_column <- function(values) {
+      stopifnot("there is not one number for each column" = length(values) == ncol(x))
+      matrix(values, nrow(x), ncol(x), byrow = TRUE)
+    }
+    if (isTRUE(center)) center <- colMeans(x, na.rm = TRUE)
+    if (!is.logical(center)) x <- x - by_column(center)
+    root_mean_square <- function(v) sqrt(sum(v[!is.na(v)]^2) / max(1, sum(!is.na(v)) - 1L))
+    if (isTRUE(scale)) scale <- apply(x, 2, root_mean_square)
+    if (!is.logical(scale)) x <- x / by_column(scale)
+    stopifnot("`center` or `scale` is NA" = (is.numeric(center) || !center) && (is.numeric(scale) || !scale))
+    if (!is.logical(center)) attr(x, "scaled:center") <- center
+    if (!is.logical(scale)) attr(x, "scaled:scale") <- scale
+    x
   }
 )
 

@@ -146,7 +146,7 @@ define("mad", "Order", "stats",
   via = "mask", forces = c("na.rm", "x"), cost = alist(weight = 40), wrap = FALSE,
   composite = function(x, center, constant = 1.4826, na.rm = FALSE, low = FALSE, high = FALSE) {
     x <- as.vector(x)
-    if (low && high) stop()
+    if (low && high) stop("`low` and `high` are both TRUE")
     if (missing(center)) {
       center <- median(x, na.rm = na.rm)
     } else if (na.rm && length(center) != 1) {

@@ -23,7 +23,7 @@ define("range", "Summaries",
   device = TRUE,
   slices = function(slices, ..., na.rm = FALSE) slice_extremes(slices, c("min", "max"), na.rm),
   compiled = function(..., na.rm = FALSE, finite = FALSE) {
-    if (finite) stop()
+    if (finite) stop("`finite` is not supported", cure = "use x[is.finite(x)]")
     c(min(..., na.rm = na.rm), max(..., na.rm = na.rm))
   }
 )

@@ -11,7 +11,15 @@ new values need no new compilation.
 \details{
 A function may use helpers, closures, defaults, \code{...}, and \verb{<<-} on its own variables. Subscripts
 are positive, negative, logical, names, factors or matrices, also in assignments.
-\code{solve()} and \code{det()} take up to 100 rows, and the \code{error} handler of \code{tryCatch()} runs in R.
+\code{solve()} and \code{det()} take up to 100 rows.
+
+Both \verb{|>} and magrittr's \verb{\%>\%} compile. The handlers of \code{tryCatch()} and \code{try()} run in R, for
+the calls that need them, and so do \code{cat()}, \code{print()} and \code{message()} in a branch. \code{paste()} and
+its like take constants and captured values, and \code{isTRUE(all.equal())} takes numbers.
+
+\code{optimize()}, \code{uniroot()}, \code{integrate()} and \code{optim()} try the same points as in R, up to
+rounding. \code{optim()} has the methods \code{"Nelder-Mead"} and \code{"BFGS"}, and \code{spline()} has \code{"fmm"} and
+\code{"natural"}. \code{filter()} and \code{acf()} take one series.
 }
 \section{Functions}{
 
@@ -22,9 +30,10 @@ are positive, negative, logical, names, factors or matrices, also in assignments
 \item \strong{Building:} \code{:}, \code{append}, \code{array}, \code{c}, \code{cbind}, \code{character}, \code{col}, \code{diag}, \verb{diag<-}, \code{double}, \code{embed}, \code{integer}, \code{logical}, \code{lower.tri}, \code{matrix}, \code{numeric}, \code{rbind}, \code{rep}, \code{rep.int}, \code{rep_len}, \code{row}, \code{seq}, \code{seq.int}, \code{seq_along}, \code{seq_len}, \code{upper.tri}, \code{vector}
 \item \strong{Control:} \code{break}, \code{cat}, \code{for}, \code{if}, \code{local}, \code{message}, \code{next}, \code{print}, \code{remove}, \code{repeat}, \code{return}, \code{rm}, \code{stop}, \code{stopifnot}, \code{suppressMessages}, \code{suppressWarnings}, \code{switch}, \code{try}, \code{tryCatch}, \code{warning}, \code{while}, \code{withCallingHandlers}
 \item \strong{Data frames:} \code{as.data.frame}, \code{data.frame}, \code{is.data.frame}, \code{subset}, \code{transform}
+\item \strong{Distances:} \code{dist}
 \item \strong{Distributions:} \code{dbeta}, \code{dbinom}, \code{dcauchy}, \code{dchisq}, \code{dexp}, \code{df}, \code{dgamma}, \code{dgeom}, \code{dlnorm}, \code{dlogis}, \code{dnbinom}, \code{dnorm}, \code{dpois}, \code{dt}, \code{dunif}, \code{dweibull}, \code{pbeta}, \code{pbinom}, \code{pcauchy}, \code{pchisq}, \code{pexp}, \code{pf}, \code{pgamma}, \code{pgeom}, \code{plnorm}, \code{plogis}, \code{pnbinom}, \code{pnorm}, \code{ppois}, \code{pt}, \code{punif}, \code{pweibull}, \code{qbeta}, \code{qbinom}, \code{qcauchy}, \code{qchisq}, \code{qexp}, \code{qf}, \code{qgamma}, \code{qgeom}, \code{qlnorm}, \code{qlogis}, \code{qnbinom}, \code{qnorm}, \code{qpois}, \code{qt}, \code{qunif}, \code{qweibull}
 \item \strong{Element-wise:} \code{ifelse}, \code{pmax}, \code{pmin}
-\item \strong{Equal values:} \code{\%in\%}, \code{anyDuplicated}, \code{duplicated}, \code{match}, \code{rle}, \code{setdiff}, \code{union}, \code{unique}
+\item \strong{Equal values:} \code{\%in\%}, \code{anyDuplicated}, \code{duplicated}, \code{identical}, \code{intersect}, \code{is.element}, \code{match}, \code{rle}, \code{setdiff}, \code{union}, \code{unique}
 \item \strong{Factors:} \code{as.factor}, \code{cut}, \code{droplevels}, \code{factor}, \code{gl}, \code{is.factor}, \code{is.ordered}, \code{levels}, \verb{levels<-}, \code{nlevels}
 \item \strong{Functions:} \code{Negate}, \code{Recall}, \code{Vectorize}, \code{force}, \code{identity}, \code{invisible}, \code{is.function}, \code{match.arg}, \code{match.fun}, \code{missing}
 \item \strong{Groups:} \code{ave}, \code{findInterval}, \code{prop.table}, \code{proportions}, \code{split}, \code{table}, \code{tabulate}, \code{tapply}
@@ -33,17 +42,18 @@ are positive, negative, logical, names, factors or matrices, also in assignments
 \item \strong{Margins:} \code{\%o\%}, \code{apply}, \code{colMeans}, \code{colSums}, \code{outer}, \code{rowMeans}, \code{rowSums}, \code{sweep}
 \item \strong{Mathematics:} \code{abs}, \code{acos}, \code{acosh}, \code{asin}, \code{asinh}, \code{atan}, \code{atan2}, \code{atanh}, \code{beta}, \code{ceiling}, \code{choose}, \code{cos}, \code{cosh}, \code{cospi}, \code{digamma}, \code{exp}, \code{expm1}, \code{factorial}, \code{floor}, \code{gamma}, \code{lbeta}, \code{lchoose}, \code{lfactorial}, \code{lgamma}, \code{log}, \code{log10}, \code{log1p}, \code{log2}, \code{round}, \code{sign}, \code{signif}, \code{sin}, \code{sinh}, \code{sinpi}, \code{sqrt}, \code{tan}, \code{tanh}, \code{tanpi}, \code{trigamma}, \code{trunc}
 \item \strong{Missing values:} \code{anyNA}, \code{complete.cases}, \code{is.finite}, \code{is.infinite}, \code{is.na}, \code{is.nan}, \code{na.omit}
-\item \strong{Moments:} \code{sd}, \code{var}, \code{weighted.mean}
+\item \strong{Moments:} \code{scale}, \code{sd}, \code{var}, \code{weighted.mean}
 \item \strong{Operators:} \code{!}, \code{!=}, \code{\%\%}, \code{\%/\%}, \code{&}, \code{*}, \code{+}, \code{-}, \code{/}, \code{<}, \code{<=}, \code{==}, \code{>}, \code{>=}, \code{^}, \code{xor}, \code{|}
-\item \strong{Order:} \code{IQR}, \code{is.unsorted}, \code{mad}, \code{median}, \code{order}, \code{quantile}, \code{rank}, \code{sort}
-\item \strong{Positions:} \code{which}, \code{which.max}, \code{which.min}
+\item \strong{Order:} \code{IQR}, \code{is.unsorted}, \code{mad}, \code{median}, \code{order}, \code{p.adjust}, \code{quantile}, \code{rank}, \code{sort}
+\item \strong{Positions:} \code{max.col}, \code{which}, \code{which.max}, \code{which.min}
 \item \strong{Products:} \code{\%*\%}, \code{crossprod}, \code{t}, \code{tcrossprod}
 \item \strong{Random numbers:} \code{mvrnorm}, \code{rbeta}, \code{rbinom}, \code{rcauchy}, \code{rchisq}, \code{rexp}, \code{rf}, \code{rgamma}, \code{rgeom}, \code{rlnorm}, \code{rlogis}, \code{rmultinom}, \code{rnbinom}, \code{rnorm}, \code{rpois}, \code{rt}, \code{runif}, \code{rweibull}, \code{sample}, \code{sample.int}
-\item \strong{Series:} \code{approx}, \code{approxfun}, \code{as.ts}, \code{cummax}, \code{cummin}, \code{cumprod}, \code{cumsum}, \code{cycle}, \code{diff}, \code{filter}, \code{frequency}, \code{is.ts}, \code{lag}, \code{spline}, \code{splinefun}, \code{time}, \code{ts}, \code{tsp}
+\item \strong{Series:} \code{acf}, \code{approx}, \code{approxfun}, \code{as.ts}, \code{cummax}, \code{cummin}, \code{cumprod}, \code{cumsum}, \code{cycle}, \code{diff}, \code{ecdf}, \code{filter}, \code{frequency}, \code{is.ts}, \code{lag}, \code{spline}, \code{splinefun}, \code{time}, \code{ts}, \code{tsp}
 \item \strong{Shape:} \code{NCOL}, \code{NROW}, \code{aperm}, \code{dim}, \verb{dim<-}, \verb{dimnames<-}, \code{drop}, \code{length}, \verb{length<-}, \code{names}, \verb{names<-}, \code{ncol}, \code{nrow}, \code{setNames}, \code{unname}
-\item \strong{Solvers:} \code{integrate}, \code{optimise}, \code{optimize}, \code{uniroot}
+\item \strong{Solvers:} \code{integrate}, \code{optim}, \code{optimise}, \code{optimize}, \code{uniroot}
 \item \strong{Subscripts:} \code{[}, \verb{[<-}, \code{[[}, \verb{[[<-}, \code{head}, \code{replace}, \code{rev}, \code{tail}
 \item \strong{Summaries:} \code{all}, \code{any}, \code{max}, \code{mean}, \code{min}, \code{prod}, \code{range}, \code{sum}
+\item \strong{Text:} \code{nchar}, \code{paste}, \code{paste0}, \code{sprintf}, \code{tolower}, \code{toupper}
 \item \strong{Types:} \code{as.double}, \code{as.integer}, \code{as.logical}, \code{as.matrix}, \code{as.numeric}, \code{as.vector}, \code{is.array}, \code{is.character}, \code{is.double}, \code{is.integer}, \code{is.list}, \code{is.logical}, \code{is.matrix}, \code{is.null}, \code{is.numeric}, \code{isFALSE}, \code{isTRUE}
 }
 }

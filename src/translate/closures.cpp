@@ -76,6 +76,20 @@ Value as_function(Translator& translator, const Syntax& call, Frame& frame, bool
       function_of(translator.code, *given->frame, body, "...", [&] { return body; }));
 }
 
+// .redirected(x, from, to), for forms: the argument `x`, but if it is written as a call of `from`,
+// `to` gets the arguments.
+Value redirected(Translator& translator, const Syntax& call, Frame& frame, bool /*wanted*/) {
+  const PromisePtr given = argument_for(frame, call.parts[1].name);
+  const Text& name = call.parts[2].name;
+  if (!given || given->value || given->syntax == nullptr ||
+      !given->syntax->is_call_to(name.c_str()) ||
+      !translator.find_function(*given->frame, name).from_library) {
+    return translator.evaluate(call.parts[1], frame);
+  }
+  return translator.call(translator.find_function(frame, call.parts[3].name),
+                         translator.arguments_of(*given->syntax, *given->frame), *given->frame);
+}
+
 // .in_order(y, x, ...) starts each form. It evaluates the arguments that draw random numbers in the
 // order in which R's own function does. With no parameters that is the order of the call.
 Value in_order(Translator& translator, const Syntax& call, Frame& frame, bool /*wanted*/) {
@@ -137,7 +151,10 @@ Value recall(Call& call) {
   return call.translator.call(call.caller.function, call.dots(), call.caller);
 }
 
-const Forms kForms = {{"%>%", pipe}, {".as_function", as_function}, {".in_order", in_order}};
+const Forms kForms = {{"%>%", pipe},
+                      {".as_function", as_function},
+                      {".redirected", redirected},
+                      {".in_order", in_order}};
 
 const Builtins kBuiltins = {
     {"match.arg", "arg choices", match_choice},

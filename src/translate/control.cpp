@@ -1,5 +1,5 @@
 // Branches, jumps and the other constructs that take their arguments as syntax.
-#include "translate/builtin.h"
+#include "translate/codes.h"
 
 namespace gpufuse::translate {
 namespace {
@@ -76,6 +76,18 @@ Value return_value(Translator& translator, const Syntax& call, Frame& frame, boo
   throw Unreachable();
 }
 
+// The part of a switch() that text chooses, or the number of parts if there is none.
+std::size_t case_for(const std::vector<Syntax>& parts, const Text& key) {
+  std::size_t chosen = parts.size();
+  for (const Text& tag : {Text(), key}) {
+    for (std::size_t i = parts.size() - 1; i > 1; --i) {
+      if (parts[i].tag == tag) chosen = i;
+    }
+  }
+  while (chosen < parts.size() && parts[chosen].kind == Syntax::Kind::empty) ++chosen;
+  return chosen;
+}
+
 Value switch_case(Translator& translator, const Syntax& call, Frame& frame, bool wanted) {
   Code& code = translator.code;
   check_form(code, call, 1, kMaxStatements);
@@ -88,24 +100,29 @@ Value switch_case(Translator& translator, const Syntax& call, Frame& frame, bool
   }
   const Value key = translator.evaluate(parts[1], frame);
   if (key.strings.size() == 1) {
-    std::size_t chosen = parts.size();
-    for (std::size_t i = parts.size() - 1; i > 1; --i) {
-      if (parts[i].tag.empty()) chosen = i;
-    }
-    for (std::size_t i = parts.size() - 1; i > 1; --i) {
-      if (parts[i].tag == key.strings[0]) chosen = i;
-    }
-    while (chosen < parts.size() && parts[chosen].kind == Syntax::Kind::empty) ++chosen;
+    const std::size_t chosen = case_for(parts, key.strings[0]);
     return chosen < parts.size() ? translator.evaluate(parts[chosen], frame, wanted) : Value();
   }
-  const Text position = only_element(code, key, Type::integer);
+  Text position;
+  if (key.layout.inherits(kTextClass)) {
+    const Text level = only_element(code, unclassed(key), Type::integer);
+    code.require(level + " > 0", "the key is NA");
+    const std::vector<Text>& levels = levels_of(code, key);
+    for (std::size_t k = 0; k < levels.size(); ++k) {
+      append(position, level, " == ", k + 1, " ? ", case_for(parts, levels[k]) - 1, " : ");
+    }
+    position = code.let_int(position + "(0)");
+  } else {
+    position = only_element(code, key, Type::integer);
+  }
   if (wanted)
     code.require(text(position, " > 0 && ", position, " < ", parts.size() - 1), "no case fits");
   std::vector<const Syntax*> pieces;
   std::vector<Branch> branches;
   for (std::size_t i = 2; i < parts.size(); ++i) {
+    if (key.is_text() && parts[i].kind == Syntax::Kind::empty) continue;
     pieces.push_back(&parts[i]);
-    branches.push_back({text(i > 2 ? "else " : "", "if (", position, " == ", i - 1, ")"),
+    branches.push_back({text(branches.empty() ? "" : "else ", "if (", position, " == ", i - 1, ")"),
                         [&, i] { return translator.evaluate(parts[i], frame, wanted); }});
   }
   if (!wanted && !branches.empty()) branches.push_back({"else", [] { return Value(); }});

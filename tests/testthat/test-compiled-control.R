@@ -125,6 +125,32 @@ test_that("functions of functions compile", {
   )
 })
 
+test_that("text of constants, and comparisons of whole values, compile", {
+  unit <- "cm"
+  expect_compiled(
+    rows,
+    setNames(x, paste0("b", 1:3, toupper(unit)))[sprintf("b%dCM", 2L)] + nchar(unit),
+    switch(c("low", "mid", "high")[1 + (x[1] > 1) + (x[1] > 3)], low = , high = x, -x),
+    c(identical(x, rev(x)), identical(x[1], 4), identical(1L, 1), identical(c(a = 1), 1)),
+    c(identical(unit, "cm"), identical(c(x, NA), c(x, NaN)), identical(x, t(x))),
+    c(isTRUE(all.equal(x, x + 1e-9)), isTRUE(all.equal(x, x + 1, tolerance = 0.4))),
+    intersect(x, 1:3), append(x, 0L, after = 1), diag(x[1], 2, 3), diag(1:2)
+  )
+})
+
+test_that("every form says why it stops", {
+  lacks_text <- function(code) {
+    if (!is.call(code)) {
+      return(FALSE)
+    }
+    is_bare <- identical(code, quote(stop())) ||
+      identical(code[[1]], quote(stopifnot)) && sum(nzchar(names(code))) < length(code) - 1
+    is_bare || any(vapply(as.list(code), lacks_text, NA))
+  }
+  forms <- Filter(is.function, c(lapply(registry, `[[`, "compiled"), as.list(form_scope)))
+  expect_identical(names(Filter(function(form) lacks_text(body(form)), forms)), character())
+})
+
 test_that("a reason names the user's expression, its helper, the cause and the cure", {
   skip_without_device()
   reason <- function(f) {

@@ -2,6 +2,10 @@ source(test_path("cases", "objectives.R"), local = TRUE)
 
 compiling <- c(
   "garch",
+  "quiet_gamma",
+  "project_yield",
+  "piecewise_curve",
+  "linear_reservoir",
   "smoothing",
   "hidden_markov",
   "column_choice",

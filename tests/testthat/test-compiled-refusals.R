@@ -19,7 +19,7 @@ test_that("what is refused runs in R, and says so once", {
   allow_host_route()
   f <- function(x) nchar(paste(x, collapse = ""))
   x <- gpuMatrix(c(1, 22, 3, 4), 2)
-  expect_message(got <- apply(x, 1, f), "nchar\\(paste", class = "gpufuse_not_compiled")
+  expect_message(got <- apply(x, 1, f), "paste\\(x", class = "gpufuse_not_compiled")
   expect_identical(got[], c(2L, 3L))
   expect_silent(expect_equal(count("host_fallbacks", apply(x, 1, f)), 1))
 })

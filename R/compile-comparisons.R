@@ -1,0 +1,67 @@
+# Compiled forms that compare values with each other.
+
+has_other_attributes <- function(x) {
+  !all(is.element(names(attributes(x)), c("names", "dim", "dimnames")))
+}
+
+define("identical", "Equal values", compiled = function(x, y) {
+  if (is.null(x) || is.null(y)) {
+    return(is.null(x) && is.null(y))
+  }
+  is_alike <- .same_attributes(x, y) && length(x) == length(y) &&
+    is.character(x) == is.character(y)
+  if (is.character(x) || is.character(y)) {
+    return(is_alike && all(is.na(x) == is.na(y)) && all(x == y, na.rm = TRUE))
+  }
+  is_alike && is.double(x) == is.double(y) && is.logical(x) == is.logical(y) &&
+    all(is.na(x) == is.na(y) & is.nan(x) == is.nan(y)) && all(x == y, na.rm = TRUE)
+})
+
+# isTRUE(all.equal()), which needs no message.
+define_helper("is_nearly_equal", function(target, current, tolerance = 0x1p-26) {
+  stopifnot("only numbers can be compared" = is.numeric(target) && is.numeric(current))
+  if (!.same_attributes(target, current) || length(target) != length(current)) {
+    return(FALSE)
+  }
+  differs <- !is.na(target) & !is.na(current) & target != current
+  count <- max(sum(differs), 1L)
+  gap <- sum(abs(as.double(target) - current)[differs]) / count
+  size <- sum(abs(as.double(target))[differs]) / count
+  if (is.finite(size) && size > tolerance) gap <- gap / size
+  all(is.na(target) == is.na(current)) && !is.na(gap) && gap <= tolerance
+})
+
+define("is.element", "Equal values", compiled = function(el, table) match(el, table, 0L) > 0L)
+
+define("intersect", "Equal values", forces = c("x", "y"), compiled = function(x, y) {
+  stopifnot("a set is NULL" = !is.null(x) && !is.null(y))
+  c(unique(as.vector(x)[x %in% y]), as.vector(y)[0])
+})
+
+define("is.unsorted", "Order", compiled = function(x, na.rm = FALSE, strictly = FALSE) {
+  if (is.matrix(x)) stop("`x` is a matrix", cure = "use as.vector()")
+  stopifnot("`x` has missing values" = !anyNA(x))
+  earlier <- seq_len(max(length(x) - 1L, 0L))
+  any(if (strictly) x[earlier] >= x[earlier + 1L] else x[earlier] > x[earlier + 1L])
+})
+
+define("p.adjust", "Order", "stats", compiled = function(p, method = "holm") {
+  method <- match.arg(method, p.adjust.methods)
+  stopifnot("a p-value is missing" = !anyNA(p))
+  n <- length(p)
+  values <- as.double(p)
+  rank <- seq_len(n)
+  ascending <- order(values)
+  from_above <- function(weights) rev(cummin(rev(weights * values[ascending])))
+  if (n > 1 && method != "none") {
+    values[ascending] <- pmin(1, switch(method,
+      bonferroni = n * values[ascending],
+      holm = cummax((n + 1L - rank) * values[ascending]),
+      hochberg = from_above(n + 1L - rank),
+      BY = from_above(sum(1 / rank) * n / rank),
+      hommel = stop("this `method` is not supported"),
+      from_above(n / rank)
+    ))
+  }
+  .named_like(values, p)
+})

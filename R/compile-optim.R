@@ -1,0 +1,156 @@
+# The compiled form of optim(), after Nash (1990), Compact Numerical Methods for Computers,
+# algorithms 19 and 21. Each search gives the best point, its value, the counts and R's code.
+
+define_helper("nelder_mead", function(cost, start, most, tolerance, enough) {
+  n <- length(start)
+  if (n == 1) warning("Nelder-Mead is unreliable in one dimension")
+  bounded <- function(point) {
+    value <- cost(point)
+    if (is.finite(value)) value else 1e35
+  }
+  step <- if (all(start == 0)) 0.1 else 0.1 * max(abs(start))
+  simplex <- matrix(start, n, n + 1L)
+  for (i in seq_len(n)) simplex[i, i + 1L] <- start[i] + step
+  values <- numeric(n + 1L)
+  values[1] <- cost(start)
+  stopifnot("`fn` is not finite at the start" = is.finite(values[1]))
+  close <- tolerance * (abs(values[1]) + tolerance)
+  size <- 10 * step * n
+  best <- calls <- 1L
+  has_moved <- TRUE
+  repeat {
+    for (j in seq_along(values)) if (has_moved && j != best) values[j] <- bounded(simplex[, j])
+    if (has_moved) calls <- calls + n
+    worst <- if (max(values) > values[best]) which.max(values) else best
+    if (min(values) < values[best]) best <- which.min(values)
+    if (values[worst] <= values[best] + close || values[best] <= enough) break
+    centre <- -simplex[, worst]
+    for (j in seq_along(values)) centre <- centre + simplex[, j]
+    centre <- centre / n
+    point <- 2 * centre - simplex[, worst]
+    has_moved <- TRUE
+    # The reflection, then an expansion or a contraction.
+    for (trial in 1:2) {
+      value <- bounded(point)
+      if (value < values[worst]) {
+        simplex[, worst] <- point
+        values[worst] <- value
+        has_moved <- FALSE
+      }
+      point <- if (value < values[best]) 2 * point - centre else (simplex[, worst] + centre) / 2
+    }
+    calls <- calls + 2L
+    if (has_moved) {
+      simplex <- (simplex - simplex[, best]) / 2 + simplex[, best]
+      smaller <- sum(abs(simplex - simplex[, best]))
+      stopifnot("the simplex has degenerated" = smaller < size)
+      size <- smaller
+    }
+    if (calls > most) break
+  }
+  list(par = simplex[, best], value = values[best], counts = c(calls, NA), code = calls > most)
+})
+
+define_helper("variable_metric", function(cost, gradient, start, most, tolerance, enough) {
+  n <- length(start)
+  identity <- matrix(0, n, n)
+  for (i in seq_len(n)) identity[i, i] <- 1
+  point <- start
+  value <- least <- cost(point)
+  stopifnot("`fn` is not finite at the start" = is.finite(value))
+  slope <- gradient(point)
+  inverse <- identity
+  calls <- steps <- 1L
+  updates <- 0L
+  while (steps < most) {
+    if (updates == 0L) inverse <- identity
+    direction <- -as.vector(inverse %*% slope)
+    descent <- sum(direction * slope)
+    origin <- point
+    stride <- 1
+    has_gained <- FALSE
+    while (descent < 0) {
+      point <- origin + stride * direction
+      if (all(10 + origin == 10 + point)) break
+      value <- cost(point)
+      calls <- calls + 1L
+      has_gained <- is.finite(value) && value <= least + descent * stride * 1e-4
+      if (has_gained) break
+      stride <- 0.2 * stride
+    }
+    is_progress <- value > enough && abs(value - least) > tolerance * (abs(least) + tolerance)
+    if (descent < 0 && (has_gained || !isTRUE(is_progress))) least <- value
+    if (!has_gained || !is_progress) {
+      if (updates == 0L) break
+      updates <- 0L
+      next
+    }
+    old_slope <- slope
+    slope <- gradient(point)
+    steps <- steps + 1L
+    move <- stride * direction
+    curvature <- sum(move * (slope - old_slope))
+    updates <- if (curvature > 0 && updates < 2L * n) updates + 1L else 0L
+    if (updates > 0L) {
+      image <- as.vector(inverse %*% (slope - old_slope))
+      weight <- 1 + sum(image * (slope - old_slope)) / curvature
+      inverse <- inverse + ((weight * move) %o% move - move %o% image - image %o% move) / curvature
+    }
+  }
+  list(par = point, value = least, counts = c(calls, steps), code = steps >= most)
+})
+
+# Central differences of `f` along each coordinate, with a column for each if `f` gives a vector.
+define_helper("differences", function(f, point, width) {
+  slopes <- numeric(width * length(point))
+  for (i in seq_along(point)) {
+    change <- numeric(width)
+    for (sign in c(1, -1)) change <- change + sign * f(point + sign * 1e-3 * (seq_along(point) == i))
+    slopes[(i - 1L) * width + seq_len(width)] <- change / 2e-3
+  }
+  stopifnot("a difference is not finite" = is.finite(slopes))
+  slopes
+})
+
+define("optim", "Solvers", "stats",
+  compiled = function(par, fn, gr = NULL, ...,
+                      method = c("Nelder-Mead", "BFGS", "CG", "L-BFGS-B", "SANN", "Brent"),
+                      control = list(), hessian = FALSE) {
+    method <- match.arg(method)
+    if (is.matrix(par)) stop("`par` is a matrix", cure = "pass a vector")
+    start <- as.double(par)
+    stopifnot("`par` is empty or not finite" = length(start) > 0 && all(is.finite(start)))
+    settings <- function(..., fnscale = 1, maxit = if (method == "BFGS") 100 else 500,
+                         reltol = 0x1p-26, abstol = -Inf) {
+      if (length(list(...)) > 0) stop("only `fnscale`, `maxit`, `reltol` and `abstol` are supported")
+      stopifnot("`maxit` is below 2" = maxit >= 2)
+      list(scale = fnscale, most = floor(maxit), tolerance = reltol, enough = abstol)
+    }
+    set <- do.call(settings, control)
+    cost <- function(point) one_number(fn(.named_like(point, par), ...)) / set$scale
+    gradient <- function(point) {
+      if (is.null(gr)) {
+        return(differences(cost, point, 1L))
+      }
+      slope <- as.double(gr(.named_like(point, par), ...))
+      stopifnot("`gr` gives the wrong length" = length(slope) == length(point))
+      slope[seq_along(point)] / set$scale
+    }
+    found <- switch(method,
+      "Nelder-Mead" = nelder_mead(cost, start, set$most, set$tolerance, set$enough),
+      BFGS = variable_metric(cost, gradient, start, set$most, set$tolerance, set$enough),
+      stop("this `method` is not supported", cure = 'use "Nelder-Mead" or "BFGS"')
+    )
+    fit <- list(
+      par = .named_like(found$par[seq_along(start)], par), value = found$value * set$scale,
+      counts = setNames(found$counts, c("function", "gradient")),
+      convergence = as.integer(found$code), message = NULL
+    )
+    if (hessian) {
+      second <- matrix(differences(gradient, found$par, length(start)), length(start)) * set$scale
+      if (!is.null(names(par))) dimnames(second) <- list(names(par), names(par))
+      fit$hessian <- (second + t(second)) / 2
+    }
+    fit
+  }
+)
