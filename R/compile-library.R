@@ -40,7 +40,10 @@ argument_order <- function(record) {
   is_stated <- is.element("mask", record$via) || !identical(record$forces, record$on)
   first <- if (is_stated) intersect(record$forces, parameters)
   passes_dots <- any(is.element(c("FUN", "f", "fn"), parameters)) && record$name != "Map"
-  setdiff(c(first, parameters), if (passes_dots) "...")
+  # .expression() takes its parameter unevaluated.
+  words <- all.names(body(record$compiled))
+  quoted <- words[which(words == ".expression") + 1]
+  setdiff(c(first, parameters), c(quoted, if (passes_dots) "..."))
 }
 
 # The translator supplies more functions to compiled forms:

@@ -43,6 +43,23 @@
 #' A result may be a vector, an array, a table, a factor, text, a data frame or a list of these, and
 #' its length may differ from call to call. One with another class does not compile.
 #'
+#' @section Models and tests:
+#' A formula is written out in the function, or made outside it. It may have factors, interactions,
+#' matrices and offsets, and up to 60 coefficients. [lm()] and [glm()] take `subset`, `weights` and
+#' `offset`, and leave out rows with `NA`. Of a model that was fitted outside the function, you can
+#' take the coefficients, residuals, fitted values, and predictions for new data.
+#'
+#' Only the fields that you read are computed. Those that hold code or a decomposition, such as
+#' `call`, `qr` and `data.name`, do not compile, so return numbers and not the whole result.
+#' [confint()] of a `glm` does not compile, but [confint.default()] does.
+#'
+#' A call gives up if predictors are collinear, if a resample lacks a level, if [glm()] does not
+#' converge or reaches the end of a mean's range, or where a test would warn. `exact = FALSE` keeps
+#' rank tests with ties on the device, and [suppressWarnings()] does so for small counts in
+#' [chisq.test()].
+#'
+#' [chol()] takes up to 256 rows and [eigen()] a symmetric matrix of up to 100. The signs of
+#' eigenvectors are arbitrary, and can differ from R's.
 #' @section When the function runs in R:
 #' Anything else takes the host route, and a message of class `gpufuse_not_compiled` shows the
 #' construct once. Common causes are dates, printing, text that is made from computed values,

@@ -106,6 +106,15 @@ define("qr.solve", "Least squares",
       a <- registry$qr$entry(as_operand(a, if (!missing(b)) b), tol)
     }
     solve_with_qr(a, b, "solve")
+  },
+  compiled = function(a, b, tol = 1e-07) {
+    a <- as.matrix(a)
+    if (missing(b)) {
+      stopifnot("`a` is not square" = nrow(a) == ncol(a))
+      least_squares_solution(a, diag(nrow(a)), tol)
+    } else {
+      least_squares_solution(a, b, tol)
+    }
   }
 )
 

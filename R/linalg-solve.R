@@ -51,7 +51,8 @@ define("chol", "Linear algebra",
       abort("shape", "'a' must be a square matrix\n{1} is ", format_shape(x), ".")
     }
     cpp_with_attributes(cpp_chol(square, nrow(square)), attributes(square))
-  }
+  },
+  compiled = function(x) cholesky_factor(as.matrix(x))
 )
 
 define("chol2inv", "Linear algebra",
@@ -62,6 +63,9 @@ define("chol2inv", "Linear algebra",
     if (size > NCOL(x)) abort("size", "'size' cannot exceed ncol(x) = ", NCOL(x))
     if (size > NROW(x)) abort("size", "'size' cannot exceed nrow(x) = ", NROW(x))
     with_attributes(cpp_chol2inv(x, NROW(x), size), dim = c(size, size))
+  },
+  compiled = function(x, size = NCOL(x)) {
+    tcrossprod(triangular_solution(as.matrix(x), diag(size), size, TRUE, FALSE))
   }
 )
 
@@ -80,6 +84,10 @@ define("backsolve", "Linear algebra",
       check_flag(upper.tri, "upper.tri"), check_flag(transpose, "transpose")
     )
     shape_as_solution(values, x, k)
+  },
+  compiled = function(r, x, k = ncol(r), upper.tri = TRUE, transpose = FALSE) {
+    r <- as.matrix(r)
+    triangular_solution(r, x, k, upper.tri, transpose)
   }
 )
 
@@ -87,6 +95,10 @@ define("forwardsolve", "Linear algebra",
   via = "mask", on = c("l", "x"),
   direct = function(l, x, k = NCOL(l), upper.tri = FALSE, transpose = FALSE) {
     backsolve(l, x, k, upper.tri, transpose)
+  },
+  compiled = function(l, x, k = ncol(l), upper.tri = FALSE, transpose = FALSE) {
+    l <- as.matrix(l)
+    triangular_solution(l, x, k, upper.tri, transpose)
   }
 )
 
@@ -100,6 +112,11 @@ define("determinant", "Linear algebra",
     found <- cpp_determinant(x, nrow(x))
     modulus <- structure(if (logarithm) found[1] else exp(found[1]), logarithm = logarithm)
     structure(list(modulus = modulus, sign = as.integer(found[2])), class = "det")
+  },
+  compiled = function(x, logarithm = TRUE) {
+    found <- .lu_determinant(x)
+    modulus <- structure(if (logarithm) found[[1]] else exp(found[[1]]), logarithm = logarithm)
+    structure(list(modulus = modulus, sign = as.integer(found[[2]])), class = "det")
   }
 )
 

@@ -29,6 +29,14 @@ define("eigen", "Spectra",
     found <- cpp_symmetric_eigen(square, n, vectors)
     result <- list(values = found$d, vectors = if (vectors) with_attributes(found$u, dim = c(n, n)))
     structure(result, class = if (vectors) "eigen")
+  },
+  compiled = function(x, symmetric, only.values = FALSE) {
+    x <- unname(as.matrix(x)) + 0
+    stopifnot("the matrix is not square" = nrow(x) == ncol(x))
+    if (missing(symmetric)) symmetric <- all(abs(x - t(x)) <= 2^-46 * abs(x))
+    stopifnot("the matrix is not symmetric" = symmetric)
+    found <- symmetric_eigen(x, !only.values)
+    if (only.values) found else structure(found, class = "eigen")
   }
 )
 

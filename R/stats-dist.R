@@ -95,6 +95,12 @@ define("mahalanobis", "Distances", "stats",
     if (!isFALSE(center)) x <- sweep(x, 2, fetch(center))
     weights <- if (inverted) cov else as_users_call(solve(cov, ...))
     rowSums((x %*% weights) * x)
+  },
+  compiled = function(x, center, cov, inverted = FALSE) {
+    points <- if (is.matrix(x)) x else matrix(x, nrow = 1)
+    if (!isFALSE(center)) points <- sweep(points, 2, center)
+    weights <- unname(if (inverted) cov else solve(as.matrix(cov)))
+    rowSums(points * (points %*% weights))
   }
 )
 

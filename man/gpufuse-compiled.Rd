@@ -30,18 +30,20 @@ rounding. \code{optim()} has the methods \code{"Nelder-Mead"} and \code{"BFGS"},
 \item \strong{Building:} \code{:}, \code{append}, \code{array}, \code{c}, \code{cbind}, \code{character}, \code{col}, \code{diag}, \verb{diag<-}, \code{double}, \code{embed}, \code{integer}, \code{logical}, \code{lower.tri}, \code{matrix}, \code{numeric}, \code{rbind}, \code{rep}, \code{rep.int}, \code{rep_len}, \code{row}, \code{seq}, \code{seq.int}, \code{seq_along}, \code{seq_len}, \code{upper.tri}, \code{vector}
 \item \strong{Control:} \code{break}, \code{cat}, \code{for}, \code{if}, \code{local}, \code{message}, \code{next}, \code{print}, \code{remove}, \code{repeat}, \code{return}, \code{rm}, \code{stop}, \code{stopifnot}, \code{suppressMessages}, \code{suppressWarnings}, \code{switch}, \code{try}, \code{tryCatch}, \code{warning}, \code{while}, \code{withCallingHandlers}
 \item \strong{Data frames:} \code{as.data.frame}, \code{data.frame}, \code{is.data.frame}, \code{subset}, \code{transform}
-\item \strong{Distances:} \code{dist}
+\item \strong{Distances:} \code{dist}, \code{mahalanobis}
 \item \strong{Distributions:} \code{dbeta}, \code{dbinom}, \code{dcauchy}, \code{dchisq}, \code{dexp}, \code{df}, \code{dgamma}, \code{dgeom}, \code{dlnorm}, \code{dlogis}, \code{dnbinom}, \code{dnorm}, \code{dpois}, \code{dt}, \code{dunif}, \code{dweibull}, \code{pbeta}, \code{pbinom}, \code{pcauchy}, \code{pchisq}, \code{pexp}, \code{pf}, \code{pgamma}, \code{pgeom}, \code{plnorm}, \code{plogis}, \code{pnbinom}, \code{pnorm}, \code{ppois}, \code{pt}, \code{punif}, \code{pweibull}, \code{qbeta}, \code{qbinom}, \code{qcauchy}, \code{qchisq}, \code{qexp}, \code{qf}, \code{qgamma}, \code{qgeom}, \code{qlnorm}, \code{qlogis}, \code{qnbinom}, \code{qnorm}, \code{qpois}, \code{qt}, \code{qunif}, \code{qweibull}
 \item \strong{Element-wise:} \code{ifelse}, \code{pmax}, \code{pmin}
 \item \strong{Equal values:} \code{\%in\%}, \code{anyDuplicated}, \code{duplicated}, \code{identical}, \code{intersect}, \code{is.element}, \code{match}, \code{rle}, \code{setdiff}, \code{union}, \code{unique}
 \item \strong{Factors:} \code{as.factor}, \code{cut}, \code{droplevels}, \code{factor}, \code{gl}, \code{is.factor}, \code{is.ordered}, \code{levels}, \verb{levels<-}, \code{nlevels}
 \item \strong{Functions:} \code{Negate}, \code{Recall}, \code{Vectorize}, \code{force}, \code{identity}, \code{invisible}, \code{is.function}, \code{match.arg}, \code{match.fun}, \code{missing}
 \item \strong{Groups:} \code{ave}, \code{findInterval}, \code{prop.table}, \code{proportions}, \code{split}, \code{table}, \code{tabulate}, \code{tapply}
-\item \strong{Linear algebra:} \code{det}, \code{norm}, \code{solve}
+\item \strong{Least squares:} \code{qr.solve}
+\item \strong{Linear algebra:} \code{backsolve}, \code{chol}, \code{chol2inv}, \code{det}, \code{determinant}, \code{forwardsolve}, \code{norm}, \code{solve}
 \item \strong{Lists:} \code{$}, \code{as.list}, \code{lengths}, \code{list}, \code{unlist}, \code{with}
 \item \strong{Margins:} \code{\%o\%}, \code{apply}, \code{colMeans}, \code{colSums}, \code{outer}, \code{rowMeans}, \code{rowSums}, \code{sweep}
 \item \strong{Mathematics:} \code{abs}, \code{acos}, \code{acosh}, \code{asin}, \code{asinh}, \code{atan}, \code{atan2}, \code{atanh}, \code{beta}, \code{ceiling}, \code{choose}, \code{cos}, \code{cosh}, \code{cospi}, \code{digamma}, \code{exp}, \code{expm1}, \code{factorial}, \code{floor}, \code{gamma}, \code{lbeta}, \code{lchoose}, \code{lfactorial}, \code{lgamma}, \code{log}, \code{log10}, \code{log1p}, \code{log2}, \code{round}, \code{sign}, \code{signif}, \code{sin}, \code{sinh}, \code{sinpi}, \code{sqrt}, \code{tan}, \code{tanh}, \code{tanpi}, \code{trigamma}, \code{trunc}
 \item \strong{Missing values:} \code{anyNA}, \code{complete.cases}, \code{is.finite}, \code{is.infinite}, \code{is.na}, \code{is.nan}, \code{na.omit}
+\item \strong{Models:} \code{AIC}, \code{BIC}, \code{Gamma}, \code{binomial}, \code{coef}, \code{coefficients}, \code{confint}, \code{confint.default}, \code{deviance}, \code{df.residual}, \code{fitted}, \code{fitted.values}, \code{gaussian}, \code{glm}, \code{glm.control}, \code{inverse.gaussian}, \code{lm}, \code{lm.fit}, \code{logLik}, \code{nobs}, \code{poisson}, \code{predict}, \code{quasibinomial}, \code{quasipoisson}, \code{resid}, \code{residuals}, \code{sigma}, \code{summary}, \code{vcov}, \code{~}
 \item \strong{Moments:} \code{scale}, \code{sd}, \code{var}, \code{weighted.mean}
 \item \strong{Operators:} \code{!}, \code{!=}, \code{\%\%}, \code{\%/\%}, \code{&}, \code{*}, \code{+}, \code{-}, \code{/}, \code{<}, \code{<=}, \code{==}, \code{>}, \code{>=}, \code{^}, \code{xor}, \code{|}
 \item \strong{Order:} \code{IQR}, \code{is.unsorted}, \code{mad}, \code{median}, \code{order}, \code{p.adjust}, \code{quantile}, \code{rank}, \code{sort}
@@ -51,8 +53,10 @@ rounding. \code{optim()} has the methods \code{"Nelder-Mead"} and \code{"BFGS"},
 \item \strong{Series:} \code{acf}, \code{approx}, \code{approxfun}, \code{as.ts}, \code{cummax}, \code{cummin}, \code{cumprod}, \code{cumsum}, \code{cycle}, \code{diff}, \code{ecdf}, \code{filter}, \code{frequency}, \code{is.ts}, \code{lag}, \code{spline}, \code{splinefun}, \code{time}, \code{ts}, \code{tsp}
 \item \strong{Shape:} \code{NCOL}, \code{NROW}, \code{aperm}, \code{dim}, \verb{dim<-}, \verb{dimnames<-}, \code{drop}, \code{length}, \verb{length<-}, \code{names}, \verb{names<-}, \code{ncol}, \code{nrow}, \code{setNames}, \code{unname}
 \item \strong{Solvers:} \code{integrate}, \code{optim}, \code{optimise}, \code{optimize}, \code{uniroot}
+\item \strong{Spectra:} \code{eigen}
 \item \strong{Subscripts:} \code{[}, \verb{[<-}, \code{[[}, \verb{[[<-}, \code{head}, \code{replace}, \code{rev}, \code{tail}
 \item \strong{Summaries:} \code{all}, \code{any}, \code{max}, \code{mean}, \code{min}, \code{prod}, \code{range}, \code{sum}
+\item \strong{Tests:} \code{chisq.test}, \code{cor.test}, \code{t.test}, \code{wilcox.test}
 \item \strong{Text:} \code{nchar}, \code{paste}, \code{paste0}, \code{sprintf}, \code{tolower}, \code{toupper}
 \item \strong{Types:} \code{as.double}, \code{as.integer}, \code{as.logical}, \code{as.matrix}, \code{as.numeric}, \code{as.vector}, \code{is.array}, \code{is.character}, \code{is.double}, \code{is.integer}, \code{is.list}, \code{is.logical}, \code{is.matrix}, \code{is.null}, \code{is.numeric}, \code{isFALSE}, \code{isTRUE}
 }
@@ -92,16 +96,44 @@ A result may be a vector, an array, a table, a factor, text, a data frame or a l
 its length may differ from call to call. One with another class does not compile.
 }
 
+\section{Models and tests}{
+
+A formula is written out in the function, or made outside it. It may have factors, interactions,
+matrices and offsets, and up to 60 coefficients. \code{\link[=lm]{lm()}} and \code{\link[=glm]{glm()}} take \code{subset}, \code{weights} and
+\code{offset}, and leave out rows with \code{NA}. Of a model that was fitted outside the function, you can
+take the coefficients, residuals, fitted values, and predictions for new data.
+
+Only the fields that you read are computed. Those that hold code or a decomposition, such as
+\code{call}, \code{qr} and \code{data.name}, do not compile, so return numbers and not the whole result.
+\code{\link[=confint]{confint()}} of a \code{glm} does not compile, but \code{\link[=confint.default]{confint.default()}} does.
+
+A call gives up if predictors are collinear, if a resample lacks a level, if \code{\link[=glm]{glm()}} does not
+converge or reaches the end of a mean's range, or where a test would warn. \code{exact = FALSE} keeps
+rank tests with ties on the device, and \code{\link[=suppressWarnings]{suppressWarnings()}} does so for small counts in
+\code{\link[=chisq.test]{chisq.test()}}.
+
+\code{\link[=chol]{chol()}} takes up to 256 rows and \code{\link[=eigen]{eigen()}} a symmetric matrix of up to 100. The signs of
+eigenvectors are arbitrary, and can differ from R's.
+}
+
 \section{When the function runs in R}{
 
 Anything else takes the host route, and a message of class \code{gpufuse_not_compiled} shows the
-construct once. Common causes are dates, printing, recursion that
-depends on the data, and assignment to a variable outside the function.
+construct once. Common causes are dates, printing, text that is made from computed values,
+and assignment to a variable outside the function.
 
 A call can also give up while it runs, at a subscript out of bounds or an \code{NA} in a condition.
 That call alone is then repeated in R, with the same random numbers, and you get R's value or
 error. If most calls give up, all take the host route. A subscript that turns out negative or
 zero gives up too, unless it is written with a minus sign or is the end of a range.
+}
+
+\section{Speed}{
+
+Usually one thread of the device makes each call. On a GPU, many threads share a call's
+summaries, quantiles, sorts and cross-products of long vectors. They cannot if the function
+fills a vector of over 64 elements one element at a time, as a loop or \code{cumsum()} does.
+\code{sort(x, partial =)} sorts all of \code{x}, so only the positions in \code{partial} are sure to match R's.
 }
 
 \section{Limits}{
@@ -116,8 +148,10 @@ to 2e9.
 helpers written out. Its code may have 500,000 names, constants and calls, and 1,000
 parameters. A list or \code{...} may have 20,000 elements. Translation stops after five million
 steps, which take about two seconds.
-\item A function may call itself 8 deep. \code{\link[=gpu_map]{gpu_map()}} takes 12 vectors and makes up to 2^31 - 2 calls,
-and one vector may have 2^31 - 1 elements.
+\item A function may call itself 32 deep, or 8 deep if it does so in several places, and less deep if
+it is large. R makes the calls that go deeper.
+\item \code{\link[=gpu_map]{gpu_map()}} takes 12 vectors and makes up to 2^31 - 2 calls, and one vector may have 2^31 - 1
+elements.
 \item Names and levels are followed for up to 256 elements.
 \item Warnings can differ: an element that nothing uses is not computed, and \code{\link[=ifelse]{ifelse()}} of a vector
 computes both branches.

@@ -35,6 +35,12 @@ SEXP library_entry(SEXP function, const std::string& hint) {
   return entry;
 }
 
+// A terms object has a formula's class too, but also attributes that change its meaning.
+bool is_formula(SEXP x) {
+  return TYPEOF(x) == LANGSXP && Rf_inherits(x, "formula") && !Rf_inherits(x, "terms") &&
+         Rf_isEnvironment(Rf_getAttrib(x, Rf_install(".Environment")));
+}
+
 class RObject final : public Object {
  public:
   explicit RObject(Kind fixed, const std::string& words = "") {
@@ -47,6 +53,8 @@ class RObject final : public Object {
       kind = Kind::null;
     } else if (Rf_isFunction(x)) {
       describe_function(hint);
+    } else if (is_formula(x)) {
+      describe_formula();
     } else if (TYPEOF(x) == VECSXP && Rf_inherits(x, "data.frame")) {
       describe_frame();
     } else if (Rf_isObject(x) && !is_gpu(x)) {
@@ -81,6 +89,14 @@ class RObject final : public Object {
     from_package = R_IsNamespaceEnv(environment_of(value_)) != FALSE;
     if (from_library) value_ = entry;
     kind = Kind::closure;
+    syntax = syntax_of(value_);
+  }
+
+  void describe_formula() {
+    const Rcpp::Shield<SEXP> call(Rf_lang3(Rf_install("function"), R_NilValue, value_));
+    value_ = Rf_eval(call, Rf_getAttrib(value_, Rf_install(".Environment")));
+    kind = Kind::closure;
+    name = translate::kFormula;
     syntax = syntax_of(value_);
   }
 
@@ -229,6 +245,7 @@ ObjectPtr RObject::lookup(const std::string& wanted, bool function) const {
     ObjectPtr found = in_base ? std::make_shared<RObject>(Rf_eval(symbol, place), wanted)
                               : evaluated(symbol, place, wanted, wanted);
     if (found->kind == Kind::numbers) found->from_library = in_base && wanted[0] != '.';
+    if (function && found->name == translate::kFormula) continue;
     if (!function || found->kind == Kind::closure || found->kind == Kind::builtin) return found;
     if (found->kind == Kind::other && found->name[0] == '`') return found;
   }

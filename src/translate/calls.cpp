@@ -91,6 +91,7 @@ Frame& Translator::top_frame() {
 
 Value Translator::call(const Function& function, const ArgumentList& arguments, Frame& caller,
                        bool wanted) {
+  if (function.builtin == kFormula) code.refuse("it calls a formula");
   if (function.syntax != nullptr) {
     Value value = call_closure(function, arguments, caller, wanted);
     if (caller.serial == 0 && is_outdated_) throw Restart();

@@ -14,6 +14,9 @@ namespace gpufuse::translate {
 // The deepest nest of calls, in one function or through several.
 inline constexpr int kMaxNesting = 300;
 
+// The name of a closure that stands for a formula, which is its body.
+inline constexpr const char* kFormula = "a formula";
+
 struct Syntax {
   enum class Kind { symbol, number, string, null, call, function, empty, too_deep, other };
 

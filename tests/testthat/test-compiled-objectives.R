@@ -13,7 +13,9 @@ compiling <- c(
   "random_key_route",
   "ridge_folds",
   "sharpe",
-  "price_response"
+  "price_response",
+  "threshold_regression",
+  "gaussian_process"
 )
 
 for (name in compiling) {
