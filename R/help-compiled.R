@@ -18,15 +18,15 @@
 #'
 #' @eval function_list("Functions", function(record) !is.null(record$compiled))
 #' @section Values:
-#' * **Vectors, matrices and arrays** may grow, change type, and be a vector on one path and a matrix
-#'   on another. The first call that does so may cost a second compilation.
+#' * **Vectors, matrices and arrays** may grow, change type, and be a vector on one path and a
+#'   matrix on another. The first call that does so may cost a second compilation.
 #' * **Lists** may be read and written at computed positions if their elements are of one kind. A
 #'   class is allowed if it has no methods of its own for subscripts, `length()` or `names()`.
 #' * **Data frames** may be subscripted, changed, built and bound. A column that the function never
 #'   reads may be of any class.
 #' * **Factors and text** may be compared, subscripted and grouped by. Give [factor()] its `levels`
-#'   when the values are computed or resampled: the levels are otherwise unknown to [levels()] and to
-#'   names, or are guessed, and a call that lacks one is repeated in R.
+#'   when the values are computed or resampled: the levels are otherwise unknown to [levels()] and
+#'   to names, or are guessed, and a call that lacks one is repeated in R.
 #' * **Time series** have one column, and two that are combined must cover the same times.
 #'
 #' @section Random numbers:

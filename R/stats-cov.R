@@ -31,9 +31,9 @@ define(c("cov", "cor"), "Association", "stats",
       stop("a covariance of ranks cannot use pairwise observations")
     }
     if (is.null(y)) {
-      if (length(dim(x)) < 2) stop("`x` is a vector, and there is no `y`")
+      if (!.has_columns(x)) stop("`x` is a vector, and there is no `y`")
       column_association(as.matrix(x), NULL, rule, method, scaled)
-    } else if (length(dim(x)) < 2 && length(dim(y)) < 2) {
+    } else if (!.has_columns(x) && !.has_columns(y)) {
       vector_association(x, y, rule, method, scaled)
     } else {
       column_association(as.matrix(x), as.matrix(y), rule, method, scaled)

@@ -16,8 +16,8 @@ define("var", "Moments", "stats",
   },
   compiled = function(x, y = NULL, na.rm = FALSE, use) {
     if (!missing(use)) {
-      cov(x, if (is.null(y) && length(dim(x)) < 2) x else y, use)
-    } else if (is.null(y) && length(dim(x)) < 2) {
+      cov(x, if (is.null(y) && !.has_columns(x)) x else y, use)
+    } else if (is.null(y) && !.has_columns(x)) {
       found <- .variance(x, na.rm)
       if (is.infinite(found)) stop("the squares of the values overflow")
       found

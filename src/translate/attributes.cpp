@@ -228,6 +228,9 @@ const Builtins kBuiltins = {
      [](Call& call) {
        return with_names(call.code, call.value("x"), call.value("model").layout.names);
      }},
+    // Whether it is a matrix or a data frame. A matrix that has been dropped gives up.
+    {".has_columns", "x",
+     [](Call& call) { return truth(sides_of(call.code, call.value("x")).size() == 2); }},
     // The number of dimensions, if that is not 2 or 0.
     {".other_rank", "x",
      [](Call& call) { return length_value(Extent::of(call.value("x").layout.sides.size())); }},

@@ -127,6 +127,10 @@ Value function_value(Function function) {
 Value forced(const Value& value) { return value.compute ? forced((*value.compute)()) : value; }
 
 Value unclassed(Value value) {
+  if (value.is_coded()) {
+    // To R the captured object is not these numbers.
+    value.object = value.origin.object = -1;
+  }
   Layout& layout = value.layout;
   layout.classes.clear();
   layout.extra.clear();

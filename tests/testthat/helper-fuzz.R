@@ -93,7 +93,8 @@ wild_forms <- expression(
 )
 
 fuzz_functions <- function() {
-  written_forms <- setdiff(records_with(function(x) is.function(x$compiled)), distribution_names)
+  is_wanted <- function(x) is.function(x$compiled) && !identical(x$topic, "Random numbers")
+  written_forms <- setdiff(records_with(is_wanted), distribution_names)
   names <- c(cpp_builtin_names(), written_forms, "exp", "is.na", "pnorm", "helper")
   setdiff(grep("^\\.", names, value = TRUE, invert = TRUE), c("warning", "match.fun"))
 }
