@@ -41,6 +41,8 @@ bool is_na_constant(const Value& x) {
 Value compare_with_number(Call& call, const Value& x, const Value& given) {
   Code& code = call.code;
   const Value other = numbers(code, given);
+  // Both classes have methods, so R would use neither.
+  if (other.layout.inherits("ts")) code.refuse("it compares text or a factor with a series");
   if (other.type == Type::logical || !other.runtime_type.empty())
     code.refuse("it compares text or a factor with a logical");
   const Value whole = elementwise(code, "floor", {elementwise(code, "abs", {other})});
