@@ -301,8 +301,8 @@ cpp_given_arguments <- function(frame, parameters, fetchers) {
     .Call(`_gpufuse_cpp_given_arguments`, frame, parameters, fetchers)
 }
 
-cpp_is_forced <- function(symbol, frame) {
-    .Call(`_gpufuse_cpp_is_forced`, symbol, frame)
+cpp_may_be_lazy <- function(symbol, frame) {
+    .Call(`_gpufuse_cpp_may_be_lazy`, symbol, frame)
 }
 
 holds_device_array <- function(x) {

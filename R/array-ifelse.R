@@ -94,12 +94,8 @@ holds_value <- function(name, frame) {
   while (!identical(frame, emptyenv()) && !exists(name, frame, inherits = FALSE)) {
     frame <- parent.env(frame)
   }
-  if (!nzchar(name) || identical(frame, emptyenv()) || bindingIsActive(name, frame)) {
-    return(FALSE)
-  }
-  symbol <- as.name(name)
-  identical(frame, globalenv()) || !is.language(do.call(substitute, list(symbol, frame))) ||
-    cpp_is_forced(symbol, frame)
+  nzchar(name) && !identical(frame, emptyenv()) && !bindingIsActive(name, frame) &&
+    !cpp_may_be_lazy(as.name(name), frame)
 }
 
 # Whether some element of `test` is `side`. The first few usually settle it.

@@ -6,7 +6,7 @@
 
 # For a call that may warn: TRUE if its warnings must be found before it returns, and FALSE if
 # nobody will see them. Otherwise they can wait until the innermost calling handler ends, whose
-# depth and frame this gives.
+# depth and frame this gives, or NULL if there is none.
 plan_warnings <- function(handlers) {
   inner <- 0L
   for (depth in rev(handlers)) {
@@ -20,7 +20,12 @@ plan_warnings <- function(handlers) {
     }
     if (inner == 0) inner <- depth
   }
-  if (getOption("warn") >= 2) TRUE else home_at(inner)
+  # An editor may keep a global handler for the whole session, and code must still fuse there.
+  global <- for_warnings(globalCallingHandlers())
+  if (getOption("warn") >= 2 || any(vapply(global, names_an_exit, NA))) {
+    return(TRUE)
+  }
+  if (inner > 0) home_at(inner)
 }
 
 # Finding warnings at once is always right, so whatever is in doubt "leaves".
@@ -32,17 +37,19 @@ handler_effect <- function(depth) {
     muffles <- inherits(simpleWarning(""), sys.frame(depth - 1)$classes)
     return(if (muffles) "muffles" else "watches")
   }
-  handlers <- sys.frame(depth)$handlers
-  mine <- is.element(names(handlers), class(simpleWarning("")))
-  if (any(vapply(handlers[mine], may_leave, NA))) "leaves" else "watches"
+  if (any(vapply(for_warnings(sys.frame(depth)$handlers), may_leave, NA))) "leaves" else "watches"
 }
+
+for_warnings <- function(handlers) handlers[is.element(names(handlers), class(simpleWarning("")))]
 
 # Whether a calling handler looks as if it might end the computation or change its course. One that
 # the user wrote shares variables and functions with the code that it watches, so it always might.
 may_leave <- function(handler) {
-  if (typeof(handler) == "closure" && !isNamespace(topenv(environment(handler), NULL))) {
-    return(TRUE)
-  }
+  is_users <- typeof(handler) == "closure" && !isNamespace(topenv(environment(handler), NULL))
+  is_users || names_an_exit(handler)
+}
+
+names_an_exit <- function(handler) {
   code <- if (is.function(handler)) body(handler)
   names <- all.names(code)
   restarts <- any(grepl("nvokeRestart", names, fixed = TRUE))

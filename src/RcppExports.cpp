@@ -847,14 +847,14 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_is_forced
-bool cpp_is_forced(SEXP symbol, SEXP frame);
-RcppExport SEXP _gpufuse_cpp_is_forced(SEXP symbolSEXP, SEXP frameSEXP) {
+// cpp_may_be_lazy
+bool cpp_may_be_lazy(SEXP symbol, SEXP frame);
+RcppExport SEXP _gpufuse_cpp_may_be_lazy(SEXP symbolSEXP, SEXP frameSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type symbol(symbolSEXP);
     Rcpp::traits::input_parameter< SEXP >::type frame(frameSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_is_forced(symbol, frame));
+    rcpp_result_gen = Rcpp::wrap(cpp_may_be_lazy(symbol, frame));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -1699,7 +1699,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_covariance", (DL_FUNC) &_gpufuse_cpp_covariance, 5},
     {"_gpufuse_cpp_byte_code", (DL_FUNC) &_gpufuse_cpp_byte_code, 1},
     {"_gpufuse_cpp_given_arguments", (DL_FUNC) &_gpufuse_cpp_given_arguments, 3},
-    {"_gpufuse_cpp_is_forced", (DL_FUNC) &_gpufuse_cpp_is_forced, 2},
+    {"_gpufuse_cpp_may_be_lazy", (DL_FUNC) &_gpufuse_cpp_may_be_lazy, 2},
     {"_gpufuse_holds_device_array", (DL_FUNC) &_gpufuse_holds_device_array, 1},
     {"_gpufuse_cpp_deciding_branches", (DL_FUNC) &_gpufuse_cpp_deciding_branches, 1},
     {"_gpufuse_cpp_rename_call", (DL_FUNC) &_gpufuse_cpp_rename_call, 2},

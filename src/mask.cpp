@@ -51,17 +51,14 @@ SEXP cpp_given_arguments(SEXP frame, SEXP parameters, SEXP fetchers) {
   return Rf_PairToVectorList(CDR(head));
 }
 
-// Whether the variable is an argument that has been forced. False where R does not tell packages.
+// Whether the variable is a promise that may be unforced. From 4.5 on, R does not tell packages.
 // [[Rcpp::export(rng = false)]]
-bool cpp_is_forced(SEXP symbol, SEXP frame) {
-#if R_VERSION < R_Version(4, 5, 0)
+bool cpp_may_be_lazy(SEXP symbol, SEXP frame) {
   SEXP value = Rf_findVarInFrame(frame, symbol);
-  return TYPEOF(value) == PROMSXP && PRVALUE(value) != R_UnboundValue;
-#else
-  static_cast<void>(symbol);
-  static_cast<void>(frame);
-  return false;
+#if R_VERSION < R_Version(4, 5, 0)
+  if (TYPEOF(value) == PROMSXP) return PRVALUE(value) == R_UnboundValue;
 #endif
+  return TYPEOF(value) == PROMSXP;
 }
 
 // Whether x is a device array, or a list with one at any depth.

@@ -103,6 +103,11 @@ SEXP read_frames(std::vector<int>& handlers) {
 
 }  // namespace
 
+bool has_global_handlers() {
+  static SEXP list_them = call_of("globalCallingHandlers");
+  return Rf_xlength(Rf_eval(list_them, R_BaseEnv)) > 0;
+}
+
 SEXP read_call_stack(std::vector<int>& handlers) {
   return unwinding([&] { return read_frames(handlers); });
 }

@@ -14,4 +14,6 @@ enum OriginField { kCall, kGeneric, kWarnOption, kPlan, kOriginFields };
 // handler for warnings, or that are signalling any condition.
 SEXP read_call_stack(std::vector<int>& handlers);
 
+bool has_global_handlers();
+
 }  // namespace gpufuse

@@ -100,7 +100,8 @@ void plan_for(WarningSource& source) {
   }
   std::vector<int> handlers;
   const Rcpp::Shield<SEXP> origin(read_call_stack(handlers));
-  if (!handlers.empty() || Rf_asInteger(VECTOR_ELT(origin, kWarnOption)) >= 2) {
+  if (!handlers.empty() || Rf_asInteger(VECTOR_ELT(origin, kWarnOption)) >= 2 ||
+      has_global_handlers()) {
     const Rcpp::Shield<SEXP> frames(Rcpp::wrap(handlers));
     const Rcpp::Shield<SEXP> call(Rf_lang2(Rf_install("plan_warnings"), frames));
     SEXP plan = SET_VECTOR_ELT(origin, kPlan, eval_in_package(call));
@@ -109,7 +110,7 @@ void plan_for(WarningSource& source) {
     } else if (Rf_asLogical(plan) == TRUE) {
       search(nodes);
       wait_for_warnings();
-    } else {
+    } else if (!Rf_isNull(plan)) {
       for (const NodePtr& node : nodes) node->warnings.reset();
       return;
     }

@@ -106,3 +106,13 @@ test_that("ifelse() need not ask about an argument that has been forced", {
   }
   expect_equal(count("launches", choose_from(x, -x)), 0)
 })
+
+test_that("ifelse() forces no promise of the workspace for a branch that is not taken", {
+  skip_without_device()
+  delayedAssign("unforced", forced <- TRUE, assign.env = globalenv())
+  withr::defer(rm("unforced", envir = globalenv()))
+  forced <- FALSE
+  x <- gpuVector(c(1, 2))
+  expect_identical(ifelse(x > 0, x, unforced)[], c(1, 2))
+  expect_false(forced)
+})

@@ -220,3 +220,14 @@ test_that("streamed host data warn as base R does", {
   x <- c(2.5, rep(1, 3e5), 3.25)
   expect_identical(observe(gpu_dpois(x, 2))$warnings, observe(dpois(x, 2))$warnings)
 })
+
+test_that("a global handler that stops does so at the expression", {
+  script <- withr::local_tempfile(lines = c(
+    "options(gpufuse.min_length = 0)", "x <- gpufuse::gpuVector(c(4, -1))",
+    "globalCallingHandlers(message = identity)", "cat(anyNA(sqrt(x)))",
+    "globalCallingHandlers(warning = function(w) stop('strict'))", "{ y <- log(x); cat('on') }"
+  ))
+  seen <- callr::rscript(script, show = FALSE, fail_on_status = FALSE)
+  expect_identical(seen$stdout, "TRUE")
+  expect_match(seen$stderr, "NaNs produced.*strict")
+})
