@@ -27,7 +27,7 @@ test_that("compiled, vectorized and host evaluation make the same search", {
   vectorized <- real_ga(
     function(X, to) -rowSums(abs(X - to)), to = 0.5, maxiter = 8, vectorized = TRUE
   )
-  in_r <- function(x, to) -sum(abs(stats::ts(x) - to))
+  in_r <- function(x, to) -sum(abs(eval(quote(x)) - to))
   expect_message(host <- real_ga(in_r, to = 0.5, maxiter = 8), class = "gpufuse_not_compiled")
   expect_identical(c(vectorized@evaluation, host@evaluation), c("vectorized", "host"))
   expect_equal(vectorized@population[], compiled@population[])
