@@ -67,7 +67,9 @@ define_rounding(
 )
 define_rounding(
   "round", if (missing(digits)) x + 0L else stop("`x` is not double", cure = "use as.double()"),
-  function(x, digits) if (missing(digits)) .operation("round", x) else .operation("round", x, digits)
+  function(x, digits) {
+    if (missing(digits)) .operation("round", x) else .operation("round", x, digits)
+  }
 )
 
 define("atan2", "Mathematics",

@@ -8,13 +8,13 @@ define("identical", "Equal values", compiled = function(x, y) {
   if (is.null(x) || is.null(y)) {
     return(is.null(x) && is.null(y))
   }
-  is_alike <- .same_attributes(x, y) && length(x) == length(y) &&
-    is.character(x) == is.character(y)
-  if (is.character(x) || is.character(y)) {
-    return(is_alike && all(is.na(x) == is.na(y)) && all(x == y, na.rm = TRUE))
+  is_alike <- .same_attributes(x, y) && length(x) == length(y)
+  if (is.character(x) != is.character(y)) {
+    return(FALSE)
   }
-  is_alike && is.double(x) == is.double(y) && is.logical(x) == is.logical(y) &&
-    all(is.na(x) == is.na(y) & is.nan(x) == is.nan(y)) && all(x == y, na.rm = TRUE)
+  types <- function(v) c(is.double(v), is.logical(v))
+  gaps <- function(v) if (is.character(v)) is.na(v) else is.na(v) + is.nan(v)
+  is_alike && all(types(x) == types(y), gaps(x) == gaps(y), x == y, na.rm = TRUE)
 })
 
 # isTRUE(all.equal()), which needs no message.

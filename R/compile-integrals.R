@@ -98,6 +98,7 @@ define_helper("extrapolated", function(table, term) {
 # Halves the interval with the largest error until the sum, or the limit of the sums at each depth,
 # is accurate enough. `estimate` gives quadrature() of one interval. Gives the integral, its error
 # and the number of intervals.
+# nolint start: cyclocomp_linter. The branches are those of the published algorithm.
 define_helper("adaptive_integral", function(estimate, lower, upper, allowed, most) {
   from <- to <- areas <- errors <- numeric(most)
   from[1] <- lower
@@ -134,7 +135,8 @@ define_helper("adaptive_integral", function(estimate, lower, upper, allowed, mos
       if (error == 0 || (error <= allowed(area) && !is_rough)) {
         return(c(area, error, 1))
       }
-      stopifnot("rounding spoils the integral" = error <= allowed(area) || error > 100 * 0x1p-52 * size)
+      is_reachable <- error <= allowed(area) || error > 100 * 0x1p-52 * size
+      stopifnot("rounding spoils the integral" = is_reachable)
       keeps_sign <- abs(area) >= (1 - 50 * 0x1p-52) * size
       table$old[1] <- area
       next
@@ -191,6 +193,7 @@ define_helper("adaptive_integral", function(estimate, lower, upper, allowed, mos
   }
   stop("there are too many subdivisions", cure = "raise `subdivisions`")
 })
+# nolint end
 
 define("integrate", "Solvers", "stats",
   forces = c("subdivisions", "abs.tol"),

@@ -109,7 +109,9 @@ define("Map", "Applying", compiled = function(f, ...) {
   mapply(FUN = match.fun(f), ..., SIMPLIFY = FALSE)
 })
 
-define("Filter", "Applying", compiled = function(f, x) x[which(as.logical(sapply(x, match.fun(f))))])
+define("Filter", "Applying", compiled = function(f, x) {
+  x[which(as.logical(sapply(x, match.fun(f))))]
+})
 
 define("Reduce", "Applying",
   forces = c("x", "f", "init"),
@@ -118,7 +120,8 @@ define("Reduce", "Applying",
     if (right) x <- rev(x)
     result <- if (missing(init)) x[[1]] else init
     so_far <- function() {
-      stopifnot("the steps give more than one plain number" = length(result) == 1 && is.null(names(result)))
+      is_plain <- length(result) == 1 && is.null(names(result))
+      stopifnot("a step does not give one plain number" = is_plain)
       as.vector(result)
     }
     steps <- if (accumulate) rep(so_far(), length(x) + !missing(init))

@@ -1,6 +1,7 @@
 # The compiled form of optim(), after Nash (1990), Compact Numerical Methods for Computers,
 # algorithms 19 and 21. Each search gives the best point, its value, the counts and R's code.
 
+# nolint start: cyclocomp_linter. The branches are those of the published algorithm.
 define_helper("nelder_mead", function(cost, start, most, tolerance, enough) {
   n <- length(start)
   if (n == 1) warning("Nelder-Mead is unreliable in one dimension")
@@ -50,7 +51,9 @@ define_helper("nelder_mead", function(cost, start, most, tolerance, enough) {
   }
   list(par = simplex[, best], value = values[best], counts = c(calls, NA), code = calls > most)
 })
+# nolint end
 
+# nolint start: cyclocomp_linter. The branches are those of the published algorithm.
 define_helper("variable_metric", function(cost, gradient, start, most, tolerance, enough) {
   n <- length(start)
   identity <- matrix(0, n, n)
@@ -99,13 +102,15 @@ define_helper("variable_metric", function(cost, gradient, start, most, tolerance
   }
   list(par = point, value = least, counts = c(calls, steps), code = steps >= most)
 })
+# nolint end
 
 # Central differences of `f` along each coordinate, with a column for each if `f` gives a vector.
 define_helper("differences", function(f, point, width) {
   slopes <- numeric(width * length(point))
   for (i in seq_along(point)) {
     change <- numeric(width)
-    for (sign in c(1, -1)) change <- change + sign * f(point + sign * 1e-3 * (seq_along(point) == i))
+    step <- 1e-3 * (seq_along(point) == i)
+    for (sign in c(1, -1)) change <- change + sign * f(point + sign * step)
     slopes[(i - 1L) * width + seq_len(width)] <- change / 2e-3
   }
   stopifnot("a difference is not finite" = is.finite(slopes))
@@ -122,7 +127,7 @@ define("optim", "Solvers", "stats",
     stopifnot("`par` is empty or not finite" = length(start) > 0 && all(is.finite(start)))
     settings <- function(..., fnscale = 1, maxit = if (method == "BFGS") 100 else 500,
                          reltol = 0x1p-26, abstol = -Inf) {
-      if (length(list(...)) > 0) stop("only `fnscale`, `maxit`, `reltol` and `abstol` are supported")
+      if (length(list(...)) > 0) stop("only `fnscale`, `maxit`, `reltol` and `abstol` compile")
       stopifnot("`maxit` is below 2" = maxit >= 2)
       list(scale = fnscale, most = floor(maxit), tolerance = reltol, enough = abstol)
     }

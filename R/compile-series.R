@@ -216,9 +216,8 @@ define("ecdf", "Series", "stats", compiled = function(x) {
   values <- as.double(x)
   count <- sum(!is.na(values))
   stopifnot("there are no values" = count > 0)
-  function(v) {
-    vapply(as.double(v), function(at) if (is.na(at)) at else sum(values <= at, na.rm = TRUE) / count, 0)
-  }
+  share <- function(at) if (is.na(at)) at else sum(values <= at, na.rm = TRUE) / count
+  function(v) vapply(as.double(v), share, 0)
 })
 
 define("acf", "Series", "stats",
@@ -235,7 +234,8 @@ define("acf", "Series", "stats",
       "`lag.max` is negative" = most >= 0
     )
     lags <- 0:most
-    found <- vapply(lags, function(k) sum(centred[k + seq_len(n - k)] * centred[seq_len(n - k)]) / n, 0)
+    covariance <- function(k) sum(centred[k + seq_len(n - k)] * centred[seq_len(n - k)]) / n
+    found <- vapply(lags, covariance, 0)
     if (type == "correlation") found <- found / found[1]
     shape <- c(length(lags), 1L, 1L)
     fields <- .lazy_list(

@@ -8,6 +8,7 @@ define_helper("one_number", function(value) {
 
 # Golden sections and parabolas: Brent (1973), Algorithms for Minimization without Derivatives, 5.
 # `x` is the best point so far, `w` the second best, and `v` the `w` before.
+# nolint start: cyclocomp_linter. The branches are those of the published algorithm.
 define_helper("brent_minimum", function(f, lower, upper, tol) {
   golden <- (3 - sqrt(5)) / 2
   a <- lower
@@ -66,6 +67,7 @@ define_helper("brent_minimum", function(f, lower, upper, tol) {
   }
   x
 })
+# nolint end
 
 define(c("optimize", "optimise"), "Solvers", "stats",
   forces = c("maximum", "lower", "interval", "upper", "tol"),

@@ -16,8 +16,7 @@ define("all.equal", NULL,
     host_function(.name)(fetch_within(target), fetch_within(current), ...)
   },
   compiled = function(target, current, ...) {
-    if (!is_nearly_equal(target, current, ...)) stop("the values differ", cure = "use isTRUE() on it")
-    TRUE
+    is_nearly_equal(target, current, ...) || stop("the values differ", cure = "use isTRUE() on it")
   }
 )
 

@@ -63,7 +63,9 @@ define("dist", "Distances", "stats",
     )
   },
   compiled = function(x, method = "euclidean", diag = FALSE, upper = FALSE, p = 2) {
-    method <- match.arg(method, c("euclidean", "maximum", "manhattan", "canberra", "binary", "minkowski"))
+    method <- match.arg(method, c(
+      "euclidean", "maximum", "manhattan", "canberra", "binary", "minkowski"
+    ))
     x <- as.matrix(x) + 0
     n <- nrow(x)
     stopifnot("a point is missing or infinite" = is.finite(x), "there are no columns" = ncol(x) > 0)

@@ -91,7 +91,8 @@ define("scale", "Moments",
     root_mean_square <- function(v) sqrt(sum(v[!is.na(v)]^2) / max(1, sum(!is.na(v)) - 1L))
     if (isTRUE(scale)) scale <- apply(x, 2, root_mean_square)
     if (!is.logical(scale)) x <- x / by_column(scale)
-    stopifnot("`center` or `scale` is NA" = (is.numeric(center) || !center) && (is.numeric(scale) || !scale))
+    is_settled <- function(setting) is.numeric(setting) || isFALSE(setting)
+    stopifnot("`center` or `scale` is NA" = is_settled(center) && is_settled(scale))
     if (!is.logical(center)) attr(x, "scaled:center") <- center
     if (!is.logical(scale)) attr(x, "scaled:scale") <- scale
     x

@@ -65,15 +65,15 @@ rounding. \code{optim()} has the methods \code{"Nelder-Mead"} and \code{"BFGS"},
 \section{Values}{
 
 \itemize{
-\item \strong{Vectors, matrices and arrays} may grow, change type, and be a vector on one path and a matrix
-on another. The first call that does so may cost a second compilation.
+\item \strong{Vectors, matrices and arrays} may grow, change type, and be a vector on one path and a
+matrix on another. The first call that does so may cost a second compilation.
 \item \strong{Lists} may be read and written at computed positions if their elements are of one kind. A
 class is allowed if it has no methods of its own for subscripts, \code{length()} or \code{names()}.
 \item \strong{Data frames} may be subscripted, changed, built and bound. A column that the function never
 reads may be of any class.
 \item \strong{Factors and text} may be compared, subscripted and grouped by. Give \code{\link[=factor]{factor()}} its \code{levels}
-when the values are computed or resampled: the levels are otherwise unknown to \code{\link[=levels]{levels()}} and to
-names, or are guessed, and a call that lacks one is repeated in R.
+when the values are computed or resampled: the levels are otherwise unknown to \code{\link[=levels]{levels()}} and
+to names, or are guessed, and a call that lacks one is repeated in R.
 \item \strong{Time series} have one column, and two that are combined must cover the same times.
 }
 }

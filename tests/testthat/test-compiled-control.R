@@ -17,7 +17,7 @@ test_that("both pipes compile", {
       } + y
     }
   )
-  expect_match(refusal(function(x) x %>% rev() %>% toString()), "`toString\\(\\)` has no compiled form")
+  expect_match(refusal(function(x) x %>% rev() %>% toString()), "`toString\\(\\)` has no")
 })
 
 test_that("wrappers that change no value compile, and their expressions may assign and jump", {

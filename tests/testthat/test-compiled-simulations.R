@@ -3,11 +3,9 @@ source(test_path("cases", "more-simulations.R"), local = TRUE)
 
 test_that("simulations as people write them translate", {
   skip_without_device()
+  # These call anova(), arima.sim(), expand.grid(), shapiro.test(), prop.test() and fft().
   refused <- c(
-    "one_way_anova", "ar_bias", "poker_flush", "normality", "two_proportions", "spectrum_peak",
-    "ancova_power", "odds_ratio", "optional_stopping", "unit_root", "cross_validation",
-    "parallel_analysis", "welch_power", "rank_test", "contingency", "mediation", "wild_bootstrap",
-    "likelihood_ratio", "copula_defaults"
+    "one_way_anova", "ar_bias", "poker_flush", "normality", "two_proportions", "spectrum_peak"
   )
   cases <- c(simulations, more_simulations)
   for (name in setdiff(names(cases), refused)) {

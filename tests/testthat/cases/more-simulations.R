@@ -1,4 +1,5 @@
 # Forty more, written for this project in the same way as those of simulations.R.
+# nolint start: cyclocomp_linter, seq_linter. They keep the habits of such scripts.
 more_simulations <- local({
   set.seed(18)
   n <- 90
@@ -260,3 +261,4 @@ more_simulations <- local({
     }
   )
 })
+# nolint end

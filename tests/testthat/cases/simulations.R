@@ -1,6 +1,7 @@
 # Forty simulations, bootstraps, likelihoods and objectives, written for this project in the styles
 # of papers and forum questions, and without regard to what compiles. Each is a function of no
 # arguments that makes one replicate. All data are synthetic.
+# nolint start: cyclocomp_linter, seq_linter. They keep the habits of such scripts.
 simulations <- local({
   set.seed(17)
   n <- 80
@@ -307,3 +308,4 @@ simulations <- local({
     }
   )
 })
+# nolint end
