@@ -1,5 +1,5 @@
 test_that("a refusal shows the construct", {
-  expect_match(refusal(function(x) coef(lm(x ~ 1))), "`coef\\(lm\\(x ~ 1\\)\\)` cannot be compiled")
+  expect_match(refusal(function(x) 1 + nlm(x)), "`nlm\\(x\\)` cannot be compiled")
   expect_match(refusal(function(x) 1 + mean(x, trim = 0.5)), "`mean\\(x, trim = 0.5\\)`.*`trim`")
   expect_match(refusal(function(x) 1 + dt(x, 2, 1)), "`dt\\(x, 2, 1\\)`.*not supported")
   expect_match(refusal(function(x) range(x, finite = TRUE)), "not supported")
