@@ -18,6 +18,7 @@ Value dimnames_of(Code& code, const Value& given) {
   if (std::all_of(sides.begin(), sides.end(), [](const Side& side) { return side.labels.none(); }))
     return {};
   std::vector<Value> parts;
+  parts.reserve(sides.size());
   for (const Side& side : sides) {
     parts.push_back(deferred(code, [&code, side] { return strings_of(code, side.labels); }));
   }
@@ -164,7 +165,7 @@ Value structure(Call& call) {
 
 template <std::size_t k>
 Value side_labels(Call& call) {
-  const Value labels = dimnames_of(call.code, call.value("x"));
+  Value labels = dimnames_of(call.code, call.value("x"));
   if (labels.kind == Value::Kind::null) return labels;
   if (k >= labels.parts.size()) call.code.refuse("it needs more dimensions");
   return part_of(call.code, labels, k);

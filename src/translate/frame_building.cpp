@@ -183,6 +183,7 @@ Value bind_rows(Call& call) {
   std::vector<Value> columns;
   for (Index j = 0; j < static_cast<Index>(first.layout.names.known->size()); ++j) {
     std::vector<Value> pieces;
+    pieces.reserve(parts.size());
     for (const Value& part : parts) pieces.push_back(column_of_row(call, part, first, j));
     Value& column =
         columns.emplace_back(concatenated(code, pieces, std::vector<Text>(pieces.size())));

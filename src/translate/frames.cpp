@@ -64,11 +64,11 @@ Value frame_part(Call& call, const Value& given, const std::vector<ValuePtr>& su
     code.refuse("a data frame takes rows and columns as its subscripts", "use as.matrix() first");
   }
   const Value frame = complete(code, given);
-  const Value part = frame_columns(code, frame, subscripts.back());
+  Value part = frame_columns(code, frame, subscripts.back());
   if (subscripts.size() == 1) return part;
   const bool drops = call.flag("drop", !is_tibble(frame));
   if (drops && part.is_single()) {
-    const Value column = part_of(code, part, 0);
+    Value column = part_of(code, part, 0);
     if (!subscripts[0]) return column;
     if (column.maybe_matrix()) return vector_part(code, column, {subscripts[0], nullptr}, true);
     return picked(code, column,
@@ -121,7 +121,7 @@ Value lengthened_frame(Code& code, const Value& frame, const Extent& rows) {
 
 Value column_to_bind(Code& code, const Value& frame, Index j) {
   const bool is_certain = frame.items || frame.length.known >= 0;
-  const Value x = coded(code, is_certain ? part_of(code, frame, j) : forced(frame.parts[j]));
+  Value x = coded(code, is_certain ? part_of(code, frame, j) : forced(frame.parts[j]));
   if (x.maybe_matrix() || x.layout.inherits("ts")) code.refuse("a column is a matrix or a series");
   if (is_certain) return x;
   const Text& count = frame.length.code;
