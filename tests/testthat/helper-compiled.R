@@ -1,6 +1,10 @@
 # Applies `f` to each row of `x` in R and on the device, and expects the same.
 expect_applies <- function(f, x, ..., tolerance = 1e-13, scaled = FALSE) {
-  expect_like_base(apply(x, 1, f, ...), x = x, tolerance = tolerance, scaled = scaled)
+  # A call that needs more scratch memory says so in 12 bytes.
+  downloads <- 1024 + 12 * nrow(x)
+  expect_like_base(apply(x, 1, f, ...),
+    x = x, tolerance = tolerance, scaled = scaled, downloads = downloads
+  )
 }
 
 # Code for the length, type and number of rows of `value`, and for its elements, padded to `size`.

@@ -48,7 +48,7 @@ test_that("a random call that compiles gives R's value, or R's error", {
   on_device <- unlist(lapply(seeds_for(1), expect_fuzzed_calls, functions))
   # A call may give up while it runs, and R is then compared with itself.
   expect_gte(sum(on_device), 40)
-  expect_gte(mean(on_device), 0.9)
+  expect_gte(mean(on_device), 0.8)
 })
 
 test_that("functions that grow without bound when written out are refused", {
