@@ -7,7 +7,7 @@ define("apply", "Margins",
     # Whether `MARGIN` is valid is for either side to say.
     calls <- if (is.numeric(MARGIN) && isTRUE(all(MARGIN > 0))) prod(dim(X)[MARGIN], na.rm = TRUE)
     cost <- cost_of_calls(FUN, length(X), calls %else% 1)
-    if (!is.primitive(FUN)) FUN <- drawing_in_turn(FUN, list(...))
+    if (!is.primitive(FUN)) FUN <- drawing_in_turn(FUN, ...)
   }),
   cost = alist(
     work = cost$work, weight = cost$weight, size = 0,
@@ -29,8 +29,10 @@ define("apply", "Margins",
 )
 
 # If FUN draws random numbers, base R's apply() gets its twin. The device needs the original.
-drawing_in_turn <- function(FUN, arguments) {
-  twin <- twin_of(FUN, arguments)
+drawing_in_turn <- function(FUN, ...) {
+  # A function that reads its arguments' expressions may never evaluate them.
+  quotes <- ...length() > 0 && any(is.element(c("substitute", "match.call"), all.names(body(FUN))))
+  twin <- if (!quotes) twin_of(FUN, list(...))
   if (is.null(twin$stream)) {
     return(FUN)
   }

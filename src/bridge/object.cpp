@@ -1,5 +1,6 @@
 #include "bridge/object.h"
 
+#include <cstring>
 #include <unordered_map>
 
 #include "bridge/array.h"
@@ -31,7 +32,10 @@ SEXP library_entry(SEXP function, const std::string& hint) {
   const Rcpp::Shield<SEXP> name(Rf_mkString(hint.c_str()));
   const Rcpp::Shield<SEXP> call(Rf_lang3(Rf_install("library_entry"), function, name));
   const Rcpp::RObject entry(eval_in_package(call));
-  entries[function] = {Rcpp::RObject(function), entry};
+  // A refusal quotes the hint, which the next caller may not share.
+  const bool quotes_hint =
+      TYPEOF(entry) == STRSXP && std::strstr(CHAR(STRING_ELT(entry, 0)), "()") != nullptr;
+  if (!quotes_hint) entries[function] = {Rcpp::RObject(function), entry};
   return entry;
 }
 
