@@ -40,6 +40,8 @@ argument_order <- function(record) {
   is_stated <- is.element("mask", record$via) || !identical(record$forces, record$on)
   first <- if (is_stated) intersect(record$forces, parameters)
   passes_dots <- any(is.element(c("FUN", "f", "fn"), parameters)) && record$name != "Map"
+  # A test of hypotheses passes its dots to a helper, which evaluates them in R's order.
+  passes_dots <- passes_dots || identical(record$topic, "Tests")
   # .expression() takes its parameter unevaluated.
   words <- all.names(body(record$compiled))
   quoted <- words[which(words == ".expression") + 1]

@@ -68,3 +68,11 @@ test_that("each form knows the order in which R's function evaluates its numbers
     expect_identical(intersect(argument_order(record), seen), seen, label = name)
   }
 })
+
+test_that("a test of hypotheses draws `mu` before its second sample", {
+  expect_same_anywhere(gpu_replicate(4, c(
+    t.test(rnorm(5), rnorm(5), mu = runif(1))$p.value,
+    wilcox.test(rnorm(5), rnorm(5), mu = runif(1))$p.value,
+    cor.test(rnorm(5), conf.level = runif(1), y = rnorm(5))$conf.int
+  )))
+})
