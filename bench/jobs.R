@@ -13,9 +13,10 @@ new_job <- function(row, engine, backend, settings) {
   rscript <- file.path(R.home("bin"), "Rscript")
   worker <- if (in_r) c(rscript, "bench/worker.R") else c(settings$python, "bench/worker.py")
   size <- sprintf("%.0f", scaled_size(row, settings$scale))
+  group <- if (in_r) label else c("peers", if (row$large_peer) row$name)
   list2env(list(
     row = row$name, engine = engine, backend = backend, label = label,
-    group = paste(c(if (in_r) label else "peers", row$fresh), collapse = ", "),
+    group = paste(c(group, row$fresh), collapse = ", "),
     command = c(worker, engine, folder, row$name, size), log = file.path(folder, "log"),
     ready = file.path(folder, "ready"), record = file.path(folder, "record"),
     environment = c(

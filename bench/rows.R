@@ -10,6 +10,7 @@ registry <- new.env()
 # base        The same in base R, or NULL if there is nothing like it.
 # call, data  For the published tables: what is timed, and on how much data, in Markdown.
 # peer        The engine that is known to be the fastest peer, if the row has a Python version.
+# large_peer  TRUE if the peer keeps tens of GB on the device, so that it runs beside no other.
 # must, goal  Our targets in ms for CUDA on an H100, which only the console shows.
 # host        Names of the inputs that stay on the host. Other numbers, unless single, are uploaded.
 # answer      Takes a result to the numbers to compare (a vector, an array or a list of them).
@@ -24,7 +25,7 @@ registry <- new.env()
 bench_row <- function(name, size, inputs, work, base = work, call = "", data = "", peer = NA,
                       must = NA, goal = NA, dims = 1, host = character(), answer = identity,
                       expected = NULL, tolerance = 1e-10, slow_base = FALSE, optional = FALSE,
-                      fresh = NULL, note = "") {
+                      fresh = NULL, note = "", large_peer = FALSE) {
   if (name %in% names(registry$rows)) stop("Two rows are named ", name, ".", call. = FALSE)
   registry$rows[[name]] <- c(mget(names(formals())), topic = registry$topic)
 }

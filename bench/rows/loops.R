@@ -9,7 +9,7 @@ replicated_row <- function(name, work, ...) {
 
 replicated_row("boot-cor",
   call = "A bootstrap of `cor(x[i], y[i])`", data = "1e4 resamples of 1e5",
-  must = 63, goal = 30, size = 1e4,
+  must = 63, goal = 30, size = 1e4, large_peer = TRUE,
   inputs = function(n) list(count = n, x = normals(1e5), y = normals(1e5) + normals(1e5, 2)),
   work = function(count, x, y) {
     n <- length(x)
@@ -31,7 +31,7 @@ replicated_row("boot-median",
 
 replicated_row("boot-ols",
   call = "A bootstrap of `solve(crossprod(A), crossprod(A, y[i]))`",
-  data = "1e5 resamples of 1,000 x 10", must = 25, goal = 6, size = 1e5,
+  data = "1e5 resamples of 1,000 x 10", must = 25, goal = 6, size = 1e5, large_peer = TRUE,
   inputs = function(n) {
     X <- normal_matrix(1000, 10)
     list(count = n, X = X, y = rowSums(X) + normals(1000, 8))
