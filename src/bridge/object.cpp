@@ -90,7 +90,7 @@ class RObject final : public Object {
       return;
     }
     from_library = !Rf_isNull(entry);
-    from_package = R_IsNamespaceEnv(environment_of(value_)) != FALSE;
+    from_package = TYPEOF(value_) != CLOSXP || R_IsNamespaceEnv(environment_of(value_)) != FALSE;
     if (from_library) value_ = entry;
     kind = Kind::closure;
     syntax = syntax_of(value_);
