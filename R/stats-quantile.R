@@ -79,6 +79,9 @@ define("quantile", "Order", "stats",
   }
 )
 
+# Only older versions of R give quantiles that are elements of `x` in its type.
+define_helper("quantile_keeps_type", as.function(list(is.integer(stats::quantile(1L, type = 1)))))
+
 define_helper("selected_quantiles", function(x, probs, na.rm, type) {
   n <- .count(x, na.rm)
   places <- quantile_places(as.double(probs), n, type)
@@ -89,7 +92,7 @@ define_helper("selected_quantiles", function(x, probs, na.rm, type) {
   high <- ifelse(places$j < 1 | places$j >= n, low, as.double(pairs[2, ]))
   between <- h > 0 & h < 1 & low != high
   values <- ifelse(between, (1 - h) * low + h * high, ifelse(h == 1, high, low))
-  if (type != 7 && !is.double(x) && !any(between)) {
+  if (quantile_keeps_type() && type != 7 && !is.double(x) && !any(between)) {
     if (is.logical(x)) stop("`x` is logical", cure = "use as.numeric()")
     values <- as.integer(values)
   }
