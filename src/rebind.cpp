@@ -93,10 +93,6 @@ SEXP value_of(SEXP code, SEXP environment) {
   return failed == 0 ? value : nullptr;
 }
 
-SEXP symbol_of(const std::string& name) {
-  return Rf_installTrChar(Rcpp::Shield<SEXP>(Rf_mkCharCE(name.c_str(), CE_UTF8)));
-}
-
 class Finder {
  public:
   Finder(SEXP closure, SEXP watched) : home_(environment_of(closure)), watched_(watched) {}

@@ -198,10 +198,6 @@ ObjectPtr evaluated(SEXP code, SEXP environment, const std::string& name, const 
   return std::make_shared<RObject>(value, hint);
 }
 
-SEXP symbol_of(const std::string& name) {
-  return Rf_installTrChar(Rcpp::Shield<SEXP>(Rf_mkCharCE(name.c_str(), CE_UTF8)));
-}
-
 SEXP constant_of(const translate::Operand& operand) {
   if (operand.kind == Object::Kind::null) return R_NilValue;
   if (operand.kind == Object::Kind::strings) return strings_of(operand.strings);

@@ -105,4 +105,8 @@ std::shared_ptr<const Syntax> syntax_of(SEXP closure) {
 SEXP environment_of(SEXP closure) { return R_ClosureEnv(closure); }
 SEXP parent_of(SEXP environment) { return R_ParentEnv(environment); }
 
+SEXP symbol_of(const std::string& name) {
+  return Rf_installTrChar(Rcpp::Shield<SEXP>(Rf_mkCharCE(name.c_str(), CE_UTF8)));
+}
+
 }  // namespace gpufuse

@@ -10,5 +10,7 @@ namespace gpufuse {
 std::shared_ptr<const translate::Syntax> syntax_of(SEXP closure);
 SEXP environment_of(SEXP closure);
 SEXP parent_of(SEXP environment);
+// `name` is in UTF-8.
+SEXP symbol_of(const std::string& name);
 
 }  // namespace gpufuse
