@@ -13,7 +13,8 @@ utils::globalVariables(c(".name", ".itself", "_gpufuse_cpp_given_arguments"))
 #   home       Its package.
 #   on         The arguments that may be on the device, which may include "...".
 #   via        How calls arrive: "method", "mask" or both. A mask gives way to a method from R
-#              version `generic_from` on. See mask_test() for `when` and `forces`.
+#              version `generic_from` on. See mask_test() for `when` and `forces`. Inside with_gpu()
+#              every record is reached, so "scope" says that this is the only way.
 # Its forms
 #   device     A function with the original's arguments. TRUE says that a hand-written method, or
 #              base R's own code, keeps the work on the device.
@@ -25,6 +26,8 @@ utils::globalVariables(c(".name", ".itself", "_gpufuse_cpp_given_arguments"))
 #              to the host. In stopifnot(), each condition is named with its cause.
 #   composite  R code over other records, which stands for each of those three that is not given.
 #   direct     A function that is called as it is, because it needs no placement or does its own.
+#   scoped     An expression that with_gpu() evaluates in the original's frame, on plain values and
+#              before the original's code. Its value is the call's, unless that is NULL.
 # Its placement
 #   before     An expression to evaluate first, on either side. It may assign arguments, or return.
 #   cost       An alist() of arguments for route(). The `operands` default to those in `on`.
@@ -33,8 +36,8 @@ utils::globalVariables(c(".name", ".itself", "_gpufuse_cpp_given_arguments"))
 #   wrap       See route().
 define <- function(names, topic, home = "base", on = "x", via = "method", generic_from = NULL,
                    when = NULL, forces = on, device = NULL, slices = NULL, compiled = NULL,
-                   composite = NULL, direct = NULL, before = NULL, cost = alist(), host = NULL,
-                   rounds = FALSE, wrap = TRUE) {
+                   composite = NULL, direct = NULL, scoped = NULL, before = NULL, cost = alist(),
+                   host = NULL, rounds = FALSE, wrap = TRUE) {
   fields <- mget(base::names(formals())[-1])
   for (name in names) {
     if (!is.null(registry[[name]])) stop("`", name, "` has two records.")
@@ -71,7 +74,7 @@ complete_record <- function(record) {
   }
   if (is.null(record$device) && !is.null(record$slices)) record$device <- on_one_slice(record)
   record$entry <- record$direct %else% if (is.function(record$device)) routed_entry(record)
-  if (is.null(record$entry)) record$via <- character()
+  if (is.null(record$entry) || identical(record$via, "scope")) record$via <- character()
   if (is.function(record$device)) record$fetchers <- fetchers_of(names(formals(record$device)))
   record$operands <- listed(record$on)
   if (!is.null(record$generic_from) && getRversion() >= record$generic_from) record$via <- "method"
