@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "graph/operation.h"
+#include "memory/host.h"
 
 namespace gpufuse {
 namespace {
@@ -16,6 +17,7 @@ struct Function {
   int cost;
   Texts prepare;
   int count = -1;  // the operand that should be whole, if it takes `flags` to warn of that
+  std::string convention{};  // a last operand: the running R's answer where its versions differ
 };
 
 // The device functions are gf_dSTEM, gf_pSTEM and gf_qSTEM. Each takes the point, the `arguments`,
@@ -48,6 +50,7 @@ Operation row(const std::string& prefix, const Family& family, int literals,
   for (std::size_t i = 0; i < function.prepare.size(); ++i) {
     call += text(", $p", family.derived.size() + i);
   }
+  if (!function.convention.empty()) call += ", " + function.convention;
   call += function.count >= 0 ? ", &flags)" : ")";
   const char* second = family.parameters == 2 ? "$2" : "0";
   return Operation(prefix + family.name, Rule::floating, function.cost,
@@ -123,13 +126,28 @@ void add_gamma(Rows& rows, const std::string& name, int parameters, const std::s
       {170, density}, {600, {term}}, {2500, {term, of("gf_lgamma1p", shape)}});
 }
 
+// See gf_pbeta_outside().
+std::string degenerate_beta_table() {
+  constexpr double kShapes[][2] = {{0, 0}, {0, 1}, {1, 0}, {HUGE_VAL, HUGE_VAL}};
+  unsigned table = 0;
+  int shift = 0;
+  for (const auto& [a, b] : kShapes) {
+    for (const double x : {-1, 0, 1, 2}) {
+      table |= static_cast<unsigned>(2 * host::beta_probability(x, a, b)) << shift;
+      shift += 2;
+    }
+  }
+  return text(table, "u");
+}
+
 // A family that is a transformed beta distribution with shapes a and b.
 void add_beta(Rows& rows, const Family& family, const std::string& a, const std::string& b,
-              const Function& density) {
+              const Function& density, const std::string& convention = "") {
   const auto shapes = [&](const std::string& lead) -> Texts {
     return {of("gf_binomial_term", a + ", " + b), of(lead, a + ", " + b), of(lead, b + ", " + a)};
   };
-  add(rows, family, density, {1500, shapes("gf_series_lead")}, {5000, shapes("gf_log_a_beta")});
+  add(rows, family, density, {1500, shapes("gf_series_lead"), -1, convention},
+      {5000, shapes("gf_log_a_beta")});
 }
 
 void add_gamma_and_beta(Rows& rows) {
@@ -138,7 +156,8 @@ void add_gamma_and_beta(Rows& rows) {
   add_gamma(rows, "gamma", 2, kA, "$p0", {"1 / " + kB});
   add_gamma(rows, "gamma_scale", 2, kA, kB);
   add_gamma(rows, "chisq", 1, half_a, "(real)2");
-  add_beta(rows, family("beta", 2, "beta"), kA, kB, {170, {"gf_dbeta_constant($1, $2)"}});
+  add_beta(rows, family("beta", 2, "beta"), kA, kB, {170, {"gf_dbeta_constant($1, $2)"}},
+           degenerate_beta_table());
   add_beta(rows, family("t", 1, "t"), "0.5", half_a, {70, {"1 / " + kA, "gf_dt_constant($1)"}});
   add_beta(rows, family("f", 2, "f"), half_a, half_b,
            {200, {of("gf_binomial_term", half_a + ", " + half_b), "gf_f_log_weight($1, $2)"}});
@@ -150,11 +169,13 @@ void add_discrete(Rows& rows) {
   const Texts by_mean = {"gf_share($1, $2)", "gf_share($2, $1)", "gf_log_share($1, $2)",
                          "gf_log_share($2, $1)"};
   const Texts factorial = {"gf_log_factorial($1)", "gf_factorial_remainder($1)"};
+  const char* endless = std::isnan(host::binomial_density(1, HUGE_VAL, 0.5)) ? "1" : "0";
   add(rows, family("pois", 1, "pois"), {100, {of("log", kA)}, 0}, {700, {}}, {2500, {}});
   add(rows, family("geom", 1, "geom"), {35, joined({of("log", kA)}, fail), 0}, {40, fail},
       {55, fail});
-  add(rows, family("binom", 2, "binom"), {200, joined(logs, {"gf_poisson_term(rint($1))"}), 0},
-      {1500, logs, 1}, {5000, logs});
+  add(rows, family("binom", 2, "binom"),
+      {200, joined(logs, {"gf_poisson_term(rint($1))"}), 0, endless}, {1500, logs, 1},
+      {5000, logs});
   add(rows, family("nbinom", 2, "nbinom"), {250, joined(logs, factorial), 0}, {1500, logs},
       {5000, logs});
   add(rows, family("nbinom_mu", 2, "nbinom"), {250, joined(by_mean, factorial), 0}, {1500, by_mean},

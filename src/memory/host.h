@@ -16,4 +16,8 @@ int threads();
 std::string kernel_directory();
 std::string cache_directory();
 
+// R's pbeta() and dbinom(), whose values for degenerate parameters differ between its versions.
+double beta_probability(double x, double a, double b);
+double binomial_density(double x, double size, double prob);
+
 }  // namespace gpufuse::host

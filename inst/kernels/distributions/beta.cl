@@ -31,11 +31,22 @@ GF_FN real gf_dbeta(real x, real a, real b, int give_log, real constant_term) {
   return gf_from_log(varying + constant_term, give_log);
 }
 
-// The last three arguments are those of GfShapes, here and below.
+// Degenerate shapes at or beyond the ends. `table` has the running R's probabilities, as two bits
+// of halves: for x below 0, at 0, at 1 and above 1, with the mass at both ends, at 0, 1 and 1/2.
+GF_FN real gf_pbeta_outside(real x, real a, real b, int lower, int log_p, u32 table) {
+  const int mass = a + b == 0 ? 0 : a < b ? 1 : a > b ? 2 : 3;
+  const int halves = (table >> 2 * (4 * mass + (x >= 0) + (x >= 1) + (x > 1))) & 3;
+  return halves != 1 ? gf_certain(halves == 2, lower, log_p) : log_p ? -GF_LN2 : (real)0.5;
+}
+
+// `term` and the leads are those of GfShapes, here and below.
 GF_FN real gf_pbeta(real x, real a, real b, int lower, int log_p, real term, real lead_a,
-                    real lead_b) {
+                    real lead_b, u32 table) {
   if (!(a >= 0 && b >= 0) || x != x) return GF_NAN;
-  if (x <= 0 || x >= 1) return gf_certain(x >= 1, lower, log_p);
+  if (x <= 0 || x >= 1) {
+    return gf_beta_is_degenerate(a, b) ? gf_pbeta_outside(x, a, b, lower, log_p, table)
+                                       : gf_certain(x >= 1, lower, log_p);
+  }
   if (a + b == 0) return log_p ? -GF_LN2 : (real)0.5;
   if (gf_beta_is_degenerate(a, b)) return gf_certain(x >= gf_beta_atom(a, b), lower, log_p);
   GfShapes shapes = gf_shapes(a, b, term, lead_a, lead_b);

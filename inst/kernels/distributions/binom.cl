@@ -5,10 +5,11 @@
 
 // `size_term` is gf_poisson_term(rint(size)).
 GF_FN real gf_dbinom(real x, real size, real prob, int give_log, real log_prob, real log_fail,
-                     real size_term, int* flags) {
+                     real size_term, int endless_is_nan, int* flags) {
   if (!(prob >= 0 && prob <= 1 && size >= 0) || gf_is_fractional(size)) return GF_NAN;
   real k = rint(x), n = rint(size);
   if (!gf_is_count(x, flags) || k > n) return gf_zero(give_log);
+  if (n == GF_INF && endless_is_nan && k > 0 && prob > 0 && prob < 1) return GF_NAN;
   if (n == GF_INF) return prob == 0 && k == 0 ? gf_one(give_log) : gf_zero(give_log);
   GfPoint point = gf_point(prob, 1 - prob, log_prob, log_fail);
   real term = k == 0 || k == n ? 0 : gf_binomial_term_given(k, n - k, size_term);
