@@ -129,6 +129,50 @@ Labels joined_col_names(const std::vector<Columns>& parts) {
   return Labels::of(std::move(names));
 }
 
+// `pieces` has the elements of each part, and then any empty vectors. Where the columns are known,
+// x[i, 2] and x[cbind(i, j)] go straight to the argument that holds one, and long ones stay lazy.
+Value side_by_side(Code& code, const std::vector<Columns>& parts, const std::vector<Value>& pieces,
+                   const Extent& rows, const Extent& cols) {
+  const auto joined = [&] {
+    return as_matrix(concatenated(code, pieces, std::vector<Text>(pieces.size())), rows, cols);
+  };
+  if (cols.known < 1 || cols.known > kShort) return joined();
+  Sources sources;
+  for (const Value& piece : pieces) sources.push_back(&piece);
+  const auto [type, runtime_type] = common_type(code, sources);
+  const Cell cell = [parts, pieces, type = type, &code](const Text& r, const Text& c) {
+    const std::optional<Index> known = literal_index(c);
+    Text element = code.variable(about(type).c_name);
+    Index end = 0;
+    for (std::size_t p = 0; p < parts.size(); ++p) {
+      const Index first = std::exchange(end, end + parts[p].count.known);
+      if (first == end || (known && (*known < first || *known >= end))) continue;
+      std::optional<Code::Block> block;
+      if (!known) block.emplace(code, text("if (", c, " >= ", first, " && ", c, " < ", end, ")"));
+      const Value& x = pieces[p];
+      const Text own = parts[p].is_vector ? x.at(r)
+                       : known            ? x.at(r, text(*known - first))
+                                          : x.at(r, code.let_int(text(c, " - ", first)));
+      code.line(element, " = ", conversion_code(own, x.type, type), ";");
+    }
+    return element;
+  };
+  if (rows.most > kShort) {
+    Value result = matrix_of(code, type, rows, cols, sources, 2, cell);
+    result.runtime_type = runtime_type;
+    result.positive =
+        std::all_of(pieces.begin(), pieces.end(), [](const Value& x) { return x.positive; });
+    return result;
+  }
+  Value result = joined();
+  if (parts.size() == 2) {
+    set_cell(code, result, [cell, result](const Text& r, const Text& c) {
+      return literal_index(c) ? cell(r, c) : result.at(r, c);
+    });
+  }
+  return result;
+}
+
 Value bind(Call& call) {
   Code& code = call.code;
   call.refuse_dots({"deparse.level"});
@@ -156,23 +200,12 @@ Value bind(Call& call) {
     }));
     pieces.back().positive = x.positive;
   }
-  const bool are_two_vectors = parts.size() == 2 && parts[0].is_vector && parts[1].is_vector;
   // An empty vector still has its say in the type.
   for (const Value& x : given) {
     if (x.kind == Value::Kind::numbers && x.length.known == 0) pieces.push_back(x);
   }
-  Value result =
-      as_matrix(concatenated(code, pieces, std::vector<Text>(pieces.size())), rows, cols);
+  Value result = side_by_side(code, parts, pieces, rows, cols);
   result.maybe_null = false;
-  if (are_two_vectors) {
-    // x[cbind(i, j)] reads each column by a literal number, and so can go straight to that
-    // argument.
-    set_cell(code, result, [pieces, result, &code](const Text& r, const Text& c) {
-      const std::optional<Index> p = literal_index(c);
-      if (!p || *p >= 2) return result.at(r, c);
-      return code.let(result.type, conversion_code(pieces[*p].at(r), pieces[*p].type, result.type));
-    });
-  }
   result.layout.row_names = common_row_names(parts, rows);
   result.layout.col_names = joined_col_names(parts);
   return by_row ? transposed(code, result) : result;

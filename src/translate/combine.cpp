@@ -65,6 +65,10 @@ Value joined_values(Code& code, const std::vector<Value>& parts, Type type) {
     return store->view(length);
   }
   return lazy(code, type, length, sources, 2, [=, &code](const Text& i) {
+    const Index place = literal_index(i).value_or(INT_MAX);
+    for (std::size_t p = 0; p < parts.size() && ends[p].known >= 0; ++p) {
+      if (place < ends[p].known) return parts[p].at(text(place - (p > 0 ? ends[p - 1].known : 0)));
+    }
     Text element = code.variable(about(type).c_name);
     for (std::size_t p = 0; p < parts.size(); ++p) {
       const Text test = text("if (", i, " < ", ends[p].code, ")");

@@ -193,6 +193,10 @@ bool team_is_faster(const Translation& translation, Index count, bool by_column)
   const bool sorts = translation.compiled().sharing.sorts;
   const Index length = translation.shared_work();
   if (current.is_cpu() || length < current.group_size()) return false;
+  if (translation.compiled().sharing.writes_in_step &&
+      length < kLeastElementsInLane * current.group_size()) {
+    return false;
+  }
   // All of a team's work-items make the loops that are not shared. That is free only while each
   // compute unit has no more than two teams.
   const Index serial = translation.serial_work();

@@ -17,14 +17,17 @@ constexpr std::size_t kSumsInDots = 8;
 // operands' elements are computed once for each tile, and need not be stored.
 class TiledProduct {
  public:
-  TiledProduct(Code& code, const Value& x, const Value& y, const Extent& inner, bool symmetric)
+  // Gives column k of x and row k of y, as doubles.
+  using Operands = std::function<std::pair<Element, Element>(const Text& k)>;
+
+  TiledProduct(Code& code, Index rows, Index cols, const Extent& inner, bool symmetric,
+               Operands operands)
       : code_(code),
-        x_(x),
-        y_(y),
+        operands_(std::move(operands)),
         inner_(inner),
         symmetric_(symmetric),
-        rows_(x.layout.rows.known),
-        cols_(y.layout.cols.known),
+        rows_(rows),
+        cols_(cols),
         is_whole_((symmetric ? rows_ * (rows_ + 1) / 2 : rows_ * cols_) <= kMostSums),
         store_(std::make_shared<Store>(code, Type::float64, rows_ * cols_, kSmallMatrix)) {}
 
@@ -46,7 +49,7 @@ class TiledProduct {
       const std::vector<Text> rows = places(rows_, down.at(tile));
       write_tile(rows, places(cols_, across.at(tile)));
     });
-    return as_matrix(store_->view(length), x_.layout.rows, y_.layout.cols);
+    return as_matrix(store_->view(length), Extent::of(rows_), Extent::of(cols_));
   }
 
  private:
@@ -78,12 +81,9 @@ class TiledProduct {
     Accumulator::add_each(totals, inner_, [&](auto& shares, const Text& k) {
       std::vector<Text> a(rows.size());
       std::vector<Text> b(cols.size());
-      for (std::size_t r = 0; r < a.size(); ++r) {
-        a[r] = code_.convert(x_.at(rows[r], k), x_.type, Type::float64);
-      }
-      for (std::size_t c = 0; c < b.size(); ++c) {
-        b[c] = code_.convert(y_.at(k, cols[c]), y_.type, Type::float64);
-      }
+      const auto [x, y] = operands_(k);
+      std::transform(rows.begin(), rows.end(), a.begin(), x);
+      std::transform(cols.begin(), cols.end(), b.begin(), y);
       for (std::size_t cell = 0; cell < cells.size(); ++cell) {
         const Text total = sum(shares, cell);
         code_.line(total, " = fma(", a[cells[cell].first], ", ", b[cells[cell].second], ", ", total,
@@ -100,8 +100,7 @@ class TiledProduct {
   }
 
   Code& code_;
-  const Value& x_;
-  const Value& y_;
+  Operands operands_;
   const Extent& inner_;
   bool symmetric_;
   Index rows_, cols_;
@@ -144,7 +143,11 @@ Value product(Code& code, const Value& x, const Value& y, bool symmetric = false
   const Index cols = y.layout.cols.known;
   const bool in_tiles = inner.most > kShort && std::min(rows, cols) > 0 &&
                         std::max(rows, cols) > 1 && std::max(rows, cols) <= kShort;
-  Value result = in_tiles ? TiledProduct(code, x, y, inner, symmetric).write()
+  const auto operands = [&](const Text& k) -> std::pair<Element, Element> {
+    return {[&, k](const Text& r) { return code.convert(x.at(r, k), x.type, Type::float64); },
+            [&, k](const Text& c) { return code.convert(y.at(k, c), y.type, Type::float64); }};
+  };
+  Value result = in_tiles ? TiledProduct(code, rows, cols, inner, symmetric, operands).write()
                           : lazy_product(code, x, y, inner);
   result.layout.row_names = x.layout.row_names;
   result.layout.col_names = y.layout.col_names;
@@ -185,6 +188,31 @@ Value cross_product(Call& call) {
   return product(call.code, x, transposed(call.code, y), alone);
 }
 
+// .weighted_products(row_at, n, width) is X'WX, where row_at(i) gives a row of X and then its
+// weight. A row of weight 0 may hold anything.
+Value weighted_products(Call& call) {
+  Code& code = call.code;
+  const Function row_at = call.function("row_at");
+  const Extent n = as_extent(code, call.numbers("n"));
+  const auto width = static_cast<Index>(call.translator.constant(call.value("width"), "`width`"));
+  const Region region(call.translator, call.caller, {});
+  const auto operands = [&](const Text& k) -> std::pair<Element, Element> {
+    const Value given = call.invoke(row_at, {single(Type::integer, code.let_int(plus(k, "1")))});
+    const Value row = converted(code, given, Type::float64);
+    const Text weight = row.at(text(width));
+    const Text cells = code.variable("real", text("[", width, "]"));
+    for (Index j = 0; j < width; ++j) {
+      const Text element = row.at(text(j));
+      code.line(cells, "[", j, "] = ", weight, " == 0 ? 0 : ", element, ";");
+    }
+    return {[=, &code](const Text& r) {
+              return code.let(Type::float64, text(weight, " * ", cells, "[", r, "]"));
+            },
+            [=](const Text& c) { return text(cells, "[", c, "]"); }};
+  };
+  return TiledProduct(code, width, width, n, true, operands).write();
+}
+
 Value outer(Call& call) {
   Code& code = call.code;
   const Value x = stored_if_costly(code, call.numbers("X"));
@@ -216,6 +244,7 @@ const Builtins kBuiltins = {
     {"%*%", "x y", multiply},
     {"crossprod", "x y", cross_product},
     {"tcrossprod", "x y", cross_product},
+    {".weighted_products", "row_at n width", weighted_products},
     {"outer", "X Y FUN ...", outer},
 };
 

@@ -9,7 +9,8 @@ namespace gpufuse::translate {
 struct Sharing {
   std::vector<Extent> shared_loops;  // the length of each loop that a team divides
   std::vector<Extent> serial_loops;  // and of each long one with nothing to divide
-  bool forbids_team = false;         // it writes scratch memory one element at a time
+  bool forbids_team = false;         // it writes a long vector one element at a time
+  bool writes_in_step = false;       // it does so only to a small matrix, between barriers
   bool team_needs_scratch = false;
   bool sorts = false;  // or selects from a long vector
   int reductions = 0;

@@ -14,7 +14,7 @@ constexpr int kMaxElementStatements = 60;
 
 }  // namespace
 
-Store::Store(Code& code, Type type, Index most, Index most_private) : code_(code), type_(type) {
+Store::Store(Code& code, Type type, Index most, Index most_private) : code_(code), type_(type), is_small_(most <= kShort * kShort) {
   in_scratch_ = most > most_private || (most > 1 && code.private_cells + most > kMaxPrivateCells);
   if (in_scratch_) {
     code.uses_scratch = code.sharing.team_needs_scratch = true;
@@ -37,8 +37,15 @@ Text Store::cell(const Text& i) const {
 }
 
 void Store::set(const Text& i, const Text& element) {
-  code_.sharing.forbids_team |= in_scratch_;
-  put(i, element);
+  if (!in_scratch_ || !is_small_ || code_.in_shared_loop) {
+    code_.sharing.forbids_team |= in_scratch_;
+    return put(i, element);
+  }
+  code_.sharing.writes_in_step = true;
+  const Text value = code_.let(type_, element);
+  code_.line("GF_TEAM_BARRIER;");
+  put(i, value);
+  code_.line("GF_TEAM_BARRIER;");
 }
 
 void Store::put(const Text& i, const Text& element) {

@@ -15,7 +15,8 @@ class Store : public std::enable_shared_from_this<Store> {
 
   // Makes room, and keeps the first `kept` elements.
   void reserve(const Extent& length, const Text& kept = "0");
-  // A team has one scratch for all its work-items, so a function that sets a cell there gets none.
+  // A team has one scratch for all its work-items, so they set a cell there in step.
+  // That is slow, and a function that does it to a long vector gets no team.
   void set(const Text& i, const Text& element);
   // The same where the caller keeps a team's work-items from racing, as shared_writes() does.
   void put(const Text& i, const Text& element);
@@ -36,6 +37,7 @@ class Store : public std::enable_shared_from_this<Store> {
 
   Code& code_;
   Type type_;
+  bool is_small_;
   bool in_scratch_;
   Text name_;
   int version_ = 0;

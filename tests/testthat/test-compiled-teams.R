@@ -97,3 +97,26 @@ test_that("a few long calls span several work-groups", {
     expect_error(gpu_map(function(a) sum(X[rows, a]), 1:2), "out of bounds"), "each_in_stages"
   )
 })
+
+test_that("a team shares a long least-squares fit, and loses no accuracy", {
+  withr::local_seed(9)
+  year <- 2000 + runif(600, 0, 20)
+  X <- cbind(1, year)
+  Y <- rbind(rnorm(600), 3 * year + rnorm(600))
+  expect_teams(expect_applies(function(y) unname(coef(lm.fit(X, y))), Y, tolerance = 1e-10))
+})
+
+test_that("a team fits a wide model, whose small matrices it writes in step", {
+  skip_without_device()
+  skip_if(gpu_device()$type != "gpu", "PoCL cannot compile so many barriers")
+  n <- 4200
+  withr::local_seed(9)
+  w <- c(0, runif(n - 1))
+  for (p in c(9, 20)) {
+    X <- matrix(rnorm(n * p), n)
+    # The second response nearly lies in the span of the columns, and needs the second pass.
+    Y <- rbind(c(rnorm(n - 1), NA), drop(X %*% 1:p) + 1e-3 * rnorm(n))
+    fits <- function(y) c(coef(summary(lm(y ~ X, weights = w)))[-1, 1:2])
+    expect_teams(expect_applies(fits, Y, tolerance = 1e-9))
+  }
+})
