@@ -72,8 +72,8 @@
 #'
 #' @section Speed:
 #' Usually one thread of the device makes each call. On a GPU, many threads share a call's
-#' summaries, quantiles, sorts and cross-products of long vectors. They cannot if the function
-#' fills a vector of over 64 elements one element at a time, as a loop or `cumsum()` does.
+#' summaries, quantiles, sorts, cross-products and model fits of long vectors. They cannot if the
+#' function fills a long vector one element at a time, as a loop or `cumsum()` does.
 #' `sort(x, partial =)` sorts all of `x`, so only the positions in `partial` are sure to match R's.
 #'
 #' @section Limits:

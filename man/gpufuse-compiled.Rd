@@ -131,8 +131,8 @@ zero gives up too, unless it is written with a minus sign or is the end of a ran
 \section{Speed}{
 
 Usually one thread of the device makes each call. On a GPU, many threads share a call's
-summaries, quantiles, sorts and cross-products of long vectors. They cannot if the function
-fills a vector of over 64 elements one element at a time, as a loop or \code{cumsum()} does.
+summaries, quantiles, sorts, cross-products and model fits of long vectors. They cannot if the
+function fills a long vector one element at a time, as a loop or \code{cumsum()} does.
 \code{sort(x, partial =)} sorts all of \code{x}, so only the positions in \code{partial} are sure to match R's.
 }
 

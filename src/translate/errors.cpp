@@ -1,6 +1,7 @@
 // Errors, warnings and output.
 //
 // Handlers never run on the device. A call that would reach one gives up, and R repeats it.
+#include "translate/accumulator.h"
 #include "translate/builtin.h"
 
 namespace gpufuse::translate {
@@ -44,7 +45,12 @@ Value stop_if_not(Call& call) {
       if (test.known->front() == 1) continue;
       if (is_certain_in_form(call.caller)) code.refuse(cause);
     }
-    code.loop(test.length, [&](const Text& i) { code.require(test.at(i) + " > 0", cause); });
+    if (test.length.most <= kShort) {
+      code.loop(test.length, [&](const Text& i) { code.require(test.at(i) + " > 0", cause); });
+      continue;
+    }
+    const auto fails = [&](const Text& i) { return code.let_int(test.at(i) + " <= 0"); };
+    require_none(code, lazy(code, Type::logical, test.length, {&test}, 1, fails), cause);
   }
   return {};
 }

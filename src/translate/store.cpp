@@ -14,7 +14,8 @@ constexpr int kMaxElementStatements = 60;
 
 }  // namespace
 
-Store::Store(Code& code, Type type, Index most, Index most_private) : code_(code), type_(type), is_small_(most <= kShort * kShort) {
+Store::Store(Code& code, Type type, Index most, Index most_private)
+    : code_(code), type_(type), is_small_(most <= kShort * kShort) {
   in_scratch_ = most > most_private || (most > 1 && code.private_cells + most > kMaxPrivateCells);
   if (in_scratch_) {
     code.uses_scratch = code.sharing.team_needs_scratch = true;
