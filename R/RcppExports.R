@@ -461,6 +461,42 @@ cpp_end_span <- function(id) {
     invisible(.Call(`_gpufuse_cpp_end_span`, id))
 }
 
+cpp_evaluator <- function() {
+    .Call(`_gpufuse_cpp_evaluator`)
+}
+
+cpp_in_scope <- function() {
+    .Call(`_gpufuse_cpp_in_scope`)
+}
+
+cpp_attempted_call <- function() {
+    .Call(`_gpufuse_cpp_attempted_call`)
+}
+
+lift <- function(x) {
+    .Call(`_gpufuse_lift`, x)
+}
+
+unwrap <- function(x) {
+    .Call(`_gpufuse_unwrap`, x)
+}
+
+cpp_followed <- function(f) {
+    .Call(`_gpufuse_cpp_followed`, f)
+}
+
+cpp_note_stayed <- function(reason) {
+    invisible(.Call(`_gpufuse_cpp_note_stayed`, reason))
+}
+
+cpp_reported_call <- function() {
+    .Call(`_gpufuse_cpp_reported_call`)
+}
+
+cpp_take_report <- function() {
+    .Call(`_gpufuse_cpp_take_report`)
+}
+
 cpp_join <- function(parts, lengths, cols) {
     .Call(`_gpufuse_cpp_join`, parts, lengths, cols)
 }

@@ -26,11 +26,8 @@ define("append", "Building", device = TRUE, compiled = function(x, values, after
   c(x[before], values, x[length(before) + seq_len(length(x) - length(before))])
 })
 
-# These two methods read their arguments' expressions.
-define(c("cbind", "rbind"), "Building", device = TRUE, compiled = TRUE)
-
-#' @export
-cbind.gpuArray <- function(..., deparse.level = 1) {
+# These two read their arguments' expressions.
+define("cbind", "Building", on = "...", compiled = TRUE, direct = function(..., deparse.level = 1) {
   if (missing(deparse.level)) deparse.level <- generics_level(parent.frame())
   if (any(vapply(list(...), is.data.frame, NA))) {
     return(cbind.data.frame(...))
@@ -38,16 +35,15 @@ cbind.gpuArray <- function(..., deparse.level = 1) {
   # The method for time series names every column after its expression.
   if (any(vapply(list(...), inherits, NA, "ts"))) deparse.level <- 2
   bind(base::cbind, 2, label_vectors(list(...), substitute(list(...)), deparse.level))
-}
+})
 
-#' @export
-rbind.gpuArray <- function(..., deparse.level = 1) {
+define("rbind", "Building", on = "...", compiled = TRUE, direct = function(..., deparse.level = 1) {
   if (missing(deparse.level)) deparse.level <- generics_level(parent.frame())
   if (any(vapply(list(...), is.data.frame, NA))) {
     return(do.call(rbind.data.frame, fetch_all(list(...))))
   }
   bind(base::rbind, 1, label_vectors(list(...), substitute(list(...)), deparse.level))
-}
+})
 
 # Older R does not pass deparse.level on to methods, but calls them from the generic's frame.
 generics_level <- function(frame) get0("deparse.level", frame, inherits = FALSE, ifnotfound = 1)

@@ -1,7 +1,7 @@
 # Diagonals.
 
 define("diag", "Building",
-  via = "mask",
+  via = "mask", grows = TRUE,
   before = quote({
     sized <- !missing(nrow) || !missing(ncol)
     if (is.matrix(x) && sized) {

@@ -1,7 +1,7 @@
 # outer() and sweep(), which give a function lazy views that repeat their operands.
 
 define("outer", "Margins",
-  via = "mask", on = c("X", "Y"), rounds = TRUE, compiled = TRUE,
+  via = "mask", on = c("X", "Y"), rounds = TRUE, grows = TRUE, compiled = TRUE,
   before = quote(if (!identical(FUN, "*")) FUN <- users_function(FUN)),
   cost = alist(work = as.double(length(X)) * length(Y), weight = 8),
   device = function(X, Y, FUN = "*", ...) {

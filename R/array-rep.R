@@ -1,7 +1,7 @@
 # Repeats, reversals and differences.
 
 define("rep", "Building",
-  compiled = TRUE,
+  compiled = TRUE, grows = TRUE,
   before = quote({
     each <- optional_count(each, "each", 1)
     length.out <- optional_count(length.out, "length.out", NA)
@@ -49,14 +49,14 @@ check_times <- function(times, spread) {
 
 define("rep_len", "Building",
   before = quote(length.out <- check_sizes(length.out, "length.out", most = 2^52)),
-  cost = moving(work = length.out), compiled = TRUE,
+  cost = moving(work = length.out), grows = TRUE, compiled = TRUE,
   device = function(x, length.out) {
     need_elements(x)
     cpp_recycle(x, length.out)
   }
 )
 
-define("rep.int", "Building", compiled = TRUE, direct = function(x, times) {
+define("rep.int", "Building", grows = TRUE, compiled = TRUE, direct = function(x, times) {
   if (holds_numbers(x)) rep(with_attributes(x), times) else rep.int(fetch(x), times)
 })
 

@@ -84,7 +84,7 @@ misfit_warning <- function(n, sizes) {
 }
 
 define("matrix", "Building",
-  via = "mask", on = "data", compiled = TRUE,
+  via = "mask", on = "data", grows = TRUE, compiled = TRUE,
   before = quote({
     sizes <- matrix_extents(data, nrow, ncol, c(missing(nrow), missing(ncol)))
     # An empty matrix needs none of the values.
@@ -113,7 +113,7 @@ matrix_extents <- function(data, nrow, ncol, left_out) {
 }
 
 define("array", "Building",
-  via = "mask", on = "data", compiled = TRUE,
+  via = "mask", on = "data", grows = TRUE, compiled = TRUE,
   before = quote(dim <- stats::setNames(check_sizes(dim, "dim", single = FALSE), names(dim))),
   cost = moving(work = prod(dim)),
   device = function(data = NA, dim = length(data), dimnames = NULL) {

@@ -141,7 +141,7 @@ define(c("list", "as.list", "unlist", "with", "$"), "Lists", compiled = TRUE)
 
 define(
   c(
-    "as.numeric", "as.double", "as.vector", "as.matrix", "is.logical", "is.integer", "is.double",
+    "as.numeric", "as.vector", "as.matrix", "is.logical", "is.integer", "is.double",
     "is.numeric", "is.null", "is.matrix"
   ),
   "Types",
@@ -168,10 +168,7 @@ define("setNames", "Shape", "stats",
   forces = c("nm", "object"), compiled = function(object, nm) `names<-`(object, nm)
 )
 
-define(
-  c(":", "seq_len", "seq_along", "numeric", "double", "integer", "logical"), "Building",
-  compiled = TRUE
-)
+define(c(":", "seq_len", "seq_along"), "Building", compiled = TRUE)
 
 define("vector", "Building", compiled = function(mode = "logical", length = 0L) {
   switch(mode,

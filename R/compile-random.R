@@ -10,7 +10,14 @@
 .population <- function(x, counted) if (counted) floor(as.double(x)) else length(x)
 
 define_generator <- function(name, compiled, home = "stats") {
-  define(name, "Random numbers", home, compiled = compiled)
+  parameters <- names(formals(compiled))
+  # with_gpu() reaches the others through these.
+  scoped <- if (name == "sample.int") {
+    quote(draw_if_long(.name, if (missing(size)) n else size))
+  } else if (home == "stats" && name != "rmultinom") {
+    quote(draw_if_long(.name, n))
+  }
+  define(name, "Random numbers", home, forces = parameters, compiled = compiled, scoped = scoped)
 }
 
 # The families whose parameters are those of their row in the operation table.

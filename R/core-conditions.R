@@ -49,6 +49,9 @@ argument_label <- function(call, i) {
 # The call by which other code last entered the package. It follows callers, not the stack, because
 # in `gpu_eval(A + B)` the sum runs inside gpu_eval(). Frames of base R are looked through.
 user_call <- function() {
+  if (!is.null(attempted <- cpp_attempted_call())) {
+    return(attempted)
+  }
   parents <- sys.parents()
   home <- function(frame) environment(sys.function(frame))
   ours <- function(frame) {

@@ -32,12 +32,13 @@ utils::globalVariables(c(".name", ".itself", "_gpufuse_cpp_given_arguments"))
 #   before     An expression to evaluate first, on either side. It may assign arguments, or return.
 #   cost       An alist() of arguments for route(). The `operands` default to those in `on`.
 #   host       An expression for the host's result. The default calls the original on plain values.
+#   grows      Whether the work can be large although no argument is long.
 #   rounds     Whether host numbers in `on` count as floats beside a float array.
 #   wrap       See route().
 define <- function(names, topic, home = "base", on = "x", via = "method", generic_from = NULL,
                    when = NULL, forces = on, device = NULL, slices = NULL, compiled = NULL,
                    composite = NULL, direct = NULL, scoped = NULL, before = NULL, cost = alist(),
-                   host = NULL, rounds = FALSE, wrap = TRUE) {
+                   host = NULL, grows = FALSE, rounds = FALSE, wrap = TRUE) {
   fields <- mget(base::names(formals())[-1])
   for (name in names) {
     if (!is.null(registry[[name]])) stop("`", name, "` has two records.")
@@ -118,7 +119,7 @@ passed_on <- function(names) {
   stats::setNames(lapply(names, as.name), sub("...", "", names, fixed = TRUE))
 }
 
-original_of <- function(record) getExportedValue(record$home, record$name)
+original_of <- function(record) get(record$name, asNamespace(record$home))
 
 # The original, or another package's generic that adds classes to it.
 host_function <- function(name) attached$generics[[name]] %else% original_of(registry[[name]])

@@ -35,6 +35,7 @@ why_declined <- function(expr, leave = return(reason)) {
 }
 
 count_fallback <- function(reason, call = user_call()) {
+  if (!is.null(cpp_attempted_call())) abort("stay", reason)
   policy <- getOption("gpufuse.fallback", "allow")
   check_choice(policy, c("allow", "warn", "error"), "gpufuse.fallback")
   if (policy == "error") {

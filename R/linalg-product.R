@@ -21,12 +21,12 @@ define("t", "Products",
 )
 
 define("%*%", "Products",
-  via = "mask", on = c("x", "y"), generic_from = "4.3.0", compiled = TRUE,
+  via = "mask", on = c("x", "y"), grows = TRUE, generic_from = "4.3.0", compiled = TRUE,
   direct = function(x, y) multiply(.name, x, y, c(FALSE, FALSE))
 )
 
 define(c("crossprod", "tcrossprod"), "Products",
-  via = "mask", on = c("x", "y"), generic_from = "4.4.0", compiled = TRUE,
+  via = "mask", on = c("x", "y"), grows = TRUE, generic_from = "4.4.0", compiled = TRUE,
   direct = function(x, y = NULL, ...) {
     transposed <- if (.name == "crossprod") c(TRUE, FALSE) else c(FALSE, TRUE)
     if (transposed[2] && is.null(y) && !is.matrix(x) && !is.character(x)) {

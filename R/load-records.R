@@ -5,6 +5,7 @@ NULL
 
 masked_names <- records_with(function(record) is.element("mask", record$via))
 masked_homes <- unique(vapply(mget(masked_names, registry), function(record) record$home, ""))
+scope_names <- names_by_home()
 sliced_names <- records_with(function(record) !is.null(record$slices))
 
 local(for (record in as.list(registry)) {

@@ -95,15 +95,17 @@ gpu_rt <- function(n, df, ncp = 0, type = NULL) {
 #' @rdname gpu_runif
 #' @export
 gpu_rbinom <- function(n, size, prob, type = NULL) {
-  generate("rbinom", n, list(size = size, prob = prob), type, integer_limit = .Machine$integer.max)
+  generate("rbinom", n, list(size = size, prob = prob), type, integer_limit = integer_limits$rbinom)
 }
 
 #' @rdname gpu_runif
 #' @export
 gpu_rpois <- function(n, lambda, type = NULL) {
-  # Ten standard deviations below the largest integer.
-  generate("rpois", n, list(lambda = lambda), type, integer_limit = 2.147e9)
+  generate("rpois", n, list(lambda = lambda), type, integer_limit = integer_limits$rpois)
 }
+
+# The second is ten standard deviations below the largest integer.
+integer_limits <- list(rbinom = .Machine$integer.max, rpois = 2.147e9)
 
 # Counts are integers if their first parameter is at most `integer_limit`.
 generate <- function(name, n, parameters, type, integer_limit = NULL) {

@@ -16,9 +16,9 @@ Matrices have more in \link{gpufuse-linear-algebra}, \link{gpufuse-cor} and \lin
 
 \itemize{
 \item \strong{Association:} \code{cor}, \code{cov}
-\item \strong{Building:} \code{append}, \code{array}, \code{c}, \code{cbind}, \code{col}, \code{diag}, \verb{diag<-}, \code{embed}, \code{lower.tri}, \code{matrix}, \code{rbind}, \code{rep}, \code{rep.int}, \code{rep_len}, \code{row}, \code{toeplitz}, \code{upper.tri}
+\item \strong{Building:} \code{append}, \code{array}, \code{c}, \code{cbind}, \code{col}, \code{diag}, \verb{diag<-}, \code{double}, \code{embed}, \code{integer}, \code{logical}, \code{lower.tri}, \code{matrix}, \code{numeric}, \code{rbind}, \code{rep}, \code{rep.int}, \code{rep_len}, \code{row}, \code{toeplitz}, \code{upper.tri}
 \item \strong{Complex numbers:} \code{Arg}, \code{Conj}, \code{Im}, \code{Mod}, \code{Re}, \code{complex}
-\item \strong{Distances:} \code{cmdscale}, \code{dist}, \code{mahalanobis}
+\item \strong{Distances:} \code{as.matrix.dist}, \code{cmdscale}, \code{dist}, \code{mahalanobis}
 \item \strong{Distributions:} \code{dbeta}, \code{dbinom}, \code{dcauchy}, \code{dchisq}, \code{dexp}, \code{df}, \code{dgamma}, \code{dgeom}, \code{dlnorm}, \code{dlogis}, \code{dnbinom}, \code{dnorm}, \code{dpois}, \code{dt}, \code{dunif}, \code{dweibull}, \code{pbeta}, \code{pbinom}, \code{pcauchy}, \code{pchisq}, \code{pexp}, \code{pf}, \code{pgamma}, \code{pgeom}, \code{plnorm}, \code{plogis}, \code{pnbinom}, \code{pnorm}, \code{ppois}, \code{pt}, \code{punif}, \code{pweibull}, \code{qbeta}, \code{qbinom}, \code{qcauchy}, \code{qchisq}, \code{qexp}, \code{qf}, \code{qgamma}, \code{qgeom}, \code{qlnorm}, \code{qlogis}, \code{qnbinom}, \code{qnorm}, \code{qpois}, \code{qt}, \code{qunif}, \code{qweibull}
 \item \strong{Element-wise:} \code{ifelse}, \code{pmax}, \code{pmin}
 \item \strong{Equal values:} \code{\%in\%}, \code{anyDuplicated}, \code{duplicated}, \code{match}, \code{rle}, \code{unique}
@@ -40,7 +40,7 @@ Matrices have more in \link{gpufuse-linear-algebra}, \link{gpufuse-cor} and \lin
 \item \strong{Spectra:} \code{eigen}, \code{prcomp}, \code{svd}
 \item \strong{Subscripts:} \code{[}, \verb{[<-}, \code{[[}, \verb{[[<-}, \code{head}, \code{replace}, \code{rev}, \code{tail}
 \item \strong{Summaries:} \code{all}, \code{any}, \code{max}, \code{mean}, \code{min}, \code{prod}, \code{range}, \code{sum}
-\item \strong{Types:} \code{as.integer}, \code{as.logical}, \verb{mode<-}, \verb{storage.mode<-}
+\item \strong{Types:} \code{as.double}, \code{as.integer}, \code{as.logical}, \verb{mode<-}, \verb{storage.mode<-}
 }
 }
 

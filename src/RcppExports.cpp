@@ -1283,6 +1283,90 @@ BEGIN_RCPP
     return R_NilValue;
 END_RCPP
 }
+// cpp_evaluator
+SEXP cpp_evaluator();
+RcppExport SEXP _gpufuse_cpp_evaluator() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(cpp_evaluator());
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_in_scope
+bool cpp_in_scope();
+RcppExport SEXP _gpufuse_cpp_in_scope() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(cpp_in_scope());
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_attempted_call
+SEXP cpp_attempted_call();
+RcppExport SEXP _gpufuse_cpp_attempted_call() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(cpp_attempted_call());
+    return rcpp_result_gen;
+END_RCPP
+}
+// lift
+SEXP lift(SEXP x);
+RcppExport SEXP _gpufuse_lift(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(lift(x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// unwrap
+SEXP unwrap(SEXP x);
+RcppExport SEXP _gpufuse_unwrap(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(unwrap(x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_followed
+SEXP cpp_followed(SEXP f);
+RcppExport SEXP _gpufuse_cpp_followed(SEXP fSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type f(fSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_followed(f));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_note_stayed
+void cpp_note_stayed(const char* reason);
+RcppExport SEXP _gpufuse_cpp_note_stayed(SEXP reasonSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< const char* >::type reason(reasonSEXP);
+    cpp_note_stayed(reason);
+    return R_NilValue;
+END_RCPP
+}
+// cpp_reported_call
+SEXP cpp_reported_call();
+RcppExport SEXP _gpufuse_cpp_reported_call() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(cpp_reported_call());
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_take_report
+SEXP cpp_take_report();
+RcppExport SEXP _gpufuse_cpp_take_report() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(cpp_take_report());
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_join
 NodePtr cpp_join(SEXP parts, const std::vector<double>& lengths, Index cols);
 RcppExport SEXP _gpufuse_cpp_join(SEXP partsSEXP, SEXP lengthsSEXP, SEXP colsSEXP) {
@@ -1825,6 +1909,15 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_stop_trace", (DL_FUNC) &_gpufuse_cpp_stop_trace, 0},
     {"_gpufuse_cpp_begin_host_span", (DL_FUNC) &_gpufuse_cpp_begin_host_span, 1},
     {"_gpufuse_cpp_end_span", (DL_FUNC) &_gpufuse_cpp_end_span, 1},
+    {"_gpufuse_cpp_evaluator", (DL_FUNC) &_gpufuse_cpp_evaluator, 0},
+    {"_gpufuse_cpp_in_scope", (DL_FUNC) &_gpufuse_cpp_in_scope, 0},
+    {"_gpufuse_cpp_attempted_call", (DL_FUNC) &_gpufuse_cpp_attempted_call, 0},
+    {"_gpufuse_lift", (DL_FUNC) &_gpufuse_lift, 1},
+    {"_gpufuse_unwrap", (DL_FUNC) &_gpufuse_unwrap, 1},
+    {"_gpufuse_cpp_followed", (DL_FUNC) &_gpufuse_cpp_followed, 1},
+    {"_gpufuse_cpp_note_stayed", (DL_FUNC) &_gpufuse_cpp_note_stayed, 1},
+    {"_gpufuse_cpp_reported_call", (DL_FUNC) &_gpufuse_cpp_reported_call, 0},
+    {"_gpufuse_cpp_take_report", (DL_FUNC) &_gpufuse_cpp_take_report, 0},
     {"_gpufuse_cpp_join", (DL_FUNC) &_gpufuse_cpp_join, 3},
     {"_gpufuse_cpp_resize", (DL_FUNC) &_gpufuse_cpp_resize, 2},
     {"_gpufuse_cpp_classed", (DL_FUNC) &_gpufuse_cpp_classed, 2},

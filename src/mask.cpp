@@ -3,18 +3,16 @@
 
 #include <vector>
 
+#include "bridge/syntax.h"
 #include "gpufuse_types.h"
-
-#if R_VERSION < R_Version(4, 5, 0)
-#define R_ClosureBody BODY
-#endif
 
 // A closure's body as R runs it, which body() would give as source.
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_byte_code(SEXP closure) { return R_ClosureBody(closure); }
+SEXP cpp_byte_code(SEXP closure) { return gpufuse::code_of(closure); }
 
 // For do.call() in `frame`: an argument `name = name` for each of its `parameters` that the caller
 // gave. With `fetchers`, each value passes through the function named there, unless that is "".
+// They may also be a list of functions and NULLs.
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_given_arguments(SEXP frame, SEXP parameters, SEXP fetchers) {
   const auto ask = [frame](const char* function, SEXP argument) {
@@ -23,14 +21,19 @@ SEXP cpp_given_arguments(SEXP frame, SEXP parameters, SEXP fetchers) {
     return Rf_eval(call, frame);
   };
   const auto fetches = [fetchers](R_xlen_t k) {
+    if (TYPEOF(fetchers) == VECSXP) return !Rf_isNull(VECTOR_ELT(fetchers, k));
     return !Rf_isNull(fetchers) && STRING_ELT(fetchers, k) != R_BlankString;
+  };
+  const auto fetcher = [fetchers](R_xlen_t k) {
+    if (TYPEOF(fetchers) == VECSXP) return VECTOR_ELT(fetchers, k);
+    return Rf_installChar(STRING_ELT(fetchers, k));
   };
   const Rcpp::Shield<SEXP> head(Rf_cons(R_NilValue, R_NilValue));
   SEXP last = head;
   const auto add = [&](SEXP symbol, SEXP tag, R_xlen_t k) {
     last = SETCDR(last, Rf_cons(symbol, R_NilValue));
     SET_TAG(last, tag);
-    if (fetches(k)) SETCAR(last, Rf_lang2(Rf_installChar(STRING_ELT(fetchers, k)), symbol));
+    if (fetches(k)) SETCAR(last, Rf_lang2(fetcher(k), symbol));
   };
   for (R_xlen_t k = 0; k < XLENGTH(parameters); ++k) {
     SEXP symbol = Rf_installChar(STRING_ELT(parameters, k));

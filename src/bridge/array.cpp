@@ -7,6 +7,7 @@
 #include "bridge/callers.h"
 #include "bridge/progression.h"
 #include "bridge/settings.h"
+#include "bridge/uploads.h"
 #include "schedule/policy.h"
 #include "schedule/stream.h"
 
@@ -169,8 +170,9 @@ NodePtr node_of(SEXP x, bool as_float, Numbers accepted) {
   Type type = type_of(x, accepted);
   if (as_float && !is_gpu(x)) type = as_floats(type);
   if (node) return convert(node, type);
+  if (altrep == nullptr) return uploaded(x, type);
   node = copy_to_device(host_array(x), type);
-  if (altrep != nullptr && is_gpu(x)) keep_node(altrep, node);
+  if (is_gpu(x) || (is_in_scope() && !as_float)) keep_node(altrep, node);
   return node;
 }
 

@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "bridge/array.h"
+#include "bridge/placement.h"
 #include "bridge/settings.h"
 #include "bridge/syntax.h"
+#include "bridge/uploads.h"
 #include "memory/heuristics.h"
 
 namespace gpufuse {
@@ -51,12 +53,14 @@ bool was_made_by_reader(SEXP x) { return !ALTREP(x) && Rf_xlength(x) >= 100000 &
 }  // namespace
 
 void note_download(SEXP x, bool asked) {
+  // What with_gpu() leaves on the device is a plain value, which anything may read.
+  if (Rf_isObject(x) == FALSE || running_attempt() != nullptr) return;
   if (static_cast<double>(XLENGTH(x)) < std::max(kSmallLength, min_length())) return;
   note_reader(Rcpp::Shield<SEXP>(call_with("note_download", Rf_ScalarLogical(asked ? 1 : 0))));
 }
 
 bool serves_host_reader(double length) {
-  if (heuristics().host_reader.reads == 0 || length < kSmallLength) return false;
+  if (heuristics().host_reader.reads == 0 || length < kSmallLength || is_in_scope()) return false;
   const int serves = Rf_asLogical(call_with("is_called_from", reader_frame()));
   if (serves == NA_LOGICAL) heuristics().host_reader = {};
   return serves == TRUE;
@@ -64,7 +68,7 @@ bool serves_host_reader(double length) {
 
 bool stays_with_host_reader(const std::vector<SEXP>& operands, double weight, double size) {
   Heuristics::HostReader& state = heuristics().host_reader;
-  if (size < kSmallLength || weight > kLightWeight) return false;
+  if (size < kSmallLength || weight > kLightWeight || is_in_scope()) return false;
   if (std::any_of(operands.begin(), operands.end(), was_made_by_reader)) {
     const Rcpp::Shield<SEXP> call(Rf_lang1(Rf_install("calling_package_frame")));
     note_reader(Rcpp::Shield<SEXP>(eval_in_package(call)));

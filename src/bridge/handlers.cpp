@@ -4,6 +4,7 @@
 
 #include <string_view>
 
+#include "bridge/placement.h"
 #include "bridge/syntax.h"
 
 namespace gpufuse {
@@ -92,7 +93,9 @@ SEXP read_frames(std::vector<int>& handlers) {
     // A frame that a list refers to keeps its arguments shared, and the next `[<-` would copy them.
     SETCAR(cell, R_NilValue);
   }
-  if (SEXP entry = entry_frame(innermost, depth)) {
+  if (const Attempt* attempt = running_attempt()) {
+    SET_VECTOR_ELT(origin, kCall, attempt->call);
+  } else if (SEXP entry = entry_frame(innermost, depth)) {
     SET_VECTOR_ELT(origin, kCall, Rf_eval(own_call, entry));
     SET_VECTOR_ELT(origin, kGeneric, generic_of(entry));
   }

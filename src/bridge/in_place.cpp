@@ -150,7 +150,7 @@ bool replace_in_place(SEXP x, SEXP subscripts, SEXP value, bool on_host) {
   const std::vector<SEXP> given = elements_of(subscripts);
   // The method of a subclass may have kept the array before it called ours.
   if (obstacle(x, Numbers::any) != nullptr || obstacle(value, Numbers::any) != nullptr ||
-      XLENGTH(value) == 0 || has_subclass(x) ||
+      XLENGTH(value) == 0 || (is_gpu(x) && has_subclass(x)) ||
       !std::all_of(given.begin(), given.end(), is_position)) {
     return false;
   }

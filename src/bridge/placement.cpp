@@ -14,6 +14,7 @@
 #include "bridge/altrep.h"
 #include "bridge/callers.h"
 #include "bridge/settings.h"
+#include "bridge/uploads.h"
 #include "memory/context.h"
 #include "memory/heuristics.h"
 
@@ -26,9 +27,14 @@ struct Costs {
   // Of nanoseconds: opening the device, and compiling a loop's few kernels.
   double opening;
   double compiling;
+  // Of nanoseconds, for plain operands: one call, and moving an element there and its result back.
+  double calling;
+  double moving;
+  // The share of base R's time that the device takes for the work itself.
+  double share;
 };
-constexpr Costs kGpu{kSmallLength, 300e6, 300e6};
-constexpr Costs kCpu{2e5, 100e6, 1500e6};
+constexpr Costs kGpu{kSmallLength, 300e6, 300e6, 30e3, 1, 0.02};
+constexpr Costs kCpu{2e5, 100e6, 1500e6, 200e3, 10, 0.75};
 
 constexpr double kLargeSize = 1e6;
 // Nanoseconds of base R from which one call gains, however short its arrays.
@@ -41,7 +47,8 @@ using Account = Heuristics::Account;
 // never used, so that each has two neighbours.
 Account* account_for(double size) {
   static_assert(kLargeSize < 1 << 20);
-  const double place = Heuristics::kAccountsPerDoubling * std::log2(std::max(size, 1.0));
+  const double place =
+      Heuristics::kAccountsPerDoubling * std::log2(std::clamp(size, 1.0, kLargeSize));
   return &heuristics().accounts.at(1 + static_cast<int>(place));
 }
 
@@ -59,6 +66,23 @@ bool device_is_a_cpu() {
   return position >= 0 && found_devices().devices[position].info.type == "cpu";
 }
 
+constexpr const char* kTooSmall = "it is too small to gain";
+const char* reason_for_host = kTooSmall;
+
+bool stays(const char* reason) {
+  reason_for_host = reason;
+  return false;
+}
+
+// The user has not asked for these operands to move, so they do only once that would have paid.
+bool pays_for_moving(const Work& work, const Costs& costs) {
+  if (work.mover == nullptr) return true;
+  const double saving = work.nanoseconds * (1 - costs.share) - costs.calling;
+  if (saving <= 0) return stays(kTooSmall);
+  return add_saving(work.mover, saving) >= work.moving * costs.moving ||
+         stays("moving its data would take longer");
+}
+
 bool middling_work_moves(const Work& work) {
   Account* account = account_for(work.size);
   account->nanoseconds += work.nanoseconds;
@@ -66,20 +90,44 @@ bool middling_work_moves(const Work& work) {
   const bool due = work.resident || account[-1].moved || account->moved || account[1].moved ||
                    host_route_is_watched();
   // Learning the kind of device starts its driver, so until then it is taken for a GPU.
-  if (!due && !has_paid(*account, kGpu)) return false;
+  constexpr const char* kNotDue = "it is too brief to pay for starting the device and compiling";
+  if (!due && !has_paid(*account, kGpu)) return stays(kNotDue);
   if (host_route_is_watched()) return true;
-  if (chosen_device() < 0 || (work.dense && device_is_a_cpu())) return false;
+  if (chosen_device() < 0) return stays("there is no device");
+  if (work.dense && device_is_a_cpu()) return stays("R's own libraries beat a CPU device at it");
   const Costs& costs = device_is_a_cpu() ? kCpu : kGpu;
-  if (is_small(work, costs) || (!due && !has_paid(*account, costs))) return false;
+  if (is_small(work, costs)) return stays(kTooSmall);
+  if (!due && !has_paid(*account, costs)) return stays(kNotDue);
+  if (work.nanoseconds > 0 && !pays_for_moving(work, costs)) return false;
   if (work.nanoseconds > 0) account->moved = true;
   return true;
 }
 
 bool worth_the_device(const Work& work) {
+  reason_for_host = kTooSmall;
   if (const std::optional<double> least = given_min_length()) return work.elements >= *least;
   if (is_small(work, kGpu)) return false;
-  if (work.size < kLargeSize) return middling_work_moves(work);
+  const bool is_placed = running_attempt() != nullptr && running_attempt()->is_placed;
+  const bool is_asked_for = work.size >= kLargeSize && (!is_in_scope() || work.nanoseconds == 0);
+  if (!is_placed && !is_asked_for) return middling_work_moves(work);
   return !work.dense || host_route_is_watched() || !device_is_a_cpu();
+}
+
+Place place_alone(const Work& work) {
+  if (work.kept_on_host || !worth_the_device(work)) return Place::host;
+  return chosen_device() >= 0 ? Place::device : Place::host_route;
+}
+
+// Notes x if it is a plain operand that would have to be uploaded.
+void count_upload(SEXP x, Work& work) {
+  const auto length = static_cast<double>(Rf_xlength(x));
+  if (length < kSmallLength || Rf_isVectorAtomic(x) == FALSE) return;
+  if (is_uploaded(x)) {
+    work.resident = true;
+    return;
+  }
+  work.moving += length;
+  if (work.mover == nullptr || Rf_xlength(x) > Rf_xlength(work.mover)) work.mover = x;
 }
 
 }  // namespace
@@ -90,7 +138,9 @@ Work work_on(const std::vector<SEXP>& operands, double weight, double count) {
   for (SEXP x : operands) {
     work.size = std::max(work.size, static_cast<double>(Rf_xlength(x)));
     SEXP altrep = find_altrep(x);
-    work.resident = work.resident || (altrep != nullptr && has_node(altrep));
+    const bool is_resident = altrep != nullptr && has_node(altrep);
+    work.resident = work.resident || is_resident;
+    if (!is_resident && is_in_scope()) count_upload(x, work);
   }
   work.kept_on_host = stays_with_host_reader(operands, weight, work.size);
   work.elements = work.size;
@@ -99,8 +149,24 @@ Work work_on(const std::vector<SEXP>& operands, double weight, double count) {
 }
 
 Place place(const Work& work) {
-  if (work.kept_on_host || !worth_the_device(work)) return Place::host;
-  return chosen_device() >= 0 ? Place::device : Place::host_route;
+  // What an operator takes for an element, for a question that names no cost.
+  constexpr double kLightWeight = 2;
+  Attempt* attempt = running_attempt();
+  if (attempt == nullptr || attempt->is_placed) return place_alone(work);
+  Work judged = work;
+  if (judged.nanoseconds == 0) judged.nanoseconds = judged.size * kLightWeight;
+  if (judged.nanoseconds > attempt->work.nanoseconds) attempt->work = judged;
+  const Place where = place_alone(judged);
+  attempt->is_placed = where == Place::device;
+  if (where == Place::host && !is_small(judged, kGpu)) throw Error("stay", "");
+  return where;
+}
+
+const char* why_on_host() { return reason_for_host; }
+
+Attempt*& running_attempt() {
+  static Attempt* attempt = nullptr;
+  return attempt;
 }
 
 bool may_move_later(double length) { return length >= kSmallLength && !given_min_length(); }

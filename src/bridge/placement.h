@@ -20,6 +20,9 @@ struct Work {
   bool dense = false;
   // See callers.h.
   bool kept_on_host = false;
+  // Inside with_gpu(): the elements that would have to be uploaded, and the operand with the most.
+  double moving = 0;
+  SEXP mover = nullptr;
 };
 
 // Work on the operands' elements, or on `count` of them if that is more, at `weight` ns each.
@@ -35,6 +38,18 @@ enum class Place {
 
 // Every call that may use the device asks this one function.
 Place place(const Work& work);
+
+// Why the work that place() has last left on the host is there, to follow "because".
+const char* why_on_host();
+
+// A call that with_gpu() is trying on the device (scope/offload.h). Its first large work decides
+// for all of it: there place() throws an Error of the kind "stay" unless that goes to the device.
+struct Attempt {
+  SEXP call;
+  bool is_placed = false;
+  Work work{};
+};
+Attempt*& running_attempt();
 
 // Whether an array of this length, made on the host, may be wanted on the device later.
 bool may_move_later(double length);

@@ -6,6 +6,7 @@
 
 #if R_VERSION < R_Version(4, 5, 0)
 #define R_ClosureFormals FORMALS
+#define R_ClosureBody BODY
 #define R_ClosureEnv CLOENV
 #define R_ParentEnv ENCLOS
 #endif
@@ -103,6 +104,8 @@ std::shared_ptr<const Syntax> syntax_of(SEXP closure) {
 }
 
 SEXP environment_of(SEXP closure) { return R_ClosureEnv(closure); }
+SEXP formals_of(SEXP closure) { return R_ClosureFormals(closure); }
+SEXP code_of(SEXP closure) { return R_ClosureBody(closure); }
 SEXP parent_of(SEXP environment) { return R_ParentEnv(environment); }
 
 SEXP symbol_of(const std::string& name) {

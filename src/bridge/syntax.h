@@ -9,6 +9,9 @@ namespace gpufuse {
 // Closures made by one piece of code get the same tree.
 std::shared_ptr<const translate::Syntax> syntax_of(SEXP closure);
 SEXP environment_of(SEXP closure);
+SEXP formals_of(SEXP closure);
+// The body as R runs it, which may be byte code.
+SEXP code_of(SEXP closure);
 SEXP parent_of(SEXP environment);
 // `name` is in UTF-8.
 SEXP symbol_of(const std::string& name);

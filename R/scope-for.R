@@ -1,0 +1,1 @@
+scoped_for <- function(call, values, frame) FALSE

@@ -1,0 +1,286 @@
+// Calls of closures. The evaluator calls a copy with the same parameters and environment, whose
+// body comes back here. So the frame is the one that the original would have had.
+#include <algorithm>
+#include <cmath>
+
+#include "bridge/array.h"
+#include "bridge/scope/byte_code.h"
+#include "bridge/scope/offload.h"
+#include "bridge/scope/report.h"
+#include "bridge/syntax.h"
+
+namespace gpufuse::scope {
+namespace {
+
+// Each followed call takes several of R's levels of evaluation, which recursion must not run out
+// of.
+constexpr int kMostDepth = 60;
+// So seldom does a copy that is not followed look for a way to have the original called instead.
+constexpr double kVisitsPerRelease = 64;
+// A closure does more for each element than an operator does.
+constexpr double kClosureWeight = 5;
+
+// The datum of a body's thunk.
+enum Body { kSource, kNative, kParameters, kRecord, kBodyFields };
+
+// The call whose body is about to start.
+struct Caller {
+  SEXP body = nullptr;
+  Site* site = nullptr;
+  bool is_followed = false;
+  bool is_users = false;
+};
+Caller expected;
+
+// The places on the C stack of the followed bodies that are running. A jump may have ended some.
+std::uintptr_t places[kMostDepth];
+int depth = 0;
+
+// False if there are too many.
+bool push_body(const void* marker) {
+  const auto place = reinterpret_cast<std::uintptr_t>(marker);
+  while (depth > 0 && places[depth - 1] <= place) --depth;
+  if (depth == kMostDepth) return false;
+  places[depth++] = place;
+  return true;
+}
+
+bool mentions_c_code(SEXP code) {
+  static SEXP names[] = {Rf_install(".Call"), Rf_install(".External"), Rf_install(".External2"),
+                         Rf_install(".C"), Rf_install(".Fortran")};
+  if (TYPEOF(code) != LANGSXP) return false;
+  R_CheckStack();
+  if (std::find(std::begin(names), std::end(names), CAR(code)) != std::end(names)) return true;
+  for (; code != R_NilValue; code = CDR(code)) {
+    if (mentions_c_code(CAR(code))) return true;
+  }
+  return false;
+}
+
+// A new list of the values of an argument, which has none if it is missing.
+SEXP values_of(SEXP name, SEXP env) {
+  static SEXP list = base_function("list");
+  const bool is_given = name == R_DotsSymbol || !is_missing(name, env);
+  SEXP values = Rf_eval(PROTECT(is_given ? Rf_lang2(list, name) : Rf_lang1(list)), env);
+  UNPROTECT(1);
+  return values;
+}
+
+template <typename Use>
+void for_each_value(SEXP name, SEXP env, Use use) {
+  SEXP values = PROTECT(values_of(name, env));
+  for (R_xlen_t k = 0; k < XLENGTH(values); ++k) {
+    use(VECTOR_ELT(values, k));
+    SET_VECTOR_ELT(values, k, R_NilValue);
+  }
+  UNPROTECT(1);
+}
+
+bool has_only_class(SEXP x, const char* name) {
+  return Rf_inherits(x, name) != FALSE && Rf_xlength(Rf_getAttrib(x, R_ClassSymbol)) == 1;
+}
+
+// The arguments keep their values alive. The first one decides what the function means, so it may
+// have only a class that the device's forms know.
+bool read_operands(const Record& record, SEXP parameters, SEXP env, Operands& operands) {
+  bool is_first = true;
+  bool is_known = true;
+  for (R_xlen_t k = 0; k < XLENGTH(record.on); ++k) {
+    SEXP name = VECTOR_ELT(record.on, k);
+    for_each_value(name, env, [&](SEXP x) {
+      if (TYPEOF(x) == VECSXP && XLENGTH(x) > 0 && has_only_class(x, "qr")) x = VECTOR_ELT(x, 0);
+      const bool is_key = name == R_DotsSymbol && has_only_class(x, "factor");
+      const bool counts = is_plain(x) || is_gpu(x) || is_key || has_only_class(x, "dist");
+      if (counts) operands.add(x);
+      is_known = is_known && (counts || (!is_first && Rf_isObject(x) == FALSE) || x == R_NilValue);
+      is_first = false;
+    });
+  }
+  if (!is_known || !record.grows) return is_known;
+  for (SEXP cell = parameters; cell != R_NilValue; cell = CDR(cell)) {
+    if (TAG(cell) == R_DotsSymbol) break;
+    for_each_value(TAG(cell), env, [&](SEXP x) { operands.add_factor(x); });
+  }
+  return true;
+}
+
+// Null if the function's own code must run.
+SEXP run_record(const Record& record, SEXP parameters, SEXP env, const Caller& caller) {
+  static SEXP own_call = base_function("sys.call");
+  for (R_xlen_t k = 0; k < XLENGTH(record.forces); ++k) {
+    for_each_value(VECTOR_ELT(record.forces, k), env, [](SEXP) {});
+  }
+  if (record.scoped != R_NilValue) {
+    spend(kStepsOfRCall);
+    SEXP value = Rf_eval(record.scoped, env);
+    if (value != R_NilValue) {
+      earn(kClosureWeight * std::max(size_of(value), large_size()));
+      return value;
+    }
+  }
+  if (record.form == R_NilValue && record.mask_test == R_NilValue) return nullptr;
+  Operands operands;
+  const bool is_known = read_operands(record, parameters, env, operands);
+  earn(kClosureWeight * (operands.size() < large_size() ? 0 : operands.size()));
+  if (operands.have_device_array() || record.form == R_NilValue) {
+    SEXP value = record.mask_test != R_NilValue ? Rf_eval(record.mask_test, env) : R_NilValue;
+    return value != R_NilValue ? VECTOR_ELT(value, 0) : nullptr;
+  }
+  if (!is_known || !operands.are_large() || is_bookkeeping(operands.extent(), caller.is_users)) {
+    return nullptr;
+  }
+  if (operands.size() < large_size()) earn(kClosureWeight * std::sqrt(operands.extent()));
+  const Verdict verdict = judge(caller.site, &record, operands);
+  if (verdict == Verdict::stay) return nullptr;
+  SEXP call = PROTECT(Rf_eval(PROTECT(Rf_lang1(own_call)), env));
+  SEXP value =
+      attempt({caller.site, &record, operands, verdict, call, caller.is_users}, record.form, env);
+  UNPROTECT(2);
+  return value;
+}
+
+// R compiles a closure when it is called again, but not a copy.
+SEXP run_natively(SEXP body, SEXP env) {
+  if (TYPEOF(VECTOR_ELT(body, kNative)) != BCODESXP) {
+    SEXP compiled = call_ours("compile_body", {VECTOR_ELT(body, kSource), env});
+    SET_VECTOR_ELT(body, kNative, compiled);
+  }
+  return unseen([=] { return Rf_eval(VECTOR_ELT(body, kNative), env); });
+}
+
+SEXP run_body_for(const Caller& caller, SEXP body, SEXP env) {
+  SEXP parameters = VECTOR_ELT(body, kParameters);
+  if (const auto* record = static_cast<Record*>(R_ExternalPtrAddr(VECTOR_ELT(body, kRecord)))) {
+    if (SEXP value = run_record(*record, parameters, env, caller)) return visibly(value);
+  }
+  const Frame frame{env, parameters};
+  if (!caller.is_followed || !push_body(&frame)) return run_natively(body, env);
+  return run(VECTOR_ELT(body, kSource), frame);
+}
+
+SEXP run_body(SEXP /*call*/, SEXP /*op*/, SEXP arguments, SEXP env) {
+  SEXP body = CADR(arguments);
+  finish_dispatch();
+  if (!is_in_scope()) return run_natively(body, env);
+  return resumed([=] {
+    const Caller caller = std::exchange(expected, {});
+    if (caller.body == body) return run_body_for(caller, body, env);
+    Site* site = site_of(VECTOR_ELT(body, kSource));
+    Visit visit(site, env);
+    recheck_after_caller();
+    if (!visit.is_followed() && std::fmod(site->visits, kVisitsPerRelease) == 0) {
+      stop_following(env, VECTOR_ELT(body, kNative));
+    }
+    SEXP value = run_body_for({body, site, visit.is_followed(), is_users(env)}, body, env);
+    visit.end();
+    return value;
+  });
+}
+
+SEXP hand_over(SEXP /*call*/, SEXP /*op*/, SEXP arguments, SEXP env) {
+  if (!is_in_scope()) return Rf_eval(CADR(arguments), env);
+  return resumed([=] {
+    SEXP value = PROTECT(run(CADR(arguments), {env}));
+    value = followed_copy(value);
+    UNPROTECT(1);
+    return value;
+  });
+}
+
+SEXP take_callee(SEXP /*call*/, SEXP /*op*/, SEXP arguments, SEXP /*env*/) {
+  SEXP f = VECTOR_ELT(CADR(arguments), Site::kCallee);
+  SET_VECTOR_ELT(CADR(arguments), Site::kCallee, R_NilValue);
+  return f;
+}
+
+// C code may call a function that it is given, so with `hands_over` such arguments become copies.
+SEXP code_for_call(SEXP call, const Site* site, bool hands_over) {
+  static SEXP taker = address_of(take_callee);
+  static SEXP handler = address_of(hand_over);
+  const Site::Part part = hands_over ? Site::kHandingCall : Site::kCall;
+  if (site->get(part) != R_NilValue) return site->get(part);
+  SEXP arguments = PROTECT(Rf_allocVector(VECSXP, Rf_length(call) - 1));
+  R_xlen_t k = 0;
+  for (SEXP cell = CDR(call); cell != R_NilValue; cell = CDR(cell), ++k) {
+    SEXP code = CAR(cell);
+    const bool is_code = TYPEOF(code) == LANGSXP || TYPEOF(code) == SYMSXP;
+    if (is_code && !site->is_passing) {
+      code = hands_over ? make_thunk(code, handler, code) : thunk_of(code);
+    }
+    SET_VECTOR_ELT(arguments, k, code);
+  }
+  SEXP callee = PROTECT(routine_call(taker, site->parts));
+  site->set(part, make_call(call, callee, arguments));
+  UNPROTECT(2);
+  return site->get(part);
+}
+
+// The datum of f's thunk, which its site also keeps.
+SEXP body_of(SEXP f, Site* site) {
+  static SEXP address = address_of(run_body);
+  const Record* record = record_of(f);
+  SEXP body = site->get(Site::kBody);
+  if (body != R_NilValue && VECTOR_ELT(body, kParameters) == formals_of(f) &&
+      R_ExternalPtrAddr(VECTOR_ELT(body, kRecord)) == record) {
+    return body;
+  }
+  body = site->set(Site::kBody, Rf_allocVector(VECSXP, kBodyFields));
+  SET_VECTOR_ELT(body, kSource, R_ClosureExpr(f));
+  SET_VECTOR_ELT(body, kNative, code_of(f));
+  SET_VECTOR_ELT(body, kParameters, formals_of(f));
+  SET_VECTOR_ELT(body, kRecord,
+                 R_MakeExternalPtr(const_cast<Record*>(record), R_NilValue, R_NilValue));
+  site->set(Site::kBodyThunk, make_thunk(R_ClosureExpr(f), address, body));
+  site->calls_c_code = mentions_c_code(R_ClosureExpr(f));
+  return body;
+}
+
+bool can_follow(SEXP f) {
+  return TYPEOF(f) == CLOSXP && TYPEOF(R_ClosureExpr(f)) == LANGSXP && !is_ours(f);
+}
+
+}  // namespace
+
+SEXP unmasked(SEXP f) {
+  if (TYPEOF(f) != CLOSXP || !is_mask(f)) return f;
+  const Site* site = site_of(R_ClosureExpr(f));
+  if (site->get(Site::kNative) != R_NilValue) return site->get(Site::kNative);
+  return site->set(Site::kNative, call_ours("behind_mask", {f}));
+}
+
+SEXP followed_copy(SEXP f) {
+  if (TYPEOF(f) != CLOSXP || !can_follow(unmasked(f))) return f;
+  f = unmasked(f);
+  Site* site = site_of(R_ClosureExpr(f));
+  body_of(f, site);
+  return with_body(f, site->get(Site::kBodyThunk));
+}
+
+SEXP run_closure(SEXP f, SEXP call, const Frame& frame, Site* site) {
+  f = unmasked(f);
+  if (TYPEOF(f) != CLOSXP) return run_primitive(f, call, frame, site);
+  spend(2);
+  Visit visit(site, frame.env);
+  const bool is_followed = visit.is_followed();
+  const auto call_of = [&](SEXP callee, bool hands_over) {
+    site->set(Site::kCallee, callee);
+    return code_for_call(call, site, hands_over);
+  };
+  SEXP value = nullptr;
+  if (can_follow(f) && (is_followed || record_of(f) != nullptr)) {
+    Site* own = site_of(R_ClosureExpr(f));
+    SEXP body = body_of(f, own);
+    SEXP code = call_of(with_body(f, own->get(Site::kBodyThunk)), is_followed && own->calls_c_code);
+    expected = {body, site, is_followed, is_users(frame.env)};
+    value = trusted([&] { return Rf_eval(code, frame.env); });
+  } else {
+    if (!is_ours(f)) note_stayed(kTooLittleData);
+    value = unseen([&] { return Rf_eval(call_of(f, false), frame.env); });
+  }
+  finish_dispatch();
+  visit.end();
+  notice(value);
+  return value;
+}
+
+}  // namespace gpufuse::scope

@@ -1,0 +1,22 @@
+// The constructs that take their arguments as code. Each gets its primitive and its call.
+#pragma once
+
+#include "bridge/scope/evaluator.h"
+
+namespace gpufuse::scope {
+
+// loops.cpp
+SEXP run_loop(SEXP f, SEXP call, const Frame& frame);
+// internals.cpp
+SEXP run_internal(SEXP f, SEXP call, const Frame& frame);
+SEXP run_forcing(SEXP f, SEXP call, const Frame& frame);
+
+// TRUE or FALSE, or NA_LOGICAL where R must judge.
+int truth_of(SEXP x);
+// Leaves `call` to R, with the value of its first argument known.
+SEXP finish(SEXP call, SEXP first, SEXP env);
+// For a call that is not protected.
+SEXP evaluate_new(SEXP call, SEXP env);
+SEXP invisible_null();
+
+}  // namespace gpufuse::scope

@@ -1,0 +1,150 @@
+#include "bridge/scope/offload.h"
+
+#include <algorithm>
+
+#include "bridge/array.h"
+#include "bridge/scope/report.h"
+#include "bridge/settings.h"
+#include "bridge/subscript.h"
+
+namespace gpufuse::scope {
+namespace {
+
+// Below this bound on a result, a wasted attempt would cost more than base R's whole work.
+constexpr double kLeastProduct = 1e6;
+constexpr int kMostDepth = 50;
+
+bool is_number_type(SEXP x) {
+  return TYPEOF(x) == REALSXP || TYPEOF(x) == INTSXP || TYPEOF(x) == LGLSXP || TYPEOF(x) == CPLXSXP;
+}
+
+SEXP unwrap_array(SEXP x, bool in_place) {
+  const NodePtr node = resident_node(x);
+  const bool is_short = static_cast<double>(XLENGTH(x)) < std::max(min_length(), 2.0);
+  if (node && !is_short) {
+    const Rcpp::Shield<SEXP> plain(in_place ? x : make_altrep(node));
+    if (!in_place) SHALLOW_DUPLICATE_ATTRIB(plain, x);
+    return without_our_class(plain);
+  }
+  if (in_place && find_altrep(x) == nullptr) return without_our_class(x);
+  return plain_value(x);
+}
+
+bool holds_ours(SEXP x, int depth) {
+  if (is_gpu(x)) return true;
+  if (depth > kMostDepth || Rf_isVector(x) == FALSE) return false;
+  for (SEXP cell = ATTRIB(x); cell != R_NilValue; cell = CDR(cell)) {
+    if (holds_ours(CAR(cell), depth + 1)) return true;
+  }
+  for (R_xlen_t k = 0; TYPEOF(x) == VECSXP && k < XLENGTH(x); ++k) {
+    if (holds_ours(VECTOR_ELT(x, k), depth + 1)) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+bool is_plain(SEXP x) { return is_number_type(x) && Rf_isObject(x) == FALSE; }
+
+void Operands::add(SEXP x) {
+  if (is_gpu(x)) has_device_array_ = true;
+  if (!is_number_type(x)) return;
+  const auto length = static_cast<double>(XLENGTH(x));
+  size_ = std::max(size_, length);
+  if (length < large_size()) return;
+  waits_ = waits_ || is_only_on_device(x);
+  if (count_ < kMost) large_[count_++] = x;
+}
+
+void Operands::add_factor(SEXP x) {
+  if (!is_plain(x)) return;
+  double factor = static_cast<double>(XLENGTH(x));
+  // Such as `nrow`, or an array's `dim`.
+  if (factor <= 4 && TYPEOF(x) != CPLXSXP && !is_only_on_device(x)) {
+    double sizes = 1;
+    for (R_xlen_t k = 0; k < XLENGTH(x); ++k) {
+      sizes *= TYPEOF(x) == REALSXP ? REAL_ELT(x, k) : TYPEOF(x) == INTSXP ? INTEGER_ELT(x, k) : 1;
+    }
+    if (sizes > factor) factor = sizes;
+  }
+  if (factor <= 1) return;
+  product_ *= factor;
+  ++factors_;
+}
+
+double Operands::extent() const {
+  const double bound = factors_ == 1 ? product_ * product_ : product_;
+  const double least = large_size() < kSmallLength ? large_size() : kLeastProduct;
+  return factors_ > 0 && bound >= least ? std::max(bound, size_) : size_;
+}
+
+Work Operands::work() const { return work_on({large_, large_ + count_}, 0); }
+
+SEXP lift(SEXP x) {
+  if (!is_number_type(x) || is_gpu(x) || obstacle(x, Numbers::any) != nullptr) return x;
+  SEXP lifted = PROTECT(wrapper_of(x));
+  set_class(lifted, Type::float64);
+  UNPROTECT(1);
+  return lifted;
+}
+
+SEXP unwrap(SEXP x, bool in_place) {
+  if (!holds_ours(x, 0)) return x;
+  const bool is_array = is_gpu(x) && is_number_type(x);
+  const Rcpp::Shield<SEXP> plain(is_array ? unwrap_array(x, in_place) : Rf_shallow_duplicate(x));
+  if (is_gpu(plain)) without_our_class(plain);
+  for (SEXP cell = ATTRIB(plain); cell != R_NilValue; cell = CDR(cell)) {
+    SETCAR(cell, unwrap(CAR(cell), in_place));
+  }
+  for (R_xlen_t k = 0; TYPEOF(plain) == VECSXP && k < XLENGTH(plain); ++k) {
+    SET_VECTOR_ELT(plain, k, unwrap(VECTOR_ELT(plain, k), in_place));
+  }
+  return plain;
+}
+
+Verdict judge(Site* site, const Record* record, const Operands& operands) {
+  if (large_size() < kSmallLength) return Verdict::ask;
+  if (operands.wait_on_device()) return Verdict::go;
+  const double scale = operands.extent() / site->extent;
+  if (site->learned_for != record || (record->grows && scale != 1)) return Verdict::ask;
+  Place where = Place::host;
+  at_edge([&] {
+    Work work = operands.work();
+    work.size = std::max(work.size, site->work.size * scale);
+    work.elements = site->work.elements * scale;
+    work.nanoseconds = site->work.nanoseconds * scale;
+    work.dense = site->work.dense;
+    if (work.nanoseconds > 0) where = place(work);
+    return R_NilValue;
+  });
+  if (where == Place::host) note_stayed(site->work.nanoseconds > 0 ? why_on_host() : nullptr);
+  return where == Place::host ? Verdict::stay : Verdict::go;
+}
+
+SEXP attempt(const Offload& offload, SEXP form, SEXP env) {
+  SEXP call = PROTECT(Rf_lang2(our_function("attempt"), form));
+  Attempt now{offload.call, offload.verdict == Verdict::go};
+  running_attempt() = &now;
+  SEXP outcome =
+      PROTECT(finally([=] { return Rf_eval(call, env); }, [] { running_attempt() = nullptr; }));
+  if (offload.verdict == Verdict::ask) {
+    offload.site->learned_for = offload.record;
+    offload.site->extent = offload.operands.extent();
+    offload.site->work = now.work;
+  }
+  SEXP value = nullptr;
+  if (TYPEOF(outcome) == VECSXP) {
+    if (now.is_placed) note_offloaded();
+    value = at_edge([=] { return unwrap(VECTOR_ELT(outcome, 0), true); });
+    SET_VECTOR_ELT(outcome, 0, R_NilValue);
+  } else if (outcome == R_NilValue) {
+    if (!now.is_placed && now.work.nanoseconds > 0) note_stayed(why_on_host());
+  } else {
+    note_stayed(Rf_translateChar(STRING_ELT(outcome, 0)));
+    if (offload.is_users) call_ours("count_fallback", {outcome, offload.call});
+  }
+  UNPROTECT(2);
+  return value;
+}
+
+}  // namespace gpufuse::scope

@@ -1,0 +1,104 @@
+// Calls of primitives.
+#include <algorithm>
+
+#include "bridge/array.h"
+#include "bridge/scope/arguments.h"
+#include "bridge/scope/report.h"
+
+namespace gpufuse::scope {
+namespace {
+
+// Sets the operands' size to that of the work. False if there is nothing to gain.
+bool measure(const Record* record, SEXP values, Operands& operands) {
+  const std::string_view name = name_of(record);
+  SEXP x = CAR(values);
+  if (name == "[" || name == "[[") {
+    operands.set_size(chosen_by(x, CDR(values)));
+    return operands.are_large() || (operands.size() > 0 && is_worth_few_elements(x));
+  }
+  const int type = name == "as.double" ? REALSXP : name == "as.integer" ? INTSXP : LGLSXP;
+  if (name.substr(0, 3) == "as." && TYPEOF(x) == type) return false;
+  for (SEXP cell = values; record->grows && cell != R_NilValue; cell = CDR(cell)) {
+    operands.add_factor(CAR(cell));
+  }
+  return operands.are_large();
+}
+
+// R dispatches most primitives on the first operand alone, and R 4.2 does not dispatch %*% at all.
+void meet_device_array(const Record* record, SEXP copy) {
+  SEXP first = given_value(CDR(copy));
+  if (record->mask_test != R_NilValue) give_value(copy, record->form);
+  if (first == nullptr || !is_plain(first) || record->dispatches_on_all) return;
+  SEXP lifted = PROTECT(lift(first));
+  if (!replace_value(CDR(copy), lifted)) give_value(CDR(copy), lifted);
+  UNPROTECT(1);
+}
+
+bool calls_foreign_code(SEXP f, SEXP env) {
+  static SEXP generic = base_function("standardGeneric");
+  static SEXP routines[] = {base_function(".Call"), base_function(".External"),
+                            base_function(".External2"), base_function(".C"),
+                            base_function(".Fortran")};
+  if (std::find(std::begin(routines), std::end(routines), f) == std::end(routines)) {
+    return f == generic;
+  }
+  note_stayed(kCompiledCode);
+  SEXP home = Rf_topenv(R_NilValue, env);
+  return R_IsNamespaceEnv(home) == FALSE ||
+         std::string_view(CHAR(STRING_ELT(R_NamespaceEnvSpec(home), 0))) != "stats";
+}
+
+}  // namespace
+
+SEXP run_primitive(SEXP f, SEXP call, const Frame& frame, Site* site) {
+  static SEXP dollar = base_function("$");
+  static SEXP slot = base_function("@");
+  static SEXP subset = base_function("[");
+  const Record* record = record_of(f);
+  const bool is_special = TYPEOF(f) == SPECIALSXP;
+  const bool reads_first = f == dollar || f == slot;
+  SEXP copy = PROTECT(copy_call(call));
+  if (TYPEOF(CAR(call)) != SYMSXP || record != nullptr) give_value(copy, f);
+  Arguments arguments;
+  const bool has_first =
+      CDR(call) != R_NilValue && CADR(call) != R_DotsSymbol && CADR(call) != R_MissingArg;
+  SEXP first = R_NilValue;
+  if (is_special && has_first && (record != nullptr || reads_first)) {
+    give_value(CDR(copy), first = run(CADR(call), frame));
+  }
+  // A method may want the code of the other arguments.
+  const bool dispatches = Rf_isObject(first) != FALSE && !is_gpu(first);
+  const bool is_read = !is_special || (record != nullptr && has_first && !dispatches);
+  if (is_read) arguments.read(CDR(copy), frame, is_special);
+
+  SEXP value = nullptr;
+  Operands operands;
+  if (record != nullptr && is_read && arguments.are_complete() &&
+      add_operands(arguments.values(), operands)) {
+    if (measure(record, arguments.values(), operands)) {
+      earn(std::min(operands.extent(), std::max(operands.size(), kLongDownload)));
+      if (!operands.have_device_array()) {
+        value = offload(record, arguments.values(), operands, call, frame.env, site);
+      }
+    }
+    if (operands.have_device_array()) meet_device_array(record, copy);
+  }
+  const bool has_method = arguments.have_object() && !operands.have_device_array();
+  arguments.release();
+  if (value != nullptr) {
+    drop_values(copy);
+    visibly(value);
+  } else if (dispatches && f == subset && size_of(first) >= large_size()) {
+    value = follow_method("[", first, copy, frame.env);
+  } else if (calls_foreign_code(f, frame.env) ||
+             (record != nullptr && (has_method || dispatches))) {
+    value = unseen([&] { return Rf_eval(copy, frame.env); });
+  } else {
+    value = Rf_eval(copy, frame.env);
+  }
+  notice(value);
+  UNPROTECT(2);
+  return value;
+}
+
+}  // namespace gpufuse::scope

@@ -1,0 +1,71 @@
+#include "bridge/scope/report.h"
+
+#include <chrono>
+#include <map>
+#include <string>
+#include <utility>
+
+namespace gpufuse::scope {
+namespace {
+
+struct Row {
+  Rcpp::RObject call;
+  double count = 0;
+  double on_device = 0;
+  double seconds = 0;
+  std::string reason;
+};
+
+std::map<SEXP, Row>& rows() {
+  static auto& instance = *new std::map<SEXP, Row>;
+  return instance;
+}
+
+Timing* innermost = nullptr;
+
+double now() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+}  // namespace
+
+Timing::Timing(SEXP call) : call_(call), outer_(std::exchange(innermost, this)), start_(now()) {}
+
+void Timing::end() {
+  const double seconds = now() - start_;
+  innermost = outer_;
+  if (outer_ != nullptr) outer_->inner_seconds_ += seconds;
+  Row& row = rows()[call_];
+  row.call = call_;
+  row.count += 1;
+  row.on_device += static_cast<double>(used_device_);
+  row.seconds += seconds - inner_seconds_;
+  if (reason_[0] != 0) row.reason = reason_;
+}
+
+void note_offloaded() {
+  if (innermost != nullptr) innermost->used_device_ = true;
+}
+
+void note_stayed(const char* reason, bool is_sure) {
+  if (innermost == nullptr || reason == nullptr || innermost->is_sure_) return;
+  std::snprintf(innermost->reason_, sizeof innermost->reason_, "%s", reason);
+  innermost->is_sure_ = is_sure;
+}
+
+SEXP reported_call() { return innermost != nullptr ? innermost->call_ : R_NilValue; }
+
+SEXP take_report() {
+  const std::map<SEXP, Row> taken = std::exchange(rows(), {});
+  const Rcpp::Shield<SEXP> list(Rf_allocVector(VECSXP, static_cast<R_xlen_t>(taken.size())));
+  R_xlen_t k = 0;
+  for (const auto& [call, row] : taken) {
+    SEXP fields = SET_VECTOR_ELT(list, k++, Rf_allocVector(VECSXP, 3));
+    SET_VECTOR_ELT(fields, 0, call);
+    SET_VECTOR_ELT(fields, 1, Rcpp::wrap(std::vector{row.count, row.on_device, row.seconds}));
+    SET_VECTOR_ELT(fields, 2, Rf_mkString(row.reason.c_str()));
+  }
+  return list;
+}
+
+}  // namespace gpufuse::scope

@@ -1,0 +1,51 @@
+// For gpu_profile(): where each of the user's calls has run, and why.
+#pragma once
+
+#include "bridge/scope/evaluator.h"
+#include "memory/trace.h"
+
+namespace gpufuse::scope {
+
+// Reasons, which complete "because".
+constexpr const char* kTooLittleData = "its steps work on too little data";
+constexpr const char* kCompiledCode = "it ends in C or Fortran";
+
+// These describe the user's innermost call. A null reason is none.
+void note_offloaded();
+void note_stayed(const char* reason, bool is_sure = false);
+
+// The user's innermost call, or NULL.
+SEXP reported_call();
+
+// Times a call, less the user's calls within it.
+class Timing {
+ public:
+  explicit Timing(SEXP call);
+  void end();
+
+ private:
+  friend void note_offloaded();
+  friend void note_stayed(const char* reason, bool is_sure);
+  friend SEXP reported_call();
+
+  SEXP call_;
+  Timing* outer_;
+  double start_;
+  double inner_seconds_ = 0;
+  bool used_device_ = false;
+  bool is_sure_ = false;
+  char reason_[200] = "";
+};
+
+template <typename Body>
+SEXP reported(SEXP call, SEXP env, Body body) {
+  if (!is_tracing() || !is_users(env)) return body();
+  Timing timing(call);
+  return finally(body, [&] { timing.end(); });
+}
+
+// A list with an element for each call, which are then forgotten: the call; how often it ran, how
+// often on the device, and for how many seconds; and a reason for work in R.
+SEXP take_report();
+
+}  // namespace gpufuse::scope

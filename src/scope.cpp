@@ -1,0 +1,46 @@
+// Exports: with_gpu(). bridge/scope/ has its evaluator.
+#include "bridge/scope/byte_code.h"
+#include "bridge/scope/offload.h"
+#include "bridge/scope/report.h"
+#include "gpufuse_types.h"
+
+using namespace gpufuse;
+
+// The evaluator is no export, because R's jumps must pass through it and its results may be
+// invisible. This is its address for .External2().
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_evaluator() {
+  static SEXP address = scope::address_of(scope::run_in_scope);
+  return address;
+}
+
+// [[Rcpp::export(rng = false)]]
+bool cpp_in_scope() { return is_in_scope(); }
+
+// The user's call that with_gpu() is trying on the device, or NULL.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_attempted_call() {
+  return running_attempt() != nullptr ? running_attempt()->call : R_NilValue;
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP lift(SEXP x) {
+  return unwinding([x] { return scope::lift(x); });
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP unwrap(SEXP x) { return scope::unwrap(x, false); }
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_followed(SEXP f) {
+  return is_in_scope() ? unwinding([f] { return scope::followed_copy(f); }) : f;
+}
+
+// [[Rcpp::export(rng = false)]]
+void cpp_note_stayed(const char* reason) { scope::note_stayed(reason, true); }
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_reported_call() { return scope::reported_call(); }
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_take_report() { return scope::take_report(); }
