@@ -1,8 +1,41 @@
 #' Run ordinary R code with its large work on the device
 #'
-#' TODO
+#' `with_gpu()` evaluates `expr` as R would, and sends its large work to the device. Nothing is
+#' wrapped, and the package need not be attached. Whatever cannot gain runs in R as before.
+#'
+#' Operators and the functions in [gpufuse-functions] go to the device wherever they are called: in
+#' `expr`, in your own functions, and in the R code of any package. Data move when that pays, and
+#' are uploaded once however often they are used. Work in C or Fortran stays in R, unless the
+#' function is listed there. [gpu_profile()] shows what ran where, and why.
+#'
+#' Variables are assigned where they would be without `with_gpu()`, and errors and warnings are R's
+#' own. Results are plain R values. A long one may wait on the device until something reads it, which
+#' a forked process, as from [parallel::mclapply()], cannot do: read it once first, as `x[1]` does.
+#' Sums may differ from base R's in their last digits.
+#'
+#' @section Random numbers:
+#' [set.seed()] gives the same numbers on any device or none. A draw of 100,000 values or more has
+#' those of [gpu_rnorm()] and its kin. A loop whose turns are independent has those of
+#' [gpu_replicate()]. All other draws are R's own.
+#'
+#' @section In a package:
+#' Put `Imports: gpufuse` in `DESCRIPTION`, and call `gpufuse::with_gpu()` around the work. Nothing
+#' else needs importing, and your package still runs where there is no device.
+#'
+#' The code must be written in the call, or reach it through `...`. If your own function takes code
+#' as an argument, pass it on with `eval.parent(substitute(gpufuse::with_gpu(code)))`.
 #'
 #' @param expr The code to run, in the caller's environment.
+#' @returns The value of `expr`, which is invisible if it would have been.
+#' @seealso [gpuVector()] to place data yourself.
+#' @examples
+#' set.seed(1)
+#' with_gpu({
+#'   x <- rnorm(1e6)
+#'   y <- x + rt(1e6, 5)
+#'   test <- t.test(x, y)
+#' })
+#' test$p.value
 #' @export
 with_gpu <- function(expr) {
   .External2(cpp_evaluator(), list(substitute(expr), frame_of_argument()))

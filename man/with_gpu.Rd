@@ -9,6 +9,49 @@ with_gpu(expr)
 \arguments{
 \item{expr}{The code to run, in the caller's environment.}
 }
+\value{
+The value of \code{expr}, which is invisible if it would have been.
+}
 \description{
-TODO
+\code{with_gpu()} evaluates \code{expr} as R would, and sends its large work to the device. Nothing is
+wrapped, and the package need not be attached. Whatever cannot gain runs in R as before.
+}
+\details{
+Operators and the functions in \link{gpufuse-functions} go to the device wherever they are called: in
+\code{expr}, in your own functions, and in the R code of any package. Data move when that pays, and
+are uploaded once however often they are used. Work in C or Fortran stays in R, unless the
+function is listed there. \code{\link[=gpu_profile]{gpu_profile()}} shows what ran where, and why.
+
+Variables are assigned where they would be without \code{with_gpu()}, and errors and warnings are R's
+own. Results are plain R values. A long one may wait on the device until something reads it, which
+a forked process, as from \code{\link[parallel:mclapply]{parallel::mclapply()}}, cannot do: read it once first, as \code{x[1]} does.
+Sums may differ from base R's in their last digits.
+}
+\section{Random numbers}{
+
+\code{\link[=set.seed]{set.seed()}} gives the same numbers on any device or none. A draw of 100,000 values or more has
+those of \code{\link[=gpu_rnorm]{gpu_rnorm()}} and its kin. A loop whose turns are independent has those of
+\code{\link[=gpu_replicate]{gpu_replicate()}}. All other draws are R's own.
+}
+
+\section{In a package}{
+
+Put \code{Imports: gpufuse} in \code{DESCRIPTION}, and call \code{gpufuse::with_gpu()} around the work. Nothing
+else needs importing, and your package still runs where there is no device.
+
+The code must be written in the call, or reach it through \code{...}. If your own function takes code
+as an argument, pass it on with \code{eval.parent(substitute(gpufuse::with_gpu(code)))}.
+}
+
+\examples{
+set.seed(1)
+with_gpu({
+  x <- rnorm(1e6)
+  y <- x + rt(1e6, 5)
+  test <- t.test(x, y)
+})
+test$p.value
+}
+\seealso{
+\code{\link[=gpuVector]{gpuVector()}} to place data yourself.
 }
