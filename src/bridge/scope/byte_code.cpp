@@ -162,6 +162,12 @@ SEXP make_call(SEXP call, SEXP callee, SEXP arguments) {
   return code.finish();
 }
 
+SEXP make_special_call(SEXP call) {
+  Assembler code(call);
+  code.add({kCallSpecial, 0, kReturn});
+  return code.finish();
+}
+
 SEXP with_body(SEXP f, SEXP body) {
 #if R_VERSION < R_Version(4, 5, 0)
   SEXP copy = PROTECT(Rf_shallow_duplicate(f));

@@ -24,6 +24,9 @@ SEXP make_thunk(SEXP source, SEXP address, SEXP datum);
 // in the list `arguments`, except for `...` and gaps.
 SEXP make_call(SEXP call, SEXP callee, SEXP arguments);
 
+// Code for a call of a special primitive, whose errors name the call that compiled code's would.
+SEXP make_special_call(SEXP call);
+
 // A closure like `f`, with this body.
 SEXP with_body(SEXP f, SEXP body);
 

@@ -1,6 +1,7 @@
 // The internal functions by which R evaluates other code.
 #include <string_view>
 
+#include "bridge/scope/byte_code.h"
 #include "bridge/scope/control.h"
 #include "bridge/scope/offload.h"
 #include "bridge/scope/report.h"
@@ -56,7 +57,7 @@ bool has_only_names(SEXP call) {
 SEXP run_internal(SEXP f, SEXP call, const Frame& frame) {
   static SEXP function = Rf_install("FUN");
   SEXP inner = CADR(call);
-  if (TYPEOF(inner) != LANGSXP || TYPEOF(CAR(inner)) != SYMSXP) return nullptr;
+  if (TYPEOF(CAR(call)) != SYMSXP || TYPEOF(inner) != LANGSXP || TYPEOF(CAR(inner)) != SYMSXP) return nullptr;
   const std::string_view name = CHAR(PRINTNAME(CAR(inner)));
   if (name == "lapply" || name == "vapply" || name == "mapply") {
     return follow_calls_of(function, call, frame.env);
@@ -69,7 +70,9 @@ SEXP run_internal(SEXP f, SEXP call, const Frame& frame) {
   const bool calls_other_code = name == "NextMethod" || name == "do.call" || name == "Recall" ||
                                 name == "eapply" || name == "rapply";
   if (calls_other_code) return unseen([&] { return Rf_eval(call, frame.env); });
-  return Rf_eval(call, frame.env);
+  const Site* site = site_of(call);
+  if (site->get(Site::kCall) == R_NilValue) site->set(Site::kCall, make_special_call(call));
+  return Rf_eval(site->get(Site::kCall), frame.env);
 }
 
 SEXP run_forcing(SEXP /*f*/, SEXP call, const Frame& frame) {
