@@ -8,6 +8,9 @@ activities <- c("kernel", "compile", "transfer", "host", "collection")
 #' collector that the package asks for. Printing the result gives a summary, and plotting it gives a
 #' timeline.
 #'
+#' For code inside [with_gpu()] it also lists your own calls, the slowest first: whether each ran on
+#' the device, in R or in both, and why any large work stayed in R.
+#'
 #' Arrays are lazy, so a kernel belongs to the call that needed its values, and its name lists the
 #' operations that were fused into it. If `expr` gives a lazy array, that is computed too. Kernels
 #' are timed by the device and run beside R's own work, so the times need not add up to the whole.
@@ -31,6 +34,15 @@ activities <- c("kernel", "compile", "transfer", "host", "collection")
 #' | `call` | The R call behind it |
 #' | `start`, `seconds` | When it began and how long it took |
 #' | `bytes` | The size of a transfer |
+#'
+#' `calls` has a row for each of your calls inside `with_gpu()`:
+#'
+#' | Column | Meaning |
+#' |---|---|
+#' | `call` | The call, as you wrote it |
+#' | `where` | `"device"`, `"R"` or `"both"` |
+#' | `why` | The reason for its work in R, or `""` |
+#' | `count`, `seconds` | How often it ran, and its time without your other calls within it |
 #' @seealso [gpu_stats()] for counts alone, and [gpu_explain()] for a kernel's source.
 #' @examples
 #' profile <- gpu_profile({
@@ -39,22 +51,33 @@ activities <- c("kernel", "compile", "transfer", "host", "collection")
 #' })
 #' profile
 #' plot(profile)
+#'
+#' gpu_profile(with_gpu(hclust(dist(matrix(rnorm(2e4), 1000)))))
 #' @export
 gpu_profile <- function(expr) {
   cpp_start_trace()
-  on.exit(cpp_stop_trace())
+  on.exit({
+    cpp_stop_trace()
+    cpp_take_report()
+  })
   value <- expr
   if (is_gpu(value)) gpu_eval(value)
   trace <- cpp_stop_trace()
   events <- list2DF(trace[c("kind", "name", "call", "start", "seconds", "bytes")])
   events$kind <- factor(activities[events$kind], activities)
-  profile <- list(value = value, events = events, elapsed = trace$elapsed, dropped = trace$dropped)
+  profile <- list(
+    value = value, events = events, calls = calls_in_scope(), elapsed = trace$elapsed,
+    dropped = trace$dropped
+  )
   structure(profile, class = "gpufuse_profile")
 }
 
 # The innermost call by which the profiled code entered a package. C++ asks for it before it returns
 # to R, to label the events that it has just recorded.
 call_behind_spans <- function() {
+  if (!is.null(call <- cpp_reported_call())) {
+    return(call_text(call))
+  }
   frames <- seq_len(sys.nframe() - 1)
   functions <- lapply(frames, sys.function)
   first <- Position(function(f) identical(f, gpu_profile), functions)
@@ -65,8 +88,7 @@ call_behind_spans <- function() {
   if (entry == 0) {
     return("the result")
   }
-  call <- tidy_call(sys.call(entry), get0(".Generic", sys.frame(entry), inherits = FALSE))
-  deparse(call, width.cutoff = 500, nlines = 1)
+  call_text(sys.call(entry), get0(".Generic", sys.frame(entry), inherits = FALSE))
 }
 
 #' @rdname gpu_profile
@@ -76,6 +98,10 @@ print.gpufuse_profile <- function(x, n = 10, ...) {
   n <- check_sizes(n, "n", most = Inf)
   cat(sprintf("Profile of %s ms, with %d events.\n", milliseconds(x$elapsed), nrow(events)))
   if (x$dropped > 0) cat(sprintf("i %.0f later events were not kept.\n", x$dropped))
+  if (NROW(x$calls) > 0) {
+    cat("\n")
+    print_calls(x$calls, n)
+  }
   if (nrow(events) == 0) {
     cat("i Nothing used the device. Small work runs in base R: see `gpufuse.min_length`.\n")
     return(invisible(x))
@@ -102,13 +128,17 @@ print_totals <- function(events, by, n) {
     MB = ifelse(totals[, 3] > 0, sprintf("%.1f", totals[, 3] / 1e6), "")
   )
   words <- lapply(events[!duplicated(key), by, drop = FALSE], function(x) as.character(x[rows]))
+  print_columns(numbers, words)
+}
+
+print_columns <- function(numbers, words, widths = 40) {
   column <- function(name, values, ...) format(c(name, values), ...)
   lines <- do.call(paste, c(
     Map(column, names(numbers), numbers, justify = "right"),
-    Map(column, by, lapply(words, shorten, 40)),
+    Map(column, names(words), Map(shorten, words, widths)),
     sep = "  "
   ))
-  writeLines(shorten(trimws(lines, "right"), max(getOption("width"), 100)))
+  writeLines(shorten(trimws(lines, "right"), max(getOption("width"), 120)))
 }
 
 shorten <- function(text, width) {

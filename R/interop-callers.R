@@ -48,7 +48,7 @@ package_frame <- function(frames) {
 
 # Counts a large download as the host route, unless the user asked for the values. Returns the
 # package_frame() that wants them.
-note_download <- function(asked) {
+note_download <- function(asked, elements) {
   frames <- foreign_frames(sys.nframe() - 1, asked)
   if (is.null(frames) || (asked && length(frames) == 0)) {
     return(NULL)
@@ -57,6 +57,7 @@ note_download <- function(asked) {
   if (!asks_for_values(vapply(calls, called_name, ""), asked)) {
     call <- if (length(calls) > 0) tidy_call(calls[[length(calls)]], NULL)
     count_fallback("code that has no device form reads a device array", call)
+    suggest_scope(elements, frames, call)
   }
   package_frame(frames)
 }

@@ -74,7 +74,7 @@ gains_in_scope <- function(record) {
   !is.null(record$topic) && !only_attributes && (!is.null(record$entry) || hand_written)
 }
 
-# Calls the entry with device arrays for the arguments in `on`: the first, and any but single numbers.
+# Calls the entry with device arrays for the arguments in `on`, except later ones of length 1.
 closure_form <- function(record, parameters) {
   lifters <- vector("list", length(parameters))
   lifters[is.element(parameters, record$on)] <- list(lift_operand)
@@ -85,8 +85,10 @@ closure_form <- function(record, parameters) {
   }
   form <- bquote(.(enter_frame)(.(record$name), .(parameters), .(lifters)))
   # The user's own function must not meet our class, so base R's code calls it.
-  if (is.element("FUN", parameters)) form <- bquote(if (.(is_known_function)(FUN)) .(form) else .(stay)())
-  conditions <- if (!is.element("method", record$via)) conditions_in(record$when)
+  conditions <- c(
+    if (is.element("FUN", parameters)) list(bquote(.(is_known_function)(FUN))),
+    if (!is.element("method", record$via)) conditions_in(record$when)
+  )
   for (condition in conditions) form <- bquote(if (.(condition)) .(form) else .(stay)())
   form
 }

@@ -9,9 +9,8 @@
 #' function is listed there. [gpu_profile()] shows what ran where, and why.
 #'
 #' Variables are assigned where they would be without `with_gpu()`, and errors and warnings are R's
-#' own. Results are plain R values. A long one may wait on the device until something reads it, which
-#' a forked process, as from [parallel::mclapply()], cannot do: read it once first, as `x[1]` does.
-#' Sums may differ from base R's in their last digits.
+#' own. Results are plain R values, although a long one may wait on the device until something reads
+#' it. Sums may differ from base R's in their last digits.
 #'
 #' @section Random numbers:
 #' [set.seed()] gives the same numbers on any device or none. A draw of 100,000 values or more has

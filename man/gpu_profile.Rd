@@ -32,6 +32,15 @@ gives, has a row for each event:\tabular{ll}{
    \code{start}, \code{seconds} \tab When it began and how long it took \cr
    \code{bytes} \tab The size of a transfer \cr
 }
+
+
+\code{calls} has a row for each of your calls inside \code{with_gpu()}:\tabular{ll}{
+   Column \tab Meaning \cr
+   \code{call} \tab The call, as you wrote it \cr
+   \code{where} \tab \code{"device"}, \code{"R"} or \code{"both"} \cr
+   \code{why} \tab The reason for its work in R, or \code{""} \cr
+   \code{count}, \code{seconds} \tab How often it ran, and its time without your other calls within it \cr
+}
 }
 \description{
 Runs \code{expr} and records each kernel, compilation, transfer and host fallback, and each run of R's
@@ -39,6 +48,9 @@ collector that the package asks for. Printing the result gives a summary, and pl
 timeline.
 }
 \details{
+For code inside \code{\link[=with_gpu]{with_gpu()}} it also lists your own calls, the slowest first: whether each ran on
+the device, in R or in both, and why any large work stayed in R.
+
 Arrays are lazy, so a kernel belongs to the call that needed its values, and its name lists the
 operations that were fused into it. If \code{expr} gives a lazy array, that is computed too. Kernels
 are timed by the device and run beside R's own work, so the times need not add up to the whole.
@@ -54,6 +66,8 @@ profile <- gpu_profile({
 })
 profile
 plot(profile)
+
+gpu_profile(with_gpu(hclust(dist(matrix(rnorm(2e4), 1000)))))
 }
 \seealso{
 \code{\link[=gpu_stats]{gpu_stats()}} for counts alone, and \code{\link[=gpu_explain]{gpu_explain()}} for a kernel's source.

@@ -23,9 +23,8 @@ are uploaded once however often they are used. Work in C or Fortran stays in R, 
 function is listed there. \code{\link[=gpu_profile]{gpu_profile()}} shows what ran where, and why.
 
 Variables are assigned where they would be without \code{with_gpu()}, and errors and warnings are R's
-own. Results are plain R values. A long one may wait on the device until something reads it, which
-a forked process, as from \code{\link[parallel:mclapply]{parallel::mclapply()}}, cannot do: read it once first, as \code{x[1]} does.
-Sums may differ from base R's in their last digits.
+own. Results are plain R values, although a long one may wait on the device until something reads
+it. Sums may differ from base R's in their last digits.
 }
 \section{Random numbers}{
 

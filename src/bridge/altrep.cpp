@@ -7,6 +7,7 @@
 #include <R_ext/Altrep.h>
 
 #include <algorithm>
+#include <unordered_set>
 #include <utility>
 
 #include "bridge/callers.h"
@@ -62,7 +63,14 @@ R_altrep_class_t class_for(SEXPTYPE type) {
 
 bool is_ours(SEXP x) { return R_altrep_inherits(x, class_for(TYPEOF(x))) != FALSE; }
 
+// The pointers to slots. One that has been downloaded protects the values, for host_copy() to find.
+std::unordered_set<SEXP>& waiting() {
+  static auto& pointers = *new std::unordered_set<SEXP>;
+  return pointers;
+}
+
 void finalize(SEXP pointer) {
+  waiting().erase(pointer);
   const std::unique_ptr<Slot> owned(static_cast<Slot*>(R_ExternalPtrAddr(pointer)));
   R_ClearExternalPtr(pointer);
 }
@@ -83,6 +91,7 @@ SEXP make_with_node(NodePtr node) {
 void set_host_copy(SEXP x, SEXP values) {
   R_set_altrep_data2(x, values);
   slot_of(x).data = host_array(values).data;
+  waiting().erase(R_altrep_data1(x));
 }
 
 std::size_t checksum_of(SEXP x, int threads) { return checksum(host_array(host_copy(x)), threads); }
@@ -100,7 +109,11 @@ R_xlen_t length_method(SEXP x) {
 
 SEXP duplicate_method(SEXP x, Rboolean /*deep*/) {
   const Slot& slot = slot_of(x);
-  if (Rf_isNull(host_copy(x))) return make_with_node(slot.node);
+  if (Rf_isNull(host_copy(x))) {
+    SEXP copy = make_with_node(slot.node);
+    if (waiting().count(R_altrep_data1(x)) > 0) note_waiting(copy);
+    return copy;
+  }
   // Copies of an ordinary vector, such as a factor, must stay readable in a forked process.
   if (Rf_inherits(x, "gpuArray") == FALSE) return Rf_duplicate(host_copy(x));
   if (slot.node && !slot.exposed) return make_with_node(slot.node);
@@ -239,7 +252,28 @@ std::optional<Type> known_type(SEXP altrep) {
 
 ElementUse& element_use(SEXP altrep) { return slot_of(altrep).use; }
 
-SEXP host_copy(SEXP altrep) { return R_altrep_data2(altrep); }
+SEXP host_copy(SEXP altrep) {
+  SEXP pointer = R_altrep_data1(altrep);
+  if (SEXP values = R_ExternalPtrProtected(pointer); values != R_NilValue) {
+    set_host_copy(altrep, values);
+    R_SetExternalPtrProtected(pointer, R_NilValue);
+  }
+  return R_altrep_data2(altrep);
+}
+
+void note_waiting(SEXP altrep) {
+  if (Rf_isNull(host_copy(altrep))) waiting().insert(R_altrep_data1(altrep));
+}
+
+bool has_waiting_values() { return !waiting().empty(); }
+
+void download_waiting_values() {
+  while (has_waiting_values()) {
+    const Rcpp::Shield<SEXP> pointer(waiting().extract(waiting().begin()).value());
+    const NodePtr node = static_cast<Slot*>(R_ExternalPtrAddr(pointer))->node;
+    R_SetExternalPtrProtected(pointer, download_vector(node));
+  }
+}
 
 SEXP ensure_host_copy(SEXP altrep) {
   if (Rf_isNull(host_copy(altrep))) {

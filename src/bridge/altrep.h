@@ -35,6 +35,11 @@ std::optional<Type> known_type(SEXP altrep);
 SEXP host_copy(SEXP altrep);
 SEXP ensure_host_copy(SEXP altrep);
 
+// For a vector with no class of ours, which a forked process must be able to read.
+void note_waiting(SEXP altrep);
+bool has_waiting_values();
+void download_waiting_values();
+
 // See element_loops.h.
 struct ElementUse {
   Index calls = 0;

@@ -56,7 +56,10 @@ void note_download(SEXP x, bool asked) {
   // What with_gpu() leaves on the device is a plain value, which anything may read.
   if (Rf_isObject(x) == FALSE || running_attempt() != nullptr) return;
   if (static_cast<double>(XLENGTH(x)) < std::max(kSmallLength, min_length())) return;
-  note_reader(Rcpp::Shield<SEXP>(call_with("note_download", Rf_ScalarLogical(asked ? 1 : 0))));
+  const Rcpp::Shield<SEXP> length(Rf_ScalarReal(static_cast<double>(XLENGTH(x))));
+  const Rcpp::Shield<SEXP> call(
+      Rf_lang3(Rf_install("note_download"), Rf_ScalarLogical(asked ? 1 : 0), length));
+  note_reader(Rcpp::Shield<SEXP>(eval_in_package(call)));
 }
 
 bool serves_host_reader(double length) {

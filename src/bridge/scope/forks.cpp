@@ -1,0 +1,47 @@
+#include "bridge/scope/forks.h"
+
+#include <string_view>
+#include <thread>
+
+#include "bridge/altrep.h"
+#include "memory/context.h"
+#include "memory/host.h"
+
+#ifndef _WIN32
+#include <pthread.h>
+#endif
+
+namespace gpufuse::scope {
+namespace {
+
+std::thread::id r_thread;
+
+// Any other caller of fork() is about to start a program, and may not expect R to run.
+[[maybe_unused]] void before_fork() {
+  if (std::this_thread::get_id() != r_thread || is_forked()) return;
+  SEXP home = Rf_topenv(R_NilValue, R_GetCurrentEnv());
+  if (R_IsNamespaceEnv(home) == FALSE ||
+      std::string_view(CHAR(STRING_ELT(R_NamespaceEnvSpec(home), 0))) != "parallel") {
+    return;
+  }
+  const auto download = [](void* /*unused*/) {
+    at_edge([] {
+      if (has_waiting_values()) host::collect_garbage(true);
+      download_waiting_values();
+      return R_NilValue;
+    });
+  };
+  R_ToplevelExec(download, nullptr);
+}
+
+}  // namespace
+
+void watch_for_forks() {
+  if (r_thread != std::thread::id()) return;
+  r_thread = std::this_thread::get_id();
+#ifndef _WIN32
+  pthread_atfork(before_fork, nullptr, nullptr);
+#endif
+}
+
+}  // namespace gpufuse::scope

@@ -1,0 +1,10 @@
+// A forked process cannot use the device. So before the package parallel forks, the plain values
+// that wait there are downloaded.
+#pragma once
+
+namespace gpufuse::scope {
+
+// Call on R's thread, once the drivers have started: their own preparations then come after ours.
+void watch_for_forks();
+
+}  // namespace gpufuse::scope
