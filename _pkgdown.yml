@@ -26,6 +26,8 @@ reference:
       - gpufuse-linear-algebra
       - gpufuse-cor
       - distance
+      - gpu_knn
+      - gpufuse-statistics
       - gpufuse-fft
   - title: Your own code on the device
     contents:

@@ -61,6 +61,22 @@ cpp_convert <- function(x, type) {
     .Call(`_gpufuse_cpp_convert`, x, type)
 }
 
+cpp_neighbours <- function(data, queries, cols, k) {
+    .Call(`_gpufuse_cpp_neighbours`, data, queries, cols, k)
+}
+
+cpp_neighbours_on_host <- function(data, queries, k, skips_self) {
+    .Call(`_gpufuse_cpp_neighbours_on_host`, data, queries, k, skips_self)
+}
+
+cpp_contenders <- function(data, queries, cols, k, margin) {
+    .Call(`_gpufuse_cpp_contenders`, data, queries, cols, k, margin)
+}
+
+cpp_kmeans <- function(x, cols, centres, most_passes, transfers) {
+    .Call(`_gpufuse_cpp_kmeans`, x, cols, centres, most_passes, transfers)
+}
+
 cpp_devices <- function() {
     .Call(`_gpufuse_cpp_devices`)
 }
@@ -495,6 +511,22 @@ cpp_reported_call <- function() {
 
 cpp_take_report <- function() {
     .Call(`_gpufuse_cpp_take_report`)
+}
+
+cpp_moving_sums <- function(x, weights, ahead, circular) {
+    .Call(`_gpufuse_cpp_moving_sums`, x, weights, ahead, circular)
+}
+
+cpp_recursive_filter <- function(x, weights, before) {
+    .Call(`_gpufuse_cpp_recursive_filter`, x, weights, before)
+}
+
+cpp_lagged_products <- function(later, earlier, lags) {
+    .Call(`_gpufuse_cpp_lagged_products`, later, earlier, lags)
+}
+
+cpp_running_median <- function(x, width, keeps_ends) {
+    .Call(`_gpufuse_cpp_running_median`, x, width, keeps_ends)
 }
 
 cpp_join <- function(parts, lengths, cols) {

@@ -42,3 +42,6 @@ as_matrix <- function(x) {
   if (length(x) > .Machine$integer.max) abort("size", "the vector is too long for a column.")
   with_attributes(x, dim = c(length(x), 1), dimnames = if (!is.null(names(x))) list(names(x), NULL))
 }
+
+# The values of x with no attributes. Unlike with_attributes(), this makes no copy on the host.
+flat_on_device <- function(x) cpp_convert(x, cpp_type(x))

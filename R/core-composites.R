@@ -5,7 +5,7 @@
 
 composite_on_arrays <- function(composite) {
   body(composite) <- bquote({
-    as.vector <- with_attributes
+    as.vector <- flat_on_device
     stop <- leave_to_host
     .(body(composite))
   })

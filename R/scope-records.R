@@ -55,7 +55,7 @@ signature_of <- function(f) if (is.function(f)) toString(names(formals(f))) else
 
 # For each package, the names of the functions that have records, with their signatures if known.
 names_by_home <- function() {
-  records <- as.list(registry)
+  records <- as.list(registry, all.names = TRUE)
   homes <- base::split(names(records), vapply(records, function(record) record$home, ""))
   Map(function(names, home) {
     if (!is.element(home, c("base", "stats", "utils", "graphics"))) {

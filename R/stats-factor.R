@@ -4,7 +4,7 @@
 # `f` makes a factor of a plain vector. Gives x's `codes`, and as `model` the factor of its
 # distinct values.
 encode <- function(x, f) {
-  x <- cpp_convert(x, cpp_type(x))
+  x <- flat_on_device(x)
   distinct <- fetch(unique(x))
   model <- as_users_call(f(distinct))
   list(model = model, codes = cpp_values_at(as.integer(model), cpp_match(x, distinct, 0L)))

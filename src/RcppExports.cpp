@@ -175,6 +175,60 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_neighbours
+Rcpp::List cpp_neighbours(const NodePtr& data, SEXP queries, int cols, int k);
+RcppExport SEXP _gpufuse_cpp_neighbours(SEXP dataSEXP, SEXP queriesSEXP, SEXP colsSEXP, SEXP kSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const NodePtr& >::type data(dataSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type queries(queriesSEXP);
+    Rcpp::traits::input_parameter< int >::type cols(colsSEXP);
+    Rcpp::traits::input_parameter< int >::type k(kSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_neighbours(data, queries, cols, k));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_neighbours_on_host
+Rcpp::List cpp_neighbours_on_host(const Rcpp::NumericMatrix& data, const Rcpp::NumericMatrix& queries, int k, bool skips_self);
+RcppExport SEXP _gpufuse_cpp_neighbours_on_host(SEXP dataSEXP, SEXP queriesSEXP, SEXP kSEXP, SEXP skips_selfSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type data(dataSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type queries(queriesSEXP);
+    Rcpp::traits::input_parameter< int >::type k(kSEXP);
+    Rcpp::traits::input_parameter< bool >::type skips_self(skips_selfSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_neighbours_on_host(data, queries, k, skips_self));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_contenders
+std::vector<std::vector<int>> cpp_contenders(const NodePtr& data, const NodePtr& queries, int cols, int k, double margin);
+RcppExport SEXP _gpufuse_cpp_contenders(SEXP dataSEXP, SEXP queriesSEXP, SEXP colsSEXP, SEXP kSEXP, SEXP marginSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const NodePtr& >::type data(dataSEXP);
+    Rcpp::traits::input_parameter< const NodePtr& >::type queries(queriesSEXP);
+    Rcpp::traits::input_parameter< int >::type cols(colsSEXP);
+    Rcpp::traits::input_parameter< int >::type k(kSEXP);
+    Rcpp::traits::input_parameter< double >::type margin(marginSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_contenders(data, queries, cols, k, margin));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_kmeans
+Rcpp::List cpp_kmeans(const NodePtr& x, int cols, const std::vector<double>& centres, Index most_passes, bool transfers);
+RcppExport SEXP _gpufuse_cpp_kmeans(SEXP xSEXP, SEXP colsSEXP, SEXP centresSEXP, SEXP most_passesSEXP, SEXP transfersSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const NodePtr& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< int >::type cols(colsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type centres(centresSEXP);
+    Rcpp::traits::input_parameter< Index >::type most_passes(most_passesSEXP);
+    Rcpp::traits::input_parameter< bool >::type transfers(transfersSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_kmeans(x, cols, centres, most_passes, transfers));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_devices
 Rcpp::List cpp_devices();
 RcppExport SEXP _gpufuse_cpp_devices() {
@@ -1367,6 +1421,55 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_moving_sums
+NodePtr cpp_moving_sums(const NodePtr& x, const NodePtr& weights, int ahead, bool circular);
+RcppExport SEXP _gpufuse_cpp_moving_sums(SEXP xSEXP, SEXP weightsSEXP, SEXP aheadSEXP, SEXP circularSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const NodePtr& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const NodePtr& >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< int >::type ahead(aheadSEXP);
+    Rcpp::traits::input_parameter< bool >::type circular(circularSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_moving_sums(x, weights, ahead, circular));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_recursive_filter
+NodePtr cpp_recursive_filter(const NodePtr& x, const std::vector<double>& weights, const std::vector<double>& before);
+RcppExport SEXP _gpufuse_cpp_recursive_filter(SEXP xSEXP, SEXP weightsSEXP, SEXP beforeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const NodePtr& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type before(beforeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_recursive_filter(x, weights, before));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_lagged_products
+NodePtr cpp_lagged_products(const NodePtr& later, const NodePtr& earlier, Index lags);
+RcppExport SEXP _gpufuse_cpp_lagged_products(SEXP laterSEXP, SEXP earlierSEXP, SEXP lagsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const NodePtr& >::type later(laterSEXP);
+    Rcpp::traits::input_parameter< const NodePtr& >::type earlier(earlierSEXP);
+    Rcpp::traits::input_parameter< Index >::type lags(lagsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_lagged_products(later, earlier, lags));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_running_median
+NodePtr cpp_running_median(const NodePtr& x, Index width, bool keeps_ends);
+RcppExport SEXP _gpufuse_cpp_running_median(SEXP xSEXP, SEXP widthSEXP, SEXP keeps_endsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const NodePtr& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< Index >::type width(widthSEXP);
+    Rcpp::traits::input_parameter< bool >::type keeps_ends(keeps_endsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_running_median(x, width, keeps_ends));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_join
 NodePtr cpp_join(SEXP parts, const std::vector<double>& lengths, Index cols);
 RcppExport SEXP _gpufuse_cpp_join(SEXP partsSEXP, SEXP lengthsSEXP, SEXP colsSEXP) {
@@ -1809,6 +1912,10 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_view", (DL_FUNC) &_gpufuse_cpp_view, 4},
     {"_gpufuse_cpp_recycle", (DL_FUNC) &_gpufuse_cpp_recycle, 2},
     {"_gpufuse_cpp_convert", (DL_FUNC) &_gpufuse_cpp_convert, 2},
+    {"_gpufuse_cpp_neighbours", (DL_FUNC) &_gpufuse_cpp_neighbours, 4},
+    {"_gpufuse_cpp_neighbours_on_host", (DL_FUNC) &_gpufuse_cpp_neighbours_on_host, 4},
+    {"_gpufuse_cpp_contenders", (DL_FUNC) &_gpufuse_cpp_contenders, 5},
+    {"_gpufuse_cpp_kmeans", (DL_FUNC) &_gpufuse_cpp_kmeans, 5},
     {"_gpufuse_cpp_devices", (DL_FUNC) &_gpufuse_cpp_devices, 0},
     {"_gpufuse_cpp_device_notes", (DL_FUNC) &_gpufuse_cpp_device_notes, 0},
     {"_gpufuse_cpp_device_id", (DL_FUNC) &_gpufuse_cpp_device_id, 0},
@@ -1918,6 +2025,10 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_note_stayed", (DL_FUNC) &_gpufuse_cpp_note_stayed, 1},
     {"_gpufuse_cpp_reported_call", (DL_FUNC) &_gpufuse_cpp_reported_call, 0},
     {"_gpufuse_cpp_take_report", (DL_FUNC) &_gpufuse_cpp_take_report, 0},
+    {"_gpufuse_cpp_moving_sums", (DL_FUNC) &_gpufuse_cpp_moving_sums, 4},
+    {"_gpufuse_cpp_recursive_filter", (DL_FUNC) &_gpufuse_cpp_recursive_filter, 3},
+    {"_gpufuse_cpp_lagged_products", (DL_FUNC) &_gpufuse_cpp_lagged_products, 3},
+    {"_gpufuse_cpp_running_median", (DL_FUNC) &_gpufuse_cpp_running_median, 3},
     {"_gpufuse_cpp_join", (DL_FUNC) &_gpufuse_cpp_join, 3},
     {"_gpufuse_cpp_resize", (DL_FUNC) &_gpufuse_cpp_resize, 2},
     {"_gpufuse_cpp_classed", (DL_FUNC) &_gpufuse_cpp_classed, 2},

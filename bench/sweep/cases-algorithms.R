@@ -35,6 +35,7 @@ cases(
   dist(points, "manhattan"), dist(points, "maximum"), dist(points, "canberra"),
   dist(points, "binary"), dist(points, "minkowski", p = 3), as.matrix(distances)
 )
+cases("distances", reals, gpu_knn(points), gpu_knn(points, points, k = 100))
 cases("distances", "double thin", mahalanobis(X, numeric(3), diag(3)))
 cases("distances", "double missing", dist(points))
 cases("distances", "double wide", dist(X))

@@ -35,8 +35,12 @@ void sum_few(GF_PARAMS, const GF_GLOBAL int* restrict group_of, int groups, i64 
 
   gf_barrier();
   if (item >= groups) return;
-  real total = 0;
-  // Starting at its own place keeps each work-item in a bank of its own.
-  for (int i = 0; i < GF_ITEMS; ++i) total += sums[item * GF_ITEMS + (item + i) % GF_ITEMS];
-  partials[get_group_id(0) * (i64)groups + item] = total;
+  // A tree, so that a sum does not depend on its group's number. Starting at its own place keeps
+  // each work-item in a bank of its own.
+  GF_LOCAL real* own = sums + item * GF_ITEMS;
+  for (int apart = GF_ITEMS / 2; apart > 0; apart /= 2) {
+    for (int i = item; i < item + apart; ++i)
+      own[i & (apart - 1)] += own[apart + (i & (apart - 1))];
+  }
+  partials[get_group_id(0) * (i64)groups + item] = own[0];
 }

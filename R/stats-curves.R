@@ -1,0 +1,96 @@
+# Histograms, densities and interpolation. approx() and approxfun() are defined with their compiled
+# forms.
+
+define("hist", NULL, "graphics", direct = function(x, ...) {
+  call_default(quote(graphics::hist.default), substitute(x), x, ...)
+})
+
+define("density", NULL, "stats", direct = function(x, ...) {
+  found <- call_default(quote(stats::density.default), substitute(x), x, ...)
+  if (is.list(found)) {
+    found$call <- match.call(stats::density.default, sys.call(), envir = parent.frame())
+    found$call[[1]] <- quote(density.default)
+  }
+  found
+})
+
+# Runs a default method in with_gpu(). The method labels its result with the code of `x`, so the
+# array goes in a variable of that name.
+call_default <- function(.method, .code, x, ...) {
+  label <- substr(deparse1(.code, collapse = "\n"), 1, 2000)
+  if (startsWith(label, "..")) label <- "x"
+  frame <- list2env(stats::setNames(list(unwrap(x)), label), parent = environment())
+  eval(bquote(with_gpu(.(.method)(.(as.name(label)), ...))), frame)
+}
+
+define("hist.default", NULL, "graphics", via = "scope", scoped = quote(use_cores(x)))
+define("density.default", NULL, "stats", via = "scope", scoped = quote(use_cores(x)))
+define(".approxfun", NULL, "stats", via = "scope", scoped = quote(use_cores(x, v)))
+
+define_core("graphics", "C_BinCount", function(x, breaks, right, includes_end, caller) {
+  is_flag <- function(flag) isTRUE(flag) || isFALSE(flag)
+  if (is_flag(right) && is_flag(includes_end) && length(breaks) > 1 && is_nondecreasing(breaks)) {
+    where_it_pays(x, breaks, weight = 30, device = {
+      bins <- cpp_find_intervals(lift_doubles(x), lift_doubles(breaks), includes_end, FALSE, right)
+      fetch(cpp_tabulate(bins, length(breaks) - 1))
+    })
+  }
+})
+
+# Linear binning: a value's weight is shared between the two points of the grid beside it. As many
+# zeros follow, for the Fourier transform.
+define_core("stats", "BinDist", function(x, weights, low, high, points, caller) {
+  where_it_pays(x, weights, weight = 10, device = {
+    if (!isTRUE(high > low && is.finite(high - low) && points > 1 && points < 2^29)) leave_to_host()
+    place <- (lift_doubles(x) - low) / ((high - low) / (points - 1))
+    # Group 2 is the first point. The outermost groups take all that lies beyond the grid.
+    below <- floor(pmin(pmax(place, -1), points))
+    inside <- place >= -1 & place < points
+    mass <- function(share) {
+      shares <- ifelse(inside, lift_doubles(weights) * share, 0)
+      fetch(cpp_group_sums(shares, below + 2, points + 2, FALSE))
+    }
+    c(mass(1 - (place - below))[1 + 1:points] + mass(place - below)[1:points], double(points))
+  })
+})
+
+# The routine only raises errors, and the host then finds them.
+define_core("stats", "ApproxTest", function(x, y, method, f, na.rm, caller) {
+  if (cpp_location(x) != "host" || cpp_location(y) != "host") {
+    valid <- method == 1 || (is.numeric(f) && isTRUE(f >= 0 && f <= 1))
+    if (valid && !has_missing(lift(x)) && !(isTRUE(na.rm) && has_missing(lift(y)))) TRUE
+  }
+})
+
+# `method` is 1 for linear and 2 for constant.
+define_core("stats", "Approx", function(x, y, at, method, left, right, f, na.rm, caller) {
+  numbers <- list(at, left, right, f)
+  if (!all(vapply(numbers, function(x) is.numeric(bare(x)) || is.logical(x), NA))) {
+    return(NULL)
+  }
+  # The host needs only a few steps for each point, unless it must first download the curve.
+  curve_waits <- cpp_location(x) != "host" || cpp_location(y) != "host"
+  if (!curve_waits && !may_gain(at)) {
+    return(NULL)
+  }
+  where_it_pays(x, y, at, weight = 30, device = {
+    x <- lift_doubles(x)
+    y <- lift_doubles(y)
+    at <- lift_doubles(at)
+    # `ties = "ordered"` may be untrue.
+    if (!is_nondecreasing(x)) decline("`x` is not sorted")
+    i <- pmax(cpp_find_intervals(at, x, FALSE, FALSE, FALSE), 1L)
+    j <- pmin(i + 1L, length(x))
+    between <- if (method == 1) {
+      y[i] + (y[j] - y[i]) * ((at - x[i]) / (x[j] - x[i]))
+    } else {
+      # A weight of zero hides a missing or infinite height.
+      (if (f < 1) y[i] * (1 - f) else 0) + (if (f > 0) y[j] * f else 0)
+    }
+    heights <- ifelse(at == x[i], y[i], between)
+    ends <- cpp_extremes(x)
+    heights <- ifelse(at < ends[1], as.double(left), heights)
+    heights <- ifelse(at > ends[2], as.double(right), heights)
+    cpp_convert(ifelse(is.na(at), at, heights), "double")
+  })
+})

@@ -1,0 +1,24 @@
+# Rank tests. Their code counts ties with table(), which would also write each value as text.
+
+define(c("wilcox.test.default", "kruskal.test.default"), NULL, "stats",
+  via = "scope", scoped = quote(count_ties_unlabelled(x))
+)
+
+count_ties_unlabelled <- function(x, frame = parent.frame()) {
+  if (may_gain(x)) frame$table <- tie_counts
+  NULL
+}
+
+tie_counts <- function(x, ...) {
+  counts <- if (...length() == 0 && is.numeric(x) && !is_foreign(x) && length(x) > 1) {
+    where_it_pays(x, weight = 1000, device = {
+      # Labels have 15 digits, and table() counts values with the same label together.
+      sorted <- sort(signif(lift_doubles(x), 15))
+      n <- length(sorted)
+      if (n < 2) leave_to_host()
+      changes <- which(cpp_view(sorted, 0, n - 1, 1) != cpp_view(sorted, 1, n - 1, 1))
+      diff(c(rewrap(0L), changes, n))
+    })
+  }
+  unwrap(counts) %else% base::table(fetch(x), ...)
+}
