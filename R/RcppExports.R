@@ -169,48 +169,60 @@ cpp_quick_map <- function(name, operands, flags, weight) {
     .Call(`_gpufuse_cpp_quick_map`, name, operands, flags, weight)
 }
 
-cpp_evolution <- function(settings, fitness, arguments, suggestions) {
-    .Call(`_gpufuse_cpp_evolution`, settings, fitness, arguments, suggestions)
+cpp_search <- function(settings, fitness, arguments) {
+    .Call(`_gpufuse_cpp_search`, settings, fitness, arguments)
 }
 
-cpp_evolution_reread <- function(search, fitness, arguments) {
-    .Call(`_gpufuse_cpp_evolution_reread`, search, fitness, arguments)
+cpp_search_reread <- function(search, fitness, arguments) {
+    .Call(`_gpufuse_cpp_search_reread`, search, fitness, arguments)
 }
 
-cpp_evolution_close <- function(search) {
-    invisible(.Call(`_gpufuse_cpp_evolution_close`, search))
+cpp_search_close <- function(search) {
+    invisible(.Call(`_gpufuse_cpp_search_close`, search))
 }
 
-cpp_evolution_advance <- function(search, most) {
-    .Call(`_gpufuse_cpp_evolution_advance`, search, most)
+cpp_search_state <- function(search) {
+    .Call(`_gpufuse_cpp_search_state`, search)
 }
 
-cpp_evolution_breed <- function(search) {
-    .Call(`_gpufuse_cpp_evolution_breed`, search)
+cpp_search_advance <- function(search, most) {
+    .Call(`_gpufuse_cpp_search_advance`, search, most)
 }
 
-cpp_evolution_accept <- function(search, fitness) {
-    .Call(`_gpufuse_cpp_evolution_accept`, search, fitness)
+cpp_search_ask <- function(search, with_inherited) {
+    .Call(`_gpufuse_cpp_search_ask`, search, with_inherited)
 }
 
-cpp_evolution_improve <- function(search, run, genome, fitness) {
-    invisible(.Call(`_gpufuse_cpp_evolution_improve`, search, run, genome, fitness))
+cpp_search_tell <- function(search, scores) {
+    .Call(`_gpufuse_cpp_search_tell`, search, scores)
 }
 
-cpp_evolution_best <- function(search) {
-    .Call(`_gpufuse_cpp_evolution_best`, search)
+cpp_search_replace_children <- function(search, genes) {
+    invisible(.Call(`_gpufuse_cpp_search_replace_children`, search, genes))
 }
 
-cpp_evolution_trace <- function(search, run, first) {
-    .Call(`_gpufuse_cpp_evolution_trace`, search, run, first)
+cpp_search_set_pmutation <- function(search, chance) {
+    invisible(.Call(`_gpufuse_cpp_search_set_pmutation`, search, chance))
 }
 
-cpp_evolution_population <- function(search, run) {
-    .Call(`_gpufuse_cpp_evolution_population`, search, run)
+cpp_search_vary <- function(settings, genes, mates, elapsed) {
+    .Call(`_gpufuse_cpp_search_vary`, settings, genes, mates, elapsed)
 }
 
-cpp_evolution_fitness <- function(search, run) {
-    .Call(`_gpufuse_cpp_evolution_fitness`, search, run)
+cpp_search_improve <- function(search, run, genome, score) {
+    invisible(.Call(`_gpufuse_cpp_search_improve`, search, run, genome, score))
+}
+
+cpp_search_best <- function(search) {
+    .Call(`_gpufuse_cpp_search_best`, search)
+}
+
+cpp_search_trace <- function(search, run, skipped) {
+    .Call(`_gpufuse_cpp_search_trace`, search, run, skipped)
+}
+
+cpp_search_population <- function(search, run) {
+    .Call(`_gpufuse_cpp_search_population`, search, run)
 }
 
 cpp_add_faulty_device <- function(fp64 = TRUE, gpu = FALSE, architecture = 0L) {

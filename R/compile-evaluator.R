@@ -69,12 +69,12 @@ evaluate_population <- function(population, job, vectorized) {
 }
 
 # `job` lists the `fitness` and its `arguments`. The result is that of cpp_apply_function().
-fitness_on_device <- function(job, genomes, stream) {
+fitness_on_device <- function(job, genomes, stream, width = 1) {
   result <- cpp_apply_function(
     job$fitness, genomes, nrow(genomes), TRUE, colnames(genomes), integer(), job$arguments, stream,
     FALSE
   )
-  if (is.null(result$reason) && !identical(result$width, 1)) {
+  if (is.null(result$reason) && !isTRUE(result$width == width)) {
     return(list(reason = "its result is not a single number", item = 1))
   }
   result
@@ -95,11 +95,16 @@ bind_on_host <- function(twin) with_arguments(twin$f, fetch_all(twin$arguments))
 
 blaming_fitness <- function(expr, where = function() "") {
   withCallingHandlers(expr, error = function(error) {
+    # A search's own checks have already named the function at fault.
+    kind <- sub("gpufuse_error_", "", class(error)[1], fixed = TRUE)
+    if (is.element(kind, c("fitness", "constraints"))) {
+      abort(kind, conditionMessage(error), where(), call = NULL)
+    }
     abort("fitness", "`fitness` failed: ", conditionMessage(error), where(), call = NULL)
   })
 }
 
-host_fitness <- function(fitness, genomes) {
+host_fitness <- function(fitness, genomes, width = 1) {
   force(fitness)
   values <- vector("list", nrow(genomes))
   i <- 0
@@ -108,13 +113,13 @@ host_fitness <- function(fitness, genomes) {
     paste0("\nThe genome was ", toString(shown), if (ncol(genomes) > 12) " ..." else ".")
   }
   blaming_fitness(for (i in seq_along(values)) values[i] <- list(fitness(genomes[i, ])), where)
-  for (i in seq_along(values)) check_fitness_values(values[[i]], 1, where)
-  vapply(values, as.double, 0)
+  for (i in seq_along(values)) check_fitness_values(values[[i]], width, where)
+  vapply(values, as.double, numeric(width))
 }
 
-vectorized_fitness <- function(job, genomes) {
+vectorized_fitness <- function(job, genomes, count = nrow(genomes)) {
   values <- blaming_fitness(with_arguments(job$fitness, job$arguments)(genomes))
-  check_fitness_values(values, nrow(genomes))
+  check_fitness_values(values, count)
   if (is_gpu(values)) values else as.double(values)
 }
 

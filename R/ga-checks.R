@@ -1,18 +1,4 @@
-# Checks of the arguments of gpu_ga() and gpu_de().
-
-# A gene is a 32-bit integer, and the crossovers use its upper 16 bits as a lookup table.
-longest_permutation <- 32767
-
-check_genome_type <- function(type) {
-  matched <- if (is.character(type) && length(type) == 1) pmatch(type, names(genomes))
-  check_choice(if (isTRUE(matched > 0)) names(genomes)[matched] else type, names(genomes), "type")
-}
-
-# Returns the name as the kernels spell it.
-check_operator <- function(name, choices, argument) {
-  if (is.character(name)) name <- tolower(name)
-  chartr("-", "_", check_choice(name %else% choices[1], choices, argument))
-}
+# Checks of the arguments of the searches.
 
 is_missing_number <- function(x) is.atomic(x) && length(x) == 1 && is.na(x)
 
@@ -28,73 +14,45 @@ check_fitness <- function(fitness) {
   if (missing(fitness) || !is.function(fitness)) abort("argument", "`fitness` must be a function.")
 }
 
-# A fitness with `...` would swallow these arguments of GA::ga().
-check_unsupported <- function(given, fitness) {
-  unsupported <- c("population", "updatePop", "postFitness")
-  given <- setdiff(intersect(given, unsupported), names(formals(fitness)))
-  if (length(given) > 0) {
-    abort(
-      "argument", "GA's argument `", given[1], "` is not supported.\n",
-      "`suggestions` sets the first generation, and `monitor` sees each one."
-    )
-  }
-}
+# What the kernels take for the settings that an algorithm lacks. They want all operators named, and
+# differential evolution chooses its migrants by the selection.
+usual_settings <- list(
+  selection = "tournament", crossover = "uniform", mutation = "uniform", pcrossover = NA_real_,
+  pmutation = 0, stepsize = NA_real_, elites = 0, sigma = 0, restarts = 0, objectives = 1,
+  fewest = 4, hooks = list(), updatePop = FALSE, first_run = 0
+)
 
-search_space <- function(type, lower, upper, nBits = NULL) {
-  space <- list(type = type, genome = genomes[[type]]$file)
-  if (type == "binary") {
-    if (is.null(nBits)) abort("argument", "a binary genome needs `nBits`.")
-    return(c(space, genes = check_at_least(nBits, 1, "nBits"), bounds = 0))
-  }
-  labels <- names(lower) %else% names(upper)
-  lower <- check_bound(lower, "lower")
-  upper <- check_bound(upper, "upper")
-  if (length(lower) != length(upper)) {
-    abort("shape", "`lower` has ", length(lower), " values and `upper` has ", length(upper), ".")
-  }
-  if (any(lower > upper)) {
-    i <- base::which(lower > upper)[1]
-    abort("argument", "`lower` exceeds `upper` at gene ", i, ": ", lower[i], " > ", upper[i], ".")
-  }
-  if (!all(is.finite(upper - lower))) abort("argument", "`upper - lower` must be finite.")
-  space <- c(space, list(lower = lower, upper = upper))
-  if (type == "real-valued") {
-    return(c(space, list(genes = length(lower), bounds = c(rbind(lower, upper)), labels = labels)))
-  }
-  # Scripts for GA often repeat the bounds for each gene.
-  lower <- unique(lower)
-  upper <- unique(upper)
-  space[c("lower", "upper")] <- list(lower, upper)
-  if (length(c(lower, upper)) != 2 || lower != round(lower) || upper != round(upper)) {
-    abort("argument", "for a permutation, `lower` and `upper` must be one whole number each.")
-  }
-  if (upper - lower >= longest_permutation) {
-    abort(
-      "size", "a permutation may have ", longest_permutation, " values, not ", upper - lower + 1,
-      "."
-    )
-  }
-  c(space, genes = upper - lower + 1, bounds = lower)
-}
-
-check_bound <- function(bound, name) {
-  if (is.data.frame(bound)) bound <- unlist(decoded_within(bound))
-  if (!is.numeric(bound) || length(bound) == 0) {
-    abort("argument", "`", name, "` must be numbers, not ", describe_value(bound), ".")
-  }
-  bound <- as.double(bound)
-  if (!all(is.finite(bound))) {
-    i <- base::which(!is.finite(bound))[1]
-    abort("argument", "`", name, "` must be finite, and is ", bound[i], " at gene ", i, ".")
-  }
-  bound
-}
-
-# Adds the arguments that gpu_ga() and gpu_de() share, read from their `frame`.
+# Adds the arguments that searches share, read from the `frame` of the user's call.
 check_search <- function(settings, frame) {
-  islands <- check_at_least(frame$islands, 1, "islands")
-  size <- check_at_least(frame$popSize, islands * if (settings$differential) 4 else 2, "popSize")
-  runs <- check_at_least(frame$runs, 1, "runs")
+  settings <- c(settings, usual_settings[!names(usual_settings) %in% names(settings)])
+  if (!is.null(frame$constraints) && !is.function(frame$constraints)) {
+    given <- describe_value(frame$constraints)
+    abort("argument", "`constraints` must be a function, not ", given, ".")
+  }
+  settings <- check_whole(frame$integer, check_labels(frame$names, settings))
+  settings <- check_population(settings, frame)
+  settings$minimize <- check_minimize(frame$minimize, settings$algorithm)
+  settings$least_feasible <- if (is.null(frame$constraints)) -Inf else least_feasible
+  suggestions <- check_suggestions(frame$suggestions, settings, settings$popSize)
+  c(settings, check_stopping(settings, frame), list(
+    suggestions = suggestions, start = for_storage(suggestions, settings),
+    noisy = if (!is.null(frame$noisy)) check_flag(frame$noisy, "noisy"),
+    keepBest = check_flag(frame$keepBest %else% FALSE, "keepBest"),
+    vectorized = check_flag(frame$vectorized, "vectorized"),
+    monitor = if (is.function(frame$monitor)) frame$monitor else check_flag(
+      frame$monitor %else% FALSE, "monitor"
+    ),
+    optim = if (check_flag(frame$optim %else% FALSE, "optim")) {
+      check_polish(frame$optimArgs, settings$type)
+    }
+  ))
+}
+
+check_population <- function(settings, frame) {
+  islands <- check_at_least(frame$islands %else% 1, 1, "islands")
+  size <- if (is.null(frame$island_size)) frame$popSize else islands * frame$island_size()
+  size <- check_at_least(size, islands * settings$fewest, "popSize")
+  runs <- check_at_least(frame$runs %else% 1, 1, "runs")
   if (size %% islands != 0) {
     abort("argument", "`popSize` (", size, ") must be a multiple of `islands` (", islands, ").")
   }
@@ -102,63 +60,42 @@ check_search <- function(settings, frame) {
   if (settings$selection == "crowding") settings$elites <- 0
   room <- size / islands - settings$elites
   if (room < 0) abort("argument", "`elitism` must be at most ", size / islands, ".")
-  migrants <- ceiling(check_share(frame$migrationRate, "migrationRate") * size / islands)
-  enough <- check_number(frame$maxFitness, "maxFitness")
-  labels <- as.character(
-    frame$names %else% settings$labels %else% paste0("x", seq_len(settings$genes))
-  )
-  if (length(labels) != settings$genes) {
-    abort("shape", "`names` has ", length(labels), " values for ", settings$genes, " genes.")
-  }
-  maxiter <- check_at_least(frame$maxiter, 1, "maxiter")
-  run <- if (identical(frame$run, Inf)) maxiter else check_at_least(frame$run, 1, "run")
+  migrants <- ceiling(check_share(frame$migrationRate %else% 0, "migrationRate") * size / islands)
   c(settings, list(
-    all_runs = runs, first_run = 0,
-    popSize = size, runs = runs, islands = islands, names = labels, maxiter = maxiter, run = run,
-    maxFitness = enough, migrants = if (islands > 1) min(migrants, room) else 0,
-    migrationInterval = check_at_least(frame$migrationInterval, 1, "migrationInterval"),
-    suggestions = check_suggestions(frame$suggestions, settings, size),
-    keepBest = check_flag(frame$keepBest, "keepBest"),
-    vectorized = check_flag(frame$vectorized, "vectorized"),
-    monitor = if (is.function(frame$monitor)) frame$monitor else check_flag(
-      frame$monitor %else% FALSE, "monitor"
-    ),
-    optim = if (check_flag(frame$optim, "optim")) check_polish(frame$optimArgs, settings$type)
+    popSize = size, runs = runs, all_runs = runs, islands = islands,
+    migrants = if (islands > 1) min(migrants, room) else 0,
+    migrationInterval = check_at_least(frame$migrationInterval %else% 1, 1, "migrationInterval")
   ))
 }
 
-check_suggestions <- function(suggestions, space, size) {
-  if (is.null(suggestions)) {
-    return(NULL)
+check_stopping <- function(settings, frame) {
+  maxiter <- check_at_least(frame$maxiter, 1, "maxiter")
+  run <- frame$run %else% Inf
+  goal <- check_number(frame$maxFitness %else% Inf, "maxFitness")
+  # CMA-ES can go on until rounding stops it.
+  tolerance <- frame$tolerance %else% if (settings$algorithm == "cmaes") 0 else 2^-26
+  list(
+    maxiter = maxiter, run = if (identical(run, Inf)) maxiter else check_at_least(run, 1, "run"),
+    enough = if (goal < Inf && settings$minimize[1]) -goal else goal,
+    tolerance = check_amount(tolerance, "tolerance", .Machine$double.xmax)
+  )
+}
+
+check_minimize <- function(minimize, algorithm) {
+  if (algorithm != "nsga2" || length(minimize) < 2) {
+    return(check_flag(minimize, "minimize"))
   }
-  genomes <- fetch(check_data(suggestions, "suggestions"))
-  if (!is.matrix(genomes)) {
-    genomes <- base::matrix(genomes, if (space$genes == 1) length(genomes) else 1)
+  vapply(minimize, check_flag, NA, "minimize", USE.NAMES = FALSE)
+}
+
+# Whether the search treats its fitness as noisy.
+check_noise <- function(settings, draws) {
+  noisy <- settings$noisy %else% draws
+  cure <- "\nIf it gives a genome the same value each time, set `noisy = FALSE`."
+  if (noisy && !is.null(settings$optim)) {
+    abort("argument", "`optim` cannot polish a noisy fitness.", cure)
   }
-  if (ncol(genomes) != space$genes || nrow(genomes) > size) {
-    abort(
-      "shape", "`suggestions` must have ", space$genes, " columns and at most ", size,
-      " rows, not ",
-      format_shape(genomes), "."
-    )
-  }
-  valid <- base::apply(genomes, 1, function(x) {
-    isTRUE(switch(space$genome,
-      binary = all(x == 0 | x == 1),
-      real = all(x >= space$lower & x <= space$upper),
-      permutation = setequal(x, space$lower:space$upper)
-    ))
-  })
-  if (!all(valid)) {
-    wanted <- c(
-      binary = "zeros and ones", real = "within the bounds", permutation = "a permutation"
-    )
-    abort(
-      "argument", "row ", base::which(!valid)[1], " of `suggestions` is not ",
-      wanted[[space$genome]], "."
-    )
-  }
-  if (nrow(genomes) > 0) genomes + 0
+  noisy
 }
 
 check_polish <- function(arguments, type) {

@@ -1,23 +1,32 @@
-#' The result of an evolution
+#' The result of a search
 #'
-#' What [gpu_ga()] and [gpu_de()] return. The slots have the names that the GA package gives them.
-#' With several `runs` they describe the best run, except for `@runs`.
+#' What [gpu_ga()], [gpu_de()], [gpu_cmaes()] and [gpu_nsga2()] return. The slots have the names
+#' that the GA package gives them. With several `runs` they describe the best run, except for
+#' `@runs`. [gpu_nsga2()] says how its result differs.
 #'
 #' @slot solution,fitnessValue The best genome that was found, as a matrix of one row, and its
 #'   fitness.
+#' @slot feasible,violation Whether the solution meets the `constraints`, and the sum of the amounts
+#'   by which they exceed 0. The fitness of an infeasible genome is `NA`.
+#' @slot standardError That of `fitnessValue` if the fitness is noisy, and otherwise `NA`.
 #' @slot summary A matrix with a row for each generation: the `max`, `mean`, `q3`, `median`, `q1`
 #'   and `min` of the fitness, without missing values. Above 1,024 individuals the quartiles come
 #'   from that many, evenly spaced.
 #' @slot population,fitness The last generation and its fitness, as device arrays.
 #' @slot bestSol With `keepBest`, a list of the `solution` after each generation.
 #' @slot iter The number of generations.
-#' @slot runs A list of every run's `fitnessValue`, `solution` (a row each) and `iter`.
+#' @slot runs A list of every run's `fitnessValue`, `solution` (a row each) and `iter`, and its
+#'   `feasible` and `standardError` where those apply.
+#' @slot algorithm `"ga"`, `"de"`, `"cmaes"` or `"nsga2"`.
 #' @slot evaluation `"compiled"`, `"vectorized"` or `"host"`.
 #' @slot call,type,lower,upper,nBits,names,popSize,run,maxiter,suggestions The arguments.
-#' @slot elitism,pcrossover,pmutation,stepsize,optim,islands More of the arguments.
+#' @slot elitism,pcrossover,pmutation,stepsize,optim,islands,minimize More of the arguments.
 #' @param x,object A result.
-#' @param ... Passed on to [graphics::matplot()], which shows the best and the mean fitness.
-#' @examplesIf gpu_device()$backend != "none"
+#' @param ... Passed on to [graphics::matplot()], which shows the best and the mean fitness. A front
+#'   goes to [plot()] or [graphics::pairs()].
+#' @returns `plot()` returns, invisibly, a data frame of `iter` and the columns of `@summary`, or
+#'   of a front's objectives.
+#' @examples
 #' result <- gpu_ga("real-valued", function(x) -sum((x - 1)^2), lower = c(-5, -5), upper = c(5, 5))
 #' result@solution
 #' summary(result)
@@ -30,7 +39,8 @@ NULL
 result_slots <- c(
   "call", "type", "lower", "upper", "nBits", "names", "popSize", "iter", "run", "maxiter",
   "suggestions", "population", "elitism", "pcrossover", "pmutation", "stepsize", "optim", "fitness",
-  "summary", "fitnessValue", "solution", "bestSol", "runs", "islands", "evaluation"
+  "summary", "fitnessValue", "solution", "bestSol", "runs", "islands", "evaluation", "algorithm",
+  "minimize", "feasible", "violation", "standardError"
 )
 
 # The class is defined on first use, since an S4 class in the namespace would slow every library().
@@ -49,109 +59,89 @@ result_class <- local({
   }
 })
 
+named_genomes <- function(genomes, settings) {
+  genomes <- base::matrix(genomes, ncol = settings$genes, dimnames = list(NULL, settings$names))
+  with_whole_genes(genomes, settings)
+}
+
 best_of_runs <- function(search, settings) {
-  best <- cpp_evolution_best(search)
-  attributes(best$solution) <- list(
-    dim = c(settings$runs, settings$genes), dimnames = list(NULL, settings$names)
-  )
-  best
-}
-
-trace_of <- function(search, run, first = 1) {
-  statistics <- c("max", "mean", "q3", "median", "q1", "min")
-  base::matrix(
-    cpp_evolution_trace(search, run, first), ncol = 6, byrow = TRUE,
-    dimnames = list(NULL, statistics)
+  best <- cpp_search_best(search)
+  list(
+    score = best$scores, fitnessValue = fitness_of(best$scores, settings),
+    solution = named_genomes(best$genomes, settings),
+    violation = if (settings$least_feasible > -Inf) violation_of(best$scores)
   )
 }
 
-search_result <- function(search, job) {
+best_run <- function(scores) c(base::which.max(scores), 1L)[1]
+
+trace_of <- function(search, settings, run, skipped = 0) {
+  trace <- base::matrix(cpp_search_trace(search, run, skipped), ncol = 6, byrow = TRUE)
+  if (settings$least_feasible > -Inf) trace[base::which(trace[, 1] < least_feasible), ] <- NA
+  if (settings$minimize) trace <- trace[, c(6, 2, 5, 4, 3, 1), drop = FALSE]
+  dimnames(trace) <- list(NULL, c("max", "mean", "q3", "median", "q1", "min"))
+  fitness_of(trace, settings)
+}
+
+# A result with the slots in `found`. Without them it stands for a search that has not begun.
+new_result <- function(job, found = list()) {
   settings <- job$settings
-  runs <- best_of_runs(search, settings)
-  run <- base::which.max(runs$fitnessValue)
-  population <- cpp_evolution_population(search, run)
-  row_of_run <- function(solutions) solutions[run, , drop = FALSE]
   result <- result_class()
-  attributes(result) <- list(
+  slots <- list(
     call = job$call, type = settings$type, lower = settings[["lower"]] %else% NA,
     upper = settings[["upper"]] %else% NA,
     nBits = if (settings$genome == "binary") settings$genes else NA,
-    popSize = settings$popSize, iter = runs$iter[run], run = settings[["run"]],
-    maxiter = settings$maxiter,
-    suggestions = settings$suggestions %else% base::matrix(0, 0, settings$genes),
-    population = with_attributes(population, dim = c(settings$popSize, settings$genes)),
-    elitism = settings$elites, pcrossover = settings$pcrossover, pmutation = settings$pmutation,
-    stepsize = settings$stepsize, optim = !is.null(settings$optim),
-    fitness = cpp_evolution_fitness(search, run), summary = trace_of(search, run),
-    fitnessValue = runs$fitnessValue[run], solution = row_of_run(runs$solution),
-    bestSol = lapply(utils::head(job$kept$solutions, runs$iter[run]), row_of_run),
-    runs = runs, islands = settings$islands, evaluation = job$evaluation, class = class(result)
+    popSize = settings$popSize, iter = 0L, run = settings[["run"]], maxiter = settings$maxiter,
+    suggestions = settings$suggestions %else% base::matrix(0, 0, settings$genes), population = NA,
+    elitism = settings$elites, pcrossover = settings$pcrossover,
+    pmutation = job$kept$pmutation %else% settings$pmutation, stepsize = settings$stepsize,
+    optim = !is.null(settings$optim), fitness = NA, summary = NA, fitnessValue = NA, solution = NA,
+    bestSol = list(), runs = list(), islands = settings$islands, evaluation = job$evaluation,
+    algorithm = settings$algorithm, minimize = settings$minimize, feasible = TRUE, violation = 0,
+    standardError = NA_real_, class = class(result)
   )
+  slots[names(found)] <- found
+  attributes(result) <- slots
   methods::`slot<-`(asS4(result), "names", FALSE, settings$names)
 }
 
-#' @rdname gpu_ga-class
-#' @export
-print.gpu_ga <- function(x, ...) {
-  runs <- length(x@runs$iter)
-  cat(
-    "<gpu_ga: ", x@type, ", ", x@iter, " generations of ", format(x@popSize, scientific = FALSE),
-    if (runs > 1) paste(", the best of", runs, "runs"), ">\n",
-    "Fitness ", format(x@fitnessValue), " at\n",
-    sep = ""
-  )
-  print(x@solution[1, ], ...)
-  invisible(x)
-}
+as_device_array <- function(x) if (is_gpu(x)) x else rewrap(x)
 
-#' @rdname gpu_ga-class
-#' @export
-summary.gpu_ga <- function(object, ...) {
-  fields <- c(
-    "type", "popSize", "maxiter", "elitism", "pcrossover", "pmutation", "islands", "evaluation",
-    "iter"
-  )
-  structure(
-    c(attributes(object)[fields], list(
-      fitness = object@fitnessValue, solution = object@solution, runs = object@runs$fitnessValue
-    )),
-    class = "summary.gpu_ga"
-  )
-}
-
-#' @export
-print.summary.gpu_ga <- function(x, ...) {
-  report <- c(
-    "Genome" = x$type, "Population" = format(x$popSize, scientific = FALSE),
-    "Islands" = if (x$islands > 1) x$islands, "Elitism" = x$elitism,
-    "Crossover chance" = if (is.na(x$pcrossover)) "drawn" else x$pcrossover,
-    "Mutation chance" = x$pmutation, "Evaluation" = x$evaluation,
-    "Generations" = sprintf("%d of %.0f", x$iter, x$maxiter), "Best fitness" = format(x$fitness)
-  )
-  writeLines(paste0(format(names(report)), "  ", report))
-  if (length(x$runs) > 1) {
-    cat("\nBest fitness of ", length(x$runs), " runs:\n", sep = "")
-    print(summary(x$runs), ...)
+# The result so far, for the best run unless another is given.
+search_result <- function(search, job, is_final = FALSE, run = NULL) {
+  settings <- job$settings
+  if (settings$algorithm == "nsga2") {
+    return(front_result(search, job, is_final))
   }
-  cat("\nSolution:\n")
-  print(x$solution[1, ], ...)
-  invisible(x)
+  races <- is_final && settings$noisy
+  best <- if (races) raced_best(search, job) else best_of_runs(search, settings)
+  run <- run %else% best_run(best$score)
+  runs <- list(
+    fitnessValue = best$fitnessValue, solution = best$solution, iter = cpp_search_state(search)$iter
+  )
+  if (!is.null(job$constraints)) runs$feasible <- best$violation %in% 0
+  runs$standardError <- best$standardError
+  last <- cpp_search_population(search, run)
+  population <- with_whole_genes(with_columns(last$genomes, settings$genes), settings)
+  found <- list(
+    popSize = as.double(length(last$scores)), iter = runs$iter[run],
+    population = as_device_array(population),
+    fitness = as_device_array(fitness_of(last$scores, settings)),
+    summary = trace_of(search, settings, run), fitnessValue = runs$fitnessValue[run],
+    solution = runs$solution[run, , drop = FALSE], runs = runs
+  )
+  if (settings$keepBest) found$bestSol <- solutions_of(job$kept$solutions, run)
+  if (!is.null(job$constraints)) {
+    found[c("feasible", "violation")] <- list(runs$feasible[run], best$violation[run])
+  }
+  found$standardError <- best$standardError[run]
+  # merge_shares() chooses by it.
+  if (isTRUE(job$is_share)) found$score <- best$score[run]
+  new_result(job, found)
 }
 
-#' @rdname gpu_ga-class
-#' @export
-plot.gpu_ga <- function(x, ...) {
-  shown <- x@summary[, c("max", "mean"), drop = FALSE]
-  style <- utils::modifyList(
-    list(
-      type = "l", lty = 1:2, lwd = 2, col = c("#1b7837", "#2166ac"), xlab = "Generation",
-      ylab = "Fitness", ylim = if (!any(is.finite(shown))) c(0, 1)
-    ),
-    list(...)
-  )
-  do.call(graphics::matplot, c(list(seq_len(x@iter), shown), style))
-  graphics::legend(
-    "bottomright", c("Best", "Mean"), lty = style$lty, lwd = style$lwd, col = style$col, bty = "n"
-  )
-  invisible(x@summary)
+# One run's solution after each of its own generations.
+solutions_of <- function(kept, run) {
+  made <- vapply(kept, function(each) each$iter[run], 0L)
+  lapply(kept[!duplicated(made)], function(each) each$solution[run, , drop = FALSE])
 }

@@ -1,26 +1,42 @@
-# R's part of a search: starting it, calling a fitness that does not compile, and showing progress.
+# The driver of all searches: it starts one, evaluates where the device cannot, and shows progress.
 
+# `settings` are the algorithm's own, and `frame` is that of the user's call.
 evolve <- function(settings, fitness, arguments, frame, call) {
   check_fitness(fitness)
-  check_unsupported(names(arguments), fitness)
   settings <- check_search(settings, frame)
   if (!is.null(frame$seed)) local_seed(frame$seed)
-  job <- list(settings = c(settings, list(seed = draw_seed())), call = call)
-  job[c("fitness", "arguments")] <- list(fitness, decoded_within(arguments))
-  if (can_spread(settings, frame$parallel)) spread_runs(job) else search_here(job)
+  job <- list(
+    settings = c(settings, list(seed = draw_seed())), call = call, fitness = fitness,
+    arguments = decoded_within(arguments), constraints = frame$constraints
+  )
+  result <- if (can_spread(settings, frame$parallel)) spread_runs(job) else search_here(job)
+  if (!attr(result, "feasible")) {
+    warn(
+      "no feasible genome was found: the solution's constraints exceed 0 by ",
+      format(attr(result, "violation"), digits = 3), " in all.",
+      class = "gpufuse_infeasible"
+    )
+  }
+  result
 }
 
 search_here <- function(job) {
-  if (job$settings$vectorized) {
-    return(run_search(job, "vectorized"))
+  settings <- job$settings
+  # As in gpu_evaluator(), the size of a population says nothing of its cost.
+  reason <- if (settings$updatePop) "" else cpp_placement(list(), Inf, TRUE, 3, 0, FALSE)
+  if (is.null(reason) && settings$vectorized) {
+    in_floats <- is.null(job$constraints) && is.element(settings$algorithm, c("ga", "de"))
+    return(run_search(job, "vectorized", in_floats || cpp_device_can_hold("double", 1)))
   }
-  result <- run_search(job, "compiled")
-  if (!is.character(result)) {
-    return(result)
+  if (is.null(reason)) {
+    reason <- run_search(job, "compiled", TRUE)
+    if (!is.character(reason)) {
+      return(reason)
+    }
+    announce_host_route(job$fitness, reason)
   }
-  announce_host_route(job$fitness, result)
-  count_fallback(result)
-  run_search(job, "host")
+  if (nzchar(reason)) count_fallback(reason)
+  run_search(job, if (settings$vectorized) "vectorized" else "host", FALSE)
 }
 
 # Seeds R's generator until the caller returns.
@@ -40,32 +56,42 @@ local_seed <- function(seed, frame = parent.frame()) {
   do.call(on.exit, list(as.call(list(restore)), add = TRUE), envir = frame)
 }
 
+# Adds to a job how it is evaluated, and `kept`, which holds what changes during the search.
+prepared <- function(job, evaluation, on_device) {
+  job$evaluation <- evaluation
+  job$kept <- new.env()
+  twin <- twin_of(job[c("fitness", "constraints")], job$arguments, job$settings$seed)
+  draws <- !is.null(twin$stream)
+  job$settings[c("on_device", "draws", "noisy")] <- list(
+    on_device, draws, check_noise(job$settings, draws)
+  )
+  if (job$settings$algorithm == "nsga2") job$settings <- with_objectives(job, twin)
+  if (job$settings$updatePop) twin$f$fitness <- noting_updates(twin$f$fitness, job$kept)
+  if (evaluation == "compiled") {
+    constraints <- bound_constraints(job$constraints, job$arguments)
+    score <- scorer(job$fitness, constraints, job$settings)
+    job$compiled <- list(fitness = score, arguments = job$arguments)
+  }
+  # The arguments are fetched once, and only if R has to call the fitness.
+  delayedAssign("in_r", scorer_in_r(twin, job$settings), assign.env = job$kept)
+  job
+}
+
 # Returns the result, or a string that says why the fitness cannot run on the device.
-run_search <- function(job, evaluation) {
-  settings <- job$settings
-  compiled <- evaluation == "compiled"
-  # The device numbers a permutation's values from 0.
-  start <- if (!is.null(settings$suggestions)) t(settings$suggestions)
-  if (!is.null(start) && settings$genome == "permutation") start <- start - settings$lower
-  twin <- if (!settings$vectorized) twin_of(job$fitness, job$arguments, settings$seed)
-  job$settings$draws <- settings$draws <- !is.null(twin$stream)
-  search <- cpp_evolution(settings, if (compiled) job$fitness, if (compiled) job$arguments, start)
+run_search <- function(job, evaluation, on_device) {
+  job <- prepared(job, evaluation, on_device)
+  search <- cpp_search(for_kernels(job$settings), job$compiled$fitness, job$compiled$arguments)
   if (is.character(search)) {
     return(search)
   }
-  on.exit(cpp_evolution_close(search))
-  job$evaluation <- evaluation
-  job$kept <- new.env()
-  # The arguments are fetched once, and only if R has to call the fitness.
-  delayedAssign("in_r", bind_on_host(twin), assign.env = job$kept)
-
+  on.exit(cpp_search_close(search))
   reason <- tryCatch(make_generations(search, job), interrupt = function(condition) {
-    done <- max(best_of_runs(search, settings)$iter)
+    done <- max(cpp_search_state(search)$iter)
     if (done == 0) abort("interrupt", "interrupted before the first generation.")
     warn("interrupted: this is the best of ", done, " generations.")
     NULL
   })
-  reason %else% search_result(search, job)
+  reason %else% search_result(search, job, is_final = TRUE)
 }
 
 # Returns NULL when the search ends, or a string that says why the fitness no longer compiles.
@@ -73,131 +99,141 @@ make_generations <- function(search, job) {
   settings <- job$settings
   watch <- watcher(search, job)
   polish_every <- settings$optim$interval %else% Inf
-  done <- 0
-  running <- TRUE
+  before <- list(iter = integer(settings$runs), running = TRUE)
   repeat {
+    done <- min(before$iter[before$running])
     most <- min(settings$maxiter - done, polish_every - done %% polish_every)
-    state <- if (job$evaluation == "compiled") {
-      evaluate_on_device(search, job, most)
-    } else {
-      evaluate_in_r(search, job)
-    }
+    state <- next_generations(search, job, done, most)
     if (!is.null(state$reason)) {
       return(state$reason)
     }
-    if (state$all_missing) abort("fitness", "the fitness is NA or NaN for every individual.")
+    if (state$all_missing) abort_all_missing()
     # The fitness ran out of memory or loop steps, so the batch is repeated with more.
-    if (state$generation == done) next
-    done <- state$generation
+    if (identical(state$iter, before$iter)) next
     # A run is polished once after it stops, however long the others go on.
-    due <- running & (!state$running | done == settings$maxiter | done %% polish_every == 0)
+    due <- before$running & (!state$running | state$iter %% polish_every == 0)
     if (!is.null(settings$optim) && any(due)) polish(search, job, base::which(due))
-    running <- state$running
-    last <- !any(running) || done == settings$maxiter
-    watch(done, last)
-    if (last) {
+    watch(state)
+    if (!any(state$running)) {
       return(NULL)
     }
+    before <- state
   }
 }
 
-evaluate_on_device <- function(search, job, most) {
-  monitored <- is.function(job$settings$monitor)
-  # A monitor may change what the fitness captures, such as the weight of a penalty.
-  reason <- if (monitored) cpp_evolution_reread(search, job$fitness, job$arguments)
-  if (!is.null(reason)) {
-    return(list(reason = reason))
-  }
-  # After a generation in which some calls gave up, the next most likely has some too.
-  state <- if (!isTRUE(job$kept$gave_up)) {
-    cpp_evolution_advance(search, if (monitored || job$settings$keepBest) 1 else most)
-  }
-  state %else% evaluate_in_r(search, job)
-}
+abort_all_missing <- function() abort("fitness", "the fitness is NA or NaN for every individual.")
 
-# Makes one generation. R evaluates its new individuals, or those on which the device gives up.
-evaluate_in_r <- function(search, job) {
+# Makes up to `most` generations after the first `done`, and returns the search's state.
+next_generations <- function(search, job, done, most) {
   settings <- job$settings
-  generation <- cpp_evolution_breed(search)
-  count <- length(generation$is_new)
-  offspring <- with_attributes(generation$offspring, dim = c(count, settings$genes))
-  if (job$evaluation == "vectorized") {
-    return(cpp_evolution_accept(search, vectorized_fitness(job, offspring)))
+  if (!is.null(settings$hooks$pmutation) && done > 0) set_pmutation(search, job)
+  # The user's code may change what the fitness captures, such as the weight of a penalty.
+  calls_user <- is.function(settings$monitor) || length(settings$hooks) > 0
+  if (breeds_in_r(settings, done)) {
+    return(generation_by_script(search, job, done + 1))
   }
-  stream <- if (settings$draws) {
-    new_stream(settings$seed, generation$number, settings$first_run * (count / settings$runs))
-  }
-  due <- base::which(fetch(generation$is_new))
-  values <- numeric(count)
-  result <- if (job$evaluation == "compiled") fitness_on_device(job, offspring, stream)
-  if (!is.null(result$values)) {
-    values <- as.double(result$values)
-    due <- intersect(due, result$failed)
-  }
-  values[due] <- host_fitness(in_turn(job$kept$in_r, stream, due), rows_of(offspring, due))
-  if (!is.null(result)) {
-    job$kept$gave_up <- length(due) > 0
-    if (job$kept$gave_up && is.null(job$kept$counted)) {
-      job$kept$counted <- TRUE
-      count_repeats(job$fitness, result$reason %else% result$reasons)
+  if (job$evaluation == "compiled") {
+    reason <- if (calls_user) cpp_search_reread(search, job$compiled$fitness, job$arguments)
+    if (!is.null(reason)) {
+      return(list(reason = reason))
+    }
+    # After a generation in which some calls gave up, the next most likely has some too.
+    state <- if (!isTRUE(job$kept$gave_up)) {
+      cpp_search_advance(search, if (calls_user || settings$keepBest) 1 else most)
+    }
+    if (!is.null(state)) {
+      return(state)
     }
   }
-  cpp_evolution_accept(search, values)
+  asked <- ask(search, job)
+  due <- if (is.null(asked$is_new)) TRUE else fetch(asked$is_new)
+  cpp_search_tell(
+    search, score_genomes(job, asked$genomes, asked$stream, seq_len(nrow(asked$genomes))[due])
+  )
+}
+
+# The next generation's candidates, with their `stream` of random numbers.
+ask <- function(search, job, with_inherited = FALSE) {
+  asked <- cpp_search_ask(search, with_inherited)
+  asked$genomes <- with_columns(asked$genomes, job$settings$genes)
+  asked$stream <- stream_of(job$settings, asked$round, asked$first_call)
+  asked
+}
+
+stream_of <- function(settings, round, first_call) {
+  if (settings$draws) new_stream(settings$seed, round, first_call)
+}
+
+with_columns <- function(x, count) {
+  shape <- c(length(x) %/% count, count)
+  if (is_gpu(x)) with_attributes(x, dim = shape) else `dim<-`(x, shape)
 }
 
 # Runs optim() from the best genome of each of `runs`, and keeps its result if that is fitter.
+# Whole-number genes stay as they are.
 polish <- function(search, job, runs) {
   settings <- job$settings
+  free <- !settings$is_whole
+  lower <- settings$lower[free]
+  upper <- settings$upper[free]
   bounded <- is.element(settings$optim$method, c("L-BFGS-B", "Brent"))
-  objective <- function(x) {
-    if (any(x < settings$lower | x > settings$upper)) {
-      return(-Inf)
-    }
-    x <- base::matrix(x, 1)
-    if (settings$vectorized) {
-      as.double(vectorized_fitness(job, gpuMatrix(x)))
-    } else {
-      host_fitness(job$kept$in_r, x)
-    }
-  }
   # Download the arguments now, or the tryCatch() below would hide a failed download.
   if (!settings$vectorized) force(job$kept$in_r)
+  if (job$evaluation == "compiled") job$evaluation <- "host"
   best <- best_of_runs(search, settings)
-  for (run in runs) {
+  for (run in runs[any(free)]) {
+    genome <- function(x) replace(unname(best$solution[run, ]), free, x)
+    objective <- function(x) {
+      if (any(x < lower | x > upper)) {
+        return(-Inf)
+      }
+      score <- as.double(score_genomes(job, base::matrix(genome(x), 1), NULL))
+      if (isTRUE(score < settings$least_feasible)) -Inf else score
+    }
     # optim() fails on a fitness that is not finite. The search allows those, so it goes on.
     found <- tryCatch(simpleError = function(error) NULL, stats::optim(
-      unname(best$solution[run, ]), objective,
+      unname(best$solution[run, free]), objective,
       method = settings$optim$method, control = settings$optim$control,
-      lower = if (bounded) settings$lower else -Inf, upper = if (bounded) settings$upper else Inf
+      lower = if (bounded) lower else -Inf, upper = if (bounded) upper else Inf
     ))
-    if (isTRUE(found$value > best$fitnessValue[run])) {
-      cpp_evolution_improve(search, run, found$par, found$value)
+    # Some methods put a large number in place of an infinite one.
+    score <- if (!is.null(found)) objective(found$par)
+    if (isTRUE(score > best$score[run])) cpp_search_improve(search, run, genome(found$par), score)
+  }
+}
+
+# A function to call with the state after each batch of generations.
+watcher <- function(search, job) {
+  settings <- job$settings
+  seen <- 0
+  bar <- NULL
+  started <- proc.time()[[3]]
+  function(state) {
+    if (settings$keepBest) {
+      now <- list(iter = state$iter, solution = best_of_runs(search, settings)$solution)
+      job$kept$solutions[[length(job$kept$solutions) + 1]] <- now
+    }
+    if (is.function(settings$monitor)) {
+      settings$monitor(search_result(search, job))
+    } else if (settings$monitor) {
+      seen <<- seen + print_generations(search, settings, seen)
+    } else if (interactive() && proc.time()[[3]] - started > 2) {
+      bar <<- bar %else% utils::txtProgressBar(0, settings$maxiter, style = 3, file = stderr())
+      utils::setTxtProgressBar(bar, max(state$iter))
+      if (!any(state$running)) close(bar)
     }
   }
 }
 
-# A function to call after each batch of generations.
-watcher <- function(search, job) {
-  monitor <- job$settings$monitor
-  seen <- 0
-  bar <- NULL
-  started <- proc.time()[[3]]
-  function(generation, last) {
-    if (job$settings$keepBest) {
-      job$kept$solutions[[generation]] <- best_of_runs(search, job$settings)$solution
-    }
-    if (is.function(monitor)) {
-      monitor(search_result(search, job))
-    } else if (monitor) {
-      leader <- base::which.max(best_of_runs(search, job$settings)$fitnessValue)
-      trace <- trace_of(search, leader, seen + 1)
-      numbers <- seen + seq_len(nrow(trace))
-      writeLines(sprintf("iter = %d | mean = %g | best = %g", numbers, trace[, 2], trace[, 1]))
-    } else if (interactive() && proc.time()[[3]] - started > 2) {
-      bar <<- bar %else% utils::txtProgressBar(0, job$settings$maxiter, style = 3, file = stderr())
-      utils::setTxtProgressBar(bar, generation)
-      if (last) close(bar)
-    }
-    seen <<- generation
+# Prints the leading run's generations after the first `seen`, and returns their number.
+print_generations <- function(search, settings, seen) {
+  if (settings$algorithm == "nsga2") {
+    lines <- sprintf("front = %.0f", trace_of_front(search, settings, seen)[, "front"])
+  } else {
+    trace <- trace_of(search, settings, best_run(best_of_runs(search, settings)$score), seen)
+    best <- trace[, if (settings$minimize) "min" else "max"]
+    lines <- sprintf("mean = %g | best = %g", trace[, "mean"], best)
   }
+  writeLines(sprintf("iter = %d | %s", seen + seq_along(lines), lines))
+  length(lines)
 }

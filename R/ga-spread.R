@@ -4,12 +4,13 @@
 can_spread <- function(settings, parallel) {
   wanted <- !is.null(parallel) && !isFALSE(parallel)
   wanted && settings$runs > 1 && isFALSE(settings$monitor) &&
-    requireNamespace("future", quietly = TRUE) && !inherits(future::plan(), "sequential")
+    length(settings$hooks) == 0 && requireNamespace("future", quietly = TRUE) &&
+    !inherits(future::plan(), "sequential")
 }
 
 spread_runs <- function(job) {
   shares <- divide_runs(job, future::nbrOfWorkers())
-  needs <- needs_of(c(list(job$fitness), Filter(is.function, job$arguments)))
+  needs <- needs_of(Filter(is.function, c(job[c("fitness", "constraints")], job$arguments)))
   results <- vector("list", length(shares))
   lost <- function() base::which(!vapply(results, isS4, NA))
   ask_workers <- function(chosen) {
@@ -48,6 +49,7 @@ divide_runs <- function(job, workers) {
   count <- min(workers, runs)
   edges <- (0:count * runs) %/% count
   job$call <- NULL
+  job$is_share <- TRUE
   job$options <- options("gpufuse.fallback", "gpufuse.max_steps", "gpufuse.min_length")
   lapply(seq_len(count), function(i) {
     job$settings[c("first_run", "runs")] <- list(edges[i], edges[i + 1] - edges[i])
@@ -97,13 +99,11 @@ merge_shares <- function(results, call) {
   # This process may not have defined the class yet.
   result_class()
   slot_of_each <- function(name) lapply(results, attr, name, exact = TRUE)
-  of_runs <- function(name) lapply(slot_of_each("runs"), `[[`, name)
-  best <- results[[base::which.max(unlist(slot_of_each("fitnessValue")))]]
+  best <- results[[best_run(unlist(slot_of_each("score")))]]
+  attr(best, "score") <- NULL
   attr(best, "call") <- call
-  attr(best, "runs") <- list(
-    fitnessValue = unlist(of_runs("fitnessValue")), solution = do.call(rbind, of_runs("solution")),
-    iter = unlist(of_runs("iter"))
-  )
+  joined <- function(...) if (is.matrix(..1)) rbind(...) else c(...)
+  attr(best, "runs") <- do.call(Map, c(joined, slot_of_each("runs")))
   if (is.element("host", slot_of_each("evaluation"))) attr(best, "evaluation") <- "host"
   best
 }

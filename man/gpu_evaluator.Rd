@@ -12,7 +12,7 @@ gpu_evaluator(fitness, ..., vectorized = FALSE)
 \item{...}{Further arguments of \code{fitness}.}
 
 \item{vectorized}{If \code{TRUE}, \code{fitness} gets a \code{\link[=gpuMatrix]{gpuMatrix()}} with a row for each individual, and
-returns a value for each.}
+returns a value for each. \code{constraints} gets the same, and returns a row for each.}
 }
 \value{
 A function of a population: a matrix or data frame with a row for each individual. It

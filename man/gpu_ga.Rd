@@ -12,6 +12,11 @@ gpu_ga(
   lower,
   upper,
   nBits,
+  minimize = FALSE,
+  integer = NULL,
+  constraints = NULL,
+  noisy = NULL,
+  population = NULL,
   selection = NULL,
   crossover = NULL,
   mutation = NULL,
@@ -19,8 +24,11 @@ gpu_ga(
   pcrossover = 0.8,
   pmutation = 0.1,
   elitism = 1,
+  updatePop = FALSE,
+  postFitness = NULL,
   maxiter = 100,
-  run = maxiter,
+  run = if (is.null(tolerance)) maxiter else 50,
+  tolerance = NULL,
   maxFitness = Inf,
   names = NULL,
   suggestions = NULL,
@@ -42,11 +50,16 @@ gpu_de(
   lower,
   upper,
   ...,
+  minimize = FALSE,
+  integer = NULL,
+  constraints = NULL,
+  noisy = NULL,
   popSize = 10 * length(lower),
   stepsize = NA,
   pcrossover = NA,
   maxiter = 100,
-  run = maxiter,
+  run = if (is.null(tolerance)) maxiter else 50,
+  tolerance = NULL,
   maxFitness = Inf,
   names = NULL,
   suggestions = NULL,
@@ -75,29 +88,50 @@ it may have up to 32,767.}
 
 \item{nBits}{The length of a binary genome.}
 
-\item{selection, crossover, mutation}{The names of operators.}
+\item{minimize}{Whether the least fitness is the best.}
+
+\item{integer}{The real-valued genes that take whole numbers: their positions or names, or a
+logical vector.}
+
+\item{constraints}{A function of a genome that returns a numeric vector. It gets those of \code{...}
+that it has parameters for.}
+
+\item{noisy}{Whether the fitness of a genome varies. By default, whether its code draws random
+numbers.}
+
+\item{population, postFitness}{Functions that make the first generation, and that see and may
+change each one after it is evaluated.}
+
+\item{selection, crossover, mutation}{The names of operators, or functions.}
 
 \item{popSize}{The number of individuals in a run.}
 
 \item{pcrossover}{The chance that a child has two parents. In \code{gpu_de()}, the chance that a gene
 comes from the mutant; \code{NA} draws a low or a high one for each trial.}
 
-\item{pmutation}{The chance that a child is mutated.}
+\item{pmutation}{The chance that a child is mutated, or a function that gives it.}
 
 \item{elitism}{How many of each island's best survive unchanged. More than 1 costs a sort in each
 generation.}
+
+\item{updatePop}{If \code{TRUE}, the first attribute of the fitness's value replaces its genome. The
+search runs on the host.}
 
 \item{maxiter}{The most generations.}
 
 \item{run}{A run ends after this many generations with no gain in its best fitness.}
 
-\item{maxFitness}{A run ends on reaching this fitness.}
+\item{tolerance}{The gain in fitness that counts for \code{run}; by default 1.5e-8. If it is given,
+\code{run} defaults to 50.}
+
+\item{maxFitness}{A run ends on reaching this fitness, from above if it minimises.}
 
 \item{names}{The names of the genes, for the result.}
 
 \item{suggestions}{Genomes for the first generation, as the rows of a matrix.}
 
-\item{optim}{Whether to polish each run's best real genome with \code{\link[stats:optim]{stats::optim()}}, on the host.}
+\item{optim}{Whether to polish each run's best real genome with \code{\link[stats:optim]{stats::optim()}}, on the host.
+Whole-number genes stay as they are, and the fitness must not be noisy.}
 
 \item{optimArgs}{A list: its \code{method} and \code{control}, and \code{poptim}, the share of generations that
 are polished besides the last.}
@@ -117,7 +151,7 @@ except that each sends migrants to the next.}
 generations between migrations.}
 
 \item{vectorized}{If \code{TRUE}, \code{fitness} gets a \code{\link[=gpuMatrix]{gpuMatrix()}} with a row for each individual, and
-returns a value for each.}
+returns a value for each. \code{constraints} gets the same, and returns a row for each.}
 
 \item{keepBest}{Whether to keep the best genome after each generation, in \verb{@bestSol}. It costs a
 wait for the device in each.}
@@ -131,47 +165,104 @@ wait for the device in each.}
 A \linkS4class{gpu_ga} object.
 }
 \description{
-Both maximise \code{fitness}, and take the arguments of \code{GA::ga()} and \code{GA::de()}. The population
-stays on the device, where selection, crossover, mutation, evaluation, statistics and the
-stopping test all run.
+Both maximise \code{fitness}, unless \code{minimize = TRUE}, and take the arguments of \code{GA::ga()} and
+\code{GA::de()}. The population stays on the device, where selection, crossover, mutation, evaluation,
+statistics and the stopping test all run. With no device the same search runs on the host.
 }
 \details{
 \code{fitness} is an ordinary R function of one genome. It is compiled if it can be (see
-\link{gpufuse-compiled}); otherwise R evaluates it, after a message that says why. A fitness of \code{NA}
-or \code{NaN} ranks last. A child that is a copy of its parent keeps its parent's fitness, even if
-\code{fitness} draws random numbers. Where the device gives up on a genome, R evaluates that one.
+\link{gpufuse-compiled}); otherwise the search runs on the host, after a message that says why. A
+fitness of \code{NA} or \code{NaN} ranks last. Where the device gives up on a genome, R evaluates that one.
 
 A search that takes over two seconds shows a progress bar in an interactive session. An
 interrupt returns the best found so far.
 }
-\section{Operators}{
+\section{Constraints}{
 
-The first of each list is the default.\tabular{lll}{
-   \code{type} \tab \code{crossover} \tab \code{mutation} \cr
-   \code{"real-valued"} \tab blend-line, blend, sbx, uniform, one-point \tab uniform, gaussian, polynomial \cr
-   \code{"binary"} \tab uniform, one-point \tab flip \cr
-   \code{"permutation"} \tab order, pmx \tab inversion, swap \cr
+A genome is feasible where all that \code{constraints} returns is at most 0. Its violation is the sum
+of the values above 0, so give them similar scales. Any feasible genome beats any infeasible one,
+and of two infeasible ones the smaller violation wins. Write an equality as \code{abs(h) - 1e-4}.
+
+\code{fitness} is called only for feasible genomes, unless it is vectorized or has several objectives.
+If none is found, a warning of class \code{gpufuse_infeasible} says so, and the solution is the genome
+with the least violation. Under constraints, a fitness beyond 1e301 in the bad direction counts
+as infinite.
 }
 
+\section{Noise}{
+
+A fitness that draws random numbers is noisy. Set \code{noisy = TRUE} if it does so out of sight, as
+in C code. No individual then keeps its fitness: survivors are evaluated afresh in each
+generation, and \code{run} and \code{maxFitness} look at the generation's mean.
+
+At the end, up to 32 finalists are compared by repeated evaluation. They are the best of the last
+generation, and its centre if the genes are real. \verb{@fitnessValue} is the mean of 30 to 1,000
+further evaluations of the winner, and \verb{@standardError} is that mean's. All this adds about a
+tenth to the evaluations, and at most 7,000 or so for each run. \verb{@summary}, and what a monitor
+sees, are single draws.
+}
+
+\section{Operators}{
+
+The first of each list is the default.
+\itemize{
+\item Real-valued: \code{crossover} is blend-line, blend, sbx, uniform, one-point, arithmetic,
+local-arithmetic or laplace, and \code{mutation} is uniform, gaussian, polynomial, nonuniform or
+power.
+\item Binary: \code{crossover} is uniform or one-point, and \code{mutation} is flip.
+\item Permutation: \code{crossover} is order, pmx, cycle or position, and \code{mutation} is inversion, swap,
+insertion, displacement or scramble.
+}
 
 \code{"blend"} is BLX-0.5. \code{"blend-line"} puts half of the children on the line through their parents,
 which follows narrow valleys far better. \code{"flip"} changes one bit or, less often, several.
 
-\code{selection} is \code{"tournament"} (the best of three), \code{"rank"} (linear ranking), \code{"roulette"} (in
-proportion to the fitness above the worst) or \code{"crowding"}. Under crowding each individual mates
-at random, a child that equals a parent is mutated, and the child takes the individual's place
-unless it is worse, so \code{elitism} has no effect. Crowding keeps variety, and is the default for
-binary genomes. The others default to the tournament. \code{gpu_de()} is DE/rand/1/bin.
+\code{selection} is \code{"tournament"} (the best of three), \code{"rank"} (linear ranking), \code{"nonlinear-rank"},
+\code{"roulette"} (in proportion to the fitness above the worst) or \code{"crowding"}. Under crowding each
+individual mates at random, a child that equals a parent is mutated, and the child takes the
+individual's place unless it is worse, so \code{elitism} has no effect. Crowding keeps variety, and is
+the default for binary genomes. The others default to the tournament. \code{gpu_de()} is
+DE/rand/1/bin.
+}
+
+\section{Scripts for the GA package}{
+
+GA's operators are known by name, quoted or not, as in \code{crossover = gareal_blxCrossover}. GA need
+not be installed, and the device's operator of that kind runs. \code{gareal_lsSelection} and
+\code{gareal_sigmaSelection} become \code{"roulette"}, and \code{gareal_rsMutation} becomes \code{"gaussian"}. \code{min},
+\code{max} and \code{numIslands} stand for \code{lower}, \code{upper} and \code{islands}.
+
+An operator may be an R function. Its \code{object} is a \linkS4class{gpu_ga} that holds one island as plain
+values. R then breeds each generation, which is far slower, and every individual is evaluated.
+The default selection is then the tournament, and \code{parallel} has no effect.\tabular{lll}{
+   Argument \tab Call \tab Result \cr
+   \code{population} \tab \code{f(object)} \tab A matrix with a row for each individual of a run \cr
+   \code{selection} \tab \code{f(object)} \tab A list of the \code{population} of parents and their \code{fitness} \cr
+   \code{crossover} \tab \code{f(object, parents)}, two row numbers \tab A list with two rows of \code{children} \cr
+   \code{mutation} \tab \code{f(object, parent)}, a row number \tab A genome \cr
+   \code{pmutation} \tab \code{f(object)} \tab The chance in the next generation \cr
+   \code{postFitness} \tab \code{f(object, ...)} \tab \code{object}, whose \verb{@population} and \verb{@fitness} are taken \cr
+}
+
+
+If \code{fitness} has a parameter called \code{minimize}, \code{integer}, \code{constraints}, \code{tolerance}, \code{noisy},
+\code{population}, \code{updatePop} or \code{postFitness}, that argument goes to it and not to the search.
 }
 
 \examples{
-\dontshow{if (gpu_device()$backend != "none") (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 rastrigin <- function(x) -(10 * length(x) + sum(x^2 - 10 * cos(2 * pi * x)))
 result <- gpu_ga("real-valued", rastrigin, lower = rep(-5, 4), upper = rep(5, 4), popSize = 1000)
 summary(result)
 plot(result)
 \donttest{
 gpu_de(rastrigin, lower = rep(-5, 4), upper = rep(5, 4), maxiter = 500)@solution
+
+# The cheapest mix of whole crates and loose weight that comes to 47.5 kg.
+gpu_de(function(x) 11 * x[1] + 2 * x[2], lower = c(0, 0), upper = c(10, 20),
+  minimize = TRUE, integer = 1, constraints = function(x) 47.5 - 9 * x[1] - x[2]
+)
 }
-\dontshow{\}) # examplesIf}
+}
+\seealso{
+\code{\link[=gpu_cmaes]{gpu_cmaes()}}, \code{\link[=gpu_nsga2]{gpu_nsga2()}} and \code{vignette("evolution", "gpufuse")}.
 }

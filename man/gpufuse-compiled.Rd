@@ -52,7 +52,7 @@ rounding. \code{optim()} has the methods \code{"Nelder-Mead"} and \code{"BFGS"},
 \item \strong{Random numbers:} \code{mvrnorm}, \code{rbeta}, \code{rbinom}, \code{rcauchy}, \code{rchisq}, \code{rexp}, \code{rf}, \code{rgamma}, \code{rgeom}, \code{rlnorm}, \code{rlogis}, \code{rmultinom}, \code{rnbinom}, \code{rnorm}, \code{rpois}, \code{rt}, \code{runif}, \code{rweibull}, \code{sample}, \code{sample.int}
 \item \strong{Series:} \code{acf}, \code{approx}, \code{approxfun}, \code{as.ts}, \code{cummax}, \code{cummin}, \code{cumprod}, \code{cumsum}, \code{cycle}, \code{diff}, \code{ecdf}, \code{filter}, \code{frequency}, \code{is.ts}, \code{lag}, \code{spline}, \code{splinefun}, \code{time}, \code{ts}, \code{tsp}
 \item \strong{Shape:} \code{NCOL}, \code{NROW}, \code{aperm}, \code{dim}, \verb{dim<-}, \verb{dimnames<-}, \code{drop}, \code{length}, \verb{length<-}, \code{names}, \verb{names<-}, \code{ncol}, \code{nrow}, \code{setNames}, \code{unname}
-\item \strong{Solvers:} \code{integrate}, \code{optim}, \code{optimise}, \code{optimize}, \code{uniroot}
+\item \strong{Solvers:} \code{integrate}, \code{lsoda}, \code{ode}, \code{optim}, \code{optimise}, \code{optimize}, \code{uniroot}
 \item \strong{Spectra:} \code{eigen}
 \item \strong{Subscripts:} \code{[}, \verb{[<-}, \code{[[}, \verb{[[<-}, \code{head}, \code{replace}, \code{rev}, \code{tail}
 \item \strong{Summaries:} \code{all}, \code{any}, \code{max}, \code{mean}, \code{min}, \code{prod}, \code{range}, \code{sum}
@@ -114,6 +114,18 @@ rank tests with ties on the device, and \code{\link[=suppressWarnings]{suppressW
 
 \code{\link[=chol]{chol()}} takes up to 256 rows and \code{\link[=eigen]{eigen()}} a symmetric matrix of up to 100. The signs of
 eigenvectors are arbitrary, and can differ from R's.
+}
+
+\section{Differential equations}{
+
+\code{ode()} and \code{lsoda()} are those of deSolve. They take \code{rtol}, \code{atol}, \code{hmax}, \code{maxsteps} and
+further arguments of \code{func}, and return a plain matrix with deSolve's columns, without its class
+or diagnostics. \code{"euler"} and \code{"rk4"} give deSolve's values. Every adaptive method becomes a
+Runge-Kutta method that bounds each step's error by the tolerances, so the two curves differ by
+about the error of either. A stiff system of up to 32 equations changes to a Rosenbrock method.
+
+A call gives up if a larger system is stiff, if the tolerances cannot be met, or if \code{times}
+repeat. Events, roots, lags and the solvers' other arguments do not compile.
 }
 
 \section{When the function runs in R}{

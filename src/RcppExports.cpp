@@ -458,125 +458,157 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_evolution
-SEXP cpp_evolution(const Rcpp::List& settings, SEXP fitness, SEXP arguments, SEXP suggestions);
-RcppExport SEXP _gpufuse_cpp_evolution(SEXP settingsSEXP, SEXP fitnessSEXP, SEXP argumentsSEXP, SEXP suggestionsSEXP) {
+// cpp_search
+SEXP cpp_search(const Rcpp::List& settings, SEXP fitness, SEXP arguments);
+RcppExport SEXP _gpufuse_cpp_search(SEXP settingsSEXP, SEXP fitnessSEXP, SEXP argumentsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type fitness(fitnessSEXP);
     Rcpp::traits::input_parameter< SEXP >::type arguments(argumentsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type suggestions(suggestionsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_evolution(settings, fitness, arguments, suggestions));
+    rcpp_result_gen = Rcpp::wrap(cpp_search(settings, fitness, arguments));
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_evolution_reread
-SEXP cpp_evolution_reread(SEXP search, SEXP fitness, SEXP arguments);
-RcppExport SEXP _gpufuse_cpp_evolution_reread(SEXP searchSEXP, SEXP fitnessSEXP, SEXP argumentsSEXP) {
+// cpp_search_reread
+SEXP cpp_search_reread(SEXP search, SEXP fitness, SEXP arguments);
+RcppExport SEXP _gpufuse_cpp_search_reread(SEXP searchSEXP, SEXP fitnessSEXP, SEXP argumentsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type search(searchSEXP);
     Rcpp::traits::input_parameter< SEXP >::type fitness(fitnessSEXP);
     Rcpp::traits::input_parameter< SEXP >::type arguments(argumentsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_evolution_reread(search, fitness, arguments));
+    rcpp_result_gen = Rcpp::wrap(cpp_search_reread(search, fitness, arguments));
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_evolution_close
-void cpp_evolution_close(SEXP search);
-RcppExport SEXP _gpufuse_cpp_evolution_close(SEXP searchSEXP) {
+// cpp_search_close
+void cpp_search_close(SEXP search);
+RcppExport SEXP _gpufuse_cpp_search_close(SEXP searchSEXP) {
 BEGIN_RCPP
     Rcpp::traits::input_parameter< SEXP >::type search(searchSEXP);
-    cpp_evolution_close(search);
+    cpp_search_close(search);
     return R_NilValue;
 END_RCPP
 }
-// cpp_evolution_advance
-SEXP cpp_evolution_advance(SEXP search, int most);
-RcppExport SEXP _gpufuse_cpp_evolution_advance(SEXP searchSEXP, SEXP mostSEXP) {
+// cpp_search_state
+Rcpp::List cpp_search_state(SEXP search);
+RcppExport SEXP _gpufuse_cpp_search_state(SEXP searchSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type search(searchSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_search_state(search));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_search_advance
+SEXP cpp_search_advance(SEXP search, int most);
+RcppExport SEXP _gpufuse_cpp_search_advance(SEXP searchSEXP, SEXP mostSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type search(searchSEXP);
     Rcpp::traits::input_parameter< int >::type most(mostSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_evolution_advance(search, most));
+    rcpp_result_gen = Rcpp::wrap(cpp_search_advance(search, most));
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_evolution_breed
-Rcpp::List cpp_evolution_breed(SEXP search);
-RcppExport SEXP _gpufuse_cpp_evolution_breed(SEXP searchSEXP) {
+// cpp_search_ask
+Rcpp::List cpp_search_ask(SEXP search, bool with_inherited);
+RcppExport SEXP _gpufuse_cpp_search_ask(SEXP searchSEXP, SEXP with_inheritedSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type search(searchSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_evolution_breed(search));
+    Rcpp::traits::input_parameter< bool >::type with_inherited(with_inheritedSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_search_ask(search, with_inherited));
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_evolution_accept
-Rcpp::List cpp_evolution_accept(SEXP search, SEXP fitness);
-RcppExport SEXP _gpufuse_cpp_evolution_accept(SEXP searchSEXP, SEXP fitnessSEXP) {
+// cpp_search_tell
+Rcpp::List cpp_search_tell(SEXP search, SEXP scores);
+RcppExport SEXP _gpufuse_cpp_search_tell(SEXP searchSEXP, SEXP scoresSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type search(searchSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type fitness(fitnessSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_evolution_accept(search, fitness));
+    Rcpp::traits::input_parameter< SEXP >::type scores(scoresSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_search_tell(search, scores));
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_evolution_improve
-void cpp_evolution_improve(SEXP search, int run, SEXP genome, double fitness);
-RcppExport SEXP _gpufuse_cpp_evolution_improve(SEXP searchSEXP, SEXP runSEXP, SEXP genomeSEXP, SEXP fitnessSEXP) {
+// cpp_search_replace_children
+void cpp_search_replace_children(SEXP search, const std::vector<double>& genes);
+RcppExport SEXP _gpufuse_cpp_search_replace_children(SEXP searchSEXP, SEXP genesSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< SEXP >::type search(searchSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type genes(genesSEXP);
+    cpp_search_replace_children(search, genes);
+    return R_NilValue;
+END_RCPP
+}
+// cpp_search_set_pmutation
+void cpp_search_set_pmutation(SEXP search, double chance);
+RcppExport SEXP _gpufuse_cpp_search_set_pmutation(SEXP searchSEXP, SEXP chanceSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< SEXP >::type search(searchSEXP);
+    Rcpp::traits::input_parameter< double >::type chance(chanceSEXP);
+    cpp_search_set_pmutation(search, chance);
+    return R_NilValue;
+END_RCPP
+}
+// cpp_search_vary
+SEXP cpp_search_vary(const Rcpp::List& settings, const std::vector<double>& genes, const std::vector<double>& mates, double elapsed);
+RcppExport SEXP _gpufuse_cpp_search_vary(SEXP settingsSEXP, SEXP genesSEXP, SEXP matesSEXP, SEXP elapsedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type genes(genesSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type mates(matesSEXP);
+    Rcpp::traits::input_parameter< double >::type elapsed(elapsedSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_search_vary(settings, genes, mates, elapsed));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_search_improve
+void cpp_search_improve(SEXP search, int run, SEXP genome, SEXP score);
+RcppExport SEXP _gpufuse_cpp_search_improve(SEXP searchSEXP, SEXP runSEXP, SEXP genomeSEXP, SEXP scoreSEXP) {
 BEGIN_RCPP
     Rcpp::traits::input_parameter< SEXP >::type search(searchSEXP);
     Rcpp::traits::input_parameter< int >::type run(runSEXP);
     Rcpp::traits::input_parameter< SEXP >::type genome(genomeSEXP);
-    Rcpp::traits::input_parameter< double >::type fitness(fitnessSEXP);
-    cpp_evolution_improve(search, run, genome, fitness);
+    Rcpp::traits::input_parameter< SEXP >::type score(scoreSEXP);
+    cpp_search_improve(search, run, genome, score);
     return R_NilValue;
 END_RCPP
 }
-// cpp_evolution_best
-Rcpp::List cpp_evolution_best(SEXP search);
-RcppExport SEXP _gpufuse_cpp_evolution_best(SEXP searchSEXP) {
+// cpp_search_best
+Rcpp::List cpp_search_best(SEXP search);
+RcppExport SEXP _gpufuse_cpp_search_best(SEXP searchSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type search(searchSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_evolution_best(search));
+    rcpp_result_gen = Rcpp::wrap(cpp_search_best(search));
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_evolution_trace
-std::vector<double> cpp_evolution_trace(SEXP search, int run, int first);
-RcppExport SEXP _gpufuse_cpp_evolution_trace(SEXP searchSEXP, SEXP runSEXP, SEXP firstSEXP) {
+// cpp_search_trace
+std::vector<double> cpp_search_trace(SEXP search, int run, int skipped);
+RcppExport SEXP _gpufuse_cpp_search_trace(SEXP searchSEXP, SEXP runSEXP, SEXP skippedSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type search(searchSEXP);
     Rcpp::traits::input_parameter< int >::type run(runSEXP);
-    Rcpp::traits::input_parameter< int >::type first(firstSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_evolution_trace(search, run, first));
+    Rcpp::traits::input_parameter< int >::type skipped(skippedSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_search_trace(search, run, skipped));
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_evolution_population
-NodePtr cpp_evolution_population(SEXP search, int run);
-RcppExport SEXP _gpufuse_cpp_evolution_population(SEXP searchSEXP, SEXP runSEXP) {
+// cpp_search_population
+Rcpp::List cpp_search_population(SEXP search, int run);
+RcppExport SEXP _gpufuse_cpp_search_population(SEXP searchSEXP, SEXP runSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type search(searchSEXP);
     Rcpp::traits::input_parameter< int >::type run(runSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_evolution_population(search, run));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_evolution_fitness
-NodePtr cpp_evolution_fitness(SEXP search, int run);
-RcppExport SEXP _gpufuse_cpp_evolution_fitness(SEXP searchSEXP, SEXP runSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type search(searchSEXP);
-    Rcpp::traits::input_parameter< int >::type run(runSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_evolution_fitness(search, run));
+    rcpp_result_gen = Rcpp::wrap(cpp_search_population(search, run));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -1939,17 +1971,20 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_map", (DL_FUNC) &_gpufuse_cpp_map, 4},
     {"_gpufuse_cpp_stream", (DL_FUNC) &_gpufuse_cpp_stream, 4},
     {"_gpufuse_cpp_quick_map", (DL_FUNC) &_gpufuse_cpp_quick_map, 4},
-    {"_gpufuse_cpp_evolution", (DL_FUNC) &_gpufuse_cpp_evolution, 4},
-    {"_gpufuse_cpp_evolution_reread", (DL_FUNC) &_gpufuse_cpp_evolution_reread, 3},
-    {"_gpufuse_cpp_evolution_close", (DL_FUNC) &_gpufuse_cpp_evolution_close, 1},
-    {"_gpufuse_cpp_evolution_advance", (DL_FUNC) &_gpufuse_cpp_evolution_advance, 2},
-    {"_gpufuse_cpp_evolution_breed", (DL_FUNC) &_gpufuse_cpp_evolution_breed, 1},
-    {"_gpufuse_cpp_evolution_accept", (DL_FUNC) &_gpufuse_cpp_evolution_accept, 2},
-    {"_gpufuse_cpp_evolution_improve", (DL_FUNC) &_gpufuse_cpp_evolution_improve, 4},
-    {"_gpufuse_cpp_evolution_best", (DL_FUNC) &_gpufuse_cpp_evolution_best, 1},
-    {"_gpufuse_cpp_evolution_trace", (DL_FUNC) &_gpufuse_cpp_evolution_trace, 3},
-    {"_gpufuse_cpp_evolution_population", (DL_FUNC) &_gpufuse_cpp_evolution_population, 2},
-    {"_gpufuse_cpp_evolution_fitness", (DL_FUNC) &_gpufuse_cpp_evolution_fitness, 2},
+    {"_gpufuse_cpp_search", (DL_FUNC) &_gpufuse_cpp_search, 3},
+    {"_gpufuse_cpp_search_reread", (DL_FUNC) &_gpufuse_cpp_search_reread, 3},
+    {"_gpufuse_cpp_search_close", (DL_FUNC) &_gpufuse_cpp_search_close, 1},
+    {"_gpufuse_cpp_search_state", (DL_FUNC) &_gpufuse_cpp_search_state, 1},
+    {"_gpufuse_cpp_search_advance", (DL_FUNC) &_gpufuse_cpp_search_advance, 2},
+    {"_gpufuse_cpp_search_ask", (DL_FUNC) &_gpufuse_cpp_search_ask, 2},
+    {"_gpufuse_cpp_search_tell", (DL_FUNC) &_gpufuse_cpp_search_tell, 2},
+    {"_gpufuse_cpp_search_replace_children", (DL_FUNC) &_gpufuse_cpp_search_replace_children, 2},
+    {"_gpufuse_cpp_search_set_pmutation", (DL_FUNC) &_gpufuse_cpp_search_set_pmutation, 2},
+    {"_gpufuse_cpp_search_vary", (DL_FUNC) &_gpufuse_cpp_search_vary, 4},
+    {"_gpufuse_cpp_search_improve", (DL_FUNC) &_gpufuse_cpp_search_improve, 4},
+    {"_gpufuse_cpp_search_best", (DL_FUNC) &_gpufuse_cpp_search_best, 1},
+    {"_gpufuse_cpp_search_trace", (DL_FUNC) &_gpufuse_cpp_search_trace, 3},
+    {"_gpufuse_cpp_search_population", (DL_FUNC) &_gpufuse_cpp_search_population, 2},
     {"_gpufuse_cpp_add_faulty_device", (DL_FUNC) &_gpufuse_cpp_add_faulty_device, 3},
     {"_gpufuse_cpp_take_unlaunched", (DL_FUNC) &_gpufuse_cpp_take_unlaunched, 0},
     {"_gpufuse_cpp_inject", (DL_FUNC) &_gpufuse_cpp_inject, 3},

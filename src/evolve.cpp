@@ -1,29 +1,40 @@
-// Exports: the genetic algorithm and differential evolution.
+// Exports: the searches.
 #include "algorithms/random/host_random.h"
+#include "algorithms/sort/sample_sort.h"
 #include "bridge/object.h"
 #include "bridge/settings.h"
 #include "codegen/parallel_compile.h"
+#include "evolve/cmaes.h"
 #include "evolve/evolution.h"
+#include "evolve/nsga2.h"
 #include "gpufuse_types.h"
 #include "memory/host.h"
-#include "user_kernels/user_kernel.h"
+#include "schedule/evaluate.h"
 
 using namespace gpufuse;
-using evolve::Evolution;
+using evolve::Array;
+using evolve::Search;
 using Rcpp::Named;
 
 namespace {
 
-using Handle = Rcpp::XPtr<Evolution>;
+using Handle = Rcpp::XPtr<Search>;
 
 evolve::Rules rules_of(const Rcpp::List& settings) {
   const auto words = [&](const char* name) { return Rcpp::as<std::string>(settings[name]); };
   const auto number = [&](const char* name) { return Rcpp::as<double>(settings[name]); };
   const auto count = [&](const char* name) { return Rcpp::as<int>(settings[name]); };
+  const auto numbers = [&](const char* name) {
+    return Rcpp::as<std::vector<double>>(settings[name]);
+  };
   evolve::Rules rules;
+  rules.algorithm = words("algorithm");
+  rules.on_device = count("on_device") != 0;
   rules.genome = words("genome");
   rules.genes = count("genes");
-  rules.bounds = Rcpp::as<std::vector<double>>(settings["bounds"]);
+  rules.bounds = numbers("bounds");
+  rules.is_whole = numbers("is_whole");
+  rules.suggestions = numbers("start");
   rules.runs = count("runs");
   rules.all_runs = count("all_runs");
   rules.first_run = count("first_run");
@@ -32,53 +43,100 @@ evolve::Rules rules_of(const Rcpp::List& settings) {
   rules.selection = words("selection");
   rules.crossover = words("crossover");
   rules.mutation = words("mutation");
-  rules.differential = count("differential") != 0;
   rules.pcrossover = number("pcrossover");
   rules.pmutation = number("pmutation");
   rules.stepsize = number("stepsize");
   rules.elites = count("elites");
   rules.migrants = count("migrants");
   rules.migration_interval = count("migrationInterval");
+  rules.sigma = number("sigma");
+  rules.restarts = count("restarts");
+  rules.objectives = count("objectives");
+  rules.maxiter = count("maxiter");
+  rules.tolerance = number("tolerance");
+  rules.least_feasible = number("least_feasible");
+  rules.noisy = count("noisy") != 0;
   rules.patience = count("run");
-  rules.enough = number("maxFitness");
-  rules.key = key_of(Rcpp::as<std::vector<double>>(settings["seed"]));
+  rules.enough = number("enough");
+  rules.key = key_of(numbers("seed"));
   rules.draws = count("draws") != 0;
   return rules;
 }
 
-evolve::Breeder breeder_of(const evolve::Rules& rules, SEXP fitness, SEXP arguments) {
-  return {rules,
-          Rf_isNull(fitness) ? nullptr : object_of(fitness),
-          extras_of(arguments),
-          {},
-          max_steps()};
+// The kernels that a search on the device needs besides those with its fitness.
+std::vector<std::string> sources_of(const evolve::Rules& rules) {
+  std::vector<std::string> sources{evolve::statistics_source()};
+  if (rules.algorithm == "cmaes") sources.push_back(evolve::CmaEs::source());
+  sources.push_back(rules.algorithm == "nsga2" ? evolve::Nsga2::source(rules)
+                                               : short_sort_source(SortOutput::values));
+  if (rules.algorithm == "cmaes" || rules.algorithm == "nsga2" || evolve::needs_ranking(rules)) {
+    sources.push_back(short_sort_source(SortOutput::positions));
+  }
+  return sources;
+}
+
+std::unique_ptr<Search> make_search(const evolve::Rules& rules) {
+  if (rules.algorithm == "cmaes") return std::make_unique<evolve::CmaEs>(rules);
+  if (rules.algorithm == "nsga2") return std::make_unique<evolve::Nsga2>(rules);
+  return std::make_unique<evolve::Evolution>(rules);
+}
+
+template <typename Kind>
+Kind& search_as(SEXP search) {
+  return dynamic_cast<Kind&>(*Handle(search));
+}
+
+// A device array, a plain vector or NULL.
+Rcpp::RObject vector_of(const Array& array, bool on_host = false) {
+  if (array.length == 0) return R_NilValue;
+  if (array.buffer && !on_host) return make_array(array.node());
+  const bool is_logical = array.type == Type::logical;
+  const Rcpp::RObject plain = Rf_allocVector(is_logical ? LGLSXP : REALSXP, array.length);
+  const HostArray to = is_logical ? HostArray{LOGICAL(plain), Type::logical, array.length}
+                                  : HostArray{REAL(plain), Type::float64, array.length};
+  evolve::Workspace(array.buffer != nullptr).read(array, 0, to);
+  return plain;
+}
+
+Array reals_of(SEXP x, const evolve::Workspace& space) {
+  if (!space.on_device()) return space.copy_of(Rcpp::as<std::vector<double>>(x), Type::float64);
+  const NodePtr node = convert(node_of(x, !context().info().fp64), space.real());
+  return {node->type, node->length, evaluate(node)};
+}
+
+Array genes_of(const std::vector<double>& genes, const evolve::Rules& rules) {
+  const evolve::Workspace space(rules.on_device);
+  return space.copy_of(genes, evolve::gene_type(rules, space));
 }
 
 // Where the search stands.
-Rcpp::List describe(const Evolution& evolution) {
+Rcpp::List describe(const Search& search) {
+  const evolve::Record& record = search.record();
   std::vector<bool> running;
-  bool all_missing = false;
-  for (const evolve::Progress& run : evolution.progress()) {
-    running.push_back(run.stopped == evolve::Progress::running);
-    all_missing |= run.stopped == evolve::Progress::all_missing;
+  std::vector<int> generations;
+  for (const evolve::Progress& run : record.progress) {
+    running.push_back(search.goes_on(run));
+    generations.push_back(run.generations);
   }
-  return Rcpp::List::create(Named("generation") = evolution.generation(),
-                            Named("running") = running, Named("all_missing") = all_missing);
+  return Rcpp::List::create(Named("iter") = generations, Named("running") = running,
+                            Named("all_missing") = record.any_is(evolve::Progress::all_missing));
 }
 
 }  // namespace
 
 // A search, or the reason why `fitness` does not compile. With a NULL fitness, R evaluates.
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_evolution(const Rcpp::List& settings, SEXP fitness, SEXP arguments, SEXP suggestions) {
-  kernels::require_device();
+SEXP cpp_search(const Rcpp::List& settings, SEXP fitness, SEXP arguments) {
   const evolve::Rules rules = rules_of(settings);
   try {
-    const ParallelCompile parallel([&rules] { return Evolution::sources(rules); });
-    evolve::Breeder breeder = breeder_of(rules, fitness, arguments);
-    const NodePtr start =
-        Rf_isNull(suggestions) ? nullptr : node_of(suggestions, !context().info().fp64);
-    return Handle(std::make_unique<Evolution>(rules, std::move(breeder), start).release());
+    const ParallelCompile parallel([&rules] { return sources_of(rules); });
+    std::optional<evolve::Fitness> compiled;
+    if (!Rf_isNull(fitness)) {
+      compiled.emplace(rules, object_of(fitness), extras_of(arguments), max_steps());
+    }
+    std::unique_ptr<Search> search = make_search(rules);
+    if (compiled) search->use(std::move(*compiled));
+    return Handle(search.release());
   } catch (const Declined& declined) {
     if (Rf_isNull(fitness)) throw Error("device", declined.what());
     return Rf_mkString(declined.what());
@@ -87,10 +145,10 @@ SEXP cpp_evolution(const Rcpp::List& settings, SEXP fitness, SEXP arguments, SEX
 
 // Reads the fitness's captured data again. NULL, or the reason why it no longer compiles.
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_evolution_reread(SEXP search, SEXP fitness, SEXP arguments) {
-  Evolution& evolution = *Handle(search);
+SEXP cpp_search_reread(SEXP search, SEXP fitness, SEXP arguments) {
+  Search& self = *Handle(search);
   try {
-    evolution.use(breeder_of(evolution.rules(), fitness, arguments));
+    self.use({self.rules(), object_of(fitness), extras_of(arguments), max_steps()});
   } catch (const Declined& declined) {
     return Rf_mkString(declined.what());
   }
@@ -99,69 +157,93 @@ SEXP cpp_evolution_reread(SEXP search, SEXP fitness, SEXP arguments) {
 
 // Frees the populations now, not at R's next collection.
 // [[Rcpp::export(rng = false)]]
-void cpp_evolution_close(SEXP search) { Handle(search).release(); }
+void cpp_search_close(SEXP search) { Handle(search).release(); }
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_search_state(SEXP search) { return describe(*Handle(search)); }
 
 // Where the search stands, or NULL if the next generation needs R.
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_evolution_advance(SEXP search, int most) {
-  Evolution& evolution = *Handle(search);
+SEXP cpp_search_advance(SEXP search, int most) {
+  Search& self = *Handle(search);
   try {
-    evolution.advance(most);
+    self.advance(most);
   } catch (const Declined&) {
     return R_NilValue;
   }
   host::check_interrupt();
-  return describe(evolution);
+  return describe(self);
+}
+
+// See evolve::Candidates. `inherited` is fetched only on request.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_search_ask(SEXP search, bool with_inherited) {
+  const evolve::Candidates candidates = Handle(search)->ask();
+  return Rcpp::List::create(
+      Named("genomes") = vector_of(candidates.genomes),
+      Named("is_new") = vector_of(candidates.is_new),
+      Named("inherited") = vector_of(with_inherited ? candidates.inherited : Array(), true),
+      Named("round") = static_cast<double>(candidates.round),
+      Named("first_call") = static_cast<double>(candidates.first_call));
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_evolution_breed(SEXP search) {
-  Evolution& evolution = *Handle(search);
-  evolution.breed();
-  const Rcpp::Shield<SEXP> offspring(make_array(evolution.offspring(0, evolution.rules().count())));
-  const Rcpp::Shield<SEXP> is_new(make_array(evolution.is_new()));
-  return Rcpp::List::create(Named("offspring") = static_cast<SEXP>(offspring),
-                            Named("is_new") = static_cast<SEXP>(is_new),
-                            Named("number") = evolution.generation() + 1);
+Rcpp::List cpp_search_tell(SEXP search, SEXP scores) {
+  Search& self = *Handle(search);
+  self.tell(reals_of(scores, self.space()));
+  return describe(self);
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_evolution_accept(SEXP search, SEXP fitness) {
-  Evolution& evolution = *Handle(search);
-  evolution.accept(node_of(fitness, !context().info().fp64));
-  return describe(evolution);
+void cpp_search_replace_children(SEXP search, const std::vector<double>& genes) {
+  auto& self = search_as<evolve::Evolution>(search);
+  self.replace_children(genes_of(genes, self.rules()));
+}
+
+// [[Rcpp::export(rng = false)]]
+void cpp_search_set_pmutation(SEXP search, double chance) {
+  search_as<evolve::Evolution>(search).set_pmutation(chance);
+}
+
+// See evolve::varied().
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_search_vary(const Rcpp::List& settings, const std::vector<double>& genes,
+                     const std::vector<double>& mates, double elapsed) {
+  evolve::Rules rules = rules_of(settings);
+  rules.on_device = false;
+  return vector_of(evolve::varied(rules, genes_of(genes, rules), genes_of(mates, rules), elapsed));
 }
 
 // `run` counts from 1.
 // [[Rcpp::export(rng = false)]]
-void cpp_evolution_improve(SEXP search, int run, SEXP genome, double fitness) {
-  Handle(search)->improve(run - 1, node_of(genome, !context().info().fp64), fitness);
+void cpp_search_improve(SEXP search, int run, SEXP genome, SEXP score) {
+  auto& self = search_as<evolve::SingleObjective>(search);
+  self.improve(run - 1, reals_of(genome, self.space()), reals_of(score, self.space()));
 }
 
-// Each run's best fitness, its genome, and the generations that it has made.
+// Each run's best score and its genome, as plain vectors.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_evolution_best(SEXP search) {
-  const Evolution& evolution = *Handle(search);
-  std::vector<int> generations;
-  for (const evolve::Progress& run : evolution.progress()) generations.push_back(run.generations);
-  const Rcpp::Shield<SEXP> solution(download_vector(evolution.best_genomes()));
-  return Rcpp::List::create(Named("fitnessValue") = evolution.best_fitness(),
-                            Named("solution") = static_cast<SEXP>(solution),
-                            Named("iter") = generations);
+Rcpp::List cpp_search_best(SEXP search) {
+  const auto& self = search_as<evolve::SingleObjective>(search);
+  evolve::Population best = self.best();
+  best.fitness.length = self.rules().runs;
+  return Rcpp::List::create(Named("scores") = vector_of(best.fitness, true),
+                            Named("genomes") = vector_of(best.genomes, true));
 }
 
-// The statistics of a run's generations from `first` on, one generation after another.
+// The statistics of a run's generations, one generation after another, after the first `skipped`.
 // [[Rcpp::export(rng = false)]]
-std::vector<double> cpp_evolution_trace(SEXP search, int run, int first) {
-  const std::vector<double>& trace = Handle(search)->trace(run - 1);
-  const std::size_t skipped = static_cast<std::size_t>(first - 1) * Evolution::kStatistics;
-  return {trace.begin() + static_cast<Index>(std::min(skipped, trace.size())), trace.end()};
-}
-
-// [[Rcpp::export(rng = false)]]
-NodePtr cpp_evolution_population(SEXP search, int run) {
-  return Handle(search)->population(run - 1);
+std::vector<double> cpp_search_trace(SEXP search, int run, int skipped) {
+  const evolve::Record& record = Handle(search)->record();
+  const std::vector<double>& trace = record.traces.at(run - 1);
+  const int made = record.progress[run - 1].generations;
+  if (skipped >= made) return {};
+  return {trace.begin() + static_cast<Index>(trace.size()) / made * skipped, trace.end()};
 }
 
 // [[Rcpp::export(rng = false)]]
-NodePtr cpp_evolution_fitness(SEXP search, int run) { return Handle(search)->fitness(run - 1); }
+Rcpp::List cpp_search_population(SEXP search, int run) {
+  const evolve::Population last = Handle(search)->population(run - 1);
+  return Rcpp::List::create(Named("genomes") = vector_of(last.genomes),
+                            Named("scores") = vector_of(last.fitness));
+}

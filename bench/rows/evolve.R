@@ -52,3 +52,56 @@ ga_row("ga-large", 1e6, function(n) search(n)@fitnessValue,
 ga_row("ga-evaluator", 5000, function(n) search_in_r(n, gpu_evaluator(rastrigin)),
   call = "100 generations bred in R and scored by `gpu_evaluator()`", data = "5,000 x 10 genes"
 )
+
+# A rotated ellipsoid of condition 1e6, which costs about 1e7 where a search starts.
+bench_row("cmaes",
+  call = "`gpu_cmaes()`, 300 generations", data = "1,000 x 50 genes", size = 1000,
+  peer = "jax", must = 106, goal = 50, expected = function(n) 1, base = NULL,
+  inputs = function(n) list(n = max(n, 200), rotation = qr.Q(qr(normal_matrix(50, 50, 1)))),
+  host = "rotation",
+  work = function(n, rotation) {
+    weights <- 1e6^(0:49 / 49)
+    result <- gpu_cmaes(function(x) sum(weights * (rotation %*% x)^2),
+      lower = rep(-10, 50), upper = rep(10, 50), suggestions = rep(3, 50), sigma = 0.05,
+      minimize = TRUE, popSize = n, maxiter = 300
+    )
+    result@fitnessValue < if (n < 1000) 1e3 else 1e-8
+  }
+)
+
+# The front of DTLZ2 lies on the unit sphere.
+dtlz2 <- function(x) {
+  angle <- x[1:2] * pi / 2
+  radius <- 1 + sum((x[-(1:2)] - 0.5)^2)
+  radius * c(cos(angle[1]) * cos(angle[2]), cos(angle[1]) * sin(angle[2]), sin(angle[1]))
+}
+
+bench_row("nsga2",
+  call = "`gpu_nsga2()`, 3 objectives, 100 generations", data = "5,000 x 12 genes", size = 5000,
+  peer = "torch", must = 245, goal = 50, expected = function(n) 1, base = NULL,
+  inputs = function(n) list(n = n),
+  work = function(n) {
+    result <- gpu_nsga2(dtlz2,
+      lower = rep(0, 12), upper = rep(1, 12), minimize = TRUE, popSize = n, maxiter = 100
+    )
+    mean(sqrt(rowSums(result@fitnessValue^2)) - 1) < 0.05
+  }
+)
+
+sir <- function(t, state, parms) {
+  with(as.list(c(state, parms)), {
+    new <- beta * S * I # nolint: object_usage_linter.
+    list(c(-new, new - gamma * I, gamma * I))
+  })
+}
+peak <- function(p) {
+  out <- deSolve::ode(c(S = 0.999, I = 0.001, R = 0), 0:100, sir, c(beta = p[1], gamma = p[2]))
+  max(out[, "I"])
+}
+
+bench_row("ode",
+  call = "`gpu_evaluator()` of `deSolve::ode()`, an SIR model at 101 times", data = "1e5 models",
+  size = 1e5, peer = "jax", must = 26, goal = 5, tolerance = 1e-3, slow_base = TRUE,
+  inputs = function(n) list(P = cbind(0.2 + 0.8 * uniforms(n, 1), 0.05 + 0.15 * uniforms(n, 2))),
+  work = function(P) gpu_evaluator(peak)(P), base = function(P) apply(P, 1, peak)
+)

@@ -73,5 +73,11 @@ cases(
   "code", "double",
   gpu_ga("real-valued", sphere, lower = -rep(1, 10), upper = 1:10, popSize = n / 10, maxiter = 5),
   gpu_de(sphere, -rep(1, 10), 1:10, popSize = n / 10, maxiter = 5),
+  gpu_cmaes(sphere, lower = -rep(1, 10), upper = 1:10, popSize = n / 10, maxiter = 5),
   largest = 1e7
+)
+cases(
+  "code", "double",
+  gpu_nsga2(range, lower = -rep(1, 10), upper = 1:10, popSize = n / 10, maxiter = 5),
+  largest = 1e5
 )

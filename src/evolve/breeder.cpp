@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "evolve/host_programs.h"
 #include "graph/operation.h"
 #include "translate/launch.h"
 
@@ -18,6 +19,9 @@ constexpr std::size_t kMostStagedBytes = 24 * std::size_t{1024};
 constexpr int kMostPrivateParentGenes = 16;
 constexpr Index kMostPrivateParentWork = 2000;
 constexpr int kLargeSearch = 8 * kStatsPart;
+constexpr int kMostChainedRuns = 32;
+// The two counts of chain.cl are this many words apart.
+constexpr int kCountSpacing = 32;
 
 // The speed of a large search is limited by memory traffic, and that of a small one by latency.
 bool is_large(const Rules& rules) { return rules.whole_count() > kLargeSearch; }
@@ -29,6 +33,12 @@ bool can_overlap(const Rules& rules) {
          rules.island_size <= kStatsPart;
 }
 
+// See chain.cl. Sorts come between generations, and many work-groups would queue for the tickets.
+bool can_chain(const Rules& rules) {
+  return context().info().capabilities.forward_progress && !needs_ranking(rules) &&
+         rules.whole_count() <= kStatsPart && rules.all_runs <= kMostChainedRuns;
+}
+
 // All teams of a generation are in one launch, so there may be too many to give each its scratch.
 bool suits_team(const translate::Translation& translation, const Rules& rules) {
   return !translation.compiled().sharing.team_needs_scratch &&
@@ -38,19 +48,18 @@ bool suits_team(const translate::Translation& translation, const Rules& rules) {
 std::string operator_source(const Rules& rules, bool team, int group_size, Index work) {
   const bool private_child = !team && rules.genes <= kMostPrivateGenes;
   const bool staged = private_child && is_large(rules) && !context().is_cpu() &&
-                      size_of(gene_type(rules)) * group_size * (rules.genes | 1) <=
+                      size_of(gene_type(rules, Workspace(true))) * group_size * (rules.genes | 1) <=
                           std::min(kMostStagedBytes, context().info().local_memory / 2);
   const bool private_parents = staged && rules.genome == "real" &&
                                rules.genes <= kMostPrivateParentGenes &&
                                work <= kMostPrivateParentWork;
-  return text("typedef ", about(gene_type(rules)).c_name, " Gene;\n") +
+  return text("typedef ", about(gene_type(rules, Workspace(true))).c_name, " Gene;\n") +
          define("GF_GENES", rules.genes) + define("GF_PRIVATE_CHILD", private_child) +
          define("GF_CHILD", staged          ? "GF_LOCAL"
                             : private_child ? ""
                                             : "GF_GLOBAL") +
          define("GF_TEAM", team) + define("GF_SAMPLE", kSampleSize) +
-         define("GF_DIFFERENTIAL", rules.differential) +
-         define("GF_CROWDING", rules.differential || rules.selection == "crowding") +
+         define("GF_DIFFERENTIAL", rules.differential()) + define("GF_CROWDING", rules.crowding()) +
          define("GF_SELECT", "select_" + rules.selection) +
          define("GF_CROSS", "cross_" + rules.crossover) +
          define("GF_MUTATE", "mutate_" + rules.mutation) + define("GF_LOCAL_SIZE", group_size) +
@@ -74,71 +83,85 @@ std::string fitness_source(const translate::Translation& translation) {
 
 }  // namespace
 
-Type gene_type(const Rules& rules) {
-  return rules.genome == "real" ? context().real_type() : Type::integer;
+Kernels breeding_on_host(const Rules& rules) {
+  return {rules.genome == "real"     ? real_breeding_on_host()
+          : rules.genome == "binary" ? binary_breeding_on_host()
+                                     : permutation_breeding_on_host(),
+          {rules.genes, 1, rules.differential(), rules.crowding(), rules.selection, rules.crossover,
+           rules.mutation}};
 }
 
-Breeder::Breeder(const Rules& rules, const translate::ObjectPtr& fitness,
-                 const std::vector<translate::Extra>& extras, const translate::Labels& names,
-                 int most_steps)
-    : rules_(rules), count_(rules.count()), runs_(rules.runs), most_steps_(most_steps) {
-  if (fitness) {
-    translation_.emplace(fitness,
-                         std::vector<translate::Input>{{"", Type::float64, rules.genes, {}, names}},
-                         extras);
-    team_ = suits_team(*translation_, rules);
+// The statistics name the best individual, so one elite needs no sort.
+bool needs_ranking(const Rules& rules) {
+  return rules.elites > 1 || rules.selection == "nonlinear_rank";
+}
+
+Breeder::Breeder(const Rules& rules, std::optional<Fitness> fitness)
+    : rules_(rules), fitness_(std::move(fitness)) {
+  if (fitness_) {
+    team_ = suits_team(fitness_->translation(), rules);
     overlaps_ = !team_ && can_overlap(rules);
   }
-  build_program();
+  if (rules.on_device) {
+    build_program();
+  } else {
+    kernels_ = breeding_on_host(rules);
+  }
 }
 
 void Breeder::build_program() {
-  if (translation_) {
-    if (!translation_->compiled().result_length.invariant) translation_->budget().width = 1;
-    if (translation_->budget().width != 1 || translation_->compiled().is_packed) {
-      throw Declined("its result is not a single number");
-    }
-    translation_->check_draws(rules_.draws);
-  }
+  // A chain cannot be interrupted, so its evaluations must be brief.
+  chains_ = overlaps_ && can_chain(rules_) && !fitness_->translation().compiled().has_long_loops &&
+            !fitness_->translation().compiled().uses_scratch;
   // Small work-groups spread a few thousand individuals, with their scattered reads, over all the
   // compute units. One that finishes a generation needs more work-items.
   const bool small = !overlaps_ && !is_large(rules_);
   group_size_ = std::min(context().group_size(), team_ ? INT_MAX : small ? 64 : 128);
-  program_ =
-      &program(operator_source(rules_, team_, group_size_, work()) +
-               define("GF_OVERLAPS", overlaps_) + define("GF_COMPILED", translation_.has_value()) +
-               (translation_ ? fitness_source(*translation_) : define("GF_USER_PARAMS", "")) +
-               include("evolve/breed.cl"));
+  const Index work = fitness_ ? fitness_->work() : 0;
+  const std::string source =
+      operator_source(rules_, team_, group_size_, work) + define("GF_OVERLAPS", overlaps_) +
+      define("GF_CHAINED", chains_) + define("GF_COMPILED", fitness_.has_value()) +
+      (fitness_ ? fitness_source(fitness_->translation()) : define("GF_USER_PARAMS", "")) +
+      include("evolve/breed.cl") + (chains_ ? include("evolve/chain.cl") : "");
+  kernels_.emplace(program(source), group_size_);
 }
 
-void Breeder::breed(Arguments arguments) {
-  Context& current = context();
-  const translate::Budget budget = translation_ ? translation_->budget() : translate::Budget();
+void Breeder::breed(Arguments arguments, int generations) {
+  const int count = rules_.count();
+  if (!fitness_) {
+    return kernels_->launch("breed", kernels_->items(count), std::move(arguments), Index{count},
+                            Array(), Array(), 0, 0);
+  }
+  translate::Translation& translation = fitness_->translation();
+  WarningWords& warnings = context().warnings();
+  const translate::Budget budget = translation.budget();
   if (callers_ == 0) {
-    callers_ = Index{count_} * (team_ ? current.group_size() : 1);
+    callers_ = Index{count} * (team_ ? context().group_size() : 1);
     if (!team_) scratch_ = translate::allocate_scratch(budget, callers_);
   }
-  arguments.add(callers_);
-  add_argument(arguments, scratch_);
-  arguments.add(current.warnings().memory());
-  arguments.add(budget.capacity);
-  arguments.add(std::min(budget.steps, most_steps_));
-  if (translation_) translation_->add_arguments(arguments);
-  current.warnings().expect_first_word();
-  Grid grid = grid_of(divide_up(callers_, group_size_) + (overlaps_ ? runs_ : 0), group_size_);
-  if (translation_ && (!overlaps_ || count_ > kLargeSearch))
-    grid.work = count_ * translate::most_work_per_call(*translation_);
-  launch(current.queue(), program_->kernel("breed"), grid, arguments);
+  const Index groups = divide_up(callers_, group_size_) + (overlaps_ ? rules_.runs : 0);
+  const BufferPtr counts = chains_ ? allocate_zeros(Type::integer, kCountSpacing + 1) : nullptr;
+  add_arguments(arguments, callers_, scratch_, warnings.memory(), budget.capacity,
+                std::min(budget.steps, fitness_->most_steps()));
+  if (chains_) add_arguments(arguments, generations, static_cast<int>(groups), counts);
+  translation.add_arguments(arguments);
+  warnings.expect_first_word();
+  Grid grid = kernels_->groups(groups);
+  if (!overlaps_ || count > kLargeSearch) {
+    grid.work = count * translate::most_work_per_call(translation);
+  }
+  kernels_->launch("breed", grid, arguments);
 }
 
-void Breeder::accept(const Arguments& arguments) {
-  launch(context().queue(), program_->kernel("accept"),
-         grid_of(divide_up(count_, context().group_size())), arguments);
+void Breeder::accept(const Arguments& arguments) const {
+  const int count = rules_.count();
+  kernels_->launch("accept", rules_.on_device ? grid_over(count) : kernels_->items(count),
+                   arguments);
 }
 
 void Breeder::recover(int fault, int detail) {
-  if (translation_ && translation_->recover(fault, detail, most_steps_)) {
-    team_ = team_ && suits_team(*translation_, rules_);
+  if (fitness_->recover(fault, detail)) {
+    team_ = team_ && suits_team(fitness_->translation(), rules_);
     build_program();
   }
   scratch_.reset();

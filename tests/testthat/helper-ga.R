@@ -18,3 +18,28 @@ expect_consistent <- function(result, fitness, ...) {
   expect_identical(nrow(result@summary), result@iter)
   expect_equal(fitness(unname(result@solution[1, ]), ...), result@fitnessValue, tolerance = 1e-10)
 }
+
+# The host runs the device's kernels and needs no compiler, so most tests of the methods use it.
+local_no_device <- function(frame = parent.frame()) {
+  allow_host_route(frame)
+  own <- cpp_device_id()
+  if (own > 0) withr::defer(gpu_use(own), frame)
+  gpu_use("none")
+}
+
+without_device <- function(expr) {
+  local_no_device()
+  expr
+}
+
+# `search` makes the same generations on the device, compiled, as on the host. Returns the first.
+expect_same_on_host <- function(search, tolerance = 1e-8) {
+  skip_without_device()
+  expect_gt(count("launches", got <- search()), 0)
+  expect_identical(count("launches", want <- without_device(search())), 0)
+  expect_identical(c(got@evaluation, want@evaluation), c("compiled", "host"))
+  for (slot in c("solution", "fitnessValue", "summary", "runs", "standardError", "fitness")) {
+    expect_equal(attr(got, slot)[], attr(want, slot)[], tolerance = tolerance, label = slot)
+  }
+  invisible(got)
+}

@@ -41,15 +41,15 @@ test_that("children of a busy parent use the host, or say why they cannot", {
       sum(gpuVector(host)), sum(gpu_dnorm(host)), sum(read * 2),
       length(gpu_rnorm(1e5)[]), sum(gpu_map(function(v) v + 1, 1:4)),
       length(c(gpu_sync(), gpu_trim(), gpu_memory(), gpu_devices(), dim(x))) > 0,
+      gpu_ga("binary", sum, nBits = 2)@fitnessValue,
       sum(x), lazy[], x[1], serialize(x, NULL), gpu_eval(lazy), print(lazy), gpu_use(1),
-      gpu_ga("binary", sum, nBits = 2),
       gpu_kernel("__kernel void f(__global int* x) { x[0] = 1; }")(1:3)
     )
     c(parallel::mclapply(calls, child, mc.cores = 2, mc.preschedule = FALSE), sum(lazy))
   })
   host <- seq_len(6e5) / 6e5
-  expect_equal(got[1:6], list(sum(host), sum(dnorm(host)), 12, 1e5, 14, TRUE))
-  for (message in got[7:15]) expect_match(toString(message), "forked")
+  expect_equal(got[1:7], list(sum(host), sum(dnorm(host)), 12, 1e5, 14, TRUE, 2))
+  for (message in got[8:15]) expect_match(toString(message), "forked")
   expect_equal(got[[16]], 2 * sum(host))
 })
 

@@ -69,3 +69,34 @@ test_that("differential evolution never loses ground, with any evaluation", {
   vectorized <- search(function(X) -rowSums((X - 1)^2), vectorized = TRUE, maxiter = 10)
   expect_equal(vectorized@summary, result@summary[1:10, ])
 })
+
+test_that("every operator keeps genomes valid and makes progress", {
+  local_no_device()
+  for (type in c("real-valued", "permutation")) {
+    bounds <- if (type == "permutation") list(2, 9) else list(rep(2, 8), rep(9, 8))
+    for (kind in c("crossover", "mutation")) {
+      for (name in genomes[[type]][[kind]]) {
+        alone <- list(
+          name, pcrossover = 1 * (kind == "crossover"), pmutation = 1 * (kind == "mutation")
+        )
+        result <- do.call(gpu_ga, c(setNames(alone, c(kind, names(alone)[-1])), list(
+          type, function(X) -colSums((t(X[]) - 2:9)^2), lower = bounds[[1]], upper = bounds[[2]],
+          vectorized = TRUE, maxiter = 15, seed = 1
+        )))
+        population <- result@population[]
+        expect_true(all(population >= 2 & population <= 9), label = name)
+        if (type == "permutation") expect_true(all(apply(population, 1, sort) == 2:9), label = name)
+        expect_gt(result@fitnessValue, result@summary[1, "max"], label = name)
+      }
+    }
+  }
+})
+
+test_that("nonlinear ranking has geometric chances", {
+  local_no_device()
+  result <- gpu_ga("real-valued", function(X) X[, 1],
+    lower = 1, upper = 8000, suggestions = 1:8000, popSize = 8000, selection = "nonlinear-rank",
+    pcrossover = 0, pmutation = 0, maxiter = 2, vectorized = TRUE, seed = 1
+  )
+  expect_equal(tabulate(8001 - result@fitness[], 4) / 8000, dgeom(0:3, 0.25), tolerance = 0.05)
+})

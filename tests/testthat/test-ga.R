@@ -112,7 +112,7 @@ test_that("results print, summarise, plot and survive saving", {
   expect_output(methods::show(result), "2 generations of 50, the best of 3 runs")
   expect_output(print(summary(result)), "Evaluation +compiled.*Solution")
   withr::local_pdf(NULL)
-  expect_identical(plot(result), result@summary)
+  expect_identical(plot(result), data.frame(iter = 1:2, result@summary))
   file <- withr::local_tempfile()
   saveRDS(result, file)
   shown <- in_new_process(function(file) utils::capture.output(readRDS(file)), file)
@@ -145,11 +145,11 @@ test_that("bad arguments are named", {
   refuses("32767 values", type = "permutation", lower = 1, upper = 1e5)
 })
 
-test_that("with no device the error says how to get one", {
-  message <- in_new_process(env = c(GPUFUSE_DEVICE = "none"), function() {
-    tryCatch(gpu_ga("binary", sum, nBits = 3), gpufuse_error_device = conditionMessage)
-  })
-  expect_match(message, "apt install pocl-opencl-icd")
+test_that("with no device the host makes the same search", {
+  expect_same_on_host(function() real_ga(maxiter = 20, popSize = 60, islands = 2, elitism = 2))
+  result <- without_device(gpu_ga("binary", sum, nBits = 20, seed = 1))
+  expect_identical(result@fitnessValue, 20)
+  expect_true(is_gpu(result@population) && is_gpu(result@fitness))
 })
 
 test_that("a large search begins with the runs that a small one makes", {

@@ -13,16 +13,16 @@
       const GF_GLOBAL real *restrict parent_fitness, GF_GLOBAL Gene *children,                     \
       GF_GLOBAL real *fitness, GF_GLOBAL int *is_new, GF_GLOBAL Progress *progress
 
-// Stores a child's fitness. With GF_CROWDING, the parent at the same position stays if it is
-// fitter.
-#define GF_KEEP_SURVIVOR(item, value)                                            \
-  if (GF_CROWDING && generation > 1 && is_fitter(parent_fitness[item], value)) { \
-    for (i64 at = (i64)(item)*GF_GENES, end = at + GF_GENES; at < end; ++at) {   \
-      children[at] = parents[at];                                                \
-    }                                                                            \
-    fitness[item] = parent_fitness[item];                                        \
-  } else {                                                                       \
-    fitness[item] = value;                                                       \
+// Stores a child's fitness. With GF_CROWDING, the parent at the same position stays if its
+// fitness, `rival`, is higher.
+#define GF_KEEP_SURVIVOR(item, value, rival)                                   \
+  if (GF_CROWDING && generation > 1 && is_fitter(rival, value)) {              \
+    for (i64 at = (i64)(item)*GF_GENES, end = at + GF_GENES; at < end; ++at) { \
+      children[at] = parents[at];                                              \
+    }                                                                          \
+    fitness[item] = rival;                                                     \
+  } else {                                                                     \
+    fitness[item] = value;                                                     \
   }
 
 // `first_item` counts the individuals of earlier runs, which other processes make.
@@ -41,7 +41,7 @@ GF_FN int is_copy(const GF_CHILD Gene* child, const GF_GLOBAL Gene* parent) {
 // Returns the parent of which the child is a copy, or -1 if it is new.
 GF_FN int make_child(int item, GF_CHILD Gene* child, int generation, int island_size, int islands,
                      const GF_GLOBAL Gene* parents, const GF_GLOBAL real* parent_fitness,
-                     GF_RULE_PARAMS) {
+                     int maxiter, GF_RULE_PARAMS) {
   Random r = random_for(key, first_item + item, generation);
   const int number = (u32)item / (u32)island_size;
   const int in_run = (u32)number % (u32)islands;
@@ -60,10 +60,10 @@ GF_FN int make_child(int item, GF_CHILD Gene* child, int generation, int island_
   // Migrants come from the previous island of the ring, led by its best.
   const int migrates = place >= elites && place < elites + migrants;
   const int home = !migrates ? number : in_run > 0 ? number - 1 : number + islands - 1;
-  const Island island = {parent_fitness, stats + home, home * island_size, island_size};
+  const Island island = {parent_fitness, stats + home, ranking, home * island_size, island_size};
   const int breeds = place >= elites + migrants;
-#if GF_DIFFERENTIAL
-  if (breeds) {
+#ifdef GF_REAL_GENES
+  if (GF_DIFFERENTIAL && breeds) {
     differential_trial(&r, child, parents + (i64)island.first * GF_GENES, island_size, place,
                        pcrossover, step, bounds);
     return -1;
@@ -92,28 +92,39 @@ GF_FN int make_child(int item, GF_CHILD Gene* child, int generation, int island_
     mutates |= is_copy(child, parents + (i64)parent * GF_GENES) ||
                is_copy(child, parents + (i64)mate * GF_GENES);
   }
-  if (mutates) GF_MUTATE(&r, child, bounds);
+  if (mutates) GF_MUTATE(&r, child, bounds, (real)(generation - 1) / maxiter);
   return mutates || mate != parent ? -1 : parent;
 }
 
+#define GF_BREED_PARAMS                                                                         \
+  GF_POPULATION_PARAMS, GF_RULE_PARAMS, GF_GLOBAL Fault *fault, GF_HISTORY_PARAMS, i64 callers, \
+      GF_GLOBAL i64 *scratch, volatile GF_GLOBAL int *warnings, int capacity, int steps
+#define GF_RULE_ARGS \
+  key, first_item, suggested, elites, migrants, pcrossover, pmutation, step, bounds, ranking, stats
+
+#if GF_CHAINED
+// See chain.cl.
+GF_FN void breed_in_group(int group, GF_BREED_PARAMS GF_USER_PARAMS) {
+#else
 #if GF_PRIVATE_PARENTS && defined(__CUDACC__)
 // With 80 registers to use, the compiler reads most of both parents at once.
 extern "C" __global__ __launch_bounds__(GF_LOCAL_SIZE, 6)
 #else
 GF_KERNEL_OF(GF_LOCAL_SIZE)
 #endif
-    void breed(GF_POPULATION_PARAMS, GF_RULE_PARAMS, GF_GLOBAL Fault* fault, GF_HISTORY_PARAMS,
-               i64 callers, GF_GLOBAL i64* scratch, volatile GF_GLOBAL int* warnings, int capacity,
-               int steps GF_USER_PARAMS) {
+    void breed(GF_BREED_PARAMS GF_USER_PARAMS) {
+  const int group = get_group_id(0);
+#endif
 #if GF_OVERLAPS
   GF_SHARED GenerationStats shared[GF_LOCAL_SIZE];
-  if (get_group_id(0) < runs) {
+  if (group < runs) {
     if (slot < 0) return;
-    const int best = finish_generation_of_run(
-        parent_fitness, island_size, 1, 0, stats, generation - 1, (const GF_GLOBAL u32*)parents,
-        GF_GENES * (int)sizeof(Gene) / 4, fault, progress, stats, shared, GF_HISTORY_ARGS);
+    const int best =
+        finish_generation_of_run(group, parent_fitness, island_size, 1, 0, stats, generation - 1,
+                                 (const GF_GLOBAL u32*)parents, GF_GENES * (int)sizeof(Gene) / 4,
+                                 fault, progress, stats, shared, GF_HISTORY_ARGS);
     if (best < 0 || elites != 1) return;
-    const i64 elite = (i64)get_group_id(0) * island_size;
+    const i64 elite = (i64)group * island_size;
     for (int g = get_local_id(0); g < GF_GENES; g += GF_LOCAL_SIZE) {
       children[elite * GF_GENES + g] = parents[(i64)best * GF_GENES + g];
     }
@@ -121,10 +132,10 @@ GF_KERNEL_OF(GF_LOCAL_SIZE)
     return;
   }
 #endif
-  const i64 caller = get_global_id(0) - (GF_OVERLAPS ? runs * GF_LOCAL_SIZE : 0);
+  const i64 caller = (i64)(group - (GF_OVERLAPS ? runs : 0)) * GF_LOCAL_SIZE + get_local_id(0);
 #if GF_TEAM
   GF_TEAM_MEMORY;
-  const int item = get_group_id(0);
+  const int item = group;
   const int leads = get_local_id(0) == 0;
   const int active = 1;
   if (has_faulted_by(fault, generation - 1) || progress[item / (island_size * islands)].stopped)
@@ -158,13 +169,12 @@ GF_KERNEL_OF(GF_LOCAL_SIZE)
 #elif GF_PRIVATE_CHILD
     Gene child[GF_GENES];
 #else
-  GF_GLOBAL Gene* child = stored;
+GF_GLOBAL Gene* child = stored;
 #endif
     int original = -1;
     if (leads && active) {
       original = make_child(item, child, generation, island_size, islands, parents, parent_fitness,
-                            key, first_item, suggested, elites, migrants, pcrossover, pmutation,
-                            step, bounds, ranking, stats);
+                            maxiter, GF_RULE_ARGS);
     }
 #if GF_STAGED
     store_children(&stage, active, children + first * GF_GENES);
@@ -200,7 +210,7 @@ GF_KERNEL_OF(GF_LOCAL_SIZE)
       if (original < 0) value = result;
     }
     if (leads) {
-      GF_KEEP_SURVIVOR(item, value)
+      GF_KEEP_SURVIVOR(item, value, parent_fitness[item])
     }
 #else
     fitness[item] = value;
@@ -210,10 +220,13 @@ GF_KERNEL_OF(GF_LOCAL_SIZE)
 }
 
 #if !GF_COMPILED
-GF_KERNEL void accept(GF_POPULATION_PARAMS, const GF_GLOBAL real* given) {
+// `given` has the fitness of each new child, or with `takes_all` of each. With `pairs` it has that
+// of the child and then a fresh one of the parent whose place it contests.
+GF_KERNEL void accept(GF_POPULATION_PARAMS, const GF_GLOBAL real* given, int takes_all, int pairs) {
   const i64 item = get_global_id(0);
   if (item >= count || progress[item / (island_size * islands)].stopped) return;
-  const real value = is_new[item] ? given[item] : fitness[item];
-  GF_KEEP_SURVIVOR(item, value)
+  const real value = takes_all || is_new[item] ? given[pairs ? 2 * item : item] : fitness[item];
+  const real rival = pairs ? given[2 * item + 1] : parent_fitness[item];
+  GF_KEEP_SURVIVOR(item, value, rival)
 }
 #endif

@@ -1,5 +1,7 @@
 // The statistics of a generation, the best individual so far, and the stopping test.
 // A work-group has GF_LOCAL_SIZE work-items.
+#ifndef GF_EVOLVE_GENERATION_STATS_CL
+#define GF_EVOLVE_GENERATION_STATS_CL
 #include "evolve/state.cl"
 
 // As R's @summary has them: max, mean, q3, median, q1, min.
@@ -7,11 +9,11 @@
 // Totals are scaled by this, so that 2^31 penalties of -.Machine$double.xmax do not overflow.
 #define GF_TOTAL_SCALE 0x1p-32f
 
-GF_FN GenerationStats stats_of(real fitness, int item) {
-  const int present = fitness == fitness;
+GF_FN GenerationStats stats_of(real fitness, int item, real least_feasible) {
+  const int present = fitness >= least_feasible;
   const GenerationStats one = {fitness,
                                present ? fitness : GF_INF,
-                               fabs(fitness) < GF_INF ? fitness : GF_INF,
+                               present && fabs(fitness) < GF_INF ? fitness : GF_INF,
                                present ? fitness * GF_TOTAL_SCALE : 0,
                                item,
                                present};
@@ -31,7 +33,7 @@ GF_FN GenerationStats merge_stats(GenerationStats a, GenerationStats b) {
   return a;
 }
 
-#define GF_NO_STATS stats_of(GF_NAN, GF_INT_MAX)
+#define GF_NO_STATS stats_of(GF_NAN, GF_INT_MAX, 0)
 
 // Every work-item gets the statistics of the whole group.
 GF_FN GenerationStats merge_group(GenerationStats mine, GF_LOCAL GenerationStats* shared) {
@@ -54,39 +56,44 @@ GF_FN GenerationStats merge_group(GenerationStats mine, GF_LOCAL GenerationStats
   return shared[0];
 }
 
-GF_FN GenerationStats stats_of_range(const GF_GLOBAL real* restrict fitness, int first, int end) {
+GF_FN GenerationStats stats_of_range(const GF_GLOBAL real* restrict fitness, int first, int end,
+                                     real least_feasible) {
   GenerationStats mine = GF_NO_STATS;
 #pragma unroll 5
   for (i64 at = first + (i64)get_local_id(0); at < end; at += GF_LOCAL_SIZE) {
-    mine = merge_stats(mine, stats_of(fitness[at], (int)at));
+    mine = merge_stats(mine, stats_of(fitness[at], (int)at, least_feasible));
   }
   return mine;
 }
 
 // The stopping rule, and what a search keeps of its past. `best_fitness` has each run's best so
-// far, followed by each run's best when it last improved by more than rounding. `slot` is the
-// generation's place in the batch, and so its row of `trace` and `samples`.
-#define GF_HISTORY_PARAMS                                                      \
-  int runs, int patience, real enough, int slot, GF_GLOBAL real *best_fitness, \
-      GF_GLOBAL u32 *best_genomes, GF_GLOBAL real *trace, GF_GLOBAL real *restrict samples
-#define GF_HISTORY_ARGS runs, patience, enough, slot, best_fitness, best_genomes, trace, samples
+// far, followed by each run's level when it last rose by more than `tolerance`. `slot` is the
+// generation's place in the batch, and so its row of `trace` and `samples`. A run that has seen no
+// fitness after `grace` generations fails.
+#define GF_HISTORY_PARAMS                                                                       \
+  int runs, int maxiter, int patience, int grace, int noisy, real tolerance, real enough,       \
+      real least_feasible, int slot, GF_GLOBAL real *best_fitness, GF_GLOBAL u32 *best_genomes, \
+      GF_GLOBAL real *trace, GF_GLOBAL real *restrict samples
+#define GF_HISTORY_ARGS                                                                         \
+  runs, maxiter, patience, grace, noisy, tolerance, enough, least_feasible, slot, best_fitness, \
+      best_genomes, trace, samples
 
-// Work-group r finishes the generation of run r, whose genomes have `words` words. With `parts` 0
+// A work-group finishes the generation of `run`, whose genomes have `words` words. With `parts` 0
 // the run is one small island, whose statistics are found here. Returns the best individual, or -1
 // if the run was over.
-GF_FN int finish_generation_of_run(const GF_GLOBAL real* restrict fitness, int island_size,
+GF_FN int finish_generation_of_run(int run, const GF_GLOBAL real* restrict fitness, int island_size,
                                    int islands, int parts,
                                    const GF_GLOBAL GenerationStats* restrict partial,
                                    int generation, const GF_GLOBAL u32* restrict genes, int words,
                                    const GF_GLOBAL Fault* fault, GF_GLOBAL Progress* progress,
                                    GF_GLOBAL GenerationStats* stats,
                                    GF_LOCAL GenerationStats* shared, GF_HISTORY_PARAMS) {
-  const int run = get_group_id(0);
   const int item = get_local_id(0);
   const int size = island_size * islands;
   const Progress before = progress[run];
-  const real best_so_far = generation > 1 ? best_fitness[run] : GF_NAN;
-  const real plateau = generation > 1 ? best_fitness[runs + run] : GF_NAN;
+  const int is_first = before.generations == 0;
+  const real best_so_far = is_first ? GF_NAN : best_fitness[run];
+  const real plateau = is_first ? GF_NAN : best_fitness[runs + run];
   const int idle = before.stopped | has_faulted_by(fault, generation);
 
   const i64 row = (i64)slot * runs + run;
@@ -94,11 +101,14 @@ GF_FN int finish_generation_of_run(const GF_GLOBAL real* restrict fitness, int i
   for (int turn = 0; turn < GF_SAMPLE / GF_LOCAL_SIZE; ++turn) {
     const int j = turn * GF_LOCAL_SIZE + item;
     const i64 at = size <= GF_SAMPLE ? j : (u64)(2 * j + 1) * size / (2 * GF_SAMPLE);
-    if (j < size) samples[row * min(size, GF_SAMPLE) + j] = fitness[run * size + at];
+    if (j < size) {
+      const real value = fitness[run * size + at];
+      samples[row * min(size, GF_SAMPLE) + j] = value < least_feasible ? GF_NAN : value;
+    }
   }
   GenerationStats mine = GF_NO_STATS;
   if (parts == 0) {
-    mine = stats_of_range(fitness, run * size, (run + 1) * size);
+    mine = stats_of_range(fitness, run * size, (run + 1) * size, least_feasible);
   } else if (islands == 1) {
     for (int k = item; k < parts; k += GF_LOCAL_SIZE) {
       mine = merge_stats(mine, partial[run * parts + k]);
@@ -116,24 +126,32 @@ GF_FN int finish_generation_of_run(const GF_GLOBAL real* restrict fitness, int i
   const GenerationStats all = merge_group(mine, shared);
   if (idle) return -1;
 
-  const int improves = is_fitter(all.best, best_so_far);
+  // Under noise an earlier best was only a lucky draw.
+  const int improves = is_fitter(all.best, noisy ? GF_NAN : best_so_far);
   for (int w = item; w < words && improves; w += GF_LOCAL_SIZE) {
     best_genomes[(i64)run * words + w] = genes[(i64)all.best_at * words + w];
   }
   if (item != 0) return all.best_at;
   if (islands == 1) stats[run] = all;
-  if (improves || generation == 1) best_fitness[run] = all.best;
-  const int rises = generation == 1 || all.best > plateau + sqrt(GF_EPSILON);
-  if (rises) best_fitness[runs + run] = all.best;
+  if (improves || is_first) best_fitness[run] = all.best;
+  // Rounding must not put the mean of equal values outside their range.
+  const real rough = all.total / all.count / GF_TOTAL_SCALE;
+  const real mean = rough > all.best ? all.best : rough < all.worst ? all.worst : rough;
+  const real level = noisy && all.count > 0 ? mean : all.best;
+  const int rises = is_fitter(level, plateau + tolerance);
+  if (rises || is_first) best_fitness[runs + run] = level;
 
-  Progress now = {GF_RUNNING, generation, rises ? 1 : before.stalled + 1, all.best_at};
-  if (now.stalled >= patience || all.best >= enough) now.stopped = GF_FINISHED;
-  if (all.count == 0) now.stopped = GF_ALL_MISSING;
+  Progress now = {GF_RUNNING, before.generations + 1, rises ? 1 : before.stalled + 1, all.best_at};
+  const int reaches = level >= enough && level >= least_feasible;
+  if (reaches || now.stalled >= patience || now.generations >= maxiter) now.stopped = GF_FINISHED;
+  if (!improves && best_so_far != best_so_far && (now.stopped || now.generations >= grace)) {
+    now.stopped = GF_ALL_MISSING;
+  }
   progress[run] = now;
   trace[row * GF_STATISTICS] = all.best;
-  // Rounding must not put the mean of equal values outside their range.
-  const real mean = all.total / all.count / GF_TOTAL_SCALE;
-  trace[row * GF_STATISTICS + 1] = mean > all.best ? all.best : mean < all.worst ? all.worst : mean;
+  trace[row * GF_STATISTICS + 1] = mean;
   trace[row * GF_STATISTICS + 5] = all.worst;
   return all.best_at;
 }
+
+#endif

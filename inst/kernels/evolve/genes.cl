@@ -7,8 +7,12 @@
 #define GF_CROSSOVER(name)                                                  \
   GF_FN void name(Random* r, GF_CHILD Gene* child, const GF_PARENT Gene* a, \
                   const GF_PARENT Gene* b, const GF_GLOBAL real* restrict bounds)
-#define GF_GENOME_OPERATOR(name) \
-  GF_FN void name(Random* r, GF_CHILD Gene* child, const GF_GLOBAL real* restrict bounds)
+// `elapsed` is the share of the search's generations that have been made.
+#define GF_MUTATION(name)                                                                 \
+  GF_FN void name(Random* r, GF_CHILD Gene* child, const GF_GLOBAL real* restrict bounds, \
+                  real elapsed)
+#define GF_DRAW_GENOME \
+  GF_FN void draw_genome(Random* r, GF_CHILD Gene* child, const GF_GLOBAL real* restrict bounds)
 
 GF_CROSSOVER(cross_uniform) {
   u32 bits = 0;

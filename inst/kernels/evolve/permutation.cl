@@ -13,7 +13,7 @@ GF_FN void swap_genes(GF_CHILD Gene* child, int i, int j) {
   child[j] = held;
 }
 
-GF_GENOME_OPERATOR(draw_genome) {
+GF_DRAW_GENOME {
   for (int g = 0; g < GF_GENES; ++g) {
     child[g] = g;
     swap_genes(child, g, draw_below(r, g + 1));
@@ -67,13 +67,69 @@ GF_CROSSOVER(cross_pmx) {
   clear_table(child);
 }
 
-GF_GENOME_OPERATOR(mutate_swap) {
-  const int one = draw_below(r, GF_GENES);
-  swap_genes(child, one, draw_other(r, GF_GENES, one));
+// Cycle crossover (Oliver, Smith and Holland 1987): `b`, with one cycle of positions from `a`.
+GF_CROSSOVER(cross_cycle) {
+  for (int g = 0; g < GF_GENES; ++g) child[g] = b[g];
+  for (int g = 0; g < GF_GENES; ++g) child[a[g]] |= g << 16;
+  const int start = draw_below(r, GF_GENES);
+  int g = start;
+  do {
+    child[g] = (child[g] & ~GF_LOW) | a[g];
+    g = child[b[g]] >> 16;
+  } while (g != start);
+  clear_table(child);
 }
 
-GF_GENOME_OPERATOR(mutate_inversion) {
+// Position-based crossover (Syswerda 1991): random positions keep the value that `a` has, and the
+// other values fill the rest in the order that `b` has.
+GF_CROSSOVER(cross_position) {
+  for (int g = 0; g < GF_GENES; ++g) child[g] = draw_bits(r) >> 31 << 16;
+  for (int g = 0, from = 0; g < GF_GENES; ++g) {
+    if (child[a[g]] > GF_LOW) {
+      child[g] |= a[g];
+    } else {
+      while (child[b[from]] > GF_LOW) ++from;
+      child[g] |= b[from++];
+    }
+  }
+  clear_table(child);
+}
+
+// Two positions in order, which differ if they can.
+GF_FN void draw_ends(Random* r, int* first, int* last) {
   const int one = draw_below(r, GF_GENES);
   const int two = draw_other(r, GF_GENES, one);
-  for (int i = min(one, two), j = max(one, two); i < j; ++i, --j) swap_genes(child, i, j);
+  *first = min(one, two);
+  *last = max(one, two);
 }
+
+GF_FN void reverse_genes(GF_CHILD Gene* child, int first, int last) {
+  for (; first < last; ++first, --last) swap_genes(child, first, last);
+}
+
+// Moves the first `count` genes of a stretch to its end.
+GF_FN void rotate_genes(GF_CHILD Gene* child, int first, int last, int count) {
+  reverse_genes(child, first, first + count - 1);
+  reverse_genes(child, first + count, last);
+  reverse_genes(child, first, last);
+}
+
+#define GF_STRETCH_MUTATION(name, change) \
+  GF_MUTATION(name) {                     \
+    int first, last;                      \
+    draw_ends(r, &first, &last);          \
+    change;                               \
+  }
+
+GF_FN void shuffle_genes(Random* r, GF_CHILD Gene* child, int first, int last) {
+  for (int g = first + 1; g <= last; ++g)
+    swap_genes(child, g, first + draw_below(r, g - first + 1));
+}
+
+GF_STRETCH_MUTATION(mutate_swap, swap_genes(child, first, last))
+GF_STRETCH_MUTATION(mutate_inversion, reverse_genes(child, first, last))
+GF_STRETCH_MUTATION(mutate_scramble, shuffle_genes(r, child, first, last))
+GF_STRETCH_MUTATION(mutate_insertion,
+                    rotate_genes(child, first, last, draw_bits(r) & 1 ? 1 : last - first))
+GF_STRETCH_MUTATION(mutate_displacement,
+                    rotate_genes(child, first, last, 1 + draw_below(r, last - first)))

@@ -1,5 +1,7 @@
 // Each individual of each generation has a stream of its own: xoshiro128++ (Blackman and Vigna
 // 2021), started from a Philox block. It is a sixth of Philox's cost for each further number.
+#ifndef GF_EVOLVE_RANDOM_CL
+#define GF_EVOLVE_RANDOM_CL
 #include "random/philox.cl"
 
 typedef struct {
@@ -43,3 +45,5 @@ GF_FN int draw_other(Random* r, int n, int taken) {
   const int other = taken + 1 + draw_below(r, n - 1);
   return other < n ? other : other - n;
 }
+
+#endif

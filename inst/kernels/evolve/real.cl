@@ -1,22 +1,11 @@
-// Operators for real genomes. `bounds` has the lower and the upper bound of each gene in turn.
+// Operators for real genomes.
 #include "evolve/genes.cl"
+#include "evolve/real-genes.cl"
 
 #define GF_VALUE_OF(gene) (gene)
-#define GF_LOWER(g) bounds[2 * (g)]
-#define GF_UPPER(g) bounds[2 * (g) + 1]
-#define GF_WITHIN(x, g) clamp_gene(x, GF_LOWER(g), GF_UPPER(g))
+#define GF_REAL_GENES
 
-GF_FN real clamp_gene(real x, real lower, real upper) {
-  const real below = x <= upper ? x : upper;
-  return x < lower ? lower : below;
-}
-
-GF_FN real draw_gene(Random* r, int g, const GF_GLOBAL real* bounds) {
-  const real x = fma(draw_unit(r), GF_UPPER(g) - GF_LOWER(g), GF_LOWER(g));
-  return GF_WITHIN(x, g);
-}
-
-GF_GENOME_OPERATOR(draw_genome) {
+GF_DRAW_GENOME {
 #pragma unroll 1
   for (int g = 0; g < GF_GENES; ++g) child[g] = draw_gene(r, g, bounds);
 }
@@ -42,17 +31,35 @@ GF_CROSSOVER(cross_blend_line) {
   }
 }
 
-// Simulated binary crossover with index 2 (Deb and Agrawal 1995).
 GF_CROSSOVER(cross_sbx) {
   for (int g = 0; g < GF_GENES; ++g) {
-    const real u = draw_unit(r);
-    const real spread = cbrt(u <= 0.5f ? 2 * u : 1 / (2 - 2 * u));
+    const real spread = draw_sbx_spread(r, 2);
     const real x = fma((1 + (draw_bits(r) & 1 ? spread : -spread)) / 2, b[g] - a[g], a[g]);
     child[g] = GF_WITHIN(x, g);
   }
 }
 
-GF_GENOME_OPERATOR(mutate_uniform) {
+// A point between the parents (Michalewicz 1996, 6.2).
+GF_CROSSOVER(cross_arithmetic) {
+  const real share = draw_unit(r);
+  for (int g = 0; g < GF_GENES; ++g) child[g] = GF_WITHIN(fma(share, b[g] - a[g], a[g]), g);
+}
+
+GF_CROSSOVER(cross_local_arithmetic) {
+  for (int g = 0; g < GF_GENES; ++g) child[g] = GF_WITHIN(fma(draw_unit(r), b[g] - a[g], a[g]), g);
+}
+
+// Laplace crossover with scale 0.15 (Deep and Thakur 2007), about either parent.
+GF_CROSSOVER(cross_laplace) {
+  const int about_a = draw_bits(r) & 1;
+  for (int g = 0; g < GF_GENES; ++g) {
+    const real size = 0.15f * log(draw_unit(r));
+    const real x = fma(draw_bits(r) & 1 ? size : -size, b[g] - a[g], about_a ? a[g] : b[g]);
+    child[g] = GF_WITHIN(x, g);
+  }
+}
+
+GF_MUTATION(mutate_uniform) {
   const int g = draw_below(r, GF_GENES);
   child[g] = draw_gene(r, g, bounds);
 }
@@ -64,16 +71,28 @@ GF_FN void shift_gene(Random* r, GF_CHILD Gene* child, real share, const GF_GLOB
 }
 
 // The deviation is between a quarter and 1/4096 of the gene's range, uniform in its logarithm.
-GF_GENOME_OPERATOR(mutate_gaussian) {
+GF_MUTATION(mutate_gaussian) {
   const real deviation = exp2(-2 - 10 * draw_unit(r));
   const real radius = sqrt(-2 * log(draw_unit(r)));
   shift_gene(r, child, deviation * radius * cospi(2 * draw_unit(r)), bounds);
 }
 
-// With index 20 (Deb and Goyal 1996).
-GF_GENOME_OPERATOR(mutate_polynomial) {
-  const real size = 1 - pow(draw_unit(r), (real)1 / 21);
-  shift_gene(r, child, draw_bits(r) & 1 ? size : -size, bounds);
+GF_MUTATION(mutate_polynomial) { shift_gene(r, child, draw_polynomial_shift(r), bounds); }
+
+// Moves a gene towards a bound, by steps that shrink as the search goes on (Michalewicz 1996, 6.2).
+GF_MUTATION(mutate_nonuniform) {
+  const int g = draw_below(r, GF_GENES);
+  const real share = 1 - pow(draw_unit(r), (1 - elapsed) * (1 - elapsed));
+  const real x = fma(share, bounds[2 * g + (draw_bits(r) & 1)] - child[g], child[g]);
+  child[g] = GF_WITHIN(x, g);
+}
+
+// Power mutation with index 10 (Deep and Thakur 2007). The farther bound is the likelier goal.
+GF_MUTATION(mutate_power) {
+  const int g = draw_below(r, GF_GENES);
+  const int rises = child[g] - GF_LOWER(g) < draw_unit(r) * (GF_UPPER(g) - GF_LOWER(g));
+  const real x = fma(pow(draw_unit(r), (real)10), bounds[2 * g + rises] - child[g], child[g]);
+  child[g] = GF_WITHIN(x, g);
 }
 
 // DE/rand/1/bin (Storn and Price 1997). A gene that leaves its range goes half-way to the bound.

@@ -1,10 +1,13 @@
 // Choosing a parent among the `size` individuals from `first` on.
+#ifndef GF_EVOLVE_SELECTION_CL
+#define GF_EVOLVE_SELECTION_CL
 #include "evolve/random.cl"
 #include "evolve/state.cl"
 
 typedef struct {
   const GF_GLOBAL real* fitness;
   const GF_GLOBAL GenerationStats* stats;
+  const GF_GLOBAL i64* ranking;  // each island's individuals, fittest first; or null
   int first;
   int size;
 } Island;
@@ -36,9 +39,16 @@ GF_FN int select_rank(Random* r, Island island) {
   return fitter_of(island, island.first + a, island.first + draw_other(r, island.size, a));
 }
 
+// Each rank has three quarters of the chance of the one before (Michalewicz 1996, 4.1).
+GF_FN int select_nonlinear_rank(Random* r, Island island) {
+  const int rank = (int)(log(draw_unit(r)) / log((real)0.75f));
+  return (int)island.ranking[island.first + rank % island.size];
+}
+
 // In proportion to the fitness above the worst finite one, by stochastic acceptance (Lipowski and
 // Lipowska 2012). Only a population that a few individuals dominate runs out of tries.
 GF_FN int select_roulette(Random* r, Island island) {
+  if (island.stats->count == 0) return select_rank(r, island);
   const real worst = island.stats->worst_finite;
   const real spread = island.stats->best - worst;
   for (int tries = 0; tries < 1000; ++tries) {
@@ -47,3 +57,5 @@ GF_FN int select_roulette(Random* r, Island island) {
   }
   return island.stats->best_at;
 }
+
+#endif

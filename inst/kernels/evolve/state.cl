@@ -1,6 +1,12 @@
-// What the kernels of an evolution share. src/evolve/evolution.cpp mirrors these layouts.
+// What the kernels of an evolution share. src/evolve/history.h mirrors these layouts.
+//
+// "Fitness" here is the score of R/ga-problem.R: higher is better, and that of an infeasible
+// individual is below `least_feasible`.
+#ifndef GF_EVOLVE_STATE_CL
+#define GF_EVOLVE_STATE_CL
 
-// The fitness of some individuals. Missing values are left out.
+// The fitness of some individuals. Missing values are left out, and only `best` counts infeasible
+// ones.
 typedef struct {
   real best;
   real worst;
@@ -14,6 +20,7 @@ typedef struct {
 #define GF_RUNNING 0
 #define GF_FINISHED 1
 #define GF_ALL_MISSING 2
+#define GF_CONVERGED 3
 
 typedef struct {
   int stopped;
@@ -36,3 +43,5 @@ GF_FN int has_faulted_by(const GF_GLOBAL Fault* fault, int generation) {
 
 // A missing fitness ranks last.
 GF_FN int is_fitter(real a, real b) { return a > b || (b != b && a == a); }
+
+#endif
