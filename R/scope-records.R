@@ -28,6 +28,7 @@ scope_record <- function(f) {
   if (is.null(form %else% scoped) && (is.primitive(f) || is.null(masked))) {
     return(NULL)
   }
+  if (is.primitive(f)) parameters <- record$on
   symbols <- function(names) lapply(intersect(names, parameters), as.name)
   list(
     name, symbols(record$forces), symbols(record$on), scoped, form, masked, record$grows,

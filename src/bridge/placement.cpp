@@ -68,6 +68,7 @@ bool device_is_a_cpu() {
 
 constexpr const char* kTooSmall = "it is too small to gain";
 const char* reason_for_host = kTooSmall;
+double placed_on_device = 0;
 
 bool stays(const char* reason) {
   reason_for_host = reason;
@@ -90,7 +91,7 @@ bool middling_work_moves(const Work& work) {
   const bool due = work.resident || account[-1].moved || account->moved || account[1].moved ||
                    host_route_is_watched();
   // Learning the kind of device starts its driver, so until then it is taken for a GPU.
-  constexpr const char* kNotDue = "it is too brief to pay for starting the device and compiling";
+  constexpr const char* kNotDue = "it is too brief to pay for starting the device";
   if (!due && !has_paid(*account, kGpu)) return stays(kNotDue);
   if (host_route_is_watched()) return true;
   if (chosen_device() < 0) return stays("there is no device");
@@ -115,7 +116,9 @@ bool worth_the_device(const Work& work) {
 
 Place place_alone(const Work& work) {
   if (work.kept_on_host || !worth_the_device(work)) return Place::host;
-  return chosen_device() >= 0 ? Place::device : Place::host_route;
+  if (chosen_device() < 0) return Place::host_route;
+  if (work.nanoseconds > 0) ++placed_on_device;
+  return Place::device;
 }
 
 // Notes x if it is a plain operand that would have to be uploaded.
@@ -161,6 +164,8 @@ Place place(const Work& work) {
   if (where == Place::host && !is_small(judged, kGpu)) throw Error("stay", "");
   return where;
 }
+
+double times_on_device() { return placed_on_device; }
 
 const char* why_on_host() { return reason_for_host; }
 

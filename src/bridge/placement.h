@@ -39,6 +39,8 @@ enum class Place {
 // Every call that may use the device asks this one function.
 Place place(const Work& work);
 
+// How often place() has chosen the device for real work.
+double times_on_device();
 // Why the work that place() has last left on the host is there, to follow "because".
 const char* why_on_host();
 

@@ -108,6 +108,11 @@ SEXP formals_of(SEXP closure) { return R_ClosureFormals(closure); }
 SEXP code_of(SEXP closure) { return R_ClosureBody(closure); }
 SEXP parent_of(SEXP environment) { return R_ParentEnv(environment); }
 
+bool is_in_package(SEXP environment, std::string_view package) {
+  SEXP home = Rf_topenv(R_NilValue, environment);
+  return R_IsNamespaceEnv(home) != FALSE && CHAR(STRING_ELT(R_NamespaceEnvSpec(home), 0)) == package;
+}
+
 SEXP symbol_of(const std::string& name) {
   return Rf_installTrChar(Rcpp::Shield<SEXP>(Rf_mkCharCE(name.c_str(), CE_UTF8)));
 }

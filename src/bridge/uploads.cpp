@@ -19,9 +19,6 @@ namespace {
 constexpr std::size_t kMostUploads = 256;
 constexpr std::size_t kMostBytesUsedOnce = std::size_t{1} << 31;
 
-// nlm() and nlminb() reuse the vector of parameters, and cannot hold the Hessian of a longer one.
-constexpr Index kAlwaysChecked = 50000;
-
 struct Upload {
   Rcpp::RObject holder;  // a pair, so that the vector's reference can be given back
   NodePtr node;
@@ -41,6 +38,7 @@ struct State {
   bool in_scope = false;
   bool unseen = false;
   bool caller_unseen = false;
+  double changeable_length = 0;
   std::list<Upload> uploads;  // the last used first
   std::array<Saving, 61> savings;
   std::array<SEXP, CPLXSXP + 1> wrapper_classes{};
@@ -88,6 +86,7 @@ bool is_in_scope() { return state().in_scope; }
 void set_in_scope(bool inside) {
   state().in_scope = inside;
   state().unseen = state().caller_unseen = false;
+  state().changeable_length = 0;
   state().savings = {};
   forget_if([](const Upload&) { return true; });
 }
@@ -127,7 +126,7 @@ NodePtr uploaded(SEXP x, Type type) {
 
   std::list<Upload>& uploads = state().uploads;
   if (const auto known = find_upload(vector); known != uploads.end()) {
-    const bool is_sure = known->is_checked && !state().unseen && values.length > kAlwaysChecked;
+    const bool is_sure = known->is_checked && !state().unseen && static_cast<double>(values.length) > state().changeable_length;
     if (is_sure || known->checksum == checksum(values, host::threads())) {
       known->is_checked = known->is_reused = true;
       uploads.splice(uploads.begin(), uploads, known);
@@ -161,6 +160,10 @@ bool set_unseen(bool unseen) {
 }
 
 bool set_caller_unseen(bool unseen) { return std::exchange(state().caller_unseen, unseen); }
+
+double set_changeable_length(double length) {
+  return std::exchange(state().changeable_length, length);
+}
 
 void recheck_after_caller() {
   if (state().caller_unseen) set_unseen(set_unseen(true));

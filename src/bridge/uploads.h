@@ -31,5 +31,7 @@ bool set_unseen(bool unseen);
 // unseen code runs again, so the next one calls recheck_after_caller().
 bool set_caller_unseen(bool unseen);
 void recheck_after_caller();
+// Vectors up to this length are checked at each use. Returns the last such length.
+double set_changeable_length(double length);
 
 }  // namespace gpufuse

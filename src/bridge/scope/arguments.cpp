@@ -1,5 +1,7 @@
 #include "bridge/scope/arguments.h"
 
+#include <algorithm>
+
 #include "bridge/array.h"
 #include "bridge/settings.h"
 #include "bridge/subscript.h"
@@ -37,6 +39,14 @@ bool Arguments::have_object() const {
     if (Rf_isObject(CAR(cell)) != FALSE) return true;
   }
   return false;
+}
+
+double Arguments::longest() const {
+  double most = 0;
+  for (SEXP cell = values(); cell != R_NilValue; cell = CDR(cell)) {
+    most = std::max(most, size_of(CAR(cell)));
+  }
+  return most;
 }
 
 bool add_operands(SEXP values, Operands& operands) {

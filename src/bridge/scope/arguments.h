@@ -34,6 +34,7 @@ class Arguments {
   // False if R has yet to evaluate some.
   bool are_complete() const { return complete_; }
   bool have_object() const;
+  double longest() const;
 
  private:
   SEXP head_;

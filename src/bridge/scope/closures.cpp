@@ -5,6 +5,7 @@
 
 #include "bridge/array.h"
 #include "bridge/scope/byte_code.h"
+#include "bridge/scope/control.h"
 #include "bridge/scope/offload.h"
 #include "bridge/scope/report.h"
 #include "bridge/syntax.h"
@@ -83,6 +84,7 @@ bool has_only_class(SEXP x, const char* name) {
 // The arguments keep their values alive. The first one decides what the function means, so it may
 // have only a class that the device's forms know.
 bool read_operands(const Record& record, SEXP parameters, SEXP env, Operands& operands) {
+  static SEXP count_arguments = base_function("nargs");
   bool is_first = true;
   bool is_known = true;
   for (R_xlen_t k = 0; k < XLENGTH(record.on); ++k) {
@@ -97,9 +99,14 @@ bool read_operands(const Record& record, SEXP parameters, SEXP env, Operands& op
     });
   }
   if (!is_known || !record.grows) return is_known;
-  for (SEXP cell = parameters; cell != R_NilValue; cell = CDR(cell)) {
-    if (TAG(cell) == R_DotsSymbol) break;
-    for_each_value(TAG(cell), env, [&](SEXP x) { operands.add_factor(x); });
+  // As in diag(n) and numeric(n).
+  const bool is_sized = Rf_asInteger(evaluate_new(Rf_lang1(count_arguments), env)) == 1;
+  R_xlen_t k = 0;
+  for (SEXP cell = parameters; cell != R_NilValue && TAG(cell) != R_DotsSymbol; cell = CDR(cell)) {
+    const bool is_operand = k++ < XLENGTH(record.on);
+    for_each_value(TAG(cell), env, [&](SEXP x) {
+      operands.add_factor(x, is_operand && (!is_sized || Rf_xlength(x) > 1));
+    });
   }
   return true;
 }
@@ -114,14 +121,14 @@ SEXP run_record(const Record& record, SEXP parameters, SEXP env, const Caller& c
     spend(kStepsOfRCall);
     SEXP value = Rf_eval(record.scoped, env);
     if (value != R_NilValue) {
-      earn(kClosureWeight * std::max(size_of(value), large_size()));
+      earn(std::max(size_of(value), large_size()), kClosureWeight);
       return value;
     }
   }
   if (record.form == R_NilValue && record.mask_test == R_NilValue) return nullptr;
   Operands operands;
   const bool is_known = read_operands(record, parameters, env, operands);
-  earn(kClosureWeight * (operands.size() < large_size() ? 0 : operands.size()));
+  earn(operands.size(), kClosureWeight);
   if (operands.have_device_array() || record.form == R_NilValue) {
     SEXP value = record.mask_test != R_NilValue ? Rf_eval(record.mask_test, env) : R_NilValue;
     return value != R_NilValue ? VECTOR_ELT(value, 0) : nullptr;
@@ -129,7 +136,6 @@ SEXP run_record(const Record& record, SEXP parameters, SEXP env, const Caller& c
   if (!is_known || !operands.are_large() || is_bookkeeping(operands.extent(), caller.is_users)) {
     return nullptr;
   }
-  if (operands.size() < large_size()) earn(kClosureWeight * std::sqrt(operands.extent()));
   const Verdict verdict = judge(caller.site, &record, operands);
   if (verdict == Verdict::stay) return nullptr;
   SEXP call = PROTECT(Rf_eval(PROTECT(Rf_lang1(own_call)), env));
@@ -278,6 +284,7 @@ SEXP run_closure(SEXP f, SEXP call, const Frame& frame, Site* site) {
     value = unseen([&] { return Rf_eval(call_of(f, false), frame.env); });
   }
   finish_dispatch();
+  if (const Record* record = record_of(f); record != nullptr && record->grows) earn(size_of(value));
   visit.end();
   notice(value);
   return value;

@@ -1,9 +1,9 @@
 #include "bridge/scope/forks.h"
 
-#include <string_view>
 #include <thread>
 
 #include "bridge/altrep.h"
+#include "bridge/syntax.h"
 #include "memory/context.h"
 #include "memory/host.h"
 
@@ -19,11 +19,7 @@ std::thread::id r_thread;
 // Any other caller of fork() is about to start a program, and may not expect R to run.
 [[maybe_unused]] void before_fork() {
   if (std::this_thread::get_id() != r_thread || is_forked()) return;
-  SEXP home = Rf_topenv(R_NilValue, R_GetCurrentEnv());
-  if (R_IsNamespaceEnv(home) == FALSE ||
-      std::string_view(CHAR(STRING_ELT(R_NamespaceEnvSpec(home), 0))) != "parallel") {
-    return;
-  }
+  if (!is_in_package(R_GetCurrentEnv(), "parallel")) return;
   const auto download = [](void* /*unused*/) {
     at_edge([] {
       if (has_waiting_values()) host::collect_garbage(true);

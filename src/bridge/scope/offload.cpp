@@ -59,16 +59,17 @@ void Operands::add(SEXP x) {
   if (count_ < kMost) large_[count_++] = x;
 }
 
-void Operands::add_factor(SEXP x) {
+void Operands::add_factor(SEXP x, bool is_data) {
+  constexpr R_xlen_t kMostSizes = 8;
   if (!is_plain(x)) return;
   double factor = static_cast<double>(XLENGTH(x));
-  // Such as `nrow`, or an array's `dim`.
-  if (factor <= 4 && TYPEOF(x) != CPLXSXP && !is_only_on_device(x)) {
+  const bool is_number = TYPEOF(x) == REALSXP || TYPEOF(x) == INTSXP;
+  if (!is_data && is_number && XLENGTH(x) <= kMostSizes && !is_only_on_device(x)) {
     double sizes = 1;
     for (R_xlen_t k = 0; k < XLENGTH(x); ++k) {
-      sizes *= TYPEOF(x) == REALSXP ? REAL_ELT(x, k) : TYPEOF(x) == INTSXP ? INTEGER_ELT(x, k) : 1;
+      sizes *= TYPEOF(x) == REALSXP ? REAL_ELT(x, k) : INTEGER_ELT(x, k);
     }
-    if (sizes > factor) factor = sizes;
+    if (sizes > factor && sizes <= R_XLEN_T_MAX) factor = sizes;
   }
   if (factor <= 1) return;
   product_ *= factor;
@@ -137,7 +138,6 @@ SEXP attempt(const Offload& offload, SEXP form, SEXP env) {
   }
   SEXP value = nullptr;
   if (TYPEOF(outcome) == VECSXP) {
-    if (now.is_placed) note_offloaded();
     value = at_edge([=] { return unwrap(VECTOR_ELT(outcome, 0), true); });
     SET_VECTOR_ELT(outcome, 0, R_NilValue);
   } else if (outcome == R_NilValue) {

@@ -20,8 +20,8 @@ class Operands {
   // The caller protects x.
   void add(SEXP x);
   // For a function whose result can be far longer than its operands, an argument that may set
-  // that length.
-  void add_factor(SEXP x);
+  // that length. Unless it `is_data`, it may hold sizes, as `nrow` and an array's `dim` do.
+  void add_factor(SEXP x, bool is_data);
   // In place of the longest operand's length.
   void set_size(double size) { size_ = size; }
 

@@ -4,6 +4,7 @@
 #include "bridge/array.h"
 #include "bridge/scope/arguments.h"
 #include "bridge/scope/report.h"
+#include "bridge/syntax.h"
 
 namespace gpufuse::scope {
 namespace {
@@ -18,8 +19,9 @@ bool measure(const Record* record, SEXP values, Operands& operands) {
   }
   const int type = name == "as.double" ? REALSXP : name == "as.integer" ? INTSXP : LGLSXP;
   if (name.substr(0, 3) == "as." && TYPEOF(x) == type) return false;
+  R_xlen_t k = 0;
   for (SEXP cell = values; record->grows && cell != R_NilValue; cell = CDR(cell)) {
-    operands.add_factor(CAR(cell));
+    operands.add_factor(CAR(cell), k++ < XLENGTH(record->on));
   }
   return operands.are_large();
 }
@@ -34,18 +36,23 @@ void meet_device_array(const Record* record, SEXP copy) {
   UNPROTECT(1);
 }
 
-bool calls_foreign_code(SEXP f, SEXP env) {
-  static SEXP generic = base_function("standardGeneric");
+bool is_foreign_call(SEXP f) {
   static SEXP routines[] = {base_function(".Call"), base_function(".External"),
                             base_function(".External2"), base_function(".C"),
                             base_function(".Fortran")};
-  if (std::find(std::begin(routines), std::end(routines), f) == std::end(routines)) {
-    return f == generic;
-  }
-  note_stayed(kCompiledCode);
-  SEXP home = Rf_topenv(R_NilValue, env);
-  return R_IsNamespaceEnv(home) == FALSE ||
-         std::string_view(CHAR(STRING_ELT(R_NamespaceEnvSpec(home), 0))) != "stats";
+  return std::find(std::begin(routines), std::end(routines), f) != std::end(routines);
+}
+
+// The optimisers of stats change their vector of parameters in place, and no other. It is no longer
+// than the `longest` argument.
+SEXP call_foreign_code(SEXP copy, SEXP env, double longest) {
+  const auto evaluate = [=] { return Rf_eval(copy, env); };
+  if (longest >= large_size()) note_stayed(kCompiledCode);
+  if (!is_in_package(env, "stats")) return unseen(evaluate);
+  const double before = set_changeable_length(longest);
+  SEXP value = evaluate();
+  set_changeable_length(before);
+  return value;
 }
 
 }  // namespace
@@ -53,6 +60,7 @@ bool calls_foreign_code(SEXP f, SEXP env) {
 SEXP run_primitive(SEXP f, SEXP call, const Frame& frame, Site* site) {
   static SEXP dollar = base_function("$");
   static SEXP slot = base_function("@");
+  static SEXP standard_generic = base_function("standardGeneric");
   static SEXP subset = base_function("[");
   const Record* record = record_of(f);
   const bool is_special = TYPEOF(f) == SPECIALSXP;
@@ -76,7 +84,7 @@ SEXP run_primitive(SEXP f, SEXP call, const Frame& frame, Site* site) {
   if (record != nullptr && is_read && arguments.are_complete() &&
       add_operands(arguments.values(), operands)) {
     if (measure(record, arguments.values(), operands)) {
-      earn(std::min(operands.extent(), std::max(operands.size(), kLongDownload)));
+      earn(operands.size());
       if (!operands.have_device_array()) {
         value = offload(record, arguments.values(), operands, call, frame.env, site);
       }
@@ -84,18 +92,21 @@ SEXP run_primitive(SEXP f, SEXP call, const Frame& frame, Site* site) {
     if (operands.have_device_array()) meet_device_array(record, copy);
   }
   const bool has_method = arguments.have_object() && !operands.have_device_array();
+  const double longest = arguments.longest();
   arguments.release();
   if (value != nullptr) {
     drop_values(copy);
     visibly(value);
   } else if (dispatches && f == subset && size_of(first) >= large_size()) {
     value = follow_method("[", first, copy, frame.env);
-  } else if (calls_foreign_code(f, frame.env) ||
-             (record != nullptr && (has_method || dispatches))) {
+  } else if (is_foreign_call(f)) {
+    value = call_foreign_code(copy, frame.env, longest);
+  } else if (f == standard_generic || (record != nullptr && (has_method || dispatches))) {
     value = unseen([&] { return Rf_eval(copy, frame.env); });
   } else {
     value = Rf_eval(copy, frame.env);
   }
+  if (record != nullptr && record->grows) earn(size_of(value));
   notice(value);
   UNPROTECT(2);
   return value;

@@ -29,22 +29,26 @@ double now() {
 
 }  // namespace
 
-Timing::Timing(SEXP call) : call_(call), outer_(std::exchange(innermost, this)), start_(now()) {}
+Timing::Timing(SEXP call)
+    : call_(call),
+      outer_(std::exchange(innermost, this)),
+      start_(now()),
+      others_on_device_(times_on_device()),
+      on_device_before_(others_on_device_) {}
 
 void Timing::end() {
   const double seconds = now() - start_;
   innermost = outer_;
-  if (outer_ != nullptr) outer_->inner_seconds_ += seconds;
+  if (outer_ != nullptr) {
+    outer_->inner_seconds_ += seconds;
+    outer_->others_on_device_ += times_on_device() - on_device_before_;
+  }
   Row& row = rows()[call_];
   row.call = call_;
   row.count += 1;
-  row.on_device += static_cast<double>(used_device_);
+  row.on_device += static_cast<double>(times_on_device() > others_on_device_);
   row.seconds += seconds - inner_seconds_;
   if (reason_[0] != 0) row.reason = reason_;
-}
-
-void note_offloaded() {
-  if (innermost != nullptr) innermost->used_device_ = true;
 }
 
 void note_stayed(const char* reason, bool is_sure) {

@@ -10,8 +10,7 @@ namespace gpufuse::scope {
 constexpr const char* kTooLittleData = "its steps work on too little data";
 constexpr const char* kCompiledCode = "it ends in C or Fortran";
 
-// These describe the user's innermost call. A null reason is none.
-void note_offloaded();
+// For the user's innermost call. A null reason is none, and a sure one is not replaced.
 void note_stayed(const char* reason, bool is_sure = false);
 
 // The user's innermost call, or NULL.
@@ -24,7 +23,6 @@ class Timing {
   void end();
 
  private:
-  friend void note_offloaded();
   friend void note_stayed(const char* reason, bool is_sure);
   friend SEXP reported_call();
 
@@ -32,7 +30,9 @@ class Timing {
   Timing* outer_;
   double start_;
   double inner_seconds_ = 0;
-  bool used_device_ = false;
+  // times_on_device() so far, were it only for the calls within.
+  double others_on_device_;
+  double on_device_before_;
   bool is_sure_ = false;
   char reason_[200] = "";
 };

@@ -92,8 +92,8 @@ void spend(double steps) {
   state().net -= steps;
 }
 
-void earn(double size) {
-  const double steps = counted_size(size) / kElementsPerStep;
+void earn(double size, double weight) {
+  const double steps = weight * counted_size(size) / kElementsPerStep;
   state().balance = std::min(state().balance + steps, kMostBalance);
   state().net += steps;
 }

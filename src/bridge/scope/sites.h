@@ -56,7 +56,7 @@ inline bool is_bookkeeping(double size, bool is_users) { return size < 5 && !is_
 
 void spend(double steps);
 // For an operation on so many elements.
-void earn(double size);
+void earn(double size, double weight = 1);
 // Large data are a reason to look further into the code that has them.
 void notice(SEXP value);
 bool has_budget();
