@@ -369,6 +369,10 @@ cpp_rename_call <- function(result, call) {
     invisible(.Call(`_gpufuse_cpp_rename_call`, result, call))
 }
 
+cpp_least_squares <- function(x, y, rows, tolerance) {
+    .Call(`_gpufuse_cpp_least_squares`, x, y, rows, tolerance)
+}
+
 cpp_quick_transpose <- function(x) {
     .Call(`_gpufuse_cpp_quick_transpose`, x)
 }

@@ -1033,6 +1033,19 @@ BEGIN_RCPP
     return R_NilValue;
 END_RCPP
 }
+// cpp_least_squares
+SEXP cpp_least_squares(const NodePtr& x, const NodePtr& y, Index rows, double tolerance);
+RcppExport SEXP _gpufuse_cpp_least_squares(SEXP xSEXP, SEXP ySEXP, SEXP rowsSEXP, SEXP toleranceSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const NodePtr& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const NodePtr& >::type y(ySEXP);
+    Rcpp::traits::input_parameter< Index >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< double >::type tolerance(toleranceSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_least_squares(x, y, rows, tolerance));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_quick_transpose
 SEXP cpp_quick_transpose(SEXP x);
 RcppExport SEXP _gpufuse_cpp_quick_transpose(SEXP xSEXP) {
@@ -2021,6 +2034,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_holds_device_array", (DL_FUNC) &_gpufuse_holds_device_array, 1},
     {"_gpufuse_cpp_deciding_branches", (DL_FUNC) &_gpufuse_cpp_deciding_branches, 1},
     {"_gpufuse_cpp_rename_call", (DL_FUNC) &_gpufuse_cpp_rename_call, 2},
+    {"_gpufuse_cpp_least_squares", (DL_FUNC) &_gpufuse_cpp_least_squares, 4},
     {"_gpufuse_cpp_quick_transpose", (DL_FUNC) &_gpufuse_cpp_quick_transpose, 1},
     {"_gpufuse_cpp_product", (DL_FUNC) &_gpufuse_cpp_product, 6},
     {"_gpufuse_cpp_product_work", (DL_FUNC) &_gpufuse_cpp_product_work, 1},

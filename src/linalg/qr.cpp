@@ -14,22 +14,25 @@ namespace {
 // Lengths beyond this or its reciprocal are too near the end of the range once they are squared.
 double largest_safe_length(Type type) { return type == Type::float32 ? 1e12 : 1e120; }
 
-// A column is dependent if its distance from the earlier ones is below its limit.
-std::vector<double> limits_for(const Matrix& a, double tolerance) {
-  std::vector<double> limits = lengths(a.node(), {Margin::each_column, a.rows});
+}  // namespace
+
+std::vector<double> limits_for(const NodePtr& x, Index rows, double tolerance) {
+  std::vector<double> limits = lengths(x, {Margin::each_column, rows});
   const auto finite = [](double value) { return std::isfinite(value); };
-  if (!std::all_of(limits.begin(), limits.end(), finite) && !finite(largest_magnitude(a.node()))) {
+  if (!std::all_of(limits.begin(), limits.end(), finite) && !finite(largest_magnitude(x))) {
     throw Error("value", "NA/NaN/Inf in 'x'");
   }
   for (double& limit : limits) {
     if (limit == 0) limit = 1;
-    if (std::max(limit, 1 / limit) > largest_safe_length(a.type)) {
+    if (std::max(limit, 1 / limit) > largest_safe_length(x->type)) {
       throw Declined("a column is extremely large or small");
     }
     limit *= tolerance;
   }
   return limits;
 }
+
+namespace {
 
 // When many columns are alike, rounding in floats can leave this share of a dependent column's
 // length.
@@ -81,7 +84,7 @@ Qr decompose_qr(const NodePtr& x, Index rows, Index cols, double tolerance) {
   const NodePtr values = convert(x, working_type(x->type));
   const Index steps = std::min(rows, cols);
   Matrix a = copy_of(values, rows, cols);
-  const std::vector<double> limits = limits_for(a, tolerance);
+  const std::vector<double> limits = limits_for(a.node(), rows, tolerance);
   std::vector<double> tau = factor_householder(a);
 
   Qr result{nullptr, steps, {}, std::vector<Index>(cols)};
@@ -98,9 +101,7 @@ Qr decompose_qr(const NodePtr& x, Index rows, Index cols, double tolerance) {
     // The triangular factor's columns have the lengths and angles of x's, so they decide the order.
     const std::vector<bool> dependent =
         find_dependent(to_host(upper_triangle(a.block(0, 0, steps, cols))), limits);
-    const auto kept = std::stable_partition(result.pivot.begin(), result.pivot.end(),
-                                            [&](Index col) { return !dependent[col]; });
-    result.rank = std::min<Index>(kept - result.pivot.begin(), rows);
+    result.rank = std::min(move_dependent_last(result.pivot, dependent), rows);
     if (!std::is_sorted(result.pivot.begin(), result.pivot.end())) {
       a = {};
       a = copy_of(select_columns(values, rows, result.pivot), rows, cols);

@@ -1,0 +1,22 @@
+// Exports: the numerical cores of lm() and glm().
+#include "gpufuse_types.h"
+#include "linalg/least_squares.h"
+
+using namespace gpufuse;
+
+// NULL if a value is not finite.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_least_squares(const NodePtr& x, const NodePtr& y, Index rows, double tolerance) {
+  const auto fit = linalg::least_squares(x, y, rows, tolerance);
+  if (!fit) return R_NilValue;
+  const linalg::Qr& qr = fit->decomposition;
+  const auto array = [](const NodePtr& node) { return Rcpp::RObject(make_array(node)); };
+  std::vector<int> pivot;
+  for (const Index col : qr.pivot) pivot.push_back(static_cast<int>(col + 1));
+  using Rcpp::Named;
+  return Rcpp::List::create(Named("qr") = array(qr.qr), Named("coefficients") = fit->coefficients,
+                            Named("residuals") = array(fit->residuals),
+                            Named("effects") = array(fit->effects),
+                            Named("rank") = static_cast<int>(qr.rank), Named("pivot") = pivot,
+                            Named("qraux") = qr.qraux);
+}
