@@ -285,6 +285,18 @@ cpp_fold <- function(name, operands, length, na_rm) {
     .Call(`_gpufuse_cpp_fold`, name, operands, length, na_rm)
 }
 
+cpp_padded_labels <- function(first, blanks) {
+    .Call(`_gpufuse_cpp_padded_labels`, first, blanks)
+}
+
+cpp_is_padding <- function(x) {
+    .Call(`_gpufuse_cpp_is_padding`, x)
+}
+
+cpp_chosen_labels <- function(labels, subscripts) {
+    .Call(`_gpufuse_cpp_chosen_labels`, labels, subscripts)
+}
+
 cpp_before_exit <- function() {
     invisible(.Call(`_gpufuse_cpp_before_exit`))
 }

@@ -787,6 +787,38 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_padded_labels
+SEXP cpp_padded_labels(const Rcpp::CharacterVector& first, Index blanks);
+RcppExport SEXP _gpufuse_cpp_padded_labels(SEXP firstSEXP, SEXP blanksSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::CharacterVector& >::type first(firstSEXP);
+    Rcpp::traits::input_parameter< Index >::type blanks(blanksSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_padded_labels(first, blanks));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_is_padding
+bool cpp_is_padding(SEXP x);
+RcppExport SEXP _gpufuse_cpp_is_padding(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_is_padding(x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_chosen_labels
+SEXP cpp_chosen_labels(SEXP labels, SEXP subscripts);
+RcppExport SEXP _gpufuse_cpp_chosen_labels(SEXP labelsSEXP, SEXP subscriptsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type subscripts(subscriptsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_chosen_labels(labels, subscripts));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_before_exit
 void cpp_before_exit();
 RcppExport SEXP _gpufuse_cpp_before_exit() {
@@ -2013,6 +2045,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_starts_present", (DL_FUNC) &_gpufuse_cpp_starts_present, 1},
     {"_gpufuse_cpp_choose", (DL_FUNC) &_gpufuse_cpp_choose, 2},
     {"_gpufuse_cpp_fold", (DL_FUNC) &_gpufuse_cpp_fold, 4},
+    {"_gpufuse_cpp_padded_labels", (DL_FUNC) &_gpufuse_cpp_padded_labels, 2},
+    {"_gpufuse_cpp_is_padding", (DL_FUNC) &_gpufuse_cpp_is_padding, 1},
+    {"_gpufuse_cpp_chosen_labels", (DL_FUNC) &_gpufuse_cpp_chosen_labels, 2},
     {"_gpufuse_cpp_before_exit", (DL_FUNC) &_gpufuse_cpp_before_exit, 0},
     {"_gpufuse_cpp_solve", (DL_FUNC) &_gpufuse_cpp_solve, 4},
     {"_gpufuse_cpp_determinant", (DL_FUNC) &_gpufuse_cpp_determinant, 2},
@@ -2118,11 +2153,13 @@ static const R_CallMethodDef CallEntries[] = {
 
 void register_api(DllInfo* /*dll*/);
 void register_classes(DllInfo* dll);
+void register_labels(DllInfo* dll);
 void stay_loaded(DllInfo* /*dll*/);
 RcppExport void R_init_gpufuse(DllInfo *dll) {
     R_registerRoutines(dll, NULL, CallEntries, NULL, NULL);
     R_useDynamicSymbols(dll, FALSE);
     register_api(dll);
     register_classes(dll);
+    register_labels(dll);
     stay_loaded(dll);
 }

@@ -98,6 +98,13 @@ Rcpp::List cpp_qr(const NodePtr& x, Index rows, double tolerance) {
 // [[Rcpp::export(rng = false)]]
 NodePtr cpp_qr_apply(const std::string& job, SEXP qr, Index rows, const std::vector<double>& qraux,
                      Index rank, const std::vector<int>& pivot, SEXP y) {
+  const bool only_reflects = job == "qy" || job == "qty" || job == "Q";
+  if (only_reflects && !has_room_to_reflect(Rf_xlength(qr) + Rf_xlength(y))) {
+    const std::vector<NodePtr> nodes = nodes_of({qr, y});
+    const Type type = working_type(std::max(nodes[0]->type, nodes[1]->type));
+    const Reflectors q = reflectors_of({nullptr, type, rows}, qraux, rank);
+    return reflect_in_chunks(convert(nodes[0], type), q, job == "qty", convert(nodes[1], type), rows);
+  }
   const System system(qr, rows, y, rows);
   const Reflectors q = reflectors_of(system.a, qraux, rank);
   if (job == "fitted" || job == "resid") return project(q, rank, job == "fitted", system.b);

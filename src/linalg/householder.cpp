@@ -178,6 +178,28 @@ void reflect(const Reflectors& q, Reflect how, const Matrix& c) {
   }
 }
 
+bool has_room_to_reflect(Index elements) {
+  const std::size_t bytes = elements * sizeof(double);
+  return bytes <= context().info().max_allocation &&
+         (kReflectionCopies + 1) * bytes <= context().pool().limit();
+}
+
+NodePtr reflect_in_chunks(const NodePtr& tails, const Reflectors& q, bool transposed,
+                          const NodePtr& c, Index rows) {
+  const auto n = static_cast<Index>(q.heads.size());
+  const Index cols = c->length / rows;
+  if (n == 0) return c;
+  const NodePtr heads = linalg::in_each_row(to_device(q.heads, c->type), rows);
+  const NodePtr v = by_position(">", rows, n, slice(tails, 0, rows * n),
+                                by_position("==", rows, n, heads, constant(0, c->type)));
+  const NodePtr across = transpose(v, rows, n);
+  const NodePtr divisors = linalg::in_each_row(to_device(q.divisors, c->type), n);
+  const NodePtr inverse = by_position("==", n, n, divisors, matrix_product(across, v, n, rows, n));
+  const Matrix w = copy_of(matrix_product(across, c, n, rows, cols), n, cols);
+  solve_triangular(matrix_of(inverse, n, n), transposed ? Triangle::lower : Triangle::upper, w);
+  return map("-", {c, matrix_product(v, w.node(), rows, n, cols)});
+}
+
 std::vector<double> factor_householder(const Matrix& a) {
   return factor_in_panels(a, kSquareOrder);
 }

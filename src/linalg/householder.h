@@ -24,6 +24,16 @@ struct Reflectors {
 enum class Reflect { q, q_of_triangle, q_transposed };
 void reflect(const Reflectors& q, Reflect how, const Matrix& c);
 
+// reflect() and factor_householder() hold about this many copies of their matrices at a time.
+constexpr std::size_t kReflectionCopies = 4;
+// Whether the device has room for those, of matrices with so many elements in all.
+bool has_room_to_reflect(Index elements);
+
+// Q c or t(Q) c by products alone, so that the tails and c, which have `rows` rows, may be larger
+// than the device. `q.tails` is not used.
+NodePtr reflect_in_chunks(const NodePtr& tails, const Reflectors& q, bool transposed,
+                          const NodePtr& c, Index rows);
+
 // LAPACK's geqrf. Returns tau.
 std::vector<double> factor_householder(const Matrix& a);
 

@@ -17,8 +17,6 @@ namespace {
 constexpr Type kDouble = Type::float64;
 // The host's share of the work grows with the cube of the width.
 constexpr Index kMaxNarrowWidth = 128;
-// factor_householder() holds about this many matrices at a time, beside its input.
-constexpr std::size_t kWorkingCopies = 4;
 
 struct Tall {
   NodePtr node;
@@ -89,7 +87,7 @@ LeastSquares fit_by_reflectors(const Tall& x, const Tall& y, double tolerance) {
 LeastSquares fit_in_bands(const Tall& x, const Tall& y, double tolerance) {
   const Index p = x.cols;
   const std::vector<double> limits = limits_for(x.node, x.rows, tolerance);
-  const Index most = chunk_length({x.node}, kWorkingCopies * sizeof(double), x.node->length) / p;
+  const Index most = chunk_length({x.node}, kReflectionCopies * sizeof(double), x.node->length) / p;
   const Index bands = std::max<Index>(std::min(divide_up(x.rows, std::max(most, p)), x.rows / p), 1);
   const auto band = [&](Index i) {
     const Index first = x.rows * i / bands;
@@ -130,9 +128,8 @@ std::optional<LeastSquares> least_squares(const NodePtr& x, const NodePtr& y, In
   const Tall b{convert(y, kDouble), rows, y->length / rows};
   evaluate_anywhere(b.node);
   if (!is_finite(b.node)) return std::nullopt;
-  const std::size_t room = kWorkingCopies * (a.node->bytes() + b.node->bytes());
   const bool fits = fits_on_device({a.node, b.node}, a.node->bytes()) &&
-                    room + a.node->bytes() <= context().pool().limit();
+                    has_room_to_reflect(a.node->length + b.node->length);
   const bool tall = rows >= 2 * a.cols;
   if (tall && (a.cols <= kMaxNarrowWidth || !fits)) {
     if (fits) evaluate(a.node);

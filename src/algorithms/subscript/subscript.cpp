@@ -123,7 +123,10 @@ Subscript from_numbers(Dimension along, const NodePtr& numbers) {
 Subscript from_mask(Dimension along, const NodePtr& mask) {
   check_mask_length(along, mask->length);
   const NodePtr full = recycle(mask, std::max(mask->length, along.extent));
-  return listed(along, select(full, true), full->length, Missing::unknown, false);
+  Subscript chosen = listed(along, select(full, true), full->length, Missing::unknown, false);
+  // Code such as glm.fit() takes its arrays through masks that usually keep everything.
+  const bool whole = full->length == along.extent && chosen.length == along.extent;
+  return whole && !chosen.has_missing() ? everything(along) : chosen;
 }
 
 Subscript from_coordinates(const std::vector<Index>& extents, const NodePtr& coordinates) {
