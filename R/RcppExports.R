@@ -285,18 +285,6 @@ cpp_fold <- function(name, operands, length, na_rm) {
     .Call(`_gpufuse_cpp_fold`, name, operands, length, na_rm)
 }
 
-cpp_padded_labels <- function(first, blanks) {
-    .Call(`_gpufuse_cpp_padded_labels`, first, blanks)
-}
-
-cpp_is_padding <- function(x) {
-    .Call(`_gpufuse_cpp_is_padding`, x)
-}
-
-cpp_chosen_labels <- function(labels, subscripts) {
-    .Call(`_gpufuse_cpp_chosen_labels`, labels, subscripts)
-}
-
 cpp_before_exit <- function() {
     invisible(.Call(`_gpufuse_cpp_before_exit`))
 }
@@ -383,6 +371,14 @@ cpp_rename_call <- function(result, call) {
 
 cpp_least_squares <- function(x, y, rows, tolerance) {
     .Call(`_gpufuse_cpp_least_squares`, x, y, rows, tolerance)
+}
+
+cpp_blank_labels <- function(length) {
+    .Call(`_gpufuse_cpp_blank_labels`, length)
+}
+
+cpp_chosen_labels <- function(labels, subscripts) {
+    .Call(`_gpufuse_cpp_chosen_labels`, labels, subscripts)
 }
 
 cpp_quick_transpose <- function(x) {

@@ -56,9 +56,12 @@ define("rep_len", "Building",
   }
 )
 
-define("rep.int", "Building", grows = TRUE, compiled = TRUE, direct = function(x, times) {
-  if (holds_numbers(x)) rep(with_attributes(x), times) else rep.int(fetch(x), times)
-})
+define("rep.int", "Building",
+  grows = TRUE, compiled = TRUE, scoped = quote(blank_labels(x, times)),
+  direct = function(x, times) {
+    if (holds_numbers(x)) rep(with_attributes(x), times) else rep.int(fetch(x), times)
+  }
+)
 
 define("rev", "Subscripts", device = TRUE, compiled = TRUE, slices = function(slices) {
   size <- slices$size

@@ -80,7 +80,8 @@ labelled_subset <- function(x, subscripts, drop) {
     with_attributes(values, dim = stats::setNames(extents, names(dim(x))), dimnames = labels)
   }
   pick <- function(labels, k) {
-    unname(if (is.null(labels) || is_gap(subscripts, k)) labels else labels[fetch(subscripts[[k]])])
+    whole <- is.null(labels) || is_gap(subscripts, k)
+    unname(if (whole) labels else chosen_labels(labels, subscripts[[k]]))
   }
   if (length(subscripts) > 1) {
     labels <- dimnames(x)

@@ -30,6 +30,7 @@ Matrices have more in \link{gpufuse-linear-algebra}, \link{gpufuse-cor} and \lin
 \item \strong{Margins:} \code{\%o\%}, \code{apply}, \code{colMeans}, \code{colSums}, \code{outer}, \code{rowMeans}, \code{rowSums}, \code{sweep}
 \item \strong{Mathematics:} \code{abs}, \code{acos}, \code{acosh}, \code{asin}, \code{asinh}, \code{atan}, \code{atan2}, \code{atanh}, \code{beta}, \code{ceiling}, \code{choose}, \code{cos}, \code{cosh}, \code{cospi}, \code{digamma}, \code{exp}, \code{expm1}, \code{factorial}, \code{floor}, \code{gamma}, \code{lbeta}, \code{lchoose}, \code{lfactorial}, \code{lgamma}, \code{log}, \code{log10}, \code{log1p}, \code{log2}, \code{round}, \code{sign}, \code{signif}, \code{sin}, \code{sinh}, \code{sinpi}, \code{sqrt}, \code{tan}, \code{tanh}, \code{tanpi}, \code{trigamma}, \code{trunc}
 \item \strong{Missing values:} \code{anyNA}, \code{complete.cases}, \code{is.finite}, \code{is.infinite}, \code{is.na}, \code{is.nan}, \code{na.omit}
+\item \strong{Models:} \code{splineDesign}
 \item \strong{Moments:} \code{scale}, \code{sd}, \code{var}, \code{weighted.mean}
 \item \strong{Operators:} \code{!}, \code{!=}, \code{\%\%}, \code{\%/\%}, \code{&}, \code{*}, \code{+}, \code{-}, \code{/}, \code{<}, \code{<=}, \code{==}, \code{>}, \code{>=}, \code{^}, \code{xor}, \code{|}
 \item \strong{Order:} \code{IQR}, \code{mad}, \code{median}, \code{order}, \code{quantile}, \code{rank}, \code{sort}

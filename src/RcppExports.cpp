@@ -787,38 +787,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_padded_labels
-SEXP cpp_padded_labels(const Rcpp::CharacterVector& first, Index blanks);
-RcppExport SEXP _gpufuse_cpp_padded_labels(SEXP firstSEXP, SEXP blanksSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::CharacterVector& >::type first(firstSEXP);
-    Rcpp::traits::input_parameter< Index >::type blanks(blanksSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_padded_labels(first, blanks));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_is_padding
-bool cpp_is_padding(SEXP x);
-RcppExport SEXP _gpufuse_cpp_is_padding(SEXP xSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_is_padding(x));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_chosen_labels
-SEXP cpp_chosen_labels(SEXP labels, SEXP subscripts);
-RcppExport SEXP _gpufuse_cpp_chosen_labels(SEXP labelsSEXP, SEXP subscriptsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type subscripts(subscriptsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_chosen_labels(labels, subscripts));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_before_exit
 void cpp_before_exit();
 RcppExport SEXP _gpufuse_cpp_before_exit() {
@@ -1075,6 +1043,27 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< Index >::type rows(rowsSEXP);
     Rcpp::traits::input_parameter< double >::type tolerance(toleranceSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_least_squares(x, y, rows, tolerance));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_blank_labels
+SEXP cpp_blank_labels(Index length);
+RcppExport SEXP _gpufuse_cpp_blank_labels(SEXP lengthSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< Index >::type length(lengthSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_blank_labels(length));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_chosen_labels
+SEXP cpp_chosen_labels(SEXP labels, SEXP subscripts);
+RcppExport SEXP _gpufuse_cpp_chosen_labels(SEXP labelsSEXP, SEXP subscriptsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type subscripts(subscriptsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_chosen_labels(labels, subscripts));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -2045,9 +2034,6 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_starts_present", (DL_FUNC) &_gpufuse_cpp_starts_present, 1},
     {"_gpufuse_cpp_choose", (DL_FUNC) &_gpufuse_cpp_choose, 2},
     {"_gpufuse_cpp_fold", (DL_FUNC) &_gpufuse_cpp_fold, 4},
-    {"_gpufuse_cpp_padded_labels", (DL_FUNC) &_gpufuse_cpp_padded_labels, 2},
-    {"_gpufuse_cpp_is_padding", (DL_FUNC) &_gpufuse_cpp_is_padding, 1},
-    {"_gpufuse_cpp_chosen_labels", (DL_FUNC) &_gpufuse_cpp_chosen_labels, 2},
     {"_gpufuse_cpp_before_exit", (DL_FUNC) &_gpufuse_cpp_before_exit, 0},
     {"_gpufuse_cpp_solve", (DL_FUNC) &_gpufuse_cpp_solve, 4},
     {"_gpufuse_cpp_determinant", (DL_FUNC) &_gpufuse_cpp_determinant, 2},
@@ -2070,6 +2056,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_deciding_branches", (DL_FUNC) &_gpufuse_cpp_deciding_branches, 1},
     {"_gpufuse_cpp_rename_call", (DL_FUNC) &_gpufuse_cpp_rename_call, 2},
     {"_gpufuse_cpp_least_squares", (DL_FUNC) &_gpufuse_cpp_least_squares, 4},
+    {"_gpufuse_cpp_blank_labels", (DL_FUNC) &_gpufuse_cpp_blank_labels, 1},
+    {"_gpufuse_cpp_chosen_labels", (DL_FUNC) &_gpufuse_cpp_chosen_labels, 2},
     {"_gpufuse_cpp_quick_transpose", (DL_FUNC) &_gpufuse_cpp_quick_transpose, 1},
     {"_gpufuse_cpp_product", (DL_FUNC) &_gpufuse_cpp_product, 6},
     {"_gpufuse_cpp_product_work", (DL_FUNC) &_gpufuse_cpp_product_work, 1},
@@ -2153,13 +2141,13 @@ static const R_CallMethodDef CallEntries[] = {
 
 void register_api(DllInfo* /*dll*/);
 void register_classes(DllInfo* dll);
-void register_labels(DllInfo* dll);
 void stay_loaded(DllInfo* /*dll*/);
+void register_labels(DllInfo* dll);
 RcppExport void R_init_gpufuse(DllInfo *dll) {
     R_registerRoutines(dll, NULL, CallEntries, NULL, NULL);
     R_useDynamicSymbols(dll, FALSE);
     register_api(dll);
     register_classes(dll);
-    register_labels(dll);
     stay_loaded(dll);
+    register_labels(dll);
 }

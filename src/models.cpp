@@ -1,4 +1,5 @@
 // Exports: the numerical cores of lm() and glm().
+#include "bridge/labels.h"
 #include "gpufuse_types.h"
 #include "linalg/least_squares.h"
 
@@ -20,3 +21,12 @@ SEXP cpp_least_squares(const NodePtr& x, const NodePtr& y, Index rows, double to
                             Named("rank") = static_cast<int>(qr.rank), Named("pivot") = pivot,
                             Named("qraux") = qr.qraux);
 }
+
+// [[Rcpp::init]]
+void register_labels(DllInfo* dll) { register_labels_class(dll); }
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_blank_labels(Index length) { return padded_labels(Rcpp::CharacterVector(0), length); }
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_chosen_labels(SEXP labels, SEXP subscripts) { return chosen_labels(labels, subscripts); }

@@ -54,5 +54,7 @@ bool is_worth_few_elements(SEXP x);
 // call's.
 SEXP offload(const Record* record, SEXP values, const Operands& operands, SEXP call, SEXP env,
              Site* site);
+// The same for a primitive `f` that may call C code, whose first value is then the routine.
+SEXP offload_routine(SEXP f, SEXP values, SEXP call, SEXP env);
 
 }  // namespace gpufuse::scope

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "bridge/array.h"
+#include "bridge/labels.h"
 #include "bridge/scope/arguments.h"
 #include "bridge/scope/report.h"
 #include "bridge/syntax.h"
@@ -90,6 +91,9 @@ SEXP run_primitive(SEXP f, SEXP call, const Frame& frame, Site* site) {
       }
     }
     if (operands.have_device_array()) meet_device_array(record, copy);
+  } else if (is_read && arguments.are_complete()) {
+    if (record == nullptr) value = offload_routine(f, arguments.values(), call, frame.env);
+    if (record != nullptr && name_of(record) == "c") value = join_padding(arguments.values());
   }
   const bool has_method = arguments.have_object() && !operands.have_device_array();
   const double longest = arguments.longest();

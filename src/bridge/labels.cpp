@@ -1,16 +1,12 @@
-// Exports: long vectors of names that are written out only if something asks for them all. A model
-// names every row of its vectors, and making ten million names would take longer than the fit.
-//
 // data1 is a list of some strings, the positions to take from them, and the length. With no
 // positions, the strings are followed by empty ones. data2 is the whole vector, or NULL.
-#include "bridge/subscript.h"
-#include "gpufuse_types.h"
+#include "bridge/labels.h"
 
-// This needs R's other headers first.
 #include <R_ext/Altrep.h>
 
-using namespace gpufuse;
+#include "bridge/subscript.h"
 
+namespace gpufuse {
 namespace {
 
 R_altrep_class_t labels_class;
@@ -62,14 +58,18 @@ SEXP duplicate_method(SEXP x, Rboolean /*deep*/) {
 }
 
 SEXP make_labels(SEXP strings, SEXP positions, Index length) {
-  const Rcpp::List parts = Rcpp::List::create(strings, positions, static_cast<double>(length));
-  return R_new_altrep(labels_class, parts, R_NilValue);
+  SEXP parts = PROTECT(Rf_allocVector(VECSXP, 3));
+  SET_VECTOR_ELT(parts, 0, strings);
+  SET_VECTOR_ELT(parts, 1, positions);
+  SET_VECTOR_ELT(parts, 2, Rf_ScalarReal(static_cast<double>(length)));
+  SEXP labels = R_new_altrep(labels_class, parts, R_NilValue);
+  UNPROTECT(1);
+  return labels;
 }
 
 }  // namespace
 
-// [[Rcpp::init]]
-void register_labels(DllInfo* dll) {
+void register_labels_class(DllInfo* dll) {
   if (R_SEXP(labels_class) == nullptr) {
     labels_class = R_make_altstring_class("labels", "gpufuse", dll);
   }
@@ -81,23 +81,25 @@ void register_labels(DllInfo* dll) {
   R_set_altstring_Set_elt_method(labels_class, set_element_method);
 }
 
-// c(first, rep("", blanks)).
-// [[Rcpp::export(rng = false)]]
-SEXP cpp_padded_labels(const Rcpp::CharacterVector& first, Index blanks) {
-  return make_labels(first, R_NilValue, first.size() + blanks);
+SEXP padded_labels(SEXP first, R_xlen_t blanks) {
+  return make_labels(first, R_NilValue, XLENGTH(first) + blanks);
 }
 
-// Whether x is a result of that with only empty strings.
-// [[Rcpp::export(rng = false)]]
-bool cpp_is_padding(SEXP x) {
-  return ALTREP(x) && R_altrep_inherits(x, labels_class) != FALSE && !is_written_out(x) &&
-         XLENGTH(strings_of(x)) == 0 && Rf_isNull(positions_of(x));
+SEXP join_padding(SEXP values) {
+  if (Rf_length(values) != 2) return nullptr;
+  const auto is_bare = [](SEXP cell) {
+    return TYPEOF(CAR(cell)) == STRSXP && Rf_isNull(TAG(cell)) && Rf_isObject(CAR(cell)) == FALSE &&
+           Rf_isNull(Rf_getAttrib(CAR(cell), R_NamesSymbol));
+  };
+  SEXP last = CADR(values);
+  const bool is_padding = ALTREP(last) && R_altrep_inherits(last, labels_class) != FALSE &&
+                          !is_written_out(last) && Rf_isNull(positions_of(last)) &&
+                          XLENGTH(strings_of(last)) == 0;
+  if (!is_padding || !is_bare(values) || !is_bare(CDR(values))) return nullptr;
+  return padded_labels(CAR(values), XLENGTH(last));
 }
 
-// labels[subscript], for a list of one subscript and fewer than 2^31 labels. The positions wait on
-// the device.
-// [[Rcpp::export(rng = false)]]
-SEXP cpp_chosen_labels(SEXP labels, SEXP subscripts) {
+SEXP chosen_labels(SEXP labels, SEXP subscripts) {
   const Subscript chosen = read_subscripts(labels, subscripts).at(0);
   const bool in_order = chosen.is_strided() && chosen.first == 0 && chosen.step == 1;
   if (in_order && chosen.length == XLENGTH(labels)) return labels;
@@ -105,3 +107,5 @@ SEXP cpp_chosen_labels(SEXP labels, SEXP subscripts) {
   return make_labels(labels, Rcpp::Shield<SEXP>(make_altrep(convert(within, Type::integer))),
                      chosen.length);
 }
+
+}  // namespace gpufuse

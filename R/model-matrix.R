@@ -1,0 +1,88 @@
+# The model matrix of a model frame. R's own routine names the columns, from a frame with no rows,
+# and the device fills them in (Chambers and Hastie 1992, "Statistical Models in S", chapter 2).
+
+define_routine("modelmatrix", function(terms, frame) {
+  rows <- nrow(frame)
+  if (!is.data.frame(frame) || rows == 0 || !all(vapply(frame, is_model_variable, NA, rows))) stay()
+  route_routine(list(), work = as.double(rows) * max(length(frame), 1), weight = 10, {
+    # R repeats whatever it has to say about the terms.
+    empty <- tryCatch(
+      .External2(routine_of("modelmatrix"), terms, without_rows(frame)),
+      error = function(error) NULL, warning = function(warning) NULL
+    )
+    if (length(attr(empty, "assign")) == 0) decline("the terms are empty or irregular")
+    coding <- term_coding(terms, frame)
+    widths <- base::rle(attr(empty, "assign"))
+    blocks <- lapply(widths$values, function(term) {
+      if (term == 0) 1 else term_columns(frame, coding[, term], rows)
+    })
+    sizes <- as.double(rows) * widths$lengths
+    if (any(lengths(blocks) != sizes & widths$values > 0)) decline("the terms are irregular")
+    with_attributes(cpp_join(blocks, sizes, 1),
+      dim = c(rows, ncol(empty)), dimnames = list(row_labels(frame), colnames(empty)),
+      assign = attr(empty, "assign")
+    )
+  })
+})
+
+is_model_variable <- function(x, rows) {
+  typeof(x) %in% c("double", "integer", "logical") && NROW(x) == rows && length(dim(x)) <= 2 &&
+    length(x) > 0 && (!is.logical(x) || !is.matrix(x))
+}
+
+is_categorical <- function(x) is.factor(x) || is.logical(x)
+
+# R turns numbers into strings only when something reads them.
+row_labels <- function(frame) as.character(attr(frame, "row.names"))
+
+# This reads no values, since they may be on the device.
+without_rows <- function(frame) {
+  columns <- lapply(frame, function(x) {
+    kept <- other_than(attributes(x), c("names", "tsp", "dim", "dimnames", "class"))
+    shape <- if (is.matrix(x)) list(dim = c(0, ncol(x)), dimnames = list(NULL, colnames(x)))
+    `attributes<-`(vector(typeof(x)), c(shape, kept, if (is.factor(x)) list(class = class(x))))
+  })
+  structure(columns, class = "data.frame", row.names = integer())
+}
+
+# For each variable and term: 0 if it is absent, 1 for contrasts and 2 for a column for each level.
+term_coding <- function(terms, frame) {
+  coding <- attr(terms, "factors")
+  if (attr(terms, "intercept") == 0) {
+    # The first factor then stands in for the intercept.
+    variables <- seq_len(nrow(coding))
+    eligible <- vapply(frame, is_categorical, NA)[variables] & variables != attr(terms, "response")
+    coding[utils::head(which(coding > 0 & eligible), 1)] <- 2L
+  }
+  coding
+}
+
+# The products of one column from each variable of a term. The first variable's change fastest.
+term_columns <- function(frame, coding, rows) {
+  product <- NULL
+  for (k in which(coding > 0)) {
+    x <- frame[[k]]
+    columns <- if (is_categorical(x)) coded_columns(x, coding[k] == 1) else lift_values(x)
+    if (!is.null(product)) {
+      sizes <- c(rows, length(product) / rows, length(columns) / rows)
+      earlier <- cpp_view(product, 0, sizes, c(1, rows, 0))
+      columns <- earlier * cpp_view(columns, 0, sizes, c(1, 0, rows))
+    }
+    product <- columns
+  }
+  product
+}
+
+coded_columns <- function(x, by_contrasts) {
+  codes <- lift_values(x, "integer")
+  if (is.logical(x)) codes <- codes + 1L
+  model <- without_rows(list(x))[[1]]
+  if (by_contrasts) {
+    contrasts <- stats::contrasts(model)
+    if (!is.matrix(contrasts) || !is.double(contrasts)) decline("the contrasts are not numbers")
+    return(with_attributes(cpp_subset(unname(contrasts), c(list(codes), gap), FALSE)))
+  }
+  sizes <- c(length(x), if (is.logical(x)) 2 else nlevels(x))
+  levels <- cpp_view(seq_len(sizes[2]), 0, sizes, c(0, 1))
+  cpp_convert(cpp_view(codes, 0, sizes, c(1, 0)) == levels, "double")
+}
