@@ -74,6 +74,7 @@ define("anyDuplicated", "Equal values",
 )
 
 define("unique", "Equal values",
+  scoped = quote(unique_factor(x, nargs())),
   cost = alist(weight = 20),
   device = function(x, incomparables = FALSE, ...) {
     found <- find_duplicates(x, incomparables, ...)

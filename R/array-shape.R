@@ -43,11 +43,12 @@ define("length<-", "Shape",
 )
 
 drop_extents <- function(x) {
+  if (all(dim(x) != 1)) x else cpp_with_attributes(x, dropped_attributes(x))
+}
+
+dropped_attributes <- function(x) {
   extents <- dim(x)
   kept <- extents != 1
-  if (all(kept)) {
-    return(x)
-  }
   labels <- dimnames(x)
   shape <- if (sum(kept) > 1) {
     list(dim = extents[kept], dimnames = if (any(lengths(labels[kept]) > 0)) labels[kept])
@@ -56,13 +57,16 @@ drop_extents <- function(x) {
     labels <- labels[lengths(labels) > 0 & (kept | !any(kept))]
     list(names = if (length(labels) == 1) labels[[1]])
   }
-  cpp_with_attributes(x, c(shape, other_than(attributes(x), c("dim", "dimnames"))))
+  c(shape, other_than(attributes(x), c("dim", "dimnames")))
 }
 
-define("drop", "Shape", via = "mask", compiled = TRUE, direct = function(x) {
-  # A 1 x 1 product is a single number.
-  if (!holds_numbers(x) || length(x) == 1) base::drop(fetch(x)) else drop_extents(x)
-})
+define("drop", "Shape",
+  via = "mask", compiled = TRUE, scoped = quote(drop_sharing_labels(x)),
+  direct = function(x) {
+    # A 1 x 1 product is a single number.
+    if (!holds_numbers(x) || length(x) == 1) base::drop(fetch(x)) else drop_extents(x)
+  }
+)
 
 # The size of a count such as `nrow`, as base R reads it.
 check_extent <- function(value, name) {

@@ -1,8 +1,7 @@
 # Compiled forms for series and curves: linear filters, interpolation and correlograms.
 
 define("filter", "Series", "stats",
-  via = "scope", scoped = quote(use_cores(x)),
-  forces = c("method", "x"),
+  via = "scope", forces = c("method", "x"),
   compiled = function(x, filter, method = c("convolution", "recursive"), sides = 2L,
                       circular = FALSE, init = NULL) {
     if (is.matrix(x)) stop("`x` is a matrix", cure = "filter each column by itself")
@@ -83,8 +82,7 @@ define_helper("knot_below", function(knots, at, last) {
 })
 
 define("approxfun", "Series", "stats",
-  via = "scope", scoped = quote(use_core_once(x)),
-  forces = c("rule", "y", "x"),
+  via = "scope", forces = c("rule", "y", "x"),
   compiled = function(x, y = NULL, method = "linear", yleft, yright, rule = 1, f = 0, ties = mean) {
     points <- curve_points(x, y)
     knots <- points$x
@@ -117,8 +115,7 @@ define("approxfun", "Series", "stats",
 )
 
 define("approx", "Series", "stats",
-  via = "scope", scoped = quote(use_cores(x, if (!missing(xout)) xout)),
-  forces = c("rule", "y", "x", "yleft", "yright", "f", "xout"),
+  via = "scope", forces = c("rule", "y", "x", "yleft", "yright", "f", "xout"),
   compiled = function(x, y = NULL, xout, method = "linear", n = 50, yleft, yright, rule = 1, f = 0,
                       ties = mean) {
     curve <- approxfun(x, y, method, yleft, yright, rule, f)
@@ -224,7 +221,7 @@ define("ecdf", "Series", "stats", compiled = function(x) {
 })
 
 define("acf", "Series", "stats",
-  via = "scope", scoped = quote(use_series_cores(x)),
+  via = "scope", scoped = quote(drop_series_times(x)),
   compiled = function(x, lag.max = NULL, type = c("correlation", "covariance", "partial"),
                       plot = TRUE) {
     type <- match.arg(type)

@@ -1,13 +1,12 @@
 # Model frames. R's routine would take the subset and call `na.action` out of with_gpu()'s sight.
 
-define_routine("modelframe", function(terms, labels, variables, names, extras, extra_names, subset,
-                                      na.action) {
+define_core("stats", "modelframe", function(terms, labels, variables, names, extras, extra_names,
+                                            subset, na.action) {
   build <- function(...) .External2(routine_of("modelframe"), terms, ...)
   frame <- build(labels, variables, names, extras, extra_names, NULL, NULL)
   if (is.null(subset) && is.null(na.action)) stay()
   if (is.character(na.action)) na.action <- get(na.action[1], globalenv(), mode = "function")
-  numbers <- Filter(holds_numbers, unclass(frame))
-  route_routine(list(), work = sum(as.double(lengths(numbers))), weight = 15, {
+  where_frame_pays(frame, weight = 15, device = {
     if (!is.null(subset)) {
       frame <- call_followed(`[.data.frame`, frame, subset, , drop = FALSE)
       labels <- attr(frame, "row.names")
@@ -17,6 +16,13 @@ define_routine("modelframe", function(terms, labels, variables, names, extras, e
   })
 })
 
+# where_it_pays() for work on all of a model frame. `weight` is for each of its elements.
+where_frame_pays <- function(frame, weight, device) {
+  first <- Find(holds_numbers, frame) %else% seq_len(nrow(frame))
+  size <- max(sum(as.double(lengths(frame))), length(first))
+  where_it_pays(device, first, weight = weight, work = size, needs_gpu = TRUE)
+}
+
 # Whether `action` would give an equal frame. R's own actions take a copy to find that out.
 keeps_all_rows <- function(action, frame) {
   is_complete <- function(x) {
@@ -24,7 +30,7 @@ keeps_all_rows <- function(action, frame) {
     if (!known || !is.null(attr(x, "tsp")) || !is.atomic(x) || is.complex(x)) {
       return(FALSE)
     }
-    !(if (holds_numbers(x)) has_missing(lift_values(x, typeof(x))) else anyNA(x))
+    !(if (holds_numbers(x)) has_missing(bare(x)) else anyNA(x))
   }
   is_among <- function(name) identical(body(action), body(asNamespace("stats")[[name]]))
   any(vapply(c("na.omit", "na.exclude", "na.fail"), is_among, NA)) &&

@@ -1,10 +1,10 @@
 # The model matrix of a model frame. R's own routine names the columns, from a frame with no rows,
 # and the device fills them in (Chambers and Hastie 1992, "Statistical Models in S", chapter 2).
 
-define_routine("modelmatrix", function(terms, frame) {
+define_core("stats", "modelmatrix", function(terms, frame) {
   rows <- nrow(frame)
   if (!is.data.frame(frame) || rows == 0 || !all(vapply(frame, is_model_variable, NA, rows))) stay()
-  route_routine(list(), work = as.double(rows) * max(length(frame), 1), weight = 10, {
+  where_frame_pays(frame, weight = 10, device = {
     # R repeats whatever it has to say about the terms.
     empty <- tryCatch(
       .External2(routine_of("modelmatrix"), terms, without_rows(frame)),
@@ -25,6 +25,19 @@ define_routine("modelmatrix", function(terms, frame) {
   })
 })
 
+define("model.matrix.default", NULL, "stats",
+  via = "scope", forces = c("object", "data"), scoped = quote(code_logicals(data))
+)
+
+# Replaces a long model frame's logical predictors by their factors. R's code is about to do that,
+# by way of a string for each row.
+code_logicals <- function(data, frame = parent.frame()) {
+  terms <- if (!missing(data) && is.data.frame(data) && nrow(data) >= long_labels) attr(data, "terms")
+  for (k in if (!is.null(terms)) which(vapply(data, is.vector, NA, "logical"))) {
+    frame$data[[k]] <- structure(data[[k]] + 1L, levels = c("FALSE", "TRUE"), class = "factor")
+  }
+}
+
 is_model_variable <- function(x, rows) {
   typeof(x) %in% c("double", "integer", "logical") && NROW(x) == rows && length(dim(x)) <= 2 &&
     length(x) > 0 && (!is.logical(x) || !is.matrix(x))
@@ -35,14 +48,15 @@ is_categorical <- function(x) is.factor(x) || is.logical(x)
 # R turns numbers into strings only when something reads them.
 row_labels <- function(frame) as.character(attr(frame, "row.names"))
 
-# This reads no values, since they may be on the device.
 without_rows <- function(frame) {
-  columns <- lapply(frame, function(x) {
-    kept <- other_than(attributes(x), c("names", "tsp", "dim", "dimnames", "class"))
-    shape <- if (is.matrix(x)) list(dim = c(0, ncol(x)), dimnames = list(NULL, colnames(x)))
-    `attributes<-`(vector(typeof(x)), c(shape, kept, if (is.factor(x)) list(class = class(x))))
-  })
-  structure(columns, class = "data.frame", row.names = integer())
+  structure(lapply(frame, without_values), class = "data.frame", row.names = integer())
+}
+
+# A variable with no rows. x[0] would download one that is on the device.
+without_values <- function(x) {
+  kept <- other_than(attributes(x), c("names", "tsp", "dim", "dimnames", "class"))
+  shape <- if (is.matrix(x)) list(dim = c(0, ncol(x)), dimnames = list(NULL, colnames(x)))
+  `attributes<-`(vector(typeof(x)), c(shape, kept, if (is.factor(x)) list(class = class(x))))
 }
 
 # For each variable and term: 0 if it is absent, 1 for contrasts and 2 for a column for each level.
@@ -62,7 +76,7 @@ term_columns <- function(frame, coding, rows) {
   product <- NULL
   for (k in which(coding > 0)) {
     x <- frame[[k]]
-    columns <- if (is_categorical(x)) coded_columns(x, coding[k] == 1) else lift_values(x)
+    columns <- if (is_categorical(x)) coded_columns(x, coding[k] == 1) else lift_doubles(x)
     if (!is.null(product)) {
       sizes <- c(rows, length(product) / rows, length(columns) / rows)
       earlier <- cpp_view(product, 0, sizes, c(1, rows, 0))
@@ -74,11 +88,10 @@ term_columns <- function(frame, coding, rows) {
 }
 
 coded_columns <- function(x, by_contrasts) {
-  codes <- lift_values(x, "integer")
+  codes <- cpp_convert(bare(x), "integer")
   if (is.logical(x)) codes <- codes + 1L
-  model <- without_rows(list(x))[[1]]
   if (by_contrasts) {
-    contrasts <- stats::contrasts(model)
+    contrasts <- stats::contrasts(without_values(x))
     if (!is.matrix(contrasts) || !is.double(contrasts)) decline("the contrasts are not numbers")
     return(with_attributes(cpp_subset(unname(contrasts), c(list(codes), gap), FALSE)))
   }

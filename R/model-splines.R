@@ -5,7 +5,7 @@ define("splineDesign", "Models", "splines",
   device = function(knots, x, ord = 4L, derivs = 0L, outer.ok = FALSE, sparse = FALSE) {
     plain <- is.numeric(x) && identical(derivs + 0, 0) && isFALSE(sparse)
     if (!plain || !are_regular_knots(knots, ord)) decline("it needs R's special cases")
-    spline_design(lift_values(x), base::sort(as.double(knots)), as.integer(ord))
+    spline_design(lift_doubles(x), base::sort(as.double(knots)), as.integer(ord))
   }
 )
 

@@ -23,11 +23,7 @@ call_default <- function(.method, .code, x, ...) {
   eval(bquote(with_gpu(.(.method)(.(as.name(label)), ...))), frame)
 }
 
-define("hist.default", NULL, "graphics", via = "scope", scoped = quote(use_cores(x)))
-define("density.default", NULL, "stats", via = "scope", scoped = quote(use_cores(x)))
-define(".approxfun", NULL, "stats", via = "scope", scoped = quote(use_cores(x, v)))
-
-define_core("graphics", "C_BinCount", function(x, breaks, right, includes_end, caller) {
+define_core("graphics", "C_BinCount", function(x, breaks, right, includes_end) {
   is_flag <- function(flag) isTRUE(flag) || isFALSE(flag)
   if (is_flag(right) && is_flag(includes_end) && length(breaks) > 1 && is_nondecreasing(breaks)) {
     where_it_pays(x, breaks, weight = 30, device = {
@@ -39,7 +35,7 @@ define_core("graphics", "C_BinCount", function(x, breaks, right, includes_end, c
 
 # Linear binning: a value's weight is shared between the two points of the grid beside it. As many
 # zeros follow, for the Fourier transform.
-define_core("stats", "BinDist", function(x, weights, low, high, points, caller) {
+define_core("stats", "BinDist", function(x, weights, low, high, points) {
   where_it_pays(x, weights, weight = 10, device = {
     if (!isTRUE(high > low && is.finite(high - low) && points > 1 && points < 2^29)) leave_to_host()
     place <- (lift_doubles(x) - low) / ((high - low) / (points - 1))
@@ -55,7 +51,7 @@ define_core("stats", "BinDist", function(x, weights, low, high, points, caller) 
 })
 
 # The routine only raises errors, and the host then finds them.
-define_core("stats", "ApproxTest", function(x, y, method, f, na.rm, caller) {
+define_core("stats", "ApproxTest", function(x, y, method, f, na.rm) {
   if (cpp_location(x) != "host" || cpp_location(y) != "host") {
     valid <- method == 1 || (is.numeric(f) && isTRUE(f >= 0 && f <= 1))
     if (valid && !has_missing(lift(x)) && !(isTRUE(na.rm) && has_missing(lift(y)))) TRUE
@@ -63,7 +59,7 @@ define_core("stats", "ApproxTest", function(x, y, method, f, na.rm, caller) {
 })
 
 # `method` is 1 for linear and 2 for constant.
-define_core("stats", "Approx", function(x, y, at, method, left, right, f, na.rm, caller) {
+define_core("stats", "Approx", function(x, y, at, method, left, right, f, na.rm) {
   numbers <- list(at, left, right, f)
   if (!all(vapply(numbers, function(x) is.numeric(bare(x)) || is.logical(x), NA))) {
     return(NULL)

@@ -12,6 +12,7 @@ encode <- function(x, f) {
 
 define(c("factor", "as.factor"), "Factors",
   via = "mask", cost = alist(weight = 50), wrap = FALSE,
+  scoped = quote(refactor(.name, x)),
   device = function(x, ...) {
     if (is.array(x)) leave_to_host()
     # Without `levels`, base R reads only the distinct values to find them.

@@ -1,12 +1,13 @@
 # k-means clustering.
 
 define("kmeans", "Clusters", "stats",
-  via = "scope", scoped = quote(use_kmeans_cores(x, !missing(centers) && length(centers) == 1))
+  via = "scope", scoped = quote(note_random_start(!missing(centers) && length(centers) == 1))
 )
 
-use_kmeans_cores <- function(x, starts_at_random, frame = parent.frame()) {
-  # From given centres only the sequential algorithm gives Hartigan and Wong's clusters.
-  use_cores(x, interface = c(".C", if (starts_at_random) ".Fortran"), frame = frame)
+# From given centres only the sequential algorithm gives Hartigan and Wong's clusters.
+note_random_start <- function(is_random, frame = parent.frame()) {
+  frame$.starts_at_random <- is_random
+  NULL
 }
 
 # NULL for the host. Base R takes some ten passes, at about a nanosecond for each term.
@@ -31,14 +32,14 @@ as_routines_clusters <- function(found, iterations) {
 }
 
 define_core("stats", "kmeans_Lloyd", function(x, rows, cols, centres, k, clusters, most, sizes,
-                                              within, caller) {
+                                              within) {
   found <- cluster_points(x, centres, most)
   as_routines_clusters(found, found$passes)
 })
 
 # This is sequential too, but it is also what finds a single cluster.
 define_core("stats", "kmeans_MacQueen", function(x, rows, cols, centres, k, clusters, most, sizes,
-                                                 within, caller) {
+                                                 within) {
   if (k == 1) as_routines_clusters(cluster_points(x, centres, 1), 1)
 })
 
@@ -48,7 +49,7 @@ passes_per_iteration <- 500
 define_core("stats", "kmns", function(x, rows, cols, centres, k, clusters, runners_up, sizes,
                                       leaving, joining, updated, distances, transferred, live,
                                       most, within, traces, caller) {
-  if (k < rows && identical(traces, 0L)) {
+  if (get0(".starts_at_random", caller, ifnotfound = FALSE) && k < rows && identical(traces, 0L)) {
     found <- cluster_points(x, centres, most * passes_per_iteration, transfers = TRUE)
     result <- as_routines_clusters(found, ceiling(found$passes / passes_per_iteration))
     if (!is.null(result)) c(result, ifault = if (result$iter > most) 2L else 0L)

@@ -81,12 +81,7 @@ host_neighbours <- function(points, k) {
   lapply(found, rewrap)
 }
 
-define("knn", "Clusters", "class",
-  via = "scope", scoped = quote(use_cores(train, test, interface = ".C"))
-)
-define("knn.cv", "Clusters", "class",
-  via = "scope", scoped = quote(use_cores(train, interface = ".C"))
-)
+define(c("knn", "knn.cv"), "Clusters", "class", via = "scope")
 
 # class::knn() takes squared distances within 1e-4 of each other for ties.
 tie_margin <- 2e-4
@@ -94,8 +89,7 @@ tie_margin <- 2e-4
 # The device finds the few rows that matter to each query, and class's own routine votes among them.
 # So ties are broken as usual, with the same random numbers.
 define_core("class", "VR_knn", function(k, least, rows, queries, cols, train, classes, test,
-                                        winners, shares, votes, class_count, leaves_out, use_all,
-                                        caller) {
+                                        winners, shares, votes, class_count, leaves_out, use_all) {
   # A vote from R takes as long as the routine needs for some 10,000 terms.
   terms <- length(train) - min(getOption("gpufuse.min_length"), 2e4)
   found <- if (terms > 0 && k + leaves_out < rows) {
@@ -116,7 +110,7 @@ define_core("class", "VR_knn", function(k, least, rows, queries, cols, train, cl
       0L, 0, votes, class_count, 0L, use_all
     )[9:10]
   }
-  outcomes <- as_callers(caller, lapply(seq_len(queries), function(i) {
+  outcomes <- lapply(seq_len(queries), function(i) {
     among <- found$contenders[[i]]
     if (is.null(among)) {
       # Any points at these distances will do.
@@ -125,7 +119,7 @@ define_core("class", "VR_knn", function(k, least, rows, queries, cols, train, cl
     columns <- seq_len(cols) - 1
     points <- train[among + rep(columns * rows, each = length(among))]
     vote(among, points, test[i + columns * queries])
-  }))
+  })
   list(res = vapply(outcomes, `[[`, 0L, 1), pr = vapply(outcomes, `[[`, 0, 2))
 })
 

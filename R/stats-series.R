@@ -1,7 +1,7 @@
 # Filters, correlograms and running medians. filter() and acf() are defined with their compiled
 # forms.
 
-define_core("stats", "cfilter", function(x, weights, sides, circular, caller) {
+define_core("stats", "cfilter", function(x, weights, sides, circular) {
   where_it_pays(x, weights, weight = 2, work = as.double(length(x)) * length(weights), device = {
     need_room(x, 2)
     ahead <- if (sides == 2) length(weights) %/% 2 else 0
@@ -10,7 +10,7 @@ define_core("stats", "cfilter", function(x, weights, sides, circular, caller) {
 })
 
 # `out` starts with the results from before the series, and the routine fills in the rest.
-define_core("stats", "rfilter", function(x, weights, out, caller) {
+define_core("stats", "rfilter", function(x, weights, out) {
   order <- length(weights)
   where_it_pays(x, weights, weight = 5 + order, device = {
     need_room(x, 3)
@@ -34,7 +34,7 @@ filter_recursively <- function(x, weights, before) {
 }
 
 # A covariance divides by the pairs that are present, and by as many more as its lag.
-define_core("stats", "acf", function(x, most, correlates, caller) {
+define_core("stats", "acf", function(x, most, correlates) {
   series <- ncol(x)
   where_it_pays(x, weight = 1.5, work = as.double(length(x)) * series * (most + 1), device = {
     need_room(x, 3)
@@ -65,11 +65,10 @@ lagged_products <- function(x, series, most) {
   base::array(unlist(lapply(unlist(sums, recursive = FALSE), fetch)), c(most + 1, series, series))
 }
 
-define("runmed", "Series", "stats", via = "scope", scoped = quote(use_cores(x)))
+define("runmed", "Series", "stats", via = "scope")
 
 # `on_missing` counts along the choices of runmed()'s `na.action`.
-define_core("stats", "runmed", function(x, algorithm, k, constant_ends, on_missing, prints,
-                                        caller) {
+define_core("stats", "runmed", function(x, algorithm, k, constant_ends, on_missing, prints) {
   if (!isTRUE(prints == 0) || !isTRUE(on_missing %in% 1:4) || !holds_numbers(x)) {
     return(NULL)
   }

@@ -4,7 +4,7 @@
 define("na.fail.default", NULL, "stats", via = "scope", scoped = quote(complete_series(object)))
 define("as.matrix.default", NULL, via = "scope", scoped = quote(series_as_column(x)))
 define(".cbind.ts", NULL, "stats", via = "scope", scoped = quote(bind_series(sers, nmsers, dframe)))
-define("spec.pgram", NULL, "stats", via = "scope", scoped = quote(use_series_cores(x)))
+define("spec.pgram", NULL, "stats", via = "scope", scoped = quote(drop_series_times(x)))
 
 is_long_series <- function(x) {
   is.object(x) && is.numeric(x) && all(oldClass(x) %in% c("mts", "ts", "matrix", "array")) &&
@@ -25,10 +25,10 @@ series_as_matrix <- function(x) {
 }
 
 # For functions that have no more use for a series' times once they have made it a matrix.
-use_series_cores <- function(x, frame = parent.frame()) {
+drop_series_times <- function(x, frame = parent.frame()) {
   as_matrix <- function(x) if (is_long_series(x)) series_as_matrix(x) else base::as.matrix(x)
   if (may_gain(x)) frame$as.matrix <- as_matrix
-  use_cores(x, frame = frame)
+  NULL
 }
 
 # Single series over the same times need no aligning.

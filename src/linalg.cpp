@@ -103,7 +103,8 @@ NodePtr cpp_qr_apply(const std::string& job, SEXP qr, Index rows, const std::vec
     const std::vector<NodePtr> nodes = nodes_of({qr, y});
     const Type type = working_type(std::max(nodes[0]->type, nodes[1]->type));
     const Reflectors q = reflectors_of({nullptr, type, rows}, qraux, rank);
-    return reflect_in_chunks(convert(nodes[0], type), q, job == "qty", convert(nodes[1], type), rows);
+    return reflect_in_chunks(convert(nodes[0], type), q, job == "qty", convert(nodes[1], type),
+                             rows);
   }
   const System system(qr, rows, y, rows);
   const Reflectors q = reflectors_of(system.a, qraux, rank);

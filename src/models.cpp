@@ -15,11 +15,10 @@ SEXP cpp_least_squares(const NodePtr& x, const NodePtr& y, Index rows, double to
   std::vector<int> pivot;
   for (const Index col : qr.pivot) pivot.push_back(static_cast<int>(col + 1));
   using Rcpp::Named;
-  return Rcpp::List::create(Named("qr") = array(qr.qr), Named("coefficients") = fit->coefficients,
-                            Named("residuals") = array(fit->residuals),
-                            Named("effects") = array(fit->effects),
-                            Named("rank") = static_cast<int>(qr.rank), Named("pivot") = pivot,
-                            Named("qraux") = qr.qraux);
+  return Rcpp::List::create(
+      Named("qr") = array(qr.qr), Named("coefficients") = fit->coefficients,
+      Named("residuals") = array(fit->residuals), Named("effects") = array(fit->effects),
+      Named("rank") = static_cast<int>(qr.rank), Named("pivot") = pivot, Named("qraux") = qr.qraux);
 }
 
 // [[Rcpp::init]]

@@ -42,8 +42,8 @@ MatrixXd solved(const MatrixXd& u, const MatrixXd& b) {
   return u.triangularView<Eigen::Upper>().solve(b);
 }
 
-// Turns the top square of an orthonormal Q into the LU factors of Q - S, for the diagonal of signs S
-// that it returns. The whole L then holds Householder's vectors for Q (Ballard et al. 2014,
+// Turns the top square of an orthonormal Q into the LU factors of Q - S, for the diagonal of signs
+// S that it returns. The whole L then holds Householder's vectors for Q (Ballard et al. 2014,
 // "Reconstructing Householder vectors from tall-skinny QR").
 Eigen::VectorXd factor_with_signs(MatrixXd& q) {
   Eigen::VectorXd signs(q.cols());

@@ -34,7 +34,8 @@ std::optional<Basis> basis_from_gram(std::vector<double> gram, Index cols, doubl
 Basis orthonormalise(std::vector<double>& x, const std::vector<double>& limits);
 
 // The small parts of a least-squares fit. Each `to_` matrix multiplies B. Below its first rows,
-// which are the `top_` ones, B `to_reflectors` is LINPACK's matrix and y - B `to_effects` is t(Q) y.
+// which are the `top_` ones, B `to_reflectors` is LINPACK's matrix and y - B `to_effects` is t(Q)
+// y.
 struct TallFit {
   std::vector<double> coefficients;
   std::vector<double> qraux;

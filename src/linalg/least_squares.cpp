@@ -88,7 +88,8 @@ LeastSquares fit_in_bands(const Tall& x, const Tall& y, double tolerance) {
   const Index p = x.cols;
   const std::vector<double> limits = limits_for(x.node, x.rows, tolerance);
   const Index most = chunk_length({x.node}, kReflectionCopies * sizeof(double), x.node->length) / p;
-  const Index bands = std::max<Index>(std::min(divide_up(x.rows, std::max(most, p)), x.rows / p), 1);
+  const Index bands =
+      std::max<Index>(std::min(divide_up(x.rows, std::max(most, p)), x.rows / p), 1);
   const auto band = [&](Index i) {
     const Index first = x.rows * i / bands;
     return Block{first, 0, x.rows * (i + 1) / bands - first, p};
@@ -114,8 +115,10 @@ LeastSquares fit_in_bands(const Tall& x, const Tall& y, double tolerance) {
     Window window;
     const Block block = band(i);
     std::vector<double> part(p * p);
-    for (Index col = 0; col < p; ++col) std::copy_n(&stack[(col * bands + i) * p], p, &part[col * p]);
-    write_block(Tall{window.of(b, x.rows, block), block.rows, p}.times(part), *buffer, x.rows, block);
+    for (Index col = 0; col < p; ++col)
+      std::copy_n(&stack[(col * bands + i) * p], p, &part[col * p]);
+    write_block(Tall{window.of(b, x.rows, block), block.rows, p}.times(part), *buffer, x.rows,
+                block);
   }
   return fit_by_products({b, x.rows, p}, basis, y);
 }

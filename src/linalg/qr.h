@@ -15,7 +15,8 @@ struct Qr {
 // A column moves to the end if all but the fraction `tolerance` of its length lies in the span of
 // those kept before it.
 Qr decompose_qr(const NodePtr& x, Index rows, Index cols, double tolerance);
-// The distances below which it takes each column for dependent. Throws for a matrix that it refuses.
+// The distances below which it takes each column for dependent. Throws for a matrix that it
+// refuses.
 std::vector<double> limits_for(const NodePtr& x, Index rows, double tolerance);
 
 // The first `rank` reflectors of a decomposition.

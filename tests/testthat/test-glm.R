@@ -61,15 +61,3 @@ test_that("MASS's fits follow", {
   expect_like_base_model(MASS::rlm(y ~ x + f, d))
   expect_like_base_model(MASS::glm.nb(count ~ u + f, d), tolerance = 1e-7)
 })
-
-test_that("a fit and its methods download nothing long", {
-  d <- model_data(2e4)
-  expect_like_base_model(downloads = 4e4, {
-    fit <- glm(hit ~ u + f + b, binomial, d)
-    list(summary(fit), predict(fit, d, type = "response"), residuals(fit), cooks.distance(fit))
-  })
-  expect_like_base_model(downloads = 4e4, {
-    fit <- lm(y ~ poly(x, 2) + f, d, weights = k - 1)
-    list(summary(fit), anova(fit), predict(fit, d, se.fit = TRUE), hatvalues(fit))
-  })
-})

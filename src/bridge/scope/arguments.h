@@ -54,7 +54,9 @@ bool is_worth_few_elements(SEXP x);
 // call's.
 SEXP offload(const Record* record, SEXP values, const Operands& operands, SEXP call, SEXP env,
              Site* site);
-// The same for a primitive `f` that may call C code, whose first value is then the routine.
+// Whether `f` is .Call() or one of its kin.
+bool is_foreign_interface(SEXP f);
+// offload() for such a primitive, whose first value is the routine. Null for any other.
 SEXP offload_routine(SEXP f, SEXP values, SEXP call, SEXP env);
 
 }  // namespace gpufuse::scope

@@ -30,7 +30,15 @@ bool assigned_in_place(SEXP x, SEXP values) {
   return is_done;
 }
 
-// x[...] <- value, for a variable of this frame. `target` is a copy_call(). False if R must do it.
+void store(SEXP place, SEXP value, SEXP env) {
+  static SEXP assign = base_function("<-");
+  if (TYPEOF(place) == SYMSXP) return Rf_defineVar(place, value, env);
+  Rf_eval(PROTECT(Rf_lang3(assign, place, value)), env);
+  UNPROTECT(1);
+}
+
+// x[...] <- value, for a variable of this frame or a field of one. `target` is a copy_call(). False
+// if R must do it.
 bool assign_part(const Record* record, SEXP target, SEXP value, SEXP call, const Frame& frame) {
   static SEXP value_tag = Rf_install("value");
   SEXP name = CADR(target);
@@ -53,11 +61,11 @@ bool assign_part(const Record* record, SEXP target, SEXP value, SEXP call, const
     const bool moves = is_only_on_device(x) || chosen >= kLeastShareAssigned * size_of(x);
     if (is_few ? chosen > 0 && is_worth_few_elements(x) && !writes_elements_on_host(x) : moves) {
       SETCAR(values, R_NilValue);
-      is_done = name_of(record) == "[<-" && assigned_in_place(x, values);
+      is_done = TYPEOF(name) == SYMSXP && name_of(record) == "[<-" && assigned_in_place(x, values);
       SETCAR(values, x);
       SEXP result = is_done ? nullptr : offload(record, values, operands, call, frame.env, nullptr);
       if (result != nullptr) {
-        Rf_defineVar(name, PROTECT(result), frame.env);
+        store(name, PROTECT(result), frame.env);
         UNPROTECT(1);
         is_done = true;
       }
@@ -78,6 +86,12 @@ bool changes_plain_value(SEXP target, SEXP env) {
   return is_changeable(CADR(target), env) && Rf_isObject(Rf_eval(CADR(target), env)) == FALSE;
 }
 
+// As `x$name` is, for a list with no class.
+bool is_plain_field(SEXP place, SEXP env) {
+  return TYPEOF(place) == LANGSXP && CAR(place) == R_DollarSymbol &&
+         changes_plain_value(place, env) && TYPEOF(Rf_eval(CADR(place), env)) == VECSXP;
+}
+
 SEXP setter_of(SEXP target) {
   char name[512];
   std::snprintf(name, sizeof name, "%s<-", CHAR(PRINTNAME(CAR(target))));
@@ -93,7 +107,7 @@ bool assign_by_closure(SEXP setter, SEXP target, SEXP value, const Frame& frame)
   }
   SEXP setting = PROTECT(Rf_lang3(setter_of(target), CADR(target), value));
   SET_TAG(CDDR(setting), value_tag);
-  Rf_defineVar(CADR(target), PROTECT(run_made_call(setter, setting, frame.env)), frame.env);
+  store(CADR(target), PROTECT(run_made_call(setter, setting, frame.env)), frame.env);
   UNPROTECT(2);
   return true;
 }
@@ -108,7 +122,7 @@ SEXP run_assignment(SEXP call, const Frame& frame, bool is_local) {
   SEXP target = CADR(call);
   bool is_done = false;
   if (is_local && TYPEOF(target) == LANGSXP && TYPEOF(CAR(target)) == SYMSXP &&
-      is_changeable(CADR(target), frame.env)) {
+      (is_changeable(CADR(target), frame.env) || is_plain_field(CADR(target), frame.env))) {
     SEXP setter = find_function(setter_of(target), frame.env);
     const Record* record = setter != nullptr ? record_of(unmasked(setter)) : nullptr;
     if (record != nullptr && TYPEOF(setter) == SPECIALSXP) {

@@ -168,12 +168,14 @@ SEXP make_special_call(SEXP call) {
   return code.finish();
 }
 
-SEXP with_body(SEXP f, SEXP body) {
+SEXP with_body(SEXP f, SEXP body, SEXP parameters) {
+  if (parameters == nullptr) parameters = formals_of(f);
 #if R_VERSION < R_Version(4, 5, 0)
   SEXP copy = PROTECT(Rf_shallow_duplicate(f));
   SET_BODY(copy, body);
+  SET_FORMALS(copy, parameters);
 #else
-  SEXP copy = PROTECT(R_mkClosure(formals_of(f), body, environment_of(f)));
+  SEXP copy = PROTECT(R_mkClosure(parameters, body, environment_of(f)));
   SHALLOW_DUPLICATE_ATTRIB(copy, f);
 #endif
   UNPROTECT(1);

@@ -27,7 +27,7 @@ SEXP make_call(SEXP call, SEXP callee, SEXP arguments);
 // Code for a call of a special primitive, whose errors name the call that compiled code's would.
 SEXP make_special_call(SEXP call);
 
-// A closure like `f`, with this body.
-SEXP with_body(SEXP f, SEXP body);
+// A closure like `f`, with this body and perhaps these parameters.
+SEXP with_body(SEXP f, SEXP body, SEXP parameters = nullptr);
 
 }  // namespace gpufuse::scope

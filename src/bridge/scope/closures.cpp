@@ -22,7 +22,7 @@ constexpr double kVisitsPerRelease = 64;
 constexpr double kClosureWeight = 5;
 
 // The datum of a body's thunk.
-enum Body { kSource, kNative, kParameters, kRecord, kBodyFields };
+enum Body { kSource, kNative, kParameters, kFollowedParameters, kRecord, kBodyFields };
 
 // The call whose body is about to start.
 struct Caller {
@@ -221,12 +221,38 @@ SEXP code_for_call(SEXP call, const Site* site, bool hands_over) {
   return site->get(part);
 }
 
+bool takes_parameter(SEXP code, SEXP parameters) {
+  if (TYPEOF(code) != LANGSXP) return false;
+  R_CheckStack();
+  for (code = CDR(code); code != R_NilValue; code = CDR(code)) {
+    for (SEXP cell = parameters; cell != R_NilValue; cell = CDR(cell)) {
+      if (CAR(code) == TAG(cell)) return true;
+    }
+    if (takes_parameter(CAR(code), parameters)) return true;
+  }
+  return false;
+}
+
+// A default such as `infl = lm.influence(model)` may be most of a function's work.
+SEXP with_followed_defaults(SEXP parameters) {
+  SEXP copy = PROTECT(Rf_shallow_duplicate(parameters));
+  bool differs = false;
+  for (SEXP cell = copy; cell != R_NilValue; cell = CDR(cell)) {
+    if (!takes_parameter(CAR(cell), parameters)) continue;
+    SETCAR(cell, thunk_of(CAR(cell)));
+    differs = true;
+  }
+  UNPROTECT(1);
+  return differs ? copy : parameters;
+}
+
 // The datum of f's thunk, which its site also keeps.
 SEXP body_of(SEXP f, Site* site) {
   static SEXP address = address_of(run_body);
   const Record* record = record_of(f);
   SEXP body = site->get(Site::kBody);
-  if (body != R_NilValue && VECTOR_ELT(body, kParameters) == formals_of(f) &&
+  const auto has = [&](Body field) { return VECTOR_ELT(body, field) == formals_of(f); };
+  if (body != R_NilValue && (has(kParameters) || has(kFollowedParameters)) &&
       R_ExternalPtrAddr(VECTOR_ELT(body, kRecord)) == record) {
     return body;
   }
@@ -234,6 +260,9 @@ SEXP body_of(SEXP f, Site* site) {
   SET_VECTOR_ELT(body, kSource, R_ClosureExpr(f));
   SET_VECTOR_ELT(body, kNative, code_of(f));
   SET_VECTOR_ELT(body, kParameters, formals_of(f));
+  // A record is found by its function's parameters.
+  SET_VECTOR_ELT(body, kFollowedParameters,
+                 record != nullptr ? formals_of(f) : with_followed_defaults(formals_of(f)));
   SET_VECTOR_ELT(body, kRecord,
                  R_MakeExternalPtr(const_cast<Record*>(record), R_NilValue, R_NilValue));
   site->set(Site::kBodyThunk, make_thunk(R_ClosureExpr(f), address, body));
@@ -258,8 +287,8 @@ SEXP followed_copy(SEXP f) {
   if (TYPEOF(f) != CLOSXP || !can_follow(unmasked(f))) return f;
   f = unmasked(f);
   Site* site = site_of(R_ClosureExpr(f));
-  body_of(f, site);
-  return with_body(f, site->get(Site::kBodyThunk));
+  SEXP parameters = VECTOR_ELT(body_of(f, site), kFollowedParameters);
+  return with_body(f, site->get(Site::kBodyThunk), parameters);
 }
 
 SEXP run_closure(SEXP f, SEXP call, const Frame& frame, Site* site) {
@@ -276,7 +305,8 @@ SEXP run_closure(SEXP f, SEXP call, const Frame& frame, Site* site) {
   if (can_follow(f) && (is_followed || record_of(f) != nullptr)) {
     Site* own = site_of(R_ClosureExpr(f));
     SEXP body = body_of(f, own);
-    SEXP code = call_of(with_body(f, own->get(Site::kBodyThunk)), is_followed && own->calls_c_code);
+    SEXP copy = with_body(f, own->get(Site::kBodyThunk), VECTOR_ELT(body, kFollowedParameters));
+    SEXP code = call_of(copy, is_followed && own->calls_c_code);
     expected = {body, site, is_followed, is_users(frame.env)};
     value = trusted([&] { return Rf_eval(code, frame.env); });
   } else {

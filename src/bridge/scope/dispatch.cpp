@@ -50,12 +50,11 @@ SEXP find_method(SEXP name, SEXP caller, SEXP home) {
   return find_function(name, R_BaseEnv);
 }
 
-// Evaluates `call` in `env`. It dispatches on x, for a generic that `caller` has called.
-SEXP dispatch(const char* generic, SEXP home, SEXP x, SEXP caller, SEXP call, SEXP env) {
-  static SEXP classes_of = base_function(".class2");
-  SEXP quoted = PROTECT(Rf_lang2(base_function("quote"), x));
-  SEXP classes = PROTECT(Rf_eval(PROTECT(Rf_lang2(classes_of, quoted)), R_BaseEnv));
-  SETCADR(quoted, R_NilValue);
+// Evaluates `call` in `env`. It dispatches on these classes, for a generic that `caller` has
+// called, and passes over the method whose code is `running`.
+SEXP dispatch_among(const char* generic, SEXP home, SEXP classes, SEXP running, SEXP caller,
+                    SEXP call, SEXP env) {
+  PROTECT(classes);
   SEXP name = nullptr;
   SEXP method = nullptr;
   for (R_xlen_t k = 0; method == nullptr && k <= XLENGTH(classes); ++k) {
@@ -64,13 +63,16 @@ SEXP dispatch(const char* generic, SEXP home, SEXP x, SEXP caller, SEXP call, SE
     std::snprintf(joined, sizeof joined, "%s.%s", generic, kind);
     name = Rf_install(joined);
     method = find_method(name, caller, home);
+    if (method != nullptr && TYPEOF(method) == CLOSXP && R_ClosureExpr(method) == running) {
+      method = nullptr;
+    }
   }
-  UNPROTECT(3);
+  UNPROTECT(1);
   finish_dispatch();
   const bool exists = R_existsVarInFrame(caller, name) != FALSE;
   const bool is_active = exists && R_BindingIsActive(name, caller) != FALSE;
   SET_VECTOR_ELT(pending(), kBefore, exists && !is_active ? Rf_findVarInFrame(caller, name) : name);
-  if (method == nullptr || Rf_isS4(x) != FALSE || !bind_copy(name, method, caller)) {
+  if (method == nullptr || !bind_copy(name, method, caller)) {
     return unseen([=] { return Rf_eval(call, env); });
   }
   SET_VECTOR_ELT(pending(), kHome, caller);
@@ -80,7 +82,41 @@ SEXP dispatch(const char* generic, SEXP home, SEXP x, SEXP caller, SEXP call, SE
   return value;
 }
 
+SEXP dispatch(const char* generic, SEXP home, SEXP x, SEXP caller, SEXP call, SEXP env) {
+  static SEXP classes_of = base_function(".class2");
+  if (Rf_isS4(x) != FALSE) return unseen([=] { return Rf_eval(call, env); });
+  SEXP quoted = PROTECT(Rf_lang2(base_function("quote"), x));
+  SEXP classes = Rf_eval(PROTECT(Rf_lang2(classes_of, quoted)), R_BaseEnv);
+  SETCADR(quoted, R_NilValue);
+  UNPROTECT(2);
+  return dispatch_among(generic, home, classes, nullptr, caller, call, env);
+}
+
 }  // namespace
+
+SEXP run_next_method(SEXP call, SEXP env) {
+  static SEXP parent_frame = base_function("parent.frame");
+  static SEXP function_of = base_function("sys.function");
+  static SEXP parent_number = base_function("sys.parent");
+  SEXP method = evaluate_new(Rf_lang1(parent_frame), env);
+  const auto variable = [method](const char* name, int type) {
+    SEXP value = Rf_findVarInFrame(method, Rf_install(name));
+    return TYPEOF(value) == type ? value : nullptr;
+  };
+  SEXP generic = variable(".Generic", STRSXP);
+  SEXP classes = variable(".Class", STRSXP);
+  SEXP caller = variable(".GenericCallEnv", ENVSXP);
+  SEXP home = variable(".GenericDefEnv", ENVSXP);
+  if (generic == nullptr || XLENGTH(generic) != 1 || classes == nullptr || caller == nullptr ||
+      home == nullptr) {
+    return unseen([=] { return Rf_eval(call, env); });
+  }
+  SEXP number = PROTECT(evaluate_new(Rf_lang1(parent_number), env));
+  SEXP running = R_ClosureExpr(evaluate_new(Rf_lang2(function_of, number), env));
+  UNPROTECT(1);
+  return dispatch_among(Rf_translateChar(STRING_ELT(generic, 0)), Rf_topenv(R_NilValue, home),
+                        classes, running, caller, call, env);
+}
 
 SEXP run_use_method(SEXP call, const Frame& frame) {
   static SEXP parent_frame = base_function("parent.frame");

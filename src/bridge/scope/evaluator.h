@@ -73,6 +73,8 @@ SEXP followed_copy(SEXP f);
 SEXP unmasked(SEXP f);
 // dispatch.cpp
 SEXP run_use_method(SEXP call, const Frame& frame);
+// The internal call of NextMethod(), whose frame is `env`.
+SEXP run_next_method(SEXP call, SEXP env);
 // Evaluates `call` in `env`, where R will look for a method of base R's `generic` for x.
 SEXP follow_method(const char* generic, SEXP x, SEXP call, SEXP env);
 // Removes any trace of those two. It must run before other code does.

@@ -57,7 +57,8 @@ bool has_only_names(SEXP call) {
 SEXP run_internal(SEXP f, SEXP call, const Frame& frame) {
   static SEXP function = Rf_install("FUN");
   SEXP inner = CADR(call);
-  if (TYPEOF(CAR(call)) != SYMSXP || TYPEOF(inner) != LANGSXP || TYPEOF(CAR(inner)) != SYMSXP) return nullptr;
+  if (TYPEOF(CAR(call)) != SYMSXP || TYPEOF(inner) != LANGSXP || TYPEOF(CAR(inner)) != SYMSXP)
+    return nullptr;
   const std::string_view name = CHAR(PRINTNAME(CAR(inner)));
   if (name == "lapply" || name == "vapply" || name == "mapply") {
     return follow_calls_of(function, call, frame.env);
@@ -67,8 +68,9 @@ SEXP run_internal(SEXP f, SEXP call, const Frame& frame) {
   if (name == "do.call" && has_three_names) {
     if (SEXP value = run_do_call(inner, frame.env)) return value;
   }
-  const bool calls_other_code = name == "NextMethod" || name == "do.call" || name == "Recall" ||
-                                name == "eapply" || name == "rapply";
+  if (name == "NextMethod") return run_next_method(call, frame.env);
+  const bool calls_other_code =
+      name == "do.call" || name == "Recall" || name == "eapply" || name == "rapply";
   if (calls_other_code) return unseen([&] { return Rf_eval(call, frame.env); });
   const Site* site = site_of(call);
   if (site->get(Site::kCall) == R_NilValue) site->set(Site::kCall, make_special_call(call));

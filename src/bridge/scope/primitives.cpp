@@ -37,13 +37,6 @@ void meet_device_array(const Record* record, SEXP copy) {
   UNPROTECT(1);
 }
 
-bool is_foreign_call(SEXP f) {
-  static SEXP routines[] = {base_function(".Call"), base_function(".External"),
-                            base_function(".External2"), base_function(".C"),
-                            base_function(".Fortran")};
-  return std::find(std::begin(routines), std::end(routines), f) != std::end(routines);
-}
-
 // The optimisers of stats change their vector of parameters in place, and no other. It is no longer
 // than the `longest` argument.
 SEXP call_foreign_code(SEXP copy, SEXP env, double longest) {
@@ -103,7 +96,7 @@ SEXP run_primitive(SEXP f, SEXP call, const Frame& frame, Site* site) {
     visibly(value);
   } else if (dispatches && f == subset && size_of(first) >= large_size()) {
     value = follow_method("[", first, copy, frame.env);
-  } else if (is_foreign_call(f)) {
+  } else if (is_foreign_interface(f)) {
     value = call_foreign_code(copy, frame.env, longest);
   } else if (f == standard_generic || (record != nullptr && (has_method || dispatches))) {
     value = unseen([&] { return Rf_eval(copy, frame.env); });

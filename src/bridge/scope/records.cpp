@@ -26,6 +26,11 @@ const Record* record_of(SEXP f) {
       Rf_inherits(f, "standardGeneric") == FALSE) {
     return nullptr;
   }
+  // Such a default marks a followed copy, which has no record and does not last.
+  for (SEXP cell = TYPEOF(f) == CLOSXP ? formals_of(f) : R_NilValue; cell != R_NilValue;
+       cell = CDR(cell)) {
+    if (TYPEOF(CAR(cell)) == BCODESXP) return nullptr;
+  }
   if (known.count(key_of(f)) == 0) {
     SEXP fields = PROTECT(call_ours("scope_record", {f}));
     R_PreserveObject(Rf_cons(f, fields));

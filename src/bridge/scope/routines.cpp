@@ -1,4 +1,4 @@
-// Calls of the C routines of stats that have a device form. R/model-routines.R has the forms.
+// Calls of compiled routines that have a core. R/core-routines.R describes those.
 #include <algorithm>
 
 #include "bridge/scope/arguments.h"
@@ -8,6 +8,8 @@ namespace {
 
 // A routine does about as much for each element as this many operators.
 constexpr double kRoutineWeight = 10;
+// Some routines, such as a search of all pairs, do heavy work on vectors as short as this.
+constexpr double kLeastRoutineSize = 2000;
 
 // The length of the longest vector in x, which may be a list such as a model frame.
 double longest_in(SEXP x) {
@@ -21,27 +23,33 @@ double longest_in(SEXP x) {
 
 }  // namespace
 
+bool is_foreign_interface(SEXP f) {
+  static SEXP interfaces[] = {base_function(".Call"), base_function(".External"),
+                              base_function(".External2"), base_function(".C"),
+                              base_function(".Fortran")};
+  return std::find(std::begin(interfaces), std::end(interfaces), f) != std::end(interfaces);
+}
+
 SEXP offload_routine(SEXP f, SEXP values, SEXP call, SEXP env) {
-  static SEXP call_c = base_function(".Call");
-  static SEXP external = base_function(".External2");
-  if ((f != call_c && f != external) || Rf_inherits(CAR(values), "NativeSymbolInfo") == FALSE) {
+  if (!is_foreign_interface(f) || Rf_inherits(CAR(values), "NativeSymbolInfo") == FALSE) {
     return nullptr;
   }
   double size = 0;
   for (SEXP cell = CDR(values); cell != R_NilValue; cell = CDR(cell)) {
     size = std::max(size, longest_in(CAR(cell)));
   }
-  if (size < large_size() || is_bookkeeping(size, false)) return nullptr;
+  if (size < std::min(large_size(), kLeastRoutineSize)) return nullptr;
+  spend(kStepsOfRCall);
   SEXP arguments = PROTECT(Rf_PairToVectorList(values));
-  SEXP form = PROTECT(call_ours("routine_form", {arguments}));
+  SEXP form = PROTECT(call_ours("core_call", {arguments, env}));
   SEXP value = nullptr;
   if (form != R_NilValue) {
     earn(kRoutineWeight * size);
-    value = attempt({site_of(call), nullptr, Operands(), Verdict::ask, call, is_users(env)}, form,
-                    R_BaseEnv);
+    value =
+        attempt({site_of(call), nullptr, Operands(), Verdict::ask, call, true}, form, R_BaseEnv);
   }
   UNPROTECT(2);
-  return value;
+  return value == R_NilValue ? nullptr : value;
 }
 
 }  // namespace gpufuse::scope
