@@ -417,18 +417,6 @@ cpp_philox <- function(counter_and_key) {
     .Call(`_gpufuse_cpp_philox`, counter_and_key)
 }
 
-cpp_reaches_watched <- function(x, watched) {
-    .Call(`_gpufuse_cpp_reaches_watched`, x, watched)
-}
-
-cpp_holds_closure <- function(x, watched) {
-    .Call(`_gpufuse_cpp_holds_closure`, x, watched)
-}
-
-cpp_named_closures <- function(closure, watched) {
-    .Call(`_gpufuse_cpp_named_closures`, closure, watched)
-}
-
 cpp_sum <- function(x, na_rm) {
     .Call(`_gpufuse_cpp_sum`, x, na_rm)
 }
@@ -657,12 +645,12 @@ cpp_subscript_work <- function(x, subscripts, value) {
     .Call(`_gpufuse_cpp_subscript_work`, x, subscripts, value)
 }
 
-cpp_map_function <- function(f, vectors, count, arguments, stream, packed) {
-    .Call(`_gpufuse_cpp_map_function`, f, vectors, count, arguments, stream, packed)
+cpp_map_function <- function(f, vectors, count, arguments, stream, packed, watch) {
+    .Call(`_gpufuse_cpp_map_function`, f, vectors, count, arguments, stream, packed, watch)
 }
 
-cpp_apply_function <- function(f, x, count, by_row, names, dim, arguments, stream, packed) {
-    .Call(`_gpufuse_cpp_apply_function`, f, x, count, by_row, names, dim, arguments, stream, packed)
+cpp_apply_function <- function(f, x, count, by_row, names, dim, arguments, stream, packed, watch = NULL) {
+    .Call(`_gpufuse_cpp_apply_function`, f, x, count, by_row, names, dim, arguments, stream, packed, watch)
 }
 
 cpp_builtin_names <- function() {
@@ -671,6 +659,58 @@ cpp_builtin_names <- function() {
 
 cpp_translate_function <- function(f, length) {
     .Call(`_gpufuse_cpp_translate_function`, f, length)
+}
+
+cpp_effects <- function(code, environment, reads_data) {
+    .Call(`_gpufuse_cpp_effects`, code, environment, reads_data)
+}
+
+cpp_loop_effects <- function(loop, frame, reads_data) {
+    .Call(`_gpufuse_cpp_loop_effects`, loop, frame, reads_data)
+}
+
+cpp_loop_variables <- function(loop) {
+    .Call(`_gpufuse_cpp_loop_variables`, loop)
+}
+
+cpp_hide_variables <- function(frame, names) {
+    invisible(.Call(`_gpufuse_cpp_hide_variables`, frame, names))
+}
+
+cpp_twin <- function(values) {
+    .Call(`_gpufuse_cpp_twin`, values)
+}
+
+cpp_twin_scope <- function(code, environment) {
+    .Call(`_gpufuse_cpp_twin_scope`, code, environment)
+}
+
+cpp_release_twins <- function(made) {
+    invisible(.Call(`_gpufuse_cpp_release_twins`, made))
+}
+
+cpp_without_twins <- function(x, made) {
+    .Call(`_gpufuse_cpp_without_twins`, x, made)
+}
+
+cpp_turn_routine <- function(which) {
+    .Call(`_gpufuse_cpp_turn_routine`, which)
+}
+
+cpp_charge_loop <- function(turns) {
+    invisible(.Call(`_gpufuse_cpp_charge_loop`, turns))
+}
+
+cpp_clock <- function() {
+    .Call(`_gpufuse_cpp_clock`)
+}
+
+cpp_note_offloaded <- function() {
+    invisible(.Call(`_gpufuse_cpp_note_offloaded`))
+}
+
+cpp_resamples <- function(seed, n, replicates) {
+    .Call(`_gpufuse_cpp_resamples`, seed, n, replicates)
 }
 
 cpp_kernel <- function(source, name) {

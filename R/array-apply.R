@@ -2,6 +2,7 @@
 
 define("apply", "Margins",
   via = "mask", on = "X", forces = c("FUN", "simplify", "X"), compiled = TRUE,
+  scoped = quote(scoped_apply()),
   before = quote({
     FUN <- users_function(FUN)
     # Whether `MARGIN` is valid is for either side to say.
@@ -80,13 +81,9 @@ shape_as_applied <- function(result, x, margin) {
 # list: `values`, a device array with a column for each slice, and the `names` of FUN's result; or
 # `items`, a list with each slice's result.
 apply_compiled <- function(slices, FUN, arguments) {
-  if (!is.null(slices$dim) && slices$labelled) decline("the slices are matrices with names")
   twin <- attr(FUN, "gpufuse_twin") %else% list(f = FUN, arguments = arguments, original = FUN)
   run <- function(packed) {
-    cpp_apply_function(
-      twin$original, slices$x, slices$count, slices$by_row, slices$names, as.integer(slices$dim),
-      arguments, twin$stream, packed
-    )
+    watched(function(watch) run_slices(twin$original, slices, arguments, twin$stream, packed, watch))
   }
   delayedAssign("on_host", bind_on_host(twin))
   in_r <- function(i) {
@@ -94,10 +91,21 @@ apply_compiled <- function(slices, FUN, arguments) {
     slice <- fetch(cpp_view(slices$x, (i - 1) * steps[1], slices$size, steps[2]))
     in_turn(on_host, twin$stream, i)(structure(slice, dim = slices$dim, names = slices$names))
   }
-  result <- make_calls(twin$original, run, in_r)
+  applied_result(twin$original, make_calls(twin$original, run, in_r), in_r)
+}
+
+run_slices <- function(f, slices, arguments, stream, packed, watch) {
+  if (!is.null(slices$dim) && slices$labelled) decline("the slices are matrices with names")
+  cpp_apply_function(
+    f, slices$x, slices$count, slices$by_row, slices$names, as.integer(slices$dim), arguments,
+    stream, packed, watch
+  )
+}
+
+applied_result <- function(f, result, in_r) {
   if (isTRUE(result$names_unknown) && result$width > 1) {
     reason <- "the names of the function's result are not known before it runs"
-    give_up(twin$original, list(reason = reason), in_r)
+    give_up(f, list(reason = reason), in_r)
   }
   list(values = result$values, names = result$attributes$names, items = result$items)
 }

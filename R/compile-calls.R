@@ -1,6 +1,7 @@
 # Making many calls of a compiled function, and repeating in R those that give up.
 
 # `run(packed)` makes the calls on the device; see outcome() in src/translate.cpp for its result.
+# `f` is the function, for messages. If it is NULL there are none, and R's errors stay as they are.
 # `in_r(i)` makes call i in R. The result has `values`, a device array with a column for each call,
 # and the `attributes` of a column; or else `items`, a list with each call's own value.
 make_calls <- function(f, run, in_r, packed = FALSE) {
@@ -10,8 +11,11 @@ make_calls <- function(f, run, in_r, packed = FALSE) {
   if (length(failed) == 0) {
     return(result)
   }
-  repeated <- repeat_calls(failed, result$reasons, in_r)
-  count_repeats(f, result$reasons)
+  again <- function(numbers, reasons) {
+    if (is.null(f)) lapply(numbers, in_r) else repeat_calls(numbers, reasons, in_r)
+  }
+  repeated <- again(failed, result$reasons)
+  if (!is.null(f)) count_repeats(f, result$reasons)
   if (is.null(result$items)) {
     if (all(vapply(repeated, fits_column, NA, result))) {
       cells <- rep((failed - 1) * result$width, each = result$width) + seq_len(result$width)
@@ -21,7 +25,7 @@ make_calls <- function(f, run, in_r, packed = FALSE) {
     result <- run(TRUE)
     if (!is.null(result$reason)) give_up(f, result, in_r)
     more <- !is.element(result$failed, failed)
-    repeated <- c(repeated, repeat_calls(result$failed[more], result$reasons[more], in_r))
+    repeated <- c(repeated, again(result$failed[more], result$reasons[more]))
     failed <- c(failed, result$failed[more])
   }
   result$items[failed] <- repeated
@@ -57,8 +61,10 @@ count_repeats <- function(f, reasons) {
 # Takes the host route for a function that the device could not run, unless R raises an error in the
 # call that showed this.
 give_up <- function(f, result, in_r) {
-  suppressWarnings(repeat_calls(result$item, result$reason, in_r))
-  announce_host_route(f, result$reason)
+  if (!is.null(f)) {
+    suppressWarnings(repeat_calls(result$item, result$reason, in_r))
+    announce_host_route(f, result$reason)
+  }
   decline(result$reason)
 }
 

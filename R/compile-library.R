@@ -92,7 +92,7 @@ define("Vectorize", "Functions", compiled = function(FUN, vectorize.args = NULL)
   function(...) .vectorized(FUN, vectorize.args, list(...))
 })
 
-define(c("lapply", "sapply", "vapply", "mapply", "do.call"), "Applying", compiled = TRUE)
+define("do.call", "Applying", compiled = TRUE)
 
 define("replicate", "Applying", compiled = function(n, expr, simplify = "array") {
   once <- .as_function(expr)

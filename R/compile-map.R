@@ -54,7 +54,11 @@ gpu_map <- function(f, ..., MoreArgs = NULL) {
   route(vectors,
     host = all_in_r(), work = cost$work, wrap = resident, size = 0, weight = cost$weight,
     device = {
-      run <- function(packed) cpp_map_function(f, vectors, count, MoreArgs, twin$stream, packed)
+      run <- function(packed) {
+        watched(function(watch) {
+          cpp_map_function(f, vectors, count, MoreArgs, twin$stream, packed, watch)
+        })
+      }
       result <- labelled_as_first(f, make_calls(f, run, in_r), in_r)
       values <- shape_as_mapped(result, names(vectors[[1]]), count)
       if (any(count %% sizes != 0)) warn("longer argument not a multiple of length of shorter")

@@ -8,8 +8,9 @@
 #' has its own stream of random numbers, which depends only on the seed and the replicate's number.
 #' So the values are the same, to rounding, on any device or none, and a larger `n` extends them.
 #'
-#' The first replicates run in R, for about 20 milliseconds. If the rest would take less time there
-#' than compiling does, they stay in R. `options(gpufuse.min_length = 0)` always uses the device.
+#' The first replicates run in R, which times them. If the rest would take less time there than
+#' compiling does, they stay in R. `options(gpufuse.min_length = 0)` always uses the device. A run
+#' of over two seconds shows a progress bar in an interactive session.
 #'
 #' @param n The number of replicates.
 #' @param expr The expression to evaluate for each. Its value may be a vector, a matrix or a list.
@@ -36,48 +37,25 @@ gpu_replicate <- function(n, expr, simplify = "array") {
   }
   f <- eval(call("function", NULL, substitute(expr)), parent.frame())
   twin <- twin_of(f)
-  replicates <- function(numbers) {
+  replicates <- function(first, last, ...) {
+    numbers <- seq_len(last - first + 1) + (first - 1)
     once <- in_turn(twin$f, twin$stream, numbers)
     fetch_within(lapply(numbers, function(i) once()))
   }
-  trial <- as_users_call(timed_trial(f, n, replicates))
-  done <- length(trial$values)
-  host <- function() simplified(c(trial$values, replicates(done + seq_len(n - done))), simplify)
-  if (done == n) {
-    return(host())
-  }
-  in_r <- function(i) if (i <= done) trial$values[[i]] else replicates(i)[[1]]
-  route(list(), host = host(), work = n - done, weight = trial$nanoseconds, wrap = FALSE, device = {
-    run <- function(packed) cpp_map_function(f, list(), n, NULL, twin$stream, packed)
+  on_device <- function(made, limits) {
+    in_r <- function(i) if (i <= made$done) made$values[[i]] else replicates(i, i)[[1]]
+    run <- function(packed) {
+      watched(function(watch) cpp_map_function(f, list(), n, NULL, twin$stream, packed, watch), limits)
+    }
     result <- labelled_as_first(f, make_calls(f, run, in_r, isFALSE(simplify)), in_r)
-    if (done > 0) moved$loops <- c(utils::tail(moved$loops, 99), list(list(code = body(f), n = n)))
     shape_as_replicated(result, n, simplify)
-  })
-}
-
-# The loops that have gone to the device after a trial. They need no second one.
-moved <- new.env()
-
-# Makes the first replicates in R. Returns their `values`, and the `nanoseconds` that one takes.
-# That is the least over batches, since R compiles the code to bytes during the first two.
-timed_trial <- function(f, n, replicates) {
-  trial <- list(values = list(), nanoseconds = Inf)
-  has_moved <- function(loop) n >= loop$n && identical(loop$code, body(f))
-  if (!is.null(getOption("gpufuse.min_length")) || any(vapply(moved$loops, has_moved, NA))) {
-    return(trial)
   }
-  spent <- 0
-  done <- 0
-  while (done < n && spent < (if (done < 7) 0.5 else 0.02)) {
-    numbers <- done + seq_len(min(done + 1, n - done))
-    started <- as.double(Sys.time())
-    trial$values[numbers] <- replicates(numbers)
-    seconds <- max(as.double(Sys.time()) - started, 0)
-    trial$nanoseconds <- min(trial$nanoseconds, 1e9 * seconds / length(numbers))
-    spent <- spent + seconds
-    done <- done + length(numbers)
+  loop <- start_loop(n, memory_of(body(f)), function(...) as_users_call(replicates(...)), on_device)
+  if (!is.null(loop$result)) {
+    return(loop$result)
   }
-  trial
+  host <- function() simplified(c(loop$values, replicates(loop$done + 1, n)), simplify)
+  route(list(), decline(loop$reason), host(), if (nzchar(loop$reason)) 2^52 else 0, wrap = FALSE)
 }
 
 simplified <- function(values, simplify) {
@@ -94,11 +72,14 @@ shape_as_replicated <- function(result, n, simplify) {
   }
   one <- simplified(list(`attributes<-`(logical(result$width), result$attributes)), simplify)
   values <- fetch(result$values)
-  if (is.null(dim(one))) {
-    if (!is.null(names(one))) names(values) <- rep(names(one), n)
-  } else {
-    dim(values) <- c(dim(one)[-length(dim(one))], n)
-    dimnames(values) <- dimnames(one)
-  }
-  values
+  if (is.null(dim(one))) `names<-`(values, rep(names(one), n)) else extended_shape(one, values, n)
+}
+
+# `one` is an array with one call's result, and `values` are those of `n` calls with these `labels`.
+extended_shape <- function(one, values, n, labels = NULL) {
+  rank <- length(dim(one))
+  dim(values) <- c(dim(one)[-rank], n)
+  sides <- dimnames(one)
+  if (!is.null(sides)) sides[rank] <- list(labels)
+  `dimnames<-`(values, sides)
 }

@@ -16,27 +16,53 @@ twin_generators <- sapply(generator_names, function(name) {
   structure(form, gpufuse_record = name)
 })
 
-watched_for_twin <- c(generator_names, "set.seed")
-
 # Whoever sets the seed inside a call expects R's own numbers from it.
 twin_set_seed <- function(...) {
   cpp_abandon_stream()
   set.seed(...)
 }
 
+# For src/bridge/turns/lookup.h: the number of the Role of a package's function `f`, and its twin.
+# `name` is the name by which it was found, or "".
+role_in_twin <- function(f, name, is_rs_own) {
+  by_own_name <- !is.primitive(f) && nzchar(name) && identical(f, environment(f)[[name]])
+  name <- record_name(f, if (by_own_name) intersect(name, names(registry)) else names(registry))
+  syntax <- c("{", "(", "<-", "=", "<<-", "&&", "||", "::", "$<-")
+  compiles <- !is.null(name) && (is.element(name, syntax) || !is.null(registry[[name]]$compiled))
+  role <- if (compiles) {
+    quoting <- c("subset", "transform", "with", "local", "replicate", "lm", "glm")
+    if (is.element(name, generator_names)) 4 else if (is.element(name, quoting)) 3 else 2
+  } else if (identical(f, set.seed) || identical(f, twin_set_seed)) {
+    5
+  } else if (is_rs_own || isS4(f) || identical(environment(f), topenv()) || !is.null(name)) {
+    1
+  } else {
+    if (identical(library_entry(f, ""), "%>%")) 2 else 0
+  }
+  list(role, if (role == 4) twin_generators[[name]] else if (role == 5) twin_set_seed)
+}
+
+# A new environment, in which `...` is the list `dots`.
+frame_with <- function(dots, parent) {
+  do.call(`environment<-`(function(...) environment(), parent), dots, quote = TRUE)
+}
+
+# A `::` that prefers the variables of `twins`, whose names are "package::name".
+colons_for <- function(twins) {
+  function(pkg, name) {
+    words <- c(as.character(substitute(pkg)), as.character(substitute(name)))
+    twins[[paste(words, collapse = "::")]] %else% getExportedValue(words[1], words[2])
+  }
+}
+
 # The twins of `f` and of its further `arguments`, and the `stream` of their random numbers. That is
 # NULL, and the seed is left alone, if they draw none.
 twin_of <- function(f, arguments = NULL, seed = draw_seed()) {
-  draws <- FALSE
-  twin <- rebind(list(f, arguments), watched_for_twin, function(found) {
-    name <- record_name(found, generator_names)
-    draws <<- draws || !is.null(name)
-    if (!is.null(name)) twin_generators[[name]] else if (identical(found, set.seed)) twin_set_seed
-  })
-  if (!draws) {
+  both <- cpp_twin(list(f, arguments))$twin
+  if (is.null(both)) {
     return(list(f = f, arguments = arguments))
   }
-  list(f = twin[[1]], arguments = twin[[2]], stream = new_stream(seed))
+  list(f = both[[1]], arguments = both[[2]], stream = new_stream(seed))
 }
 
 # Call i has the numbers that belong to `seed`, `round` and `calls_before` + i.

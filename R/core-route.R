@@ -86,6 +86,6 @@ factorising <- function(x, each, ...) {
   c(eval(substitute(alist(...))), weight = weight, dense = bquote(.(shortest) > 1))
 }
 
-is_small <- function(x, weight = 0) {
-  identical(cpp_placement(list(x), 0, TRUE, weight, 0, FALSE), "")
+is_small <- function(x, weight = 0, work = 0) {
+  identical(cpp_placement(list(x), work, TRUE, weight, 0, FALSE), "")
 }

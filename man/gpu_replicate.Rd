@@ -27,8 +27,9 @@ runs in R, after a message that shows the construct.
 has its own stream of random numbers, which depends only on the seed and the replicate's number.
 So the values are the same, to rounding, on any device or none, and a larger \code{n} extends them.
 
-The first replicates run in R, for about 20 milliseconds. If the rest would take less time there
-than compiling does, they stay in R. \code{options(gpufuse.min_length = 0)} always uses the device.
+The first replicates run in R, which times them. If the rest would take less time there than
+compiling does, they stay in R. \code{options(gpufuse.min_length = 0)} always uses the device. A run
+of over two seconds shows a progress bar in an interactive session.
 }
 \examples{
 set.seed(1)

@@ -1179,39 +1179,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_reaches_watched
-bool cpp_reaches_watched(SEXP x, SEXP watched);
-RcppExport SEXP _gpufuse_cpp_reaches_watched(SEXP xSEXP, SEXP watchedSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type watched(watchedSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_reaches_watched(x, watched));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_holds_closure
-bool cpp_holds_closure(SEXP x, SEXP watched);
-RcppExport SEXP _gpufuse_cpp_holds_closure(SEXP xSEXP, SEXP watchedSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type watched(watchedSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_holds_closure(x, watched));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_named_closures
-SEXP cpp_named_closures(SEXP closure, SEXP watched);
-RcppExport SEXP _gpufuse_cpp_named_closures(SEXP closureSEXP, SEXP watchedSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type closure(closureSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type watched(watchedSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_named_closures(closure, watched));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_sum
 SEXP cpp_sum(const NodePtr& x, bool na_rm);
 RcppExport SEXP _gpufuse_cpp_sum(SEXP xSEXP, SEXP na_rmSEXP) {
@@ -1854,8 +1821,8 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_map_function
-SEXP cpp_map_function(SEXP f, SEXP vectors, double count, SEXP arguments, SEXP stream, bool packed);
-RcppExport SEXP _gpufuse_cpp_map_function(SEXP fSEXP, SEXP vectorsSEXP, SEXP countSEXP, SEXP argumentsSEXP, SEXP streamSEXP, SEXP packedSEXP) {
+SEXP cpp_map_function(SEXP f, SEXP vectors, double count, SEXP arguments, SEXP stream, bool packed, SEXP watch);
+RcppExport SEXP _gpufuse_cpp_map_function(SEXP fSEXP, SEXP vectorsSEXP, SEXP countSEXP, SEXP argumentsSEXP, SEXP streamSEXP, SEXP packedSEXP, SEXP watchSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type f(fSEXP);
@@ -1864,13 +1831,14 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< SEXP >::type arguments(argumentsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type stream(streamSEXP);
     Rcpp::traits::input_parameter< bool >::type packed(packedSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_map_function(f, vectors, count, arguments, stream, packed));
+    Rcpp::traits::input_parameter< SEXP >::type watch(watchSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_map_function(f, vectors, count, arguments, stream, packed, watch));
     return rcpp_result_gen;
 END_RCPP
 }
 // cpp_apply_function
-SEXP cpp_apply_function(SEXP f, NodePtr x, double count, bool by_row, SEXP names, const std::vector<int>& dim, SEXP arguments, SEXP stream, bool packed);
-RcppExport SEXP _gpufuse_cpp_apply_function(SEXP fSEXP, SEXP xSEXP, SEXP countSEXP, SEXP by_rowSEXP, SEXP namesSEXP, SEXP dimSEXP, SEXP argumentsSEXP, SEXP streamSEXP, SEXP packedSEXP) {
+SEXP cpp_apply_function(SEXP f, NodePtr x, double count, bool by_row, SEXP names, const std::vector<int>& dim, SEXP arguments, SEXP stream, bool packed, SEXP watch);
+RcppExport SEXP _gpufuse_cpp_apply_function(SEXP fSEXP, SEXP xSEXP, SEXP countSEXP, SEXP by_rowSEXP, SEXP namesSEXP, SEXP dimSEXP, SEXP argumentsSEXP, SEXP streamSEXP, SEXP packedSEXP, SEXP watchSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type f(fSEXP);
@@ -1882,7 +1850,8 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< SEXP >::type arguments(argumentsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type stream(streamSEXP);
     Rcpp::traits::input_parameter< bool >::type packed(packedSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_apply_function(f, x, count, by_row, names, dim, arguments, stream, packed));
+    Rcpp::traits::input_parameter< SEXP >::type watch(watchSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_apply_function(f, x, count, by_row, names, dim, arguments, stream, packed, watch));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -1903,6 +1872,139 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< SEXP >::type f(fSEXP);
     Rcpp::traits::input_parameter< int >::type length(lengthSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_translate_function(f, length));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_effects
+SEXP cpp_effects(SEXP code, SEXP environment, bool reads_data);
+RcppExport SEXP _gpufuse_cpp_effects(SEXP codeSEXP, SEXP environmentSEXP, SEXP reads_dataSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type code(codeSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type environment(environmentSEXP);
+    Rcpp::traits::input_parameter< bool >::type reads_data(reads_dataSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_effects(code, environment, reads_data));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_loop_effects
+SEXP cpp_loop_effects(SEXP loop, SEXP frame, bool reads_data);
+RcppExport SEXP _gpufuse_cpp_loop_effects(SEXP loopSEXP, SEXP frameSEXP, SEXP reads_dataSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type loop(loopSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type frame(frameSEXP);
+    Rcpp::traits::input_parameter< bool >::type reads_data(reads_dataSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_loop_effects(loop, frame, reads_data));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_loop_variables
+Rcpp::List cpp_loop_variables(SEXP loop);
+RcppExport SEXP _gpufuse_cpp_loop_variables(SEXP loopSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type loop(loopSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_loop_variables(loop));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_hide_variables
+void cpp_hide_variables(SEXP frame, const std::vector<std::string>& names);
+RcppExport SEXP _gpufuse_cpp_hide_variables(SEXP frameSEXP, SEXP namesSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< SEXP >::type frame(frameSEXP);
+    Rcpp::traits::input_parameter< const std::vector<std::string>& >::type names(namesSEXP);
+    cpp_hide_variables(frame, names);
+    return R_NilValue;
+END_RCPP
+}
+// cpp_twin
+SEXP cpp_twin(SEXP values);
+RcppExport SEXP _gpufuse_cpp_twin(SEXP valuesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_twin(values));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_twin_scope
+SEXP cpp_twin_scope(SEXP code, SEXP environment);
+RcppExport SEXP _gpufuse_cpp_twin_scope(SEXP codeSEXP, SEXP environmentSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type code(codeSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type environment(environmentSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_twin_scope(code, environment));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_release_twins
+void cpp_release_twins(SEXP made);
+RcppExport SEXP _gpufuse_cpp_release_twins(SEXP madeSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< SEXP >::type made(madeSEXP);
+    cpp_release_twins(made);
+    return R_NilValue;
+END_RCPP
+}
+// cpp_without_twins
+SEXP cpp_without_twins(SEXP x, SEXP made);
+RcppExport SEXP _gpufuse_cpp_without_twins(SEXP xSEXP, SEXP madeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type made(madeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_without_twins(x, made));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_turn_routine
+SEXP cpp_turn_routine(int which);
+RcppExport SEXP _gpufuse_cpp_turn_routine(SEXP whichSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< int >::type which(whichSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_turn_routine(which));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_charge_loop
+void cpp_charge_loop(double turns);
+RcppExport SEXP _gpufuse_cpp_charge_loop(SEXP turnsSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< double >::type turns(turnsSEXP);
+    cpp_charge_loop(turns);
+    return R_NilValue;
+END_RCPP
+}
+// cpp_clock
+Rcpp::NumericVector cpp_clock();
+RcppExport SEXP _gpufuse_cpp_clock() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(cpp_clock());
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_note_offloaded
+void cpp_note_offloaded();
+RcppExport SEXP _gpufuse_cpp_note_offloaded() {
+BEGIN_RCPP
+    cpp_note_offloaded();
+    return R_NilValue;
+END_RCPP
+}
+// cpp_resamples
+SEXP cpp_resamples(SEXP seed, int n, int replicates);
+RcppExport SEXP _gpufuse_cpp_resamples(SEXP seedSEXP, SEXP nSEXP, SEXP replicatesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type seed(seedSEXP);
+    Rcpp::traits::input_parameter< int >::type n(nSEXP);
+    Rcpp::traits::input_parameter< int >::type replicates(replicatesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_resamples(seed, n, replicates));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -2067,9 +2169,6 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_sample", (DL_FUNC) &_gpufuse_cpp_sample, 5},
     {"_gpufuse_cpp_sample_on_host", (DL_FUNC) &_gpufuse_cpp_sample_on_host, 4},
     {"_gpufuse_cpp_philox", (DL_FUNC) &_gpufuse_cpp_philox, 1},
-    {"_gpufuse_cpp_reaches_watched", (DL_FUNC) &_gpufuse_cpp_reaches_watched, 2},
-    {"_gpufuse_cpp_holds_closure", (DL_FUNC) &_gpufuse_cpp_holds_closure, 2},
-    {"_gpufuse_cpp_named_closures", (DL_FUNC) &_gpufuse_cpp_named_closures, 2},
     {"_gpufuse_cpp_sum", (DL_FUNC) &_gpufuse_cpp_sum, 2},
     {"_gpufuse_cpp_mean", (DL_FUNC) &_gpufuse_cpp_mean, 2},
     {"_gpufuse_cpp_prod", (DL_FUNC) &_gpufuse_cpp_prod, 2},
@@ -2127,10 +2226,23 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_subset", (DL_FUNC) &_gpufuse_cpp_subset, 3},
     {"_gpufuse_cpp_replace", (DL_FUNC) &_gpufuse_cpp_replace, 3},
     {"_gpufuse_cpp_subscript_work", (DL_FUNC) &_gpufuse_cpp_subscript_work, 3},
-    {"_gpufuse_cpp_map_function", (DL_FUNC) &_gpufuse_cpp_map_function, 6},
-    {"_gpufuse_cpp_apply_function", (DL_FUNC) &_gpufuse_cpp_apply_function, 9},
+    {"_gpufuse_cpp_map_function", (DL_FUNC) &_gpufuse_cpp_map_function, 7},
+    {"_gpufuse_cpp_apply_function", (DL_FUNC) &_gpufuse_cpp_apply_function, 10},
     {"_gpufuse_cpp_builtin_names", (DL_FUNC) &_gpufuse_cpp_builtin_names, 0},
     {"_gpufuse_cpp_translate_function", (DL_FUNC) &_gpufuse_cpp_translate_function, 2},
+    {"_gpufuse_cpp_effects", (DL_FUNC) &_gpufuse_cpp_effects, 3},
+    {"_gpufuse_cpp_loop_effects", (DL_FUNC) &_gpufuse_cpp_loop_effects, 3},
+    {"_gpufuse_cpp_loop_variables", (DL_FUNC) &_gpufuse_cpp_loop_variables, 1},
+    {"_gpufuse_cpp_hide_variables", (DL_FUNC) &_gpufuse_cpp_hide_variables, 2},
+    {"_gpufuse_cpp_twin", (DL_FUNC) &_gpufuse_cpp_twin, 1},
+    {"_gpufuse_cpp_twin_scope", (DL_FUNC) &_gpufuse_cpp_twin_scope, 2},
+    {"_gpufuse_cpp_release_twins", (DL_FUNC) &_gpufuse_cpp_release_twins, 1},
+    {"_gpufuse_cpp_without_twins", (DL_FUNC) &_gpufuse_cpp_without_twins, 2},
+    {"_gpufuse_cpp_turn_routine", (DL_FUNC) &_gpufuse_cpp_turn_routine, 1},
+    {"_gpufuse_cpp_charge_loop", (DL_FUNC) &_gpufuse_cpp_charge_loop, 1},
+    {"_gpufuse_cpp_clock", (DL_FUNC) &_gpufuse_cpp_clock, 0},
+    {"_gpufuse_cpp_note_offloaded", (DL_FUNC) &_gpufuse_cpp_note_offloaded, 0},
+    {"_gpufuse_cpp_resamples", (DL_FUNC) &_gpufuse_cpp_resamples, 3},
     {"_gpufuse_cpp_kernel", (DL_FUNC) &_gpufuse_cpp_kernel, 2},
     {"_gpufuse_cpp_call_kernel", (DL_FUNC) &_gpufuse_cpp_call_kernel, 4},
     {"_gpufuse_cpp_rewrite_kernel", (DL_FUNC) &_gpufuse_cpp_rewrite_kernel, 3},

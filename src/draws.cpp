@@ -2,28 +2,18 @@
 #include <algorithm>
 #include <cmath>
 
-#include "algorithms/random/host_random.h"
+#include "bridge/turns/streams.h"
 #include "gpufuse_types.h"
 
 using namespace gpufuse;
 
 namespace {
 
-constexpr std::uint64_t kBlocksInACall = std::uint64_t{1} << 32;
-
-struct Stream {
-  std::uint64_t key;
-  std::uint64_t block;
-  std::uint64_t end;
-  bool in_use = true;
-};
-
-// One for each call that is running, since such calls can nest.
-std::vector<Stream> streams;
+using turns::streams;
 
 // As Code::reserve_draws() does. Returns the index of the first value.
 std::uint64_t reserve_draws(Index count) {
-  Stream& stream = streams.at(streams.size() - 1);
+  turns::Stream& stream = streams().at(streams().size() - 1);
   const std::uint64_t first = stream.block;
   stream.block += (count + 1) / 2;
   if (stream.block > stream.end) throw Error("size", "one call may draw 2^33 random values.");
@@ -53,24 +43,23 @@ SEXP integers_if_they_fit(SEXP doubles) {
 // Starts the random numbers of a call. `number` counts from 1.
 // [[Rcpp::export(rng = false)]]
 void cpp_enter_stream(const std::vector<double>& stream, double number) {
-  const std::uint64_t block =
-      (first_call_of(stream) + static_cast<Index>(number) - 1) * kBlocksInACall;
-  streams.push_back({stream_key_of(stream), block, block + kBlocksInACall});
+  streams().emplace_back(stream_key_of(stream),
+                         first_call_of(stream) + static_cast<Index>(number) - 1);
 }
 
 // [[Rcpp::export(rng = false)]]
 void cpp_leave_stream() {
-  if (!streams.empty()) streams.pop_back();
+  if (!streams().empty()) streams().pop_back();
 }
 
 // Leaves the rest of the call to R's own generator.
 // [[Rcpp::export(rng = false)]]
 void cpp_abandon_stream() {
-  if (!streams.empty()) streams.back().in_use = false;
+  if (!streams().empty()) streams().back().in_use = false;
 }
 
 // [[Rcpp::export(rng = false)]]
-bool cpp_in_stream() { return !streams.empty() && streams.back().in_use; }
+bool cpp_in_stream() { return turns::is_in_stream(); }
 
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_draw(const std::string& name, SEXP n, SEXP parameters) {
@@ -80,7 +69,7 @@ SEXP cpp_draw(const std::string& name, SEXP n, SEXP parameters) {
   for (SEXP x : elements_of(parameters)) values.push_back(parameter_of(x));
   const Rcpp::Shield<SEXP> result(allocate_vector(Type::float64, length));
   const std::uint64_t first = reserve_draws(length);
-  if (generate_on_host(name, streams.back().key, values, false, REAL(result), length, first)) {
+  if (generate_on_host(name, streams().back().key, values, false, REAL(result), length, first)) {
     warn("NAs produced");
   }
   return draws_counts(name) ? integers_if_they_fit(result) : static_cast<SEXP>(result);
@@ -98,6 +87,6 @@ SEXP cpp_draw_sample(SEXP n, SEXP size, SEXP replace) {
   }
   const Rcpp::Shield<SEXP> result(allocate_vector(Type::float64, length));
   const std::uint64_t first = reserve_draws(replaces != 0 ? length : 1);
-  sample_in_stream(streams.back().key, first, population, replaces != 0, REAL(result), length);
+  sample_in_stream(streams().back().key, first, population, replaces != 0, REAL(result), length);
   return population <= INT_MAX ? Rf_coerceVector(result, INTSXP) : static_cast<SEXP>(result);
 }

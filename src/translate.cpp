@@ -33,9 +33,9 @@ void set_failed(SEXP list, const translate::Results& results) {
 // A list. If the device cannot make the calls, it has a `reason`, and the `item` of the first call
 // that gave up, if one did. Otherwise it has the calls that `failed`, with their `reasons`, and
 // either the `items` that packed results hold, or `values` with the `width` and `attributes` of one
-// call's. Calls count from 1.
+// call's. Calls count from 1. `watch` is NULL, or an R function as watcher() makes.
 SEXP outcome(SEXP f, std::vector<translate::InputArray> arrays, Index count, SEXP arguments,
-             SEXP stream, bool packed, bool as_float) {
+             SEXP stream, bool packed, SEXP watch, bool as_float) {
   static const char* fields[] = {"values", "width",   "attributes", "names_unknown", "items",
                                  "failed", "reasons", "reason",     "item",          ""};
   const Rcpp::Shield<SEXP> list(Rf_mkNamed(VECSXP, fields));
@@ -49,10 +49,18 @@ SEXP outcome(SEXP f, std::vector<translate::InputArray> arrays, Index count, SEX
   const translate::Packing packing = packed             ? translate::Packing::always
                                      : keeps_dimensions ? translate::Packing::to_keep_dimensions
                                                         : translate::Packing::if_needed;
+  const auto tell = [&](double bytes, double done) {
+    const Rcpp::Shield<SEXP> state(
+        Rcpp::wrap(std::vector{bytes, done, static_cast<double>(count)}));
+    eval_in_package(Rcpp::Shield<SEXP>(Rf_lang2(watch, state)));
+  };
+  const translate::Watcher watcher{
+      [&](std::size_t bytes) { tell(static_cast<double>(bytes), NA_REAL); },
+      [&](Index call) { tell(NA_REAL, static_cast<double>(call - numbers.first_call)); }};
   try {
-    const translate::Results results =
-        translate::call_each_any_size({object_of(f), std::move(arrays), count, extras_of(arguments),
-                                       max_steps(), numbers, packing});
+    const translate::Results results = translate::call_each_any_size(
+        {object_of(f), std::move(arrays), count, extras_of(arguments), max_steps(), numbers,
+         packing, Rf_isNull(watch) ? nullptr : &watcher});
     if (!results.failed.empty()) set_failed(list, results);
     if (results.is_packed) {
       set(list, "items", unpacked(results));
@@ -81,8 +89,8 @@ SEXP outcome(SEXP f, std::vector<translate::InputArray> arrays, Index count, SEX
 
 // Calls f on the elements of `vectors`, recycled to `count`. There may be no vectors.
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_map_function(SEXP f, SEXP vectors, double count, SEXP arguments, SEXP stream,
-                      bool packed) {
+SEXP cpp_map_function(SEXP f, SEXP vectors, double count, SEXP arguments, SEXP stream, bool packed,
+                      SEXP watch) {
   const std::vector<SEXP> operands = elements_of(vectors);
   const translate::Labels names = labels_of(Rf_getAttrib(vectors, R_NamesSymbol), XLENGTH(vectors));
   std::vector<translate::InputArray> arrays;
@@ -94,19 +102,20 @@ SEXP cpp_map_function(SEXP f, SEXP vectors, double count, SEXP arguments, SEXP s
                       repeats ? 0 : 1,
                       0});
   }
-  return outcome(f, arrays, static_cast<Index>(count), arguments, stream, packed,
+  return outcome(f, arrays, static_cast<Index>(count), arguments, stream, packed, watch,
                  prefers_float(operands));
 }
 
 // Calls f on `count` slices of x, which are its rows or its columns.
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_apply_function(SEXP f, NodePtr x, double count, bool by_row, SEXP names,
-                        const std::vector<int>& dim, SEXP arguments, SEXP stream, bool packed) {
+                        const std::vector<int>& dim, SEXP arguments, SEXP stream, bool packed,
+                        SEXP watch = R_NilValue) {
   const auto items = static_cast<Index>(count);
   const Index size = x->length / items;
   const translate::Input input{"", x->type, size, {dim.begin(), dim.end()}, labels_of(names, size)};
   return outcome(f, {{input, x, by_row ? 1 : size, by_row ? items : 1}}, items, arguments, stream,
-                 packed, x->type == Type::float32);
+                 packed, watch, x->type == Type::float32);
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -45,6 +45,15 @@ bool is_formula(SEXP x) {
          Rf_isEnvironment(Rf_getAttrib(x, Rf_install(".Environment")));
 }
 
+struct Hidden {
+  SEXP frame = nullptr;
+  std::vector<std::string> names;
+
+  bool has(SEXP place, const std::string& name) const {
+    return place == frame && std::find(names.begin(), names.end(), name) != names.end();
+  }
+} hidden;
+
 class RObject final : public Object {
  public:
   explicit RObject(Kind fixed, const std::string& words = "") {
@@ -233,7 +242,12 @@ ObjectPtr RObject::lookup(const std::string& wanted, bool function) const {
   SEXP symbol = symbol_of(wanted);
   SEXP place = kind == Kind::closure ? environment_of(value_) : R_GlobalEnv;
   for (; place != R_EmptyEnv; place = parent_of(place)) {
-    if (!R_existsVarInFrame(place, symbol)) continue;
+    const bool exists = R_existsVarInFrame(place, symbol) != FALSE;
+    if (hidden.has(place, wanted) &&
+        (!function || (exists && Rf_isFunction(Rf_eval(symbol, place)) != FALSE))) {
+      return std::make_shared<RObject>(Kind::other, text("`", wanted, "`, which the loop assigns"));
+    }
+    if (!exists) continue;
     if (R_BindingIsActive(symbol, place)) {
       return std::make_shared<RObject>(Kind::other, text("`", wanted, "`, an active binding"));
     }
@@ -255,6 +269,10 @@ ObjectPtr RObject::lookup(const std::string& wanted, bool function) const {
 }  // namespace
 
 ObjectPtr object_of(SEXP x) { return std::make_shared<RObject>(x, ""); }
+
+void hide_variables(SEXP frame, std::vector<std::string> names) {
+  hidden = {frame, std::move(names)};
+}
 
 std::vector<translate::Extra> extras_of(SEXP list) {
   std::vector<translate::Extra> extras;

@@ -74,6 +74,13 @@ std::unique_ptr<Program> build(const std::string& source, bool portable) {
   return program;
 }
 
+std::unique_ptr<Program>& known_program(const std::string& source) {
+  using Programs = std::unordered_map<std::string, std::unique_ptr<Program>>;
+  // Never destroyed, like the contexts that the programs belong to.
+  static auto& cache = *new std::map<const Context*, Programs>;
+  return cache[&context()][source];
+}
+
 }  // namespace
 
 std::string include(const std::string& file) { return text(kInclude, file, "\"\n"); }
@@ -95,12 +102,14 @@ std::string full_source(const std::string& source) {
 std::unique_ptr<Program> build_raw(const std::string& source) { return build(source, false); }
 
 Program& program(const std::string& source) {
-  using Programs = std::unordered_map<std::string, std::unique_ptr<Program>>;
-  // Never destroyed, like the contexts that the programs belong to.
-  static auto& cache = *new std::map<const Context*, Programs>;
-  std::unique_ptr<Program>& entry = cache[&context()][source];
+  std::unique_ptr<Program>& entry = known_program(source);
   if (!entry) entry = build(full_source(source), true);
   return *entry;
+}
+
+bool is_compiled(const std::string& source) {
+  return known_program(source) ||
+         read_cached_binary(cache_key(context().device().compiler_identity(), full_source(source)));
 }
 
 Grid grid_of(Index groups, int group_size) {

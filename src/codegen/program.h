@@ -20,6 +20,8 @@ std::string expand_includes(const std::string& source);
 std::string full_source(const std::string& source);
 // Compiled for the current device, at most once.
 Program& program(const std::string& source);
+// Whether program() would find it in memory or on disk.
+bool is_compiled(const std::string& source);
 // Text in the backend's own language, compiled as it is or read from the disk cache.
 std::unique_ptr<Program> build_raw(const std::string& source);
 

@@ -43,7 +43,7 @@ Array Fitness::evaluate(const Candidates& candidates) {
     const BufferPtr values = allocate(type, count * width_);
     const bool team = translate::team_is_faster(translation_, count / runs_ * all_runs_, false);
     translate::Runner runner(translation_, inputs, team,
-                             {key_ + candidates.round, candidates.first_call});
+                             {key_ + candidates.round, candidates.first_call}, nullptr);
     const translate::Outcome outcome = runner.run(0, count, values, most_steps_, 1);
     if (outcome.failures == 0) {
       const NodePtr reals = convert(stored(values, type, count * width_), Type::float64);

@@ -26,7 +26,8 @@ class Caller {
   Caller(Translation& translation, const Calls& calls)
       : translation_(translation),
         calls_(calls),
-        runner_(translation, calls.arrays, makes_teams(translation, calls), calls.stream) {}
+        runner_(translation, calls.arrays, makes_teams(translation, calls), calls.stream,
+                calls.watcher) {}
 
   Results call_all() {
     start_again();

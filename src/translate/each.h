@@ -14,6 +14,7 @@ struct Calls {
   int most_steps;
   Stream stream;
   Packing packing;
+  const Watcher* watcher = nullptr;
 };
 
 // The results of consecutive calls, each `width` long.

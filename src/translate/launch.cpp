@@ -63,8 +63,8 @@ struct Status {
 }  // namespace
 
 Runner::Runner(Translation& translation, const std::vector<InputArray>& arrays, bool team,
-               Stream stream)
-    : translation_(translation), arrays_(arrays), team_(team), stream_(stream) {}
+               Stream stream, const Watcher* watcher)
+    : translation_(translation), arrays_(arrays), team_(team), stream_(stream), watcher_(watcher) {}
 
 void Runner::compile(Index count) {
   parts_ = team_ ? parts_of_call(translation_, count) : 1;
@@ -90,7 +90,9 @@ void Runner::compile(Index count) {
             define("GF_TYPE_VARIES", compiled.result_type_varies) +
             "#define GF_OWN_PARAMS , i64 item, GF_GLOBAL GF_RESULT* restrict out GF_INPUT_PARAMS\n"
             "#define GF_OUTPUT(i, value) out[item * call->width + (i)] = (value)\n";
-  kernel_ = &program(source + compiled.source + include("translate/each.cl")).kernel(name);
+  source += compiled.source + include("translate/each.cl");
+  if (watcher_ != nullptr) watcher_->loading(is_compiled(source) ? 0 : compiled.source.size());
+  kernel_ = &program(source).kernel(name);
 }
 
 Outcome Runner::run(Index first, Index end, const BufferPtr& out, int most_steps, int most_listed) {
@@ -104,6 +106,7 @@ Outcome Runner::run(Index first, Index end, const BufferPtr& out, int most_steps
   const double work = static_cast<double>(end - first) * most_work_per_call(translation_);
   in_timed_pieces(end - first, at_once / (team_ ? context().group_size() : 1), work,
                   [&](Index done, Index count) {
+                    if (watcher_ != nullptr) watcher_->launching(stream_.first_call + first + done);
                     queue_calls(first + done, first + done + count, out, status, most_steps,
                                 most_listed);
                   });

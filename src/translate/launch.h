@@ -33,9 +33,18 @@ struct Outcome {
   int type;                     // the widest Type of a result, if that varies
 };
 
+// Follows a run, and may end it by throwing.
+struct Watcher {
+  // Before a kernel is loaded. `bytes` is the size of the translated code, or 0 if it is compiled.
+  std::function<void(std::size_t bytes)> loading;
+  // Before each launch, with the number in the stream of its first call.
+  std::function<void(Index call)> launching;
+};
+
 class Runner {
  public:
-  Runner(Translation& translation, const std::vector<InputArray>& arrays, bool team, Stream stream);
+  Runner(Translation& translation, const std::vector<InputArray>& arrays, bool team, Stream stream,
+         const Watcher* watcher);
 
   // Makes the calls from `first` up to `end`, and waits. The first run fixes the launch's shape, so
   // that a call which is repeated rounds alike.
@@ -50,7 +59,8 @@ class Runner {
   const std::vector<InputArray>& arrays_;
   bool team_;
   Stream stream_;
-  int parts_ = 1;  // the work-groups that make each call of a team
+  const Watcher* watcher_;  // may be null
+  int parts_ = 1;           // the work-groups that make each call of a team
   int group_size_ = 0;
   Kernel* kernel_ = nullptr;
 };

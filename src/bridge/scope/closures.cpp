@@ -157,7 +157,10 @@ SEXP run_natively(SEXP body, SEXP env) {
 SEXP run_body_for(const Caller& caller, SEXP body, SEXP env) {
   SEXP parameters = VECTOR_ELT(body, kParameters);
   if (const auto* record = static_cast<Record*>(R_ExternalPtrAddr(VECTOR_ELT(body, kRecord)))) {
-    if (SEXP value = run_record(*record, parameters, env, caller)) return visibly(value);
+    static SEXP unfollowed = Rf_install("unfollowed");
+    SEXP value = run_record(*record, parameters, env, caller);
+    if (value == unfollowed) return run_natively(body, env);
+    if (value != nullptr) return visibly(value);
   }
   const Frame frame{env, parameters};
   if (!caller.is_followed || !push_body(&frame)) return run_natively(body, env);

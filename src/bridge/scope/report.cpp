@@ -51,6 +51,10 @@ void Timing::end() {
   if (reason_[0] != 0) row.reason = reason_;
 }
 
+void note_offloaded() {
+  if (innermost != nullptr) --innermost->others_on_device_;
+}
+
 void note_stayed(const char* reason, bool is_sure) {
   if (innermost == nullptr || reason == nullptr || innermost->is_sure_) return;
   std::snprintf(innermost->reason_, sizeof innermost->reason_, "%s", reason);

@@ -12,6 +12,8 @@ constexpr const char* kCompiledCode = "it ends in C or Fortran";
 
 // For the user's innermost call. A null reason is none, and a sure one is not replaced.
 void note_stayed(const char* reason, bool is_sure = false);
+// For work that has gone to the device without asking place().
+void note_offloaded();
 
 // The user's innermost call, or NULL.
 SEXP reported_call();
@@ -23,6 +25,7 @@ class Timing {
   void end();
 
  private:
+  friend void note_offloaded();
   friend void note_stayed(const char* reason, bool is_sure);
   friend SEXP reported_call();
 

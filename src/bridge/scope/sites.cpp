@@ -34,6 +34,11 @@ State& state() {
   return instance;
 }
 
+State& other_state() {
+  static auto& instance = *new State;
+  return instance;
+}
+
 double counted_size(double size) {
   if (size < state().large) return 0;
   return state().large < kSmallLength ? std::max(size, kStandInSize) : size;
@@ -71,6 +76,15 @@ void open_sites(SEXP home) {
 void close_sites() {
   R_ReleaseObject(state().kept);
   state() = {};
+  other_state() = {};
+}
+
+void swap_sites() {
+  State& other = other_state();
+  other.kept = state().kept;
+  other.home = state().home;
+  other.large = state().large;
+  std::swap(state(), other);
 }
 
 SEXP scope_home() { return state().home; }

@@ -42,6 +42,8 @@ Site* site_of(SEXP source);
 // `home` is the top-level environment of the code that has called with_gpu().
 void open_sites(SEXP home);
 void close_sites();
+// Changes to a second set of sites with a budget of its own, or back again.
+void swap_sites();
 SEXP scope_home();
 
 // Whether the frame belongs to a script, or to the package that has called with_gpu().

@@ -1,1 +1,0 @@
-scoped_for <- function(call, values, frame) FALSE
