@@ -27,6 +27,10 @@ void Arguments::read(SEXP cell, const Frame& frame, bool keeps_gaps) {
         SET_VECTOR_ELT(dots, k, R_NilValue);
       }
       UNPROTECT(2);
+    } else if (keeps_gaps && TYPEOF(code) == SYMSXP) {
+      // R copies an assignment's subscripts into the call that its errors show.
+      add(PROTECT(Rf_eval(code, frame.env)), TAG(cell));
+      UNPROTECT(1);
     } else {
       if (given_value(cell) == nullptr) give_value(cell, run(code, frame));
       add(given_value(cell), TAG(cell));
