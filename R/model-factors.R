@@ -25,7 +25,7 @@ factor_subset <- function(x, drop, ...) {
 # unique(x), with no other argument.
 unique_factor <- function(x, count) {
   if (count == 1 && !missing(x) && is_long_factor(x)) {
-    where_it_pays(x, weight = 8, device = base::unique(distinct_values(x)))
+    where_it_pays(x, weight = 8, device = base::unique(distinct_codes(x)))
   }
 }
 
@@ -47,4 +47,4 @@ refactor <- function(name, x, frame = parent.frame()) {
 
 with_levels_of <- function(codes, x) structure(codes, levels = levels(x), class = class(x))
 
-distinct_values <- function(x) with_levels_of(fetch(unique(cpp_convert(bare(x), "integer"))), x)
+distinct_codes <- function(x) with_levels_of(fetch(unique(cpp_convert(bare(x), "integer"))), x)

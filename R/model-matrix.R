@@ -14,7 +14,7 @@ define_core("stats", "modelmatrix", function(terms, frame) {
     coding <- term_coding(terms, frame)
     widths <- base::rle(attr(empty, "assign"))
     blocks <- lapply(widths$values, function(term) {
-      if (term == 0) 1 else term_columns(frame, coding[, term], rows)
+      if (term == 0) 1 else columns_of_term(frame, coding[, term], rows)
     })
     sizes <- as.double(rows) * widths$lengths
     if (any(lengths(blocks) != sizes & widths$values > 0)) decline("the terms are irregular")
@@ -72,7 +72,7 @@ term_coding <- function(terms, frame) {
 }
 
 # The products of one column from each variable of a term. The first variable's change fastest.
-term_columns <- function(frame, coding, rows) {
+columns_of_term <- function(frame, coding, rows) {
   product <- NULL
   for (k in which(coding > 0)) {
     x <- frame[[k]]
