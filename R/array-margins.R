@@ -29,7 +29,7 @@ check_margin <- function(margin, x, name) {
 }
 
 define(c("rowSums", "colSums", "rowMeans", "colMeans"), "Margins",
-  via = "mask",
+  via = "mask", scoped = quote(frames_as_matrices(x)),
   device = function(x, na.rm = FALSE, dims = 1L, ...) {
     rank <- length(dim(x))
     if (rank < 2) abort("shape", "`x` must be an array of at least two dimensions.")

@@ -2,6 +2,7 @@
 
 define(c("cov", "cor"), "Association", "stats",
   via = "mask", on = c("x", "y"), forces = c("use", "method", "y", "x"),
+  scoped = quote(frames_as_matrices(x, y)),
   before = quote({
     method <- as_users_call(match.arg(method))
     if (is.data.frame(x)) x <- check_data(x, "x")

@@ -47,7 +47,7 @@ distance <- function(x, y, method = "euclidean", p = 2) {
 metrics <- c("euclidean", "maximum", "manhattan", "canberra", "binary", "minkowski", "sqEuclidean")
 
 define("dist", "Distances", "stats",
-  via = "mask", forces = c("method", "x"), grows = TRUE,
+  via = "mask", forces = c("method", "x"), grows = TRUE, scoped = quote(frames_as_matrices(x)),
   direct = function(x, method = "euclidean", diag = FALSE, upper = FALSE, p = 2) {
     method <- check_metric(method, setdiff(metrics, "sqEuclidean"))
     power <- check_power(p, method)

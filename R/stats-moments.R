@@ -2,6 +2,7 @@
 
 define("var", "Moments", "stats",
   via = "mask", on = c("x", "y"), forces = c("na.rm", "use", "x", "y"),
+  scoped = quote(frames_as_matrices(x, y)),
   before = quote({
     na.rm <- check_flag(na.rm, "na.rm")
     if (!missing(use) || !is.null(y) || is.matrix(x)) {

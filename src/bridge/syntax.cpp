@@ -110,7 +110,8 @@ SEXP parent_of(SEXP environment) { return R_ParentEnv(environment); }
 
 bool is_in_package(SEXP environment, std::string_view package) {
   SEXP home = Rf_topenv(R_NilValue, environment);
-  return R_IsNamespaceEnv(home) != FALSE && CHAR(STRING_ELT(R_NamespaceEnvSpec(home), 0)) == package;
+  return R_IsNamespaceEnv(home) != FALSE &&
+         CHAR(STRING_ELT(R_NamespaceEnvSpec(home), 0)) == package;
 }
 
 SEXP symbol_of(const std::string& name) {

@@ -126,7 +126,8 @@ NodePtr uploaded(SEXP x, Type type) {
 
   std::list<Upload>& uploads = state().uploads;
   if (const auto known = find_upload(vector); known != uploads.end()) {
-    const bool is_sure = known->is_checked && !state().unseen && static_cast<double>(values.length) > state().changeable_length;
+    const bool is_sure = known->is_checked && !state().unseen &&
+                         static_cast<double>(values.length) > state().changeable_length;
     if (is_sure || known->checksum == checksum(values, host::threads())) {
       known->is_checked = known->is_reused = true;
       uploads.splice(uploads.begin(), uploads, known);

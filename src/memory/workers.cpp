@@ -1,5 +1,9 @@
 #include "memory/workers.h"
 
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
 #include <condition_variable>
 #include <exception>
 #include <memory>
@@ -23,6 +27,9 @@ class Workers final : public Resource {
     wake_.notify_all();
     for (std::thread& thread : threads_) thread.join();
   }
+
+  // A forked child has none of the threads, so it neither uses nor joins them.
+  bool is_inherited() const { return getpid() != process_; }
 
   // R may run code that makes a transfer while another is polling for an interrupt.
   bool is_busy() const { return work_ != nullptr; }
@@ -68,6 +75,7 @@ class Workers final : public Resource {
     if (failure && (worker == 0 || !failure_)) failure_ = failure;
   }
 
+  const int process_ = getpid();
   std::mutex mutex_;
   std::condition_variable wake_;
   std::condition_variable idle_;
@@ -80,10 +88,8 @@ class Workers final : public Resource {
   std::exception_ptr failure_;
 };
 
-// A forked child has none of the threads, so it neither uses nor joins them. Transfers begin only
-// once the drivers have started, from when forks are noticed.
 void end_unless_forked(Workers* workers) {
-  if (!is_forked()) std::default_delete<Workers>()(workers);
+  if (!workers->is_inherited()) std::default_delete<Workers>()(workers);
 }
 
 }  // namespace
@@ -91,8 +97,19 @@ void end_unless_forked(Workers* workers) {
 void share_among_threads(int count, const std::function<void(int)>& work) {
   if (count <= 1 || is_forked()) return work(0);
   static const std::unique_ptr<Workers, void (*)(Workers*)> workers(new Workers, end_unless_forked);
-  if (workers->is_busy()) return work(0);
+  if (workers->is_inherited() || workers->is_busy()) return work(0);
   workers->run(count, work);
+}
+
+void share_chunks(std::size_t length, std::size_t chunk, int threads,
+                  const std::function<void(std::size_t first, std::size_t end)>& work) {
+  const std::size_t chunks = (length + chunk - 1) / chunk;
+  std::atomic<std::size_t> next = 0;
+  share_among_threads(static_cast<int>(std::min<std::size_t>(threads, chunks)), [&](int) {
+    for (std::size_t k = next++; k < chunks; k = next++) {
+      work(k * chunk, std::min(length, (k + 1) * chunk));
+    }
+  });
 }
 
 }  // namespace gpufuse

@@ -1,6 +1,8 @@
-// The host threads of transfers. They are kept, since starting them costs as much as moving 30 MB.
+// The host threads of transfers and long draws. They are kept, since starting them costs as much as
+// moving 30 MB.
 #pragma once
 
+#include <cstddef>
 #include <functional>
 
 namespace gpufuse {
@@ -9,5 +11,9 @@ namespace gpufuse {
 // has not begun when work(0) returns is left out, so the calls must share out their task as they
 // go. Waits for those that began, and rethrows an exception of any.
 void share_among_threads(int count, const std::function<void(int worker)>& work);
+
+// Calls work(first, end) for each run of `chunk` positions up to `length`, on up to `threads`.
+void share_chunks(std::size_t length, std::size_t chunk, int threads,
+                  const std::function<void(std::size_t first, std::size_t end)>& work);
 
 }  // namespace gpufuse

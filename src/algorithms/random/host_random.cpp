@@ -1,10 +1,13 @@
 #include "algorithms/random/host_random.h"
 
+#include <atomic>
 #include <climits>
 #include <map>
 
 #include "algorithms/random/host_dialect.h"
 #include "backend/error.h"
+#include "memory/host.h"
+#include "memory/workers.h"
 
 namespace gpufuse {
 namespace dialect {
@@ -64,6 +67,21 @@ Generator generator_named(const std::string& name) {
 }  // namespace
 }  // namespace dialect
 
+namespace {
+
+// Each value depends only on its position, so threads can share a long draw.
+template <typename Draw>
+void draw_each(Index length, Draw draw) {
+  constexpr Index kChunk = 1 << 13;
+  const auto draw_run = [&](std::size_t first, std::size_t end) {
+    for (std::size_t i = first; i < end; ++i) draw(static_cast<Index>(i));
+  };
+  if (length <= kChunk) return draw_run(0, length);
+  share_chunks(length, kChunk, host::threads(), draw_run);
+}
+
+}  // namespace
+
 bool generate_on_host(const std::string& name, std::uint64_t key,
                       const std::vector<std::vector<double>>& parameters, bool as_float,
                       double* out, Index length, std::uint64_t first) {
@@ -73,12 +91,12 @@ bool generate_on_host(const std::string& name, std::uint64_t key,
     const double value = values[values.size() == 1 ? 0 : i % values.size()];
     return as_float ? static_cast<float>(value) : value;
   };
-  bool invalid = false;
-  for (Index i = 0; i < length; ++i) {
+  std::atomic<bool> invalid = false;
+  draw_each(length, [&](Index i) {
     out[i] = generator(
         {static_cast<Index>(first + i), key, at(parameters.front(), i), at(parameters.back(), i)});
-    invalid = invalid || std::isnan(out[i]);
-  }
+    if (std::isnan(out[i])) invalid = true;
+  });
   return invalid;
 }
 
@@ -90,10 +108,10 @@ Index shuffle_side(Index population) { return dialect::gf_shuffle_side(populatio
 
 void sample_on_host(std::uint64_t key, Index population, bool replace, double* out, Index length) {
   const auto side = static_cast<std::uint32_t>(shuffle_side(population));
-  for (Index i = 0; i < length; ++i) {
+  draw_each(length, [&](Index i) {
     out[i] = 1 + static_cast<double>(replace ? dialect::gf_random_below(key, i, population)
                                              : dialect::gf_shuffled(key, i, population, side));
-  }
+  });
 }
 
 void sample_in_stream(std::uint64_t key, std::uint64_t first, Index population, bool replace,

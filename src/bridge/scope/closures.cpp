@@ -137,7 +137,7 @@ SEXP run_record(const Record& record, SEXP parameters, SEXP env, const Caller& c
     return nullptr;
   }
   const Verdict verdict = judge(caller.site, &record, operands);
-  if (verdict == Verdict::stay) return nullptr;
+  if (verdict == Verdict::stay || has_other_method(record, env)) return nullptr;
   SEXP call = PROTECT(Rf_eval(PROTECT(Rf_lang1(own_call)), env));
   SEXP value =
       attempt({caller.site, &record, operands, verdict, call, caller.is_users}, record.form, env);
@@ -298,6 +298,7 @@ SEXP run_closure(SEXP f, SEXP call, const Frame& frame, Site* site) {
   f = unmasked(f);
   if (TYPEOF(f) != CLOSXP) return run_primitive(f, call, frame, site);
   spend(2);
+  const Record* record = record_of(f);
   Visit visit(site, frame.env);
   const bool is_followed = visit.is_followed();
   const auto call_of = [&](SEXP callee, bool hands_over) {
@@ -305,7 +306,7 @@ SEXP run_closure(SEXP f, SEXP call, const Frame& frame, Site* site) {
     return code_for_call(call, site, hands_over);
   };
   SEXP value = nullptr;
-  if (can_follow(f) && (is_followed || record_of(f) != nullptr)) {
+  if (can_follow(f) && (is_followed || record != nullptr)) {
     Site* own = site_of(R_ClosureExpr(f));
     SEXP body = body_of(f, own);
     SEXP copy = with_body(f, own->get(Site::kBodyThunk), VECTOR_ELT(body, kFollowedParameters));
@@ -317,7 +318,7 @@ SEXP run_closure(SEXP f, SEXP call, const Frame& frame, Site* site) {
     value = unseen([&] { return Rf_eval(call_of(f, false), frame.env); });
   }
   finish_dispatch();
-  if (const Record* record = record_of(f); record != nullptr && record->grows) earn(size_of(value));
+  if (record != nullptr && record->grows) earn(size_of(value));
   visit.end();
   notice(value);
   return value;

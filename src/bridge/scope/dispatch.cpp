@@ -35,6 +35,12 @@ bool bind_copy(SEXP name, SEXP f, SEXP home) {
   return copy != f;
 }
 
+SEXP method_name(const char* generic, const char* kind) {
+  char joined[512];
+  std::snprintf(joined, sizeof joined, "%s.%s", generic, kind);
+  return Rf_install(joined);
+}
+
 // In the order of ?UseMethod. It leaves out the search path, as R does.
 SEXP find_method(SEXP name, SEXP caller, SEXP home) {
   static SEXP table_name = Rf_install(".__S3MethodsTable__.");
@@ -59,9 +65,7 @@ SEXP dispatch_among(const char* generic, SEXP home, SEXP classes, SEXP running, 
   SEXP method = nullptr;
   for (R_xlen_t k = 0; method == nullptr && k <= XLENGTH(classes); ++k) {
     const char* kind = k < XLENGTH(classes) ? Rf_translateChar(STRING_ELT(classes, k)) : "default";
-    char joined[512];
-    std::snprintf(joined, sizeof joined, "%s.%s", generic, kind);
-    name = Rf_install(joined);
+    name = method_name(generic, kind);
     method = find_method(name, caller, home);
     if (method != nullptr && TYPEOF(method) == CLOSXP && R_ClosureExpr(method) == running) {
       method = nullptr;
@@ -145,6 +149,19 @@ SEXP follow_method(const char* generic, SEXP x, SEXP call, SEXP env) {
   return dispatch(generic, R_BaseEnv, x, env, call, env);
 }
 
+bool has_other_method(const Record& record, SEXP env) {
+  static SEXP parent_frame = base_function("parent.frame");
+  SEXP home = parent_of(env);
+  SEXP caller = evaluate_new(Rf_lang1(parent_frame), env);
+  for (const char* kind : {"matrix", "array", "double", "integer", "logical", "numeric"}) {
+    SEXP method = find_method(method_name(CHAR(STRING_ELT(record.name, 0)), kind), caller, home);
+    if (method != nullptr && TYPEOF(method) == CLOSXP && is_users(environment_of(method))) {
+      return true;
+    }
+  }
+  return false;
+}
+
 void finish_dispatch() {
   SEXP home = VECTOR_ELT(pending(), kHome);
   if (home == R_NilValue) return;
@@ -167,13 +184,21 @@ SEXP follow_calls_of(SEXP name, SEXP call, SEXP env) {
 void stop_following(SEXP env, SEXP code) {
   static SEXP own_call = base_function("sys.call");
   static SEXP parent_frame = base_function("parent.frame");
-  SEXP name = CAR(evaluate_new(Rf_lang1(own_call), env));
+  SEXP call = evaluate_new(Rf_lang1(own_call), env);
+  SEXP name = CAR(call);
   SEXP caller = evaluate_new(Rf_lang1(parent_frame), env);
-  if (TYPEOF(name) != SYMSXP || parent_of(caller) != R_BaseNamespace) return;
-  SEXP f = find_function(name, caller, caller);
+  if (parent_of(caller) != R_BaseNamespace) return;
+  // mapply() makes one call, which holds the function itself.
+  SEXP f = TYPEOF(name) == SYMSXP ? find_function(name, caller, caller) : name;
   if (f == nullptr || TYPEOF(f) != CLOSXP || R_ClosureExpr(f) != R_BytecodeExpr(code)) return;
-  Rf_defineVar(name, PROTECT(with_body(f, code)), caller);
-  UNPROTECT(1);
+  PROTECT(call);
+  SEXP original = PROTECT(with_body(f, code));
+  if (name == f) {
+    SETCAR(call, original);
+  } else {
+    Rf_defineVar(name, original, caller);
+  }
+  UNPROTECT(2);
   set_caller_unseen(true);
 }
 

@@ -92,12 +92,16 @@ SEXP run_in_scope(SEXP /*call*/, SEXP /*op*/, SEXP arguments, SEXP /*frame*/) {
     return R_NilValue;
   });
   set_in_scope(true);
-  return finally([=] { return run(code, {env}); },
-                 [] {
-                   finish_dispatch();
-                   set_in_scope(false);
-                   close_sites();
-                 });
+  const auto body = [](void* both) {
+    return run(VECTOR_ELT(static_cast<SEXP>(both), 0), {VECTOR_ELT(static_cast<SEXP>(both), 1)});
+  };
+  const auto cleanup = [](void* /*unused*/, Rboolean /*has_jumped*/) {
+    finish_dispatch();
+    set_in_scope(false);
+    close_sites();
+  };
+  // Under the context of finally(), R would not name the call of an unknown function.
+  return R_UnwindProtect(body, CADR(arguments), cleanup, nullptr, nullptr);
 }
 
 SEXP thunk_of(SEXP code) {

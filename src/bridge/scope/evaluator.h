@@ -77,7 +77,9 @@ SEXP run_use_method(SEXP call, const Frame& frame);
 SEXP run_next_method(SEXP call, SEXP env);
 // Evaluates `call` in `env`, where R will look for a method of base R's `generic` for x.
 SEXP follow_method(const char* generic, SEXP x, SEXP call, SEXP env);
-// Removes any trace of those two. It must run before other code does.
+// Whether the record's function, running in `env`, may reach a user's method for plain numbers.
+bool has_other_method(const Record& record, SEXP env);
+// Removes any trace of a followed method. It must run before other code does.
 void finish_dispatch();
 // Evaluates `call` in `env`, where R will call the function in the variable `name`.
 SEXP follow_calls_of(SEXP name, SEXP call, SEXP env);

@@ -18,8 +18,14 @@ std::thread::id r_thread;
 
 // Any other caller of fork() is about to start a program, and may not expect R to run.
 [[maybe_unused]] void before_fork() {
-  if (std::this_thread::get_id() != r_thread || is_forked()) return;
-  if (!is_in_package(R_GetCurrentEnv(), "parallel")) return;
+  if (std::this_thread::get_id() != r_thread) return;
+  prepare_for_fork(R_GetCurrentEnv());
+}
+
+}  // namespace
+
+void prepare_for_fork(SEXP env) {
+  if (!is_in_package(env, "parallel")) return;
   const auto download = [](void* /*unused*/) {
     at_edge([] {
       if (has_waiting_values()) host::collect_garbage(true);
@@ -27,10 +33,8 @@ std::thread::id r_thread;
       return R_NilValue;
     });
   };
-  R_ToplevelExec(download, nullptr);
+  if (!is_forked()) R_ToplevelExec(download, nullptr);
 }
-
-}  // namespace
 
 void watch_for_forks() {
   if (r_thread != std::thread::id()) return;

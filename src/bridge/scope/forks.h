@@ -2,9 +2,13 @@
 // that wait there are downloaded.
 #pragma once
 
+#include "bridge/edge.h"
+
 namespace gpufuse::scope {
 
 // Call on R's thread, once the drivers have started: their own preparations then come after ours.
 void watch_for_forks();
+// Downloads them now, if the C code that is called from `env` may fork.
+void prepare_for_fork(SEXP env);
 
 }  // namespace gpufuse::scope

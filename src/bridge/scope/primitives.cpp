@@ -4,6 +4,7 @@
 #include "bridge/array.h"
 #include "bridge/labels.h"
 #include "bridge/scope/arguments.h"
+#include "bridge/scope/forks.h"
 #include "bridge/scope/report.h"
 #include "bridge/syntax.h"
 
@@ -42,6 +43,7 @@ void meet_device_array(const Record* record, SEXP copy) {
 SEXP call_foreign_code(SEXP copy, SEXP env, double longest) {
   const auto evaluate = [=] { return Rf_eval(copy, env); };
   if (longest >= large_size()) note_stayed(kCompiledCode);
+  prepare_for_fork(env);
   if (!is_in_package(env, "stats")) return unseen(evaluate);
   const double before = set_changeable_length(longest);
   SEXP value = evaluate();

@@ -1,0 +1,34 @@
+# Whole programs inside with_gpu(), with nothing wrapped.
+for (package in c("MASS", "boot", "Matrix")) skip_if_not_installed(package)
+allow_host_route(teardown_env())
+cases <- load_workloads()
+sys.source(test_path("cases", "jobs.R"), cases)
+
+for (name in names(cases$workloads)) {
+  test_that(paste("the workload", name, "gives base R's answers"), {
+    workload <- cases$workloads[[name]]
+    inputs <- withr::with_preserve_seed(workload$data(1))
+    want <- observe(do.call(workload$run, inputs))
+    launches <- count("launches", got <- observe(with_gpu(do.call(workload$run, inputs))))
+    expect_same_warnings(got, want)
+    expect_lte(cases$workload_error(got$value, want$value), workload$tolerance)
+    expect_identical(launches > 0, has_device)
+  })
+}
+
+for (name in names(cases$jobs)) {
+  test_that(paste("the job", name, "gives base R's answers"), {
+    job <- cases$jobs[[name]]
+    inputs <- withr::with_preserve_seed(job$inputs(0.01))
+    run <- function() with_gpu(do.call(job$run, inputs))
+    launches <- count("launches", got <- withr::with_seed(1, run()))
+    # Draws may come from the device's stream, which they also do when all work stays in R.
+    want <- withr::with_seed(1, if (isTRUE(job$random)) {
+      withr::with_options(list(gpufuse.min_length = Inf), run())
+    } else {
+      do.call(job$run, inputs)
+    })
+    expect_equal(got, want, tolerance = 1e-4)
+    expect_identical(launches > 0, has_device)
+  })
+}
