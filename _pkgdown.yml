@@ -6,6 +6,7 @@ reference:
     desc: Put data on the device, and find out what runs there.
     contents:
       - gpufuse-package
+      - with_gpu
       - gpuVector
       - gpufuse-functions
       - print.gpuArray

@@ -24,7 +24,7 @@
 #' @section Plain values:
 #' `x[]`, `as.vector()`, `as.numeric()` and `as.matrix()` give plain R objects, and
 #' `data.frame()` plain columns. R chooses the method of `c()` and `[` by the first argument, so
-#' `c(1, x)` and `host[x]` are plain too.
+#' outside [with_gpu()] `c(1, x)` and `host[x]` are plain too.
 #'
 #' @section Differences from a plain vector:
 #' * A device array has a class, which `class()`, `inherits()` and `identical()` see.

@@ -1,8 +1,9 @@
 #' gpufuse: run ordinary R code on a GPU
 #'
-#' Wrap data in [gpuVector()] or [gpuMatrix()] and keep the rest of the code. Element-wise work is
-#' lazy: it is fused into one kernel when a value is needed. [gpufuse-functions] lists what runs on
-#' the device; everything else reads the values through a download.
+#' Put a script in [with_gpu()], or wrap its data in [gpuVector()] or [gpuMatrix()], and keep the
+#' rest of the code. Element-wise work is lazy: it is fused into one kernel when a value is needed.
+#' [gpufuse-functions] lists what runs on the device; everything else reads the values through a
+#' download.
 #'
 #' @section Settings:
 #' | Setting | Default | Meaning |
@@ -12,7 +13,7 @@
 #' | `gpufuse.min_length` | by cost | Work on fewer elements runs in base R; 0 turns that off |
 #' | `gpufuse.memory_limit` | nearly all; half on a CPU | The most device memory, in bytes |
 #' | `gpufuse.max_steps` | 1e8 | Turns of loops after which a compiled function is stopped |
-#' | `gpufuse.threads` | the cores, up to 16 | Host threads for transfers |
+#' | `gpufuse.threads` | the cores, up to 16 | Host threads for transfers and long draws |
 #'
 #' @section Where work runs:
 #' Opening a device and compiling take time, so work is placed by its cost. Setting
@@ -27,7 +28,8 @@
 #' Work in the middle row moves at once if an operand is on the device, or if `gpufuse.fallback` is
 #' not `"allow"`. Times are estimated, so a script is placed in the same way on every run, but
 #' results may change in their last bits when its work moves. Searches, evaluators, your own kernels
-#' and [gpu_canny()] use the device at any size.
+#' and [gpu_canny()] use the device at any size. Inside [with_gpu()], the middle row holds for larger
+#' work too, and plain data move once the time saved on them would pay for their upload.
 #'
 #' The *host route* fetches the operands, calls base R and wraps the result again. It serves
 #' machines with no device, doubles on a device without double precision, and operands such as

@@ -10,7 +10,9 @@
 #'
 #' Variables are assigned where they would be without `with_gpu()`, and errors and warnings are R's
 #' own. Results are plain R values, although a long one may wait on the device until something reads
-#' it. Sums may differ from base R's in their last digits.
+#' it. Sums may differ from base R's in their last digits, and eigenvectors, singular vectors and
+#' principal components in their signs. A warning that depends on values, such as "NaNs produced",
+#' follows the rules in [gpufuse-package].
 #'
 #' @section Random numbers:
 #' [set.seed()] gives the same numbers on any device or none. A draw of 100,000 values or more has

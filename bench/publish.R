@@ -2,9 +2,10 @@
 #
 #   Rscript bench/publish.R [CSV]
 #
-# A run of the default rows replaces bench/results/arrays.csv, and one of `first-use workloads`
-# replaces bench/results/programs.csv. The README, docs/performance.md and man/figures/speed.png are
-# then written from those two files. Each table comes from one of them, so runs are never mixed.
+# A run of the default rows replaces bench/results/arrays.csv, one of `first-use workloads` replaces
+# programs.csv there, and one of `jobs` replaces jobs.csv. The README, docs/performance.md and
+# man/figures/speed.png are then written from those files. Each table comes from one of them, so
+# runs are never mixed.
 
 for (file in c("rows", "results", "tables")) source(sprintf("bench/%s.R", file))
 
@@ -12,7 +13,7 @@ headline <- c("dnorm-host", "loglik", "median", "sort", "gemm", "solve", "svd", 
 
 markdown_table <- function(table) {
   line <- function(cells) paste("|", paste(cells, collapse = " | "), "|")
-  words <- colnames(table) %in% c("Row", "Work", "Size", "Call", "Program", "Left on the host")
+  words <- colnames(table) %in% c("Row", "Work", "Size", "Call", "Program", "Job", "Left on the host")
   c(line(colnames(table)), line(ifelse(words, "---", "---:")), apply(table, 1, line))
 }
 
@@ -81,13 +82,14 @@ local({
   if (length(given) > 1) stop("Give the file of one run.", call. = FALSE)
   rows <- load_rows()
   fresh <- !vapply(rows, function(row) is.null(row$fresh), NA)
-  paths <- c(arrays = "bench/results/arrays.csv", programs = "bench/results/programs.csv")
-  runs <- lapply(paths, read_results)
+  paths <- vapply(c("arrays", "programs", "jobs"), sprintf, "", fmt = "bench/results/%s.csv")
+  runs <- lapply(paths[file.exists(paths)], read_results)
   if (length(given) == 1) {
     results <- read_results(given)
     if (any(results$scale != 1)) stop("Only a run at full size is published.", call. = FALSE)
     kind <- unique(ifelse(results$row %in% names(rows)[!fresh], "arrays", "programs"))
-    if (length(kind) > 1) stop("Run `first-use workloads` apart from other rows.", call. = FALSE)
+    if (all(startsWith(results$row, "job-"))) kind <- "jobs"
+    if (length(kind) > 1) stop("Run `jobs`, and `first-use workloads`, apart.", call. = FALSE)
     runs[[kind]] <- results
   }
 
@@ -99,7 +101,8 @@ local({
       `array setup` = describe_setup(runs$arrays),
       arrays = array_table(rows[compared], runs$arrays),
       `own code` = array_table(rows[described & !compared & !fresh], runs$arrays),
-      `program setup` = describe_setup(runs$programs)
+      `program setup` = describe_setup(runs$programs),
+      `job setup` = describe_setup(runs$jobs), jobs = job_table(rows, runs$jobs)
     ),
     program_tables(rows[fresh], runs$programs)
   ))

@@ -61,6 +61,16 @@ array_table <- function(rows, results) {
   if (!is.null(table)) table[, colSums(table != "-") > 0, drop = FALSE]
 }
 
+job_table <- function(rows, results) {
+  table_of(rows[startsWith(names(rows), "job-")], results, function(row, ms) {
+    first <- row_times(results, paste0(row$name, "-first"))
+    c(
+      Job = sub("^job-", "", row$name), `Base R` = ms_cell(ms$base), First = ms_cell(first$cuda),
+      Later = ms_cell(ms$cuda), `Later against base R` = ratio_cell(ms$cuda, ms$base)
+    )
+  })
+}
+
 program_tables <- function(rows, results) {
   named <- function(prefix) rows[startsWith(names(rows), prefix)]
   program <- function(row) sub("^program-[a-z]+-", "", row$name)

@@ -68,7 +68,7 @@ without gpufuse, with the same results, errors and order of evaluation.
 
 \code{x[]}, \code{as.vector()}, \code{as.numeric()} and \code{as.matrix()} give plain R objects, and
 \code{data.frame()} plain columns. R chooses the method of \code{c()} and \code{[} by the first argument, so
-\code{c(1, x)} and \code{host[x]} are plain too.
+outside \code{\link[=with_gpu]{with_gpu()}} \code{c(1, x)} and \code{host[x]} are plain too.
 }
 
 \section{Differences from a plain vector}{

@@ -6,9 +6,10 @@
 \alias{gpufuse-package}
 \title{gpufuse: run ordinary R code on a GPU}
 \description{
-Wrap data in \code{\link[=gpuVector]{gpuVector()}} or \code{\link[=gpuMatrix]{gpuMatrix()}} and keep the rest of the code. Element-wise work is
-lazy: it is fused into one kernel when a value is needed. \link{gpufuse-functions} lists what runs on
-the device; everything else reads the values through a download.
+Put a script in \code{\link[=with_gpu]{with_gpu()}}, or wrap its data in \code{\link[=gpuVector]{gpuVector()}} or \code{\link[=gpuMatrix]{gpuMatrix()}}, and keep the
+rest of the code. Element-wise work is lazy: it is fused into one kernel when a value is needed.
+\link{gpufuse-functions} lists what runs on the device; everything else reads the values through a
+download.
 }
 \section{Settings}{
 \tabular{lll}{
@@ -18,7 +19,7 @@ the device; everything else reads the values through a download.
    \code{gpufuse.min_length} \tab by cost \tab Work on fewer elements runs in base R; 0 turns that off \cr
    \code{gpufuse.memory_limit} \tab nearly all; half on a CPU \tab The most device memory, in bytes \cr
    \code{gpufuse.max_steps} \tab 1e8 \tab Turns of loops after which a compiled function is stopped \cr
-   \code{gpufuse.threads} \tab the cores, up to 16 \tab Host threads for transfers \cr
+   \code{gpufuse.threads} \tab the cores, up to 16 \tab Host threads for transfers and long draws \cr
 }
 }
 
@@ -36,7 +37,8 @@ Opening a device and compiling take time, so work is placed by its cost. Setting
 Work in the middle row moves at once if an operand is on the device, or if \code{gpufuse.fallback} is
 not \code{"allow"}. Times are estimated, so a script is placed in the same way on every run, but
 results may change in their last bits when its work moves. Searches, evaluators, your own kernels
-and \code{\link[=gpu_canny]{gpu_canny()}} use the device at any size.
+and \code{\link[=gpu_canny]{gpu_canny()}} use the device at any size. Inside \code{\link[=with_gpu]{with_gpu()}}, the middle row holds for larger
+work too, and plain data move once the time saved on them would pay for their upload.
 
 The \emph{host route} fetches the operands, calls base R and wraps the result again. It serves
 machines with no device, doubles on a device without double precision, and operands such as

@@ -24,7 +24,9 @@ function is listed there. \code{\link[=gpu_profile]{gpu_profile()}} shows what r
 
 Variables are assigned where they would be without \code{with_gpu()}, and errors and warnings are R's
 own. Results are plain R values, although a long one may wait on the device until something reads
-it. Sums may differ from base R's in their last digits.
+it. Sums may differ from base R's in their last digits, and eigenvectors, singular vectors and
+principal components in their signs. A warning that depends on values, such as "NaNs produced",
+follows the rules in \link{gpufuse-package}.
 }
 \section{Random numbers}{
 

@@ -31,7 +31,15 @@ fit_normal <- function(x) {
   optim(c(0, 1), function(p) -sum(dnorm(x, p[1], exp(p[2]), log = TRUE)))$par
 }
 
+# A script with nothing wrapped: a logistic regression, and a test from another package's R code.
+analyse <- function(people) {
+  fit <- glm(ill ~ age + region, binomial, people)
+  c(coef(fit), t.test(residuals(fit), people$age / 50 - 1)$statistic)
+}
+
 set.seed(1)
+people <- data.frame(age = rnorm(if (on_gpu) 2e6 else 2e5, 50, 10), region = gl(8, 1))
+people$ill <- rbinom(nrow(people), 1, plogis(people$age / 20 - 3))
 grid <- 1:1e7 / 1e6
 draws <- rnorm(if (on_gpu) 4e6 else 1e6, mean = 3, sd = 2)
 x <- gpuVector(draws)
@@ -41,6 +49,11 @@ A <- gpuMatrix(host_matrix)
 
 cat(sprintf("\n%-46s %10s %10s %9s  %s\n", "Job", "base R ms", "gpufuse ms", "speed-up", "answer"))
 agreements <- c(
+  compare(
+    sprintf("with_gpu() of glm() and t.test(), %.0e rows", nrow(people)),
+    function() analyse(people), function() with_gpu(analyse(people)),
+    tolerance = 1e-8
+  ),
   compare(
     "gpu_dnorm(), 1e+07 values, host in and out",
     function() stats::dnorm(grid), function() gpu_dnorm(grid)

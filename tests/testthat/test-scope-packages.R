@@ -40,7 +40,8 @@ test_that("a package needs only to import gpufuse", {
   source <- withr::local_tempdir()
   library <- withr::local_tempdir()
   dir.create(file.path(source, "R"))
-  write.dcf(list(Package = "client", Version = "1", Imports = "gpufuse"), file.path(source, "DESCRIPTION"))
+  fields <- list(Package = "client", Version = "1.0", Imports = "gpufuse")
+  write.dcf(fields, file.path(source, "DESCRIPTION"))
   writeLines("export(spread)", file.path(source, "NAMESPACE"))
   writeLines(con = file.path(source, "R", "spread.R"), c(
     "squares <- function(x) (x - mean(x))^2",

@@ -46,14 +46,15 @@ bool push_body(const void* marker) {
   return true;
 }
 
-bool mentions_c_code(SEXP code) {
-  static SEXP names[] = {Rf_install(".Call"), Rf_install(".External"), Rf_install(".External2"),
-                         Rf_install(".C"), Rf_install(".Fortran")};
+bool calls_any(SEXP code, std::initializer_list<std::string_view> names) {
   if (TYPEOF(code) != LANGSXP) return false;
   R_CheckStack();
-  if (std::find(std::begin(names), std::end(names), CAR(code)) != std::end(names)) return true;
+  if (TYPEOF(CAR(code)) == SYMSXP &&
+      std::find(names.begin(), names.end(), CHAR(PRINTNAME(CAR(code)))) != names.end()) {
+    return true;
+  }
   for (; code != R_NilValue; code = CDR(code)) {
-    if (mentions_c_code(CAR(code))) return true;
+    if (calls_any(CAR(code), names)) return true;
   }
   return false;
 }
@@ -263,13 +264,16 @@ SEXP body_of(SEXP f, Site* site) {
   SET_VECTOR_ELT(body, kSource, R_ClosureExpr(f));
   SET_VECTOR_ELT(body, kNative, code_of(f));
   SET_VECTOR_ELT(body, kParameters, formals_of(f));
-  // A record is found by its function's parameters.
+  // A record is found by its function's parameters, and some functions read their own.
+  const bool keeps_defaults =
+      record != nullptr || calls_any(R_ClosureExpr(f), {"formals", "sys.function"});
   SET_VECTOR_ELT(body, kFollowedParameters,
-                 record != nullptr ? formals_of(f) : with_followed_defaults(formals_of(f)));
+                 keeps_defaults ? formals_of(f) : with_followed_defaults(formals_of(f)));
   SET_VECTOR_ELT(body, kRecord,
                  R_MakeExternalPtr(const_cast<Record*>(record), R_NilValue, R_NilValue));
   site->set(Site::kBodyThunk, make_thunk(R_ClosureExpr(f), address, body));
-  site->calls_c_code = mentions_c_code(R_ClosureExpr(f));
+  site->calls_c_code =
+      calls_any(R_ClosureExpr(f), {".Call", ".External", ".External2", ".C", ".Fortran"});
   return body;
 }
 
