@@ -83,7 +83,9 @@ shape_as_applied <- function(result, x, margin) {
 apply_compiled <- function(slices, FUN, arguments) {
   twin <- attr(FUN, "gpufuse_twin") %else% list(f = FUN, arguments = arguments, original = FUN)
   run <- function(packed) {
-    watched(function(watch) run_slices(twin$original, slices, arguments, twin$stream, packed, watch))
+    watched(function(watch) {
+      run_slices(twin$original, slices, arguments, twin$stream, packed, watch)
+    })
   }
   delayedAssign("on_host", bind_on_host(twin))
   in_r <- function(i) {

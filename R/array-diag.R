@@ -10,7 +10,7 @@ define("diag", "Building",
     if (length(dim(x)) > 2) abort("shape", "'x' is an array, but not one-dimensional.")
     # A single number is the order of an identity matrix.
     if (!is.matrix(x) && length(x) == 1 && nargs() == 1) {
-      return(identity_matrix(fetch(x)))
+      return(diag_of_order(fetch(x)))
     }
   }),
   cost = moving(work = if (is.matrix(x)) 0 else prod(diagonal_extents(x, nrow, ncol))),
@@ -45,7 +45,7 @@ define("diag", "Building",
   }
 )
 
-identity_matrix <- function(order) {
+diag_of_order <- function(order) {
   size <- if (is.numeric(order) && isTRUE(order >= 1 && order < 2^26)) floor(order) else 0
   route(list(), with_diagonal(1, c(size, size), FALSE), base::diag(order), size^2, weight = 1)
 }

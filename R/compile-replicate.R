@@ -45,7 +45,8 @@ gpu_replicate <- function(n, expr, simplify = "array") {
   on_device <- function(made, limits) {
     in_r <- function(i) if (i <= made$done) made$values[[i]] else replicates(i, i)[[1]]
     run <- function(packed) {
-      watched(function(watch) cpp_map_function(f, list(), n, NULL, twin$stream, packed, watch), limits)
+      run <- function(watch) cpp_map_function(f, list(), n, NULL, twin$stream, packed, watch)
+      watched(run, limits)
     }
     result <- labelled_as_first(f, make_calls(f, run, in_r, isFALSE(simplify)), in_r)
     shape_as_replicated(result, n, simplify)

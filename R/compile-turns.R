@@ -16,22 +16,25 @@ memory_of <- function(code) {
   if (is.null(loop_memories$table) || utils::numhash(loop_memories$table) > 1000) {
     loop_memories$table <- utils::hashtab("address")
   }
-  utils::gethash(loop_memories$table, code) %else%
-    utils::sethash(loop_memories$table, code, list2env(list(spent = 0, needed = 0, has_gained = FALSE)))
+  utils::gethash(loop_memories$table, code) %else% utils::sethash(
+    loop_memories$table, code, list2env(list(spent = 0, needed = 0, has_gained = FALSE))
+  )
 }
 
 # Makes turns in R, in ever larger batches, until the device takes the loop or cannot.
 #
 # `in_r(first, last, follows)` makes those turns and lists their values. `on_device(made, limits)`
-# gets the `values` of the turns that are `done`, and limits for watched(), and may decline(). Whatever it computes, the
-# device spends `overhead` seconds on a turn. R makes at least `fewest` turns.
+# gets the `values` of the turns that are `done`, and limits for watched(), and may decline().
+# Whatever it computes, the device spends `overhead` seconds on a turn. R makes at least `fewest`
+# turns.
 #
 # Returns the `values` of the turns that are `done`, and either the `result` of on_device() or the
 # `reason` why R must make the rest. That is "" if the loop is too short to gain.
 start_loop <- function(count, memory, in_r, on_device, overhead = 0, fewest = 0) {
   if (!is.null(getOption("gpufuse.min_length"))) {
     made <- list(values = in_r(1, fewest, FALSE), done = fewest)
-    return(c(made, if (is_small(NULL, work = count)) list(reason = "") else try_device(on_device, made)))
+    stays <- is_small(NULL, work = count)
+    return(c(made, if (stays) list(reason = "") else try_device(on_device, made)))
   }
   values <- list()
   done <- spent <- 0
@@ -93,9 +96,9 @@ compiling_seconds <- function(bytes) {
   if (gpu_device()$type == "cpu") 2 + 2e-4 * bytes else 0.3 + 2e-5 * bytes
 }
 
-# Calls `run(watch)`. The device tells `watch` the bytes of code that it is about to compile, or else
-# how many calls it has made, and then their count. With the `limits` of timed_try(), that declines
-# as soon as R would be faster. A progress bar appears after `patience` seconds.
+# Calls `run(watch)`. The device tells `watch` the bytes of code that it is about to compile, or
+# else how many calls it has made, and then their count. With the `limits` of timed_try(), that
+# declines as soon as R would be faster. A progress bar appears after `patience` seconds.
 watched <- function(run, limits = NULL, patience = if (interactive()) 2 else Inf) {
   if (is.null(limits) && patience == Inf) {
     return(run(NULL))

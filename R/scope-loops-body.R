@@ -1,7 +1,7 @@
 # The body of a `for` loop as a compiled function of its index.
 #
-# A turn works on its own part of each result, which starts with the values that are there. It returns
-# those parts, and flags that say what it has assigned.
+# A turn works on its own part of each result, which starts with the values that are there. It
+# returns those parts, and flags that say what it has assigned.
 
 # Makes the turns after the first `done` on the device, or declines. Returns the `parts` of the
 # results, for write_part(), and the turns that `failed`. `last_turns` are those that last assign
@@ -26,19 +26,20 @@ compute_turns <- function(loop, done, launch) {
   })
   if (!is.null(result$reason)) decline(result$reason)
   # Writing the results between two such turns takes about as long as a short turn.
-  if (length(result$failed) > (if (length(variables$shadowing) > 0) 0 else 100 + length(turns) / 20)) {
-    decline(result$reasons[1])
-  }
+  most_failed <- if (length(variables$shadowing) > 0) 0 else 100 + length(turns) / 20
+  if (length(result$failed) > most_failed) decline(result$reasons[1])
   read_turns(result, parts, variables, length(turns))
 }
 
-# Describes how a turn's part of a result is held. Its `kind` is "vector", "array", "frame", or "item"
-# for a value that is put in a list or in text. `whole` has the values that the parts start from.
+# Describes how a turn's part of a result is held. Its `kind` is "vector", "array", "frame", or
+# "item" for a value that is put in a list or in text. `whole` has the values that parts start from.
 part_of <- function(result, positions, number, loop) {
   name <- as.character(result$variable)
   holder <- get0(name, loop$scope)
   is_frame <- identical(oldClass(holder), "data.frame")
-  refuse <- function() decline(paste0("`", name, "` is not of a kind or a size that the device fills"))
+  refuse <- function() {
+    decline(paste0("`", name, "` is not of a kind or a size that the device fills"))
+  }
   x <- holder
   if (!is.null(result$field)) {
     if (!is.list(holder) || (is.object(holder) && !is_frame)) refuse()
@@ -49,30 +50,42 @@ part_of <- function(result, positions, number, loop) {
   part$grows <- !isTRUE(max(positions) <= room)
   if (part$grows && (result$rank > 1 || is_frame || loop$memory$variables$reads_shape)) refuse()
   accesses <- accesses_to(loop$call[[4]], result)
-  if (result$rank == 1 && !is.object(x) && (is.list(x) || is.character(x)) && !result$is_read) {
-    brackets <- unique(lapply(accesses, `[[`, 1))
-    if (length(brackets) > 1) refuse()
-    return(c(part, list(kind = "item", is_listed = is.list(x) && brackets[[1]] == quote(`[[`))))
+  held <- if (identical(oldClass(x), "data.frame")) {
+    frame_part(x, lapply(accesses, function(access) access[-(1:3)]), part)
+  } else if (!is.object(x)) {
+    if (is.numeric(x) || is.logical(x)) number_part(x, part) else item_part(x, accesses, part)
   }
-  if (identical(oldClass(x), "data.frame") && result$rank == 2 && result$side == 1) {
-    return(c(part, frame_as_matrix(x, lapply(accesses, function(access) access[-(1:3)]), result) %else% refuse()))
+  c(part, held %else% refuse())
+}
+
+# Each of the next three describes one kind of part, or gives NULL if `x` cannot be held so.
+
+number_part <- function(x, part) {
+  if (part$rank > 1) {
+    sides <- dim(x)[-part$side]
+    return(if (part$rank == length(dim(x))) list(kind = "array", whole = x, sides = sides))
   }
-  is_numbers <- (is.numeric(x) || is.logical(x)) && !is.object(x)
-  if (!is_numbers || (result$rank > 1 && result$rank != length(dim(x)))) refuse()
-  if (result$rank > 1) {
-    return(c(part, list(kind = "array", whole = x, sides = dim(x)[-result$side])))
+  if (!part$is_read) x <- as.vector(x)
+  if (part$grows) length(x) <- max(part$positions)
+  list(kind = "vector", whole = x)
+}
+
+item_part <- function(x, accesses, part) {
+  brackets <- unique(lapply(accesses, `[[`, 1))
+  if (part$rank == 1 && (is.list(x) || is.character(x)) && !part$is_read && length(brackets) == 1) {
+    list(kind = "item", is_listed = is.list(x) && brackets[[1]] == quote(`[[`))
   }
-  if (!result$is_read) x <- as.vector(x)
-  if (part$grows) length(x) <- max(positions)
-  c(part, list(kind = "vector", whole = x))
 }
 
 # A data frame's columns of doubles stand for a matrix, if the `subscripts` mean the same for that.
-frame_as_matrix <- function(x, subscripts, result) {
+frame_part <- function(x, subscripts, part) {
+  if (part$rank != 2 || part$side != 1) {
+    return(NULL)
+  }
   is_double <- vapply(x, function(column) is.double(column) && is_bare(column), NA)
   are <- function(test) all(vapply(subscripts, function(rest) test(rest[[1]]), NA))
   is_named <- are(is.character)
-  if (any(is_double) && (is_named || (all(is_double) && (!result$is_read || are(is.numeric))))) {
+  if (any(is_double) && (is_named || (all(is_double) && (!part$is_read || are(is.numeric))))) {
     whole <- matrix(unlist(x[is_double], use.names = FALSE), nrow(x))
     # With no names for rows, R would name a single cell by its column.
     dimnames(whole) <- list(NULL, names(x)[is_double])
@@ -102,6 +115,11 @@ has_flag <- function(part) part$grows || part$kind == "item"
 # And the part's type, unless that is surely double.
 has_type <- function(part) part$kind != "item" && !is.double(part$whole)
 
+# Subscripts that are empty, except for the `position` on the part's side.
+subscripts_of <- function(part, position) {
+  replace(rep(alist(, )[1], part$rank), part$side, list(position))
+}
+
 flag_of <- function(name) as.name(paste0(".has_", name))
 
 turn_function <- function(loop, parts) {
@@ -111,9 +129,10 @@ turn_function <- function(loop, parts) {
     home[[paste0(part$name, "_whole")]] <- part$whole
   }
   # A translation is found again by its code's address.
-  key <- toString(vapply(parts, function(part) paste(part$kind, has_flag(part), has_type(part)), ""))
+  key <- toString(lapply(parts, function(part) paste(part$kind, has_flag(part), has_type(part))))
   memory <- loop$memory
-  memory$functions[[key]] <- memory$functions[[key]] %else% turn_code(loop$call, parts, memory$variables)
+  memory$functions[[key]] <- memory$functions[[key]] %else%
+    turn_code(loop$call, parts, memory$variables)
   `environment<-`(memory$functions[[key]], home)
 }
 
@@ -122,11 +141,18 @@ turn_code <- function(call, parts, variables) {
   starts <- types <- numbers <- items <- list()
   for (part in parts) {
     name <- as.name(part$name)
-    subscripts <- replace(rep(alist(, )[1], part$rank), part$side, list(part$position))
-    start <- as.call(c(quote(`[`), as.name(paste0(name, "_whole")), subscripts, if (part$rank > 1) list(drop = FALSE)))
+    subscripts <- subscripts_of(part, part$position)
+    if (part$rank > 1) subscripts$drop <- FALSE
+    start <- as.call(c(quote(`[`), as.name(paste0(name, "_whole")), subscripts))
     starts <- c(starts, call("<-", name, if (part$kind != "item") start))
-    if (has_type(part)) types <- c(types, bquote(base::is.double(.(name)) + base::is.numeric(.(name))))
-    if (part$kind == "item") items <- c(items, name) else numbers <- c(numbers, bquote(base::as.double(.(name))))
+    if (has_type(part)) {
+      types <- c(types, bquote(base::is.double(.(name)) + base::is.numeric(.(name))))
+    }
+    if (part$kind == "item") {
+      items <- c(items, name)
+    } else {
+      numbers <- c(numbers, bquote(base::as.double(.(name))))
+    }
   }
   body <- on_own_parts(call[[4]], parts, variables)
   if (variables$has_next) body <- call("for", quote(.once), 1L, body)
@@ -146,8 +172,9 @@ on_own_parts <- function(code, parts, variables, is_inner = FALSE) {
   is_assignment <- is.element(head, c("<-", "=", "<<-", "for")) && length(code) > 2
   target <- if (is_assignment) Find(function(part) is_access(code[[2]], part), parts)
   part <- Find(function(part) is_access(code, part), parts)
+  has_inner <- is_inner || head == "function"
   for (k in seq_along(code)) {
-    if (is.call(code[[k]])) code[[k]] <- on_own_parts(code[[k]], parts, variables, is_inner || head == "function")
+    if (is.call(code[[k]])) code[[k]] <- on_own_parts(code[[k]], parts, variables, has_inner)
   }
   if (!is.null(part)) {
     code[[2]] <- as.name(part$name)
@@ -156,8 +183,14 @@ on_own_parts <- function(code, parts, variables, is_inner = FALSE) {
   }
   name <- if (is_assignment && !is.call(code[[2]]) && !is_inner) as.character(code[[2]])
   if (!is.null(target)) name <- if (has_flag(target)) target$name
-  if (isTRUE(is.element(name, variables$shadowing)) && head != "for") {
-    code <- call("{", code, bquote(if (base::is.function(.(as.name(name)))) base::stop()), as.name(name))
+  flagged_assignment(code, name, target, variables)
+}
+
+# `code`, which may assign the variable `name` or the part `target`, with the flag that says so.
+flagged_assignment <- function(code, name, target, variables) {
+  if (isTRUE(is.element(name, variables$shadowing)) && !identical(code[[1]], quote(`for`))) {
+    check <- bquote(if (base::is.function(.(as.name(name)))) base::stop())
+    code <- call("{", code, check, as.name(name))
   }
   is_flagged <- !is.null(name) && (!is.null(target) || is.element(name, variables$occasional))
   if (is_flagged) call("{", call("<-", flag_of(name), TRUE), code) else code
@@ -174,10 +207,15 @@ read_turns <- function(result, parts, variables, count) {
   }
   numbers[, result$failed] <- 0
   row <- 0
-  next_rows <- function(n = 1) if (n == nrow(numbers)) numbers else numbers[(row <<- row + n) - n + seq_len(n), , drop = FALSE]
+  next_rows <- function(n = 1) {
+    row <<- row + n
+    if (n == nrow(numbers)) numbers else numbers[row - n + seq_len(n), , drop = FALSE]
+  }
   last_turns <- lapply(variables$occasional, function(name) utils::tail(which(next_rows() > 0), 1))
   for (k in seq_along(parts)) if (has_flag(parts[[k]])) parts[[k]]$is_written <- next_rows() > 0
-  for (k in seq_along(parts)) if (has_type(parts[[k]])) parts[[k]]$types <- types_of(next_rows(), parts[[k]])
+  for (k in seq_along(parts)) {
+    if (has_type(parts[[k]])) parts[[k]]$types <- types_of(next_rows(), parts[[k]])
+  }
   item <- 1
   for (k in seq_along(parts)) {
     part <- parts[[k]]
@@ -189,7 +227,8 @@ read_turns <- function(result, parts, variables, count) {
   }
   filled <- vapply(parts, function(part) as.character(part$variable), "")
   has_temporaries <- !all(is.element(variables$assigned, c(filled, variables$occasional)))
-  list(parts = parts, failed = result$failed, last_turns = c(unlist(last_turns), if (has_temporaries) count))
+  last_turns <- c(unlist(last_turns), if (has_temporaries) count)
+  list(parts = parts, failed = result$failed, last_turns = last_turns)
 }
 
 number_types <- c("logical", "integer", "double")
@@ -205,7 +244,11 @@ types_of <- function(codes, part) {
 items_of <- function(items, part) {
   written <- items[part$is_written]
   # NULL would remove an element.
-  fits <- if (part$is_listed) !vapply(written, is.null, NA) else lengths(written) == 1 & !vapply(written, is.object, NA)
+  fits <- if (part$is_listed) {
+    !vapply(written, is.null, NA)
+  } else {
+    lengths(written) == 1 & !vapply(written, is.object, NA)
+  }
   if (!all(fits)) decline("a turn assigns other than one plain element")
   items
 }
@@ -224,18 +267,20 @@ write_part <- function(part, turns, scope) {
   if (part$kind == "item") {
     values <- part$values[turns]
     if (!part$is_listed) values <- as.vector(do.call(c, lapply(values, as.list)), "list")
-    is_text <- is.character(eval(target, scope))
-    return(assign_at(target, list(positions), if (is_text) vapply(values, as.character, "") else values))
+    if (is.character(eval(target, scope))) values <- vapply(values, as.character, "")
+    return(assign_at(target, list(positions), values))
   }
   values <- part$values[, turns, drop = FALSE]
   if (!is.null(part$types)) storage.mode(values) <- number_types[max(part$types[turns])]
   if (part$kind == "frame") {
-    for (k in seq_along(part$columns)) assign_at(call("[[", target, part$columns[[k]]), list(positions), values[k, ])
+    for (k in seq_along(part$columns)) {
+      assign_at(call("[[", target, part$columns[[k]]), list(positions), values[k, ])
+    }
   } else if (part$kind == "vector") {
     assign_at(target, list(positions), values)
   } else {
     dim(values) <- c(part$sides, length(turns))
     order <- append(seq_along(part$sides), part$rank, part$side - 1)
-    assign_at(target, replace(rep(alist(, )[1], part$rank), part$side, list(positions)), aperm(values, order))
+    assign_at(target, subscripts_of(part, positions), aperm(values, order))
   }
 }

@@ -1,7 +1,7 @@
 # boot::boot() inside with_gpu().
 #
 # A result holds no indices. boot.array(), and through it boot.ci() and others, draw them again from
-# the seed that it holds. So the indices must be R's own, and only the statistic moves to the device.
+# the seed that it holds. So the indices must be R's own, and only the statistic is compiled.
 
 define("boot", NULL, "boot", via = "scope", forces = "data", scoped = quote(scoped_boot()))
 
@@ -23,8 +23,8 @@ scoped_boot <- function() {
   code <- if (given$sim == "parametric") parametric_code else resampling_code
   code <- lapply(code, `environment<-`, home)
   out <- plan$result
-  first <- list2env(list(original = cpp_followed(code$original), selection = plan$original), parent = frame)
-  out["t0"] <- list(eval(quote(original(selection, ...)), first))
+  first <- list(original = cpp_followed(code$original), selection = plan$original)
+  out["t0"] <- list(eval(quote(original(selection, ...)), first, frame))
   out$t <- replicates_of(code, frame, sum(given$R), length(out$t0), plan$variables$i)
   out$statistic <- given$statistic
   out$call <- match.call(boot::boot, sys.call(sys.parent()), envir = parent.frame(2))
@@ -55,11 +55,16 @@ boot_arguments <- function(frame) {
   optional <- Filter(is_given, c("stype", "strata", "L", "weights", "ran.gen", "mle"))
   given <- mget(c("data", "statistic", "R", "sim", optional), frame)
   parallel <- if (is_given("parallel")) frame$parallel else getOption("boot.parallel", "no")
-  is_usual <- is.function(given$statistic) && isFALSE(frame$simple) && identical(frame$m, 0) &&
-    (identical(parallel, "no") || isTRUE(frame$ncpus == 1)) &&
-    is_bare(given$R) && isTRUE(all(given$R >= 1 & given$R < 2^31 & given$R == floor(given$R))) &&
+  is_usual <- all(
+    is.function(given$statistic), isFALSE(frame$simple), identical(frame$m, 0),
+    identical(parallel, "no") || isTRUE(frame$ncpus == 1), NROW(given$data) > 0,
     isTRUE(is.element(given$sim, c("ordinary", "balanced", "permutation", "parametric")))
-  if (is_usual && length(given$R) > 0 && NROW(given$data) > 0) given
+  )
+  if (is_usual && are_counts(given$R)) given
+}
+
+are_counts <- function(x) {
+  is_bare(x) && length(x) > 0 && isTRUE(all(x >= 1 & x < 2^31 & x == floor(x)))
 }
 
 random_seed <- function() {
@@ -92,12 +97,15 @@ resampled_by_boot <- function(given) {
     set_random_seed(seed)
     NULL
   }
-  result <- tryCatch(do.call(boot::boot, changed, quote = TRUE), error = start_again, warning = start_again)
+  result <- tryCatch(do.call(boot::boot, changed, quote = TRUE),
+    error = start_again, warning = start_again
+  )
   if (is.null(result)) {
     return(NULL)
   }
   if (is_parametric) {
-    result[c("R", "ran.gen")] <- list(given$R, given$ran.gen %else% eval(formals(boot::boot)$ran.gen, baseenv()))
+    ran.gen <- given$ran.gen %else% eval(formals(boot::boot)$ran.gen, baseenv())
+    result[c("R", "ran.gen")] <- list(given$R, ran.gen)
   }
   variables <- if (is_parametric) result[c("ran.gen", "mle")] else list(i = i)
   list(result = result, original = original, variables = variables)
@@ -109,16 +117,14 @@ resampled_quickly <- function(given) {
   is_ordinary <- given$sim == "ordinary" && identical(given$stype %else% "i", "i") &&
     length(given$R) == 1 && !any(is.element(c("strata", "weights"), names(given)))
   seed <- random_seed()
-  # Its first number codes the generator, here the Mersenne Twister, and the kind of sampling.
-  is_default <- length(seed) == 626 && seed[1] %% 100 == 3 && seed[1] %/% 10000 == 1 &&
-    seed[2] >= 0 && seed[2] <= 624
-  if (!is_ordinary || !is_default || n * given$R < 1e4 || n >= 2^31) {
+  if (!is_ordinary || !is_default_generator(seed) || n * given$R < 1e4 || n >= 2^31) {
     return(NULL)
   }
   result <- boot::boot(1:5, function(data, indices) 0, R = 9)
   set_random_seed(seed)
+  first <- utils::head(cpp_resamples(seed, n, 1L)[[1]][1, ], 20)
   agrees <- identical(boot::boot.array(result, TRUE), cpp_resamples(seed, 5L, 9L)[[1]]) &&
-    identical(sample.int(n, min(n, 20), TRUE), utils::head(cpp_resamples(seed, n, 1L)[[1]][1, ], 20))
+    identical(sample.int(n, length(first), TRUE), first)
   set_random_seed(seed)
   if (!agrees) {
     return(NULL)
@@ -127,6 +133,11 @@ resampled_quickly <- function(given) {
   set_random_seed(drawn[[2]])
   result[c("R", "data", "strata", "weights")] <- list(given$R, given$data, rep(1, n), rep(1 / n, n))
   list(result = result, original = seq_len(n), variables = list(i = drawn[[1]]))
+}
+
+# A seed's first number codes the generator, here the Mersenne Twister, and the kind of sampling.
+is_default_generator <- function(seed) {
+  length(seed) == 626 && seed[1] %% 100 == 3 && seed[1] %/% 10000 == 1 && is.element(seed[2], 0:624)
 }
 
 # A matrix with a row of `width` for each replicate.

@@ -29,6 +29,10 @@ is_sequence <- function(x) {
     (!is.object(x) || identical(oldClass(x), "data.frame"))
 }
 
+calls_on <- function(X, f, frame) {
+  calls_of(f, frame, length(X), list(X = if (is.object(X)) as.list(X) else X))
+}
+
 labels_from <- function(x) names(x) %else% if (is.character(x)) as.vector(x)
 
 is_simplifying <- function(x) isTRUE(x) || isFALSE(x) || identical(x, "array")
@@ -39,7 +43,7 @@ scoped_sapply <- function(name) {
   if (is.null(f) || !is_sequence(X <- frame$X)) {
     return(NULL)
   }
-  calls <- calls_of(f, frame, length(X), list(X = if (is.object(X)) as.list(X) else X))
+  calls <- calls_on(X, f, frame)
   simplify <- if (name == "sapply" && !is.null(calls)) frame$simplify else FALSE
   has_names <- if (name == "sapply" && !is.null(calls)) frame$USE.NAMES else FALSE
   if (is.null(calls) || !is_simplifying(simplify) || !(isTRUE(has_names) || isFALSE(has_names))) {
@@ -59,7 +63,7 @@ scoped_vapply <- function() {
   has_names <- frame$USE.NAMES
   is_valid <- (is.atomic(model) || is.list(model)) && !is.pairlist(model) &&
     (isTRUE(has_names) || isFALSE(has_names))
-  calls <- if (is_valid) calls_of(f, frame, length(X), list(X = if (is.object(X)) as.list(X) else X))
+  calls <- if (is_valid) calls_on(X, f, frame)
   if (is.null(calls)) {
     return(NULL)
   }
@@ -79,7 +83,10 @@ scoped_vapply <- function() {
   one <- checked(list(made$first), labels[1])
   values <- as.vector(fetch(made$values), typeof(model))
   if (!has_names) labels <- NULL
-  if (is.null(dim(one))) `names<-`(values, labels) else extended_shape(one, values, length(X), labels)
+  if (is.null(dim(one))) {
+    return(`names<-`(values, labels))
+  }
+  extended_shape(one, values, length(X), labels)
 }
 
 scoped_mapply <- function() {
@@ -88,13 +95,11 @@ scoped_mapply <- function() {
   dots <- if (!is.null(f)) eval(quote(list(...)), frame)
   more <- if (!is.null(f)) frame$MoreArgs
   sizes <- as.double(lengths(dots, use.names = FALSE))
-  is_plain <- function(x) is_sequence(x) || (is.vector(x) && !is.expression(x) && length(x) == 1)
-  # R evaluates code in `MoreArgs`, and warns of lengths that do not fit.
-  if (max(sizes, 0) < 2 || !all(vapply(dots, is_plain, NA)) || any(max(sizes) %% sizes != 0) ||
-    !(is.null(more) || (is.vector(more, "list") && !any(vapply(more, is.language, NA))))) {
+  if (max(sizes, 0) < 2 || !are_plain_to_map(dots, sizes, more)) {
     return(NULL)
   }
-  calls <- calls_of(f, frame, max(sizes), list(dots = dots, MoreArgs = more), quote(FUN(dots, MoreArgs)))
+  variables <- list(dots = dots, MoreArgs = more)
+  calls <- calls_of(f, frame, max(sizes), variables, quote(FUN(dots, MoreArgs)))
   if (is.null(calls) || !is_simplifying(frame$SIMPLIFY) || !is_simplifying(frame$USE.NAMES)) {
     return(NULL)
   }
@@ -103,6 +108,13 @@ scoped_mapply <- function() {
   labels <- if (isTRUE(frame$USE.NAMES)) labels_from(dots[[1]])
   if (!is.null(labels)) length(labels) <- max(sizes)
   shape_as_simplified(made, labels, frame$SIMPLIFY)
+}
+
+# R warns of lengths that do not fit, and evaluates code in `MoreArgs`.
+are_plain_to_map <- function(dots, sizes, more) {
+  is_plain <- function(x) is_sequence(x) || (is.vector(x) && !is.expression(x) && length(x) == 1)
+  all(vapply(dots, is_plain, NA)) && all(max(sizes) %% sizes == 0) &&
+    (is.null(more) || (is.vector(more, "list") && !any(vapply(more, is.language, NA))))
 }
 
 # `made` comes from make_all_calls().
@@ -121,10 +133,8 @@ shape_as_simplified <- function(made, labels, simplify) {
 scoped_apply <- function() {
   frame <- parent.frame()
   f <- function_in(frame, parent.frame(2), quote(missing(FUN) || missing(X) || missing(MARGIN)))
-  X <- if (!is.null(f) && !is.primitive(f) && isTRUE(frame$simplify)) frame$X
-  if (is.data.frame(X) && all(vapply(X, is_bare, NA))) X <- as.matrix(X)
-  if (!is_bare(X, c("dim", "dimnames")) || length(X) == 0 || !is_margin(frame$MARGIN, X) ||
-    !is.null(sliced_name(f))) {
+  X <- if (typeof(f) == "closure" && isTRUE(frame$simplify)) array_of_numbers(frame$X)
+  if (length(X) == 0 || !is_margin(frame$MARGIN, X) || !is.null(sliced_name(f))) {
     return(NULL)
   }
   margin <- frame$MARGIN
@@ -138,12 +148,18 @@ scoped_apply <- function() {
     run_slices(calls$f, slices_of(lift(X), margin), calls$arguments(), calls$stream, packed, watch)
   }, naming = applied_result)
   if (!is.null(made$items)) made <- flattened(made$items)
-  fetch(if (is.null(made$items)) shape_as_applied(made, X, margin) else shape_items(made, X, margin))
+  shape <- if (is.null(made$items)) shape_as_applied else shape_items
+  fetch(shape(made, X, margin))
 }
 
 # Whether x is numbers with no other attributes than these.
 is_bare <- function(x, allowed = NULL) {
   (is.numeric(x) || is.logical(x)) && all(is.element(names(attributes(x)), allowed))
+}
+
+array_of_numbers <- function(x) {
+  if (is.data.frame(x) && all(vapply(x, is_bare, NA))) x <- as.matrix(x)
+  if (is_bare(x, c("dim", "dimnames"))) x
 }
 
 is_margin <- function(margin, x) {
@@ -163,7 +179,8 @@ slices_in_r <- function(x, margin) {
     block <- if (by_row) t(x[first:last, , drop = FALSE]) else columns[, first:last, drop = FALSE]
     frame$d.call <- dim(x)[others]
     frame$dn.call <- dimnames(x)[others]
-    dimnames(block) <- if (length(others) == 1 && !is.null(dimnames(x))) c(frame$dn.call, list(NULL))
+    is_named <- length(others) == 1 && !is.null(dimnames(x))
+    dimnames(block) <- if (is_named) c(frame$dn.call, list(NULL))
     frame$newX <- block
     first - 1
   }

@@ -1,5 +1,5 @@
-# `for` loops inside with_gpu(). src/bridge/turns/independence.h proves from the syntax that the turns
-# are independent, and this checks their positions and makes them.
+# `for` loops inside with_gpu(). src/bridge/turns/independence.h proves from the syntax that the
+# turns are independent, and this checks their positions and makes them.
 
 # Returns TRUE if it has run the whole loop.
 scoped_for <- function(call, values, frame) {

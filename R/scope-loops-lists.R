@@ -17,7 +17,8 @@ by_position <- function(f, vectors, count) {
   # A translation is found again by its code's address.
   memory <- memory_of(by_position)
   key <- deparse1(code)
-  `environment<-`(memory[[key]] <- memory[[key]] %else% as.function(c(alist(.k = , ... = ), code)), home)
+  memory[[key]] <- memory[[key]] %else% `body<-`(function(.k, ...) NULL, value = code)
+  `environment<-`(memory[[key]], home)
 }
 
 # Code for `element` number .k of x, and the `data` that it reads. A function can capture only a few

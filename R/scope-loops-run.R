@@ -11,7 +11,7 @@ calls_of <- function(f, frame, count, variables, probe = quote(FUN(X, ...))) {
   }
   list(
     f = f, count = count, scope = scope, probe = probe, effects = effects,
-    code = quote(FUN(X[[i]], ...)), call = sys.call(sys.parent(2))
+    code = quote(FUN(X[[i]], ...)), call = sys.call(frame_number(frame))
   )
 }
 
@@ -58,13 +58,15 @@ calls_in_r <- function(calls, scope) {
   frame <- new.env(parent = scope)
   code <- calls$code
   if (!is.null(calls$lengths)) {
-    elements <- lapply(seq_along(calls$lengths), function(k) call("[[", call("[[", quote(dots), k), 1L))
-    code <- as.call(c(list(f), `names<-`(elements, names(calls$scope$dots)), get("MoreArgs", scope)))
+    elements <- lapply(seq_along(calls$lengths), function(k) bquote(dots[[.(k)]][[1L]]))
+    names(elements) <- names(calls$scope$dots)
+    code <- as.call(c(list(f), elements, get("MoreArgs", scope)))
   }
   function(first, last, follows) {
     offset <- if (is.null(calls$prepare)) 0 else calls$prepare(frame, first, last)
     values <- make_turns(1, list(
-      code, frame, c(first, last) + 0, calls$stream, follows, f, offset + 0, calls$lengths, calls$model
+      code, frame, c(first, last) + 0, calls$stream, follows,
+      f, offset + 0, calls$lengths, calls$model
     ))
     misfit <- attr(values, "misfit")
     if (!is.null(misfit)) calls$refuse(values[[misfit]], first + misfit - 1)
@@ -73,8 +75,7 @@ calls_in_r <- function(calls, scope) {
 }
 
 # A function that gives the values of `...`, for `f` or for the `callee` that it passes them to.
-# The device needs those, although R might never evaluate
-# them.
+# The device needs those, although R might never evaluate them.
 further_arguments <- function(calls) {
   effects <- cpp_effects(calls$probe, calls$scope, TRUE)
   if (is.character(effects)) decline(effects)

@@ -42,7 +42,8 @@ run_turns <- function(count, memory, in_r, on_device, overhead, call) {
   # The first turn evaluates the arguments that it needs in R's own order.
   loop <- start_loop(count, memory, in_r, quietly, overhead, fewest = 1)
   if (is.null(loop$result)) {
-    note_stayed(NULL, if (nzchar(loop$reason)) loop$reason else "it is too brief to pay for compiling")
+    if (!nzchar(loop$reason)) loop$reason <- "it is too brief to pay for compiling"
+    note_stayed(NULL, loop$reason)
     if (loop$done < count) loop$values <- c(loop$values, in_r(loop$done + 1, count, TRUE))
   } else {
     cpp_note_offloaded()

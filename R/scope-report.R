@@ -30,8 +30,8 @@ least_for_hint <- 1e6
 
 hints <- new.env()
 
-# Suggests with_gpu(), once, if the download of so many elements is for a function that it would have
-# sent to the device. `frames` are those from the reader out to the user's `call`.
+# Suggests with_gpu(), once, if the download of so many elements is for a function that it would
+# have sent to the device. `frames` are those from the reader out to the user's `call`.
 suggest_scope <- function(elements, frames, call) {
   quiet <- !identical(getOption("gpufuse.fallback", "allow"), "allow")
   if (elements < least_for_hint || !is.null(hints$scope) || quiet || cpp_in_scope()) {

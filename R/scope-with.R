@@ -14,6 +14,20 @@
 #' principal components in their signs. A warning that depends on values, such as "NaNs produced",
 #' follows the rules in [gpufuse-package].
 #'
+#' @section Loops:
+#' [replicate()], [sapply()], [vapply()], [lapply()], [mapply()], [Map()] and [apply()] make their
+#' calls on the device, if the function compiles (see [gpu_map()]) and changes nothing outside
+#' itself. So does [boot::boot()] with its statistic, on the same resamples as in R.
+#'
+#' A `for` loop does so if its turns cannot affect each other: each assigns its temporaries before
+#' it reads them, and uses a result only at its own index, as in `out[i] <- ` or `M[i, ] <- `.
+#' Afterwards all variables are as R would leave them. Any other loop runs in order, and only the
+#' large operations inside it go to the device.
+#'
+#' R makes the first turns, and the rest move if that would save time. In an interactive session, a
+#' loop that takes the device over two seconds shows its progress. A warning from the device is
+#' given once, for the whole loop.
+#'
 #' @section Random numbers:
 #' [set.seed()] gives the same numbers on any device or none. A draw of 100,000 values or more has
 #' those of [gpu_rnorm()] and its kin. A loop whose turns are independent has those of

@@ -13,7 +13,8 @@ headline <- c("dnorm-host", "loglik", "median", "sort", "gemm", "solve", "svd", 
 
 markdown_table <- function(table) {
   line <- function(cells) paste("|", paste(cells, collapse = " | "), "|")
-  words <- colnames(table) %in% c("Row", "Work", "Size", "Call", "Program", "Job", "Left on the host")
+  words <- colnames(table) %in%
+    c("Row", "Work", "Size", "Call", "Program", "Job", "Left on the host")
   c(line(colnames(table)), line(ifelse(words, "---", "---:")), apply(table, 1, line))
 }
 

@@ -28,6 +28,22 @@ it. Sums may differ from base R's in their last digits, and eigenvectors, singul
 principal components in their signs. A warning that depends on values, such as "NaNs produced",
 follows the rules in \link{gpufuse-package}.
 }
+\section{Loops}{
+
+\code{\link[=replicate]{replicate()}}, \code{\link[=sapply]{sapply()}}, \code{\link[=vapply]{vapply()}}, \code{\link[=lapply]{lapply()}}, \code{\link[=mapply]{mapply()}}, \code{\link[=Map]{Map()}} and \code{\link[=apply]{apply()}} make their
+calls on the device, if the function compiles (see \code{\link[=gpu_map]{gpu_map()}}) and changes nothing outside
+itself. So does \code{\link[boot:boot]{boot::boot()}} with its statistic, on the same resamples as in R.
+
+A \code{for} loop does so if its turns cannot affect each other: each assigns its temporaries before
+it reads them, and uses a result only at its own index, as in \verb{out[i] <- } or \verb{M[i, ] <- }.
+Afterwards all variables are as R would leave them. Any other loop runs in order, and only the
+large operations inside it go to the device.
+
+R makes the first turns, and the rest move if that would save time. In an interactive session, a
+loop that takes the device over two seconds shows its progress. A warning from the device is
+given once, for the whole loop.
+}
+
 \section{Random numbers}{
 
 \code{\link[=set.seed]{set.seed()}} gives the same numbers on any device or none. A draw of 100,000 values or more has

@@ -114,7 +114,9 @@ check_pages <- function(pages, deadline) {
 main <- function(wanted) {
   file <- Sys.getenv("GPUFUSE_EXAMPLES", tempfile())
   packages <- sub(":.*", "", wanted)
-  if (!file.exists(file)) saveRDS(unlist(sapply(packages, read_examples, simplify = FALSE), FALSE), file)
+  if (!file.exists(file)) {
+    saveRDS(unlist(sapply(packages, read_examples, simplify = FALSE), FALSE), file)
+  }
   pages <- readRDS(file)
   patterns <- paste0("^", packages, "[.].*", ifelse(packages == wanted, "", sub(".*:", "", wanted)))
   pages <- pages[grepl(paste(patterns, collapse = "|"), names(pages))]

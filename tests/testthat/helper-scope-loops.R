@@ -3,8 +3,8 @@ loop_outcome <- function(code, data = list()) {
   frame <- list2env(data, parent = globalenv())
   conditions <- list()
   note <- function(condition) {
-    call <- conditionCall(condition)
-    conditions[[length(conditions) + 1]] <<- list(class(condition), conditionMessage(condition), call)
+    seen <- list(class(condition), conditionMessage(condition), conditionCall(condition))
+    conditions[[length(conditions) + 1]] <<- seen
     tryInvokeRestart("muffleWarning")
   }
   # A function gives a stop() in the loop's own code a call to name.
@@ -18,7 +18,8 @@ loop_outcome <- function(code, data = list()) {
     conditions <<- list()
     value <- tryCatch(withCallingHandlers(evaluate(run), warning = note), error = note)
     variables <- Filter(Negate(is.function), frame$.variables)
-    list(value = value, variables = variables[sort(as.character(names(variables)))], conditions = conditions)
+    variables <- variables[sort(as.character(names(variables)))]
+    list(value = value, variables = variables, conditions = conditions)
   }
 }
 
@@ -31,7 +32,8 @@ expect_loop_like_r <- function(code, ..., compiles = TRUE) {
   label <- show_code(code)
   outcome <- loop_outcome(code, list(...))
   want <- seeded(outcome(function(run) run()))
-  expect_no_message(has_compiled <- has_compiled_loop(got <- seeded(outcome(function(run) with_gpu(run())))))
+  inside <- function(run) with_gpu(run())
+  expect_no_message(has_compiled <- has_compiled_loop(got <- seeded(outcome(inside))))
   expect_equal(got, want, tolerance = 1e-10, label = label)
   expect_identical(rapply(got[1:2], typeof), rapply(want[1:2], typeof), label = label)
   if (!is.na(compiles)) expect_identical(has_compiled, compiles, label = paste("compiling", label))

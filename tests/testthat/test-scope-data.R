@@ -41,7 +41,8 @@ test_that("parts are assigned on the device", {
 test_that("large constructors upload nothing", {
   skip_without_device()
   uploaded <- count("bytes_uploaded", total <- with_gpu(
-    sum(matrix(1, 300, 200) + 1) + sum(diag(300) * 2) + sum(seq_len(1e5) / 2) + sum(numeric(5e4) + 1)
+    sum(matrix(1, 300, 200) + 1) + sum(diag(300) * 2) + sum(seq_len(1e5) / 2) +
+      sum(numeric(5e4) + 1)
   ))
   expect_identical(total, 12e4 + 600 + 50000 * 100001 / 2 + 5e4)
   expect_lt(uploaded, 4096)

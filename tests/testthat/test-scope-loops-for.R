@@ -21,8 +21,8 @@ test_that("rows, columns and cells are filled, also by nested loops", {
   expect_loop_like_r(y = y, {
     M <- matrix(0L, 9, 3, dimnames = list(NULL, c("a", "b", "c")))
     N <- matrix(NA, 2, 9)
-    for (i in 1:nrow(M)) {
-      for (j in 1:ncol(M)) if (j != 2) M[i, j] <- i * j
+    for (i in seq_len(nrow(M))) {
+      for (j in seq_len(ncol(M))) if (j != 2) M[i, j] <- i * j
       N[, i] <- range(y[i:30]) + M[i, "c"]
     }
   })

@@ -53,7 +53,8 @@ test_that("R makes the same calls when the device does not", {
   for (least in list(Inf, NULL)) {
     withr::local_options(gpufuse.min_length = least)
     expect_loop_like_r(list(
-      sapply(letters, nchar), sapply(1:9, square, simplify = "array"), lapply(1:9, function(i) NULL),
+      sapply(letters, nchar), sapply(1:9, square, simplify = "array"),
+      lapply(1:9, function(i) NULL),
       vapply(letters, toupper, ""), vapply(1:9, pair, c(0, 0)), mapply(rep, letters[1:9], 9:1),
       apply(M, 1, function(r) r * 2), apply(unname(M), 1, function(r) r[1:2]),
       apply(M, 1, function(r) names(r)), apply(M, 1, function(r) if (r[1] > 0) 1),
@@ -64,7 +65,9 @@ test_that("R makes the same calls when the device does not", {
 })
 
 test_that("errors and warnings in a turn are R's own", {
-  f <- function(i) if (i > 7) stop("too large: ", i) else if (i == 5) as.double(warning("five") > 0) else i
+  f <- function(i) {
+    if (i > 7) stop("too large: ", i) else if (i == 5) as.double(warning("five") > 0) else i
+  }
   for (least in list(0, Inf)) {
     withr::local_options(gpufuse.min_length = least)
     g <- function(i, j = 1) if (i == 8) stop("eight") else i

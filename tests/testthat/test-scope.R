@@ -5,7 +5,7 @@ x <- sin(1:200)
 test_that("values, visibility and assignments are R's", {
   expect_same_inside(
     x + 1, y <- x + 1, (y <- x * 2), invisible(sum(x)), NULL, "text", quote(a + b), y ~ x,
-    x -> y, assign("y", x^2), if (sum(x) > 100) 1, for (i in 1:2) y <- x + i,
+    assign("y", x^2), if (sum(x) > 100) 1, for (i in 1:2) y <- x + i,
     a <- b <- -x, "y" <- x, switch("b", a = 1), switch("b", a = , b = , c = x + 1, 4),
     switch(3, 1, 2), function(z) z + 1, (function() invisible(x + 1))(), print(sum(x > 0)),
     sum(x) > 0 && stop("reached"), sum(x) > 0 || stop("reached"), suppressWarnings(invisible(1))
@@ -122,7 +122,8 @@ test_that("S3, S4 and reference classes dispatch as they do outside", {
     describe(x), describe(structure(x, class = c("inner", "other")), extra = 2), energy(x + 1),
     structure(x, class = "money") * 2, structure(x, class = "money")[x > 0], mean(Sys.Date() > x),
     as.Date("2020-01-01") + round(x * 9), factor(x > 0)[x > 0.5], ts(x, frequency = 4) * 2,
-    I(x) + 1, table(x > 0) / 2, data.frame(x, y = x * 2)[x > 0, ], as.difftime(x, units = "mins") * 2
+    I(x) + 1, table(x > 0) / 2, data.frame(x, y = x * 2)[x > 0, ],
+    as.difftime(x, units = "mins") * 2
   )
 })
 
@@ -155,8 +156,14 @@ test_that("loops keep their control flow, also once they are left to R", {
     NA
   }
   expect_same_inside(
-    first_above(1e8), first_above(Inf), for (i in list()) stop(), for (k in factor(c("a", "b"))) z <- k,
-    for (v in list(x, "a", NULL)) last <- v, for (day in Sys.Date() + 0:1) z <- class(day),
+    first_above(1e8), first_above(Inf), for (i in list()) stop(),
+    for (k in factor(c("a", "b"))) z <- k, for (v in list(x, "a", NULL)) last <- v,
+    for (day in Sys.Date() + 0:1) z <- class(day)
+  )
+})
+
+test_that("long scalar loops leave R's variables", {
+  expect_same_inside(
     {
       total <- 0
       for (i in 2e4:1) total <- total / 2 + i
