@@ -381,6 +381,14 @@ cpp_chosen_labels <- function(labels, subscripts) {
     .Call(`_gpufuse_cpp_chosen_labels`, labels, subscripts)
 }
 
+cpp_label_parts <- function(x) {
+    .Call(`_gpufuse_cpp_label_parts`, x)
+}
+
+cpp_string_addresses <- function(x) {
+    .Call(`_gpufuse_cpp_string_addresses`, x)
+}
+
 cpp_quick_transpose <- function(x) {
     .Call(`_gpufuse_cpp_quick_transpose`, x)
 }

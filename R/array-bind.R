@@ -12,10 +12,16 @@ define("c", "Building",
   device = function(..., recursive = FALSE, use.names = TRUE) {
     parts <- without_nulls(list(...))
     named <- !is.null(names(parts)) || !all(vapply(parts, function(part) is.null(names(part)), NA))
-    labels <- if (named && isTRUE(use.names)) names(do.call(c, lapply(parts, positions_like)))
+    labels <- if (named && isTRUE(use.names)) joined_names(parts)
     with_attributes(cpp_join(parts, as.double(lengths(parts)), 1), names = labels)
   }
 )
+
+joined_names <- function(parts) {
+  # One part's names may be deferred, and c() would write them out.
+  is_alone <- length(parts) == 1 && is.null(names(parts))
+  names(if (is_alone) parts[[1]] else do.call(c, lapply(parts, positions_like)))
+}
 
 define("append", "Building", device = TRUE, compiled = function(x, values, after) {
   if (missing(after)) {

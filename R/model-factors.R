@@ -1,5 +1,6 @@
-# Long factors inside with_gpu(). A model frame looks for unused levels in each, and predict() gives
-# each the levels of the fit. These functions are `scoped` fields, and give NULL for other values.
+# Long factors inside with_gpu(). A model frame looks for unused levels in each, predict() gives each
+# the levels of the fit, and binomial() compares one with its first level. These functions give NULL
+# for other values.
 
 define("[.factor", NULL, via = "scope", scoped = quote(factor_subset(x, drop, ...)))
 
@@ -9,42 +10,64 @@ is_long_factor <- function(x) {
 }
 
 factor_subset <- function(x, drop, ...) {
-  one_subscript <- is_long_factor(x) && ...length() == 1 && !missing(..1)
-  if (!one_subscript || is.object(..1) || !holds_numbers(..1) || !may_gain(..1) || !isFALSE(drop)) {
+  if (!is_long_factor(x) || ...length() != 1) {
     return(NULL)
   }
-  # R words the error for a wrong subscript.
-  tryCatch(gpufuse_error_subscript = function(error) NULL, {
-    where_it_pays(x, ..1, weight = 8, device = {
-      codes <- unwrap(lift(bare(x))[lift(..1)])
-      `attributes<-`(codes, c(attributes(codes), attributes(without_values(x)[0])))
+  if (missing(..1)) {
+    return(if (isTRUE(drop)) call_followed(base::factor, x, exclude = if (!anyNA(levels(x))) NA))
+  }
+  if (!is.object(..1) && holds_numbers(..1) && may_gain(..1) && isFALSE(drop)) {
+    # R words the error for a wrong subscript.
+    tryCatch(
+      where_it_pays(column_rows(x, ..1), x, ..1, weight = 8),
+      gpufuse_error_subscript = function(error) NULL
+    )
+  }
+}
+
+# The primitive `name` of a factor: is.na(), or == or != with one string.
+test_factor <- function(name, x, label) {
+  is_label <- function() is.character(label) && length(label) == 1 && is.null(attributes(label))
+  if (is_long_factor(x) && (name == "is.na" || (is_label() && !anyNA(c(label, levels(x)))))) {
+    where_it_pays(x, weight = if (name == "is.na") 2 else 15, device = {
+      codes <- flat_on_device(lift(bare(x)))
+      if (name == "is.na") {
+        with_attributes(is.na(codes), names = names(x))
+      } else {
+        cpp_values_at(baseenv()[[name]](levels(x), label), codes)
+      }
     })
-  })
+  }
 }
 
 # unique(x), with no other argument.
 unique_factor <- function(x, count) {
   if (count == 1 && !missing(x) && is_long_factor(x)) {
-    where_it_pays(x, weight = 8, device = base::unique(distinct_codes(x)))
+    where_it_pays(x, weight = 8, device = {
+      base::unique(with_levels_of(fetch(unique(cpp_convert(bare(x), "integer"))), x))
+    })
   }
 }
 
-# factor(x, ...) for the call in `frame`.
+# factor(x, ...) of a factor or of strings, for the call in `frame`.
 refactor <- function(name, x, frame = parent.frame()) {
-  if (name != "factor" || missing(x) || !is_long_factor(x)) {
+  if (name != "factor" || missing(x) || !(is_long_factor(x) || is_long_text(x))) {
     return(NULL)
   }
   given <- .Call(`_gpufuse_cpp_given_arguments`, frame, names(formals(base::factor))[-1], NULL)
-  where_it_pays(x, weight = 50, device = {
+  numbers <- if (is.factor(x)) x else cpp_label_parts(x)$codes %else% seq_along(x)
+  where_it_pays(numbers, weight = 40, needs_gpu = is.character(x), device = {
     arguments <- lapply(given, eval, frame)
+    coded <- if (is.factor(x)) list(codes = bare(x)) else coded_strings(x)
     # Only R's own call of itself can word an error.
-    found <- tryCatch(error = function(error) NULL, encode(bare(x), function(codes) {
-      do.call(base::factor, c(list(with_levels_of(codes, x)), arguments), quote = TRUE)
+    found <- tryCatch(error = function(error) NULL, encode(coded$codes, function(codes) {
+      values <- if (is.factor(x)) with_levels_of(codes, x) else coded$strings[codes]
+      do.call(base::factor, c(list(values), arguments), quote = TRUE)
     }))
     if (!is.null(found)) cpp_factor(found$codes, found$model, names(x))
   })
 }
 
-with_levels_of <- function(codes, x) structure(codes, levels = levels(x), class = class(x))
+is_long_text <- function(x) is.vector(x, "character") && may_gain(x)
 
-distinct_codes <- function(x) with_levels_of(fetch(unique(cpp_convert(bare(x), "integer"))), x)
+with_levels_of <- function(codes, x) structure(codes, levels = levels(x), class = class(x))

@@ -1,18 +1,22 @@
-# Model frames. R's routine would take the subset and call `na.action` out of with_gpu()'s sight.
+# Model frames. R's routine would take the subset and call `na.action` out of with_gpu()'s sight,
+# and R's own actions copy every column even if nothing is missing.
 
 define_core("stats", "modelframe", function(terms, labels, variables, names, extras, extra_names,
                                             subset, na.action) {
+  if (is.character(na.action)) na.action <- get(na.action[1], globalenv(), mode = "function")
+  action <- action_name(na.action)
+  if (is.null(subset) && action == "na.pass") stay()
   build <- function(...) .External2(routine_of("modelframe"), terms, ...)
   frame <- build(labels, variables, names, extras, extra_names, NULL, NULL)
-  if (is.null(subset) && is.null(na.action)) stay()
-  if (is.character(na.action)) na.action <- get(na.action[1], globalenv(), mode = "function")
   where_frame_pays(frame, weight = 15, device = {
+    is_known <- all(vapply(frame, is_known_column, NA))
+    if (is_known) frame <- frame_of_columns(frame, lapply(frame, resident_column))
     if (!is.null(subset)) {
-      frame <- call_followed(`[.data.frame`, frame, subset, , drop = FALSE)
+      frame <- frame_subset(frame, subset, is_known)
       labels <- attr(frame, "row.names")
     }
-    action <- if (!is.null(na.action) && !keeps_all_rows(na.action, frame)) cpp_followed(na.action)
-    unwrap(build(labels, unname(unclass(frame)), names(frame), list(), NULL, NULL, action))
+    act <- if (is_known && action != "") quick_action(frame, action, na.action) else na.action
+    unwrap(build(labels, unname(unclass(frame)), names(frame), list(), NULL, NULL, cpp_followed(act)))
   })
 })
 
@@ -23,16 +27,46 @@ where_frame_pays <- function(frame, weight, device) {
   where_it_pays(device, first, weight = weight, work = size, needs_gpu = TRUE)
 }
 
-# Whether `action` would give an equal frame. R's own actions take a copy to find that out.
-keeps_all_rows <- function(action, frame) {
-  is_complete <- function(x) {
-    known <- !is.object(x) || inherits(x, c("factor", "AsIs", "matrix", "Date", "POSIXct"))
-    if (!known || !is.null(attr(x, "tsp")) || !is.atomic(x) || is.complex(x)) {
-      return(FALSE)
-    }
-    !(if (holds_numbers(x)) has_missing(bare(x)) else anyNA(x))
+# The name of one of R's own actions, and otherwise "".
+action_name <- function(action) {
+  is_it <- function(name) identical(body(action), body(asNamespace("stats")[[name]]))
+  if (is.null(action)) "na.pass" else Find(is_it, c("na.omit", "na.exclude", "na.fail")) %else%
+    if (identical(action, stats::na.pass)) "na.pass" else ""
+}
+
+# A function that does to this frame what `action` would, or NULL if that is nothing.
+quick_action <- function(frame, name, action) {
+  incomplete <- if (name != "na.pass") Filter(has_missing_values, frame)
+  if (length(incomplete) == 0) {
+    return(NULL)
   }
-  is_among <- function(name) identical(body(action), body(asNamespace("stats")[[name]]))
-  any(vapply(c("na.omit", "na.exclude", "na.fail"), is_among, NA)) &&
-    is.na(Position(Negate(is_complete), frame))
+  if (name == "na.fail") {
+    return(action)
+  }
+  absent <- Reduce(`|`, lapply(incomplete, missing_rows))
+  omitted <- fetch(cpp_which(absent))
+  names(omitted) <- attr(frame, "row.names")[omitted]
+  class(omitted) <- sub("na.", "", name, fixed = TRUE)
+  complete <- `attr<-`(frame_rows(frame, cpp_which(!absent)), "na.action", omitted)
+  function(frame) complete
+}
+
+frame_subset <- function(frame, subset, is_known) {
+  is_mask <- is.logical(subset) && !is.object(subset) && length(subset) == nrow(frame)
+  if (is_known && is_mask && !has_missing(lift(subset))) {
+    frame_rows(frame, cpp_which(lift(subset)))
+  } else {
+    call_followed(`[.data.frame`, frame, subset, , drop = FALSE)
+  }
+}
+
+# frame[rows, ] for increasing rows.
+frame_rows <- function(frame, rows) {
+  labels <- attr(frame, "row.names")
+  labels <- if (.row_names_info(frame) < 0) fetch(rows) else unwrap(column_rows(labels, rows))
+  `attr<-`(frame_of_columns(frame, lapply(frame, column_rows, rows)), "row.names", labels)
+}
+
+frame_of_columns <- function(frame, columns) {
+  structure(columns, class = "data.frame", row.names = .row_names_info(frame, 0L))
 }

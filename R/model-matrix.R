@@ -26,15 +26,22 @@ define_core("stats", "modelmatrix", function(terms, frame) {
 })
 
 define("model.matrix.default", NULL, "stats",
-  via = "scope", forces = c("object", "data"), scoped = quote(code_logicals(data))
+  via = "scope", forces = c("object", "data"), scoped = quote(prepare_factors(data))
 )
 
-# Replaces a long model frame's logical predictors by their factors. R's code is about to do that,
-# by way of a string for each row.
-code_logicals <- function(data, frame = parent.frame()) {
-  terms <- if (!missing(data) && is.data.frame(data) && nrow(data) >= long_labels) attr(data, "terms")
-  for (k in if (!is.null(terms)) which(vapply(data, is.vector, NA, "logical"))) {
-    frame$data[[k]] <- structure(data[[k]] + 1L, levels = c("FALSE", "TRUE"), class = "factor")
+# R's code is about to give contrasts to a long model frame's factors, which would copy them, and to
+# make factors of its logicals by way of a string for each row.
+prepare_factors <- function(data, frame = parent.frame()) {
+  is_long <- !missing(data) && is.data.frame(data) && nrow(data) >= long_labels
+  terms <- if (is_long) attr(data, "terms")
+  for (k in if (!is.null(terms)) setdiff(seq_along(data), attr(terms, "response"))) {
+    x <- data[[k]]
+    if (is.vector(x, "logical")) {
+      codes <- unwrap(where_it_pays(lift(x) + 1L, x, weight = 20, needs_gpu = TRUE)) %else% (x + 1L)
+      frame$data[[k]] <- structure(codes, levels = c("FALSE", "TRUE"), class = "factor")
+    } else if (is.factor(x) && cpp_location(x) == "host") {
+      frame$data[[k]] <- `attributes<-`(x, attributes(x))
+    }
   }
 }
 
@@ -50,13 +57,6 @@ row_labels <- function(frame) as.character(attr(frame, "row.names"))
 
 without_rows <- function(frame) {
   structure(lapply(frame, without_values), class = "data.frame", row.names = integer())
-}
-
-# A variable with no rows. x[0] would download one that is on the device.
-without_values <- function(x) {
-  kept <- other_than(attributes(x), c("names", "tsp", "dim", "dimnames", "class"))
-  shape <- if (is.matrix(x)) list(dim = c(0, ncol(x)), dimnames = list(NULL, colnames(x)))
-  `attributes<-`(vector(typeof(x)), c(shape, kept, if (is.factor(x)) list(class = class(x))))
 }
 
 # For each variable and term: 0 if it is absent, 1 for contrasts and 2 for a column for each level.

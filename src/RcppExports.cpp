@@ -1067,6 +1067,26 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_label_parts
+SEXP cpp_label_parts(SEXP x);
+RcppExport SEXP _gpufuse_cpp_label_parts(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_label_parts(x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_string_addresses
+NodePtr cpp_string_addresses(SEXP x);
+RcppExport SEXP _gpufuse_cpp_string_addresses(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_string_addresses(x));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_quick_transpose
 SEXP cpp_quick_transpose(SEXP x);
 RcppExport SEXP _gpufuse_cpp_quick_transpose(SEXP xSEXP) {
@@ -2160,6 +2180,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_least_squares", (DL_FUNC) &_gpufuse_cpp_least_squares, 4},
     {"_gpufuse_cpp_blank_labels", (DL_FUNC) &_gpufuse_cpp_blank_labels, 1},
     {"_gpufuse_cpp_chosen_labels", (DL_FUNC) &_gpufuse_cpp_chosen_labels, 2},
+    {"_gpufuse_cpp_label_parts", (DL_FUNC) &_gpufuse_cpp_label_parts, 1},
+    {"_gpufuse_cpp_string_addresses", (DL_FUNC) &_gpufuse_cpp_string_addresses, 1},
     {"_gpufuse_cpp_quick_transpose", (DL_FUNC) &_gpufuse_cpp_quick_transpose, 1},
     {"_gpufuse_cpp_product", (DL_FUNC) &_gpufuse_cpp_product, 6},
     {"_gpufuse_cpp_product_work", (DL_FUNC) &_gpufuse_cpp_product_work, 1},

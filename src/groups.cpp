@@ -1,6 +1,8 @@
 // Exports: bins, factors and sums by group.
 #include "algorithms/any_size.h"
 #include "algorithms/groups/bins.h"
+#include "bridge/scope/forks.h"
+#include "bridge/uploads.h"
 #include "gpufuse_types.h"
 
 using namespace gpufuse;
@@ -20,11 +22,15 @@ NodePtr cpp_find_intervals(SEXP x, SEXP breaks, bool rightmost_closed, bool all_
 }
 
 // An ordinary factor with the attributes of `model`. Its codes are on the host, and stay on the
-// device too, so that grouping by it needs no upload.
+// device too, so that grouping by it needs no upload. Inside with_gpu() they wait to be read.
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_factor(const NodePtr& codes, SEXP model, SEXP names) {
   const Rcpp::Shield<SEXP> result(make_altrep(convert(codes, Type::integer)));
-  ensure_host_copy(result);
+  if (is_in_scope()) {
+    scope::leave_waiting(result);
+  } else {
+    ensure_host_copy(result);
+  }
   Rf_copyMostAttrib(model, result);
   Rf_setAttrib(result, R_NamesSymbol, names);
   return result;

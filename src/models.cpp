@@ -29,3 +29,14 @@ SEXP cpp_blank_labels(Index length) { return padded_labels(Rcpp::CharacterVector
 
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_chosen_labels(SEXP labels, SEXP subscripts) { return chosen_labels(labels, subscripts); }
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_label_parts(SEXP x) {
+  const std::optional<LabelParts> parts = parts_of_labels(x);
+  if (!parts) return R_NilValue;
+  return Rcpp::List::create(Rcpp::Named("strings") = parts->strings,
+                            Rcpp::Named("codes") = Rcpp::RObject(make_array(parts->codes)));
+}
+
+// [[Rcpp::export(rng = false)]]
+NodePtr cpp_string_addresses(SEXP x) { return string_addresses(x); }

@@ -130,7 +130,7 @@ void* dataptr_method(SEXP x, Rboolean /*writable*/) {
     at_edge([=] {
       const InsideCallback inside;
       owe_collection();
-      note_download(x, false);
+      if (waiting().count(R_altrep_data1(x)) == 0) note_download(x, false);
       ensure_host_copy(x);
       if (exposes) expose(x, host::threads());
       return R_NilValue;

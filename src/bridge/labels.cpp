@@ -4,7 +4,12 @@
 
 #include <R_ext/Altrep.h>
 
+#include "bridge/altrep.h"
+#include "bridge/scope/forks.h"
 #include "bridge/subscript.h"
+#include "bridge/uploads.h"
+#include "memory/context.h"
+#include "schedule/stream.h"
 
 namespace gpufuse {
 namespace {
@@ -14,6 +19,9 @@ R_altrep_class_t labels_class;
 SEXP strings_of(SEXP x) { return VECTOR_ELT(R_altrep_data1(x), 0); }
 SEXP positions_of(SEXP x) { return VECTOR_ELT(R_altrep_data1(x), 1); }
 bool is_written_out(SEXP x) { return !Rf_isNull(R_altrep_data2(x)); }
+bool is_unwritten(SEXP x) {
+  return ALTREP(x) && R_altrep_inherits(x, labels_class) != FALSE && !is_written_out(x);
+}
 
 R_xlen_t length_method(SEXP x) {
   return static_cast<R_xlen_t>(REAL_ELT(VECTOR_ELT(R_altrep_data1(x), 2), 0));
@@ -92,9 +100,8 @@ SEXP join_padding(SEXP values) {
            Rf_isNull(Rf_getAttrib(CAR(cell), R_NamesSymbol));
   };
   SEXP last = CADR(values);
-  const bool is_padding = ALTREP(last) && R_altrep_inherits(last, labels_class) != FALSE &&
-                          !is_written_out(last) && Rf_isNull(positions_of(last)) &&
-                          XLENGTH(strings_of(last)) == 0;
+  const bool is_padding =
+      is_unwritten(last) && Rf_isNull(positions_of(last)) && XLENGTH(strings_of(last)) == 0;
   if (!is_padding || !is_bare(values) || !is_bare(CDR(values))) return nullptr;
   return padded_labels(CAR(values), XLENGTH(last));
 }
@@ -104,8 +111,30 @@ SEXP chosen_labels(SEXP labels, SEXP subscripts) {
   const bool in_order = chosen.is_strided() && chosen.first == 0 && chosen.step == 1;
   if (in_order && chosen.length == XLENGTH(labels)) return labels;
   const NodePtr within = map("pmin", {chosen.node(), index_constant(XLENGTH(labels))});
-  return make_labels(labels, Rcpp::Shield<SEXP>(make_altrep(convert(within, Type::integer))),
-                     chosen.length);
+  const Rcpp::Shield<SEXP> places(make_altrep(convert(within, Type::integer)));
+  scope::leave_waiting(places);
+  return make_labels(labels, places, chosen.length);
+}
+
+std::optional<LabelParts> parts_of_labels(SEXP x) {
+  x = wrapped_by(x);
+  if (!is_unwritten(x) || Rf_isNull(positions_of(x))) return std::nullopt;
+  const NodePtr places = node_slot(positions_of(x));
+  const NodePtr all = positions(XLENGTH(strings_of(x)));
+  const NodePtr codes = convert(map("+", {all, index_constant(1)}), Type::integer);
+  return LabelParts{strings_of(x), gather(codes, convert(places, Type::index))};
+}
+
+NodePtr string_addresses(SEXP x) {
+  if (sizeof(SEXP) != sizeof(Index) || !context().info().fp64) {
+    throw Declined("the device's numbers cannot hold an address");
+  }
+  const void* strings = nullptr;
+  unwinding([&] {
+    strings = STRING_PTR_RO(x);
+    return R_NilValue;
+  });
+  return copy_to_device({const_cast<void*>(strings), Type::index, XLENGTH(x)}, Type::index);
 }
 
 }  // namespace gpufuse

@@ -2,7 +2,10 @@
 // every row of its vectors, and making ten million names would take longer than the fit.
 #pragma once
 
+#include <optional>
+
 #include "bridge/edge.h"
+#include "graph/node.h"
 
 namespace gpufuse {
 
@@ -16,5 +19,15 @@ SEXP join_padding(SEXP values);
 // labels[subscript], for a list of one subscript and fewer than 2^31 labels. The positions wait on
 // the device.
 SEXP chosen_labels(SEXP labels, SEXP subscripts);
+
+// What such labels were chosen from, and where, counting from 1. Nothing for any other vector.
+struct LabelParts {
+  SEXP strings;
+  NodePtr codes;
+};
+std::optional<LabelParts> parts_of_labels(SEXP x);
+
+// R keeps one copy of each string in an encoding, so equal addresses mean equal strings.
+NodePtr string_addresses(SEXP x);
 
 }  // namespace gpufuse

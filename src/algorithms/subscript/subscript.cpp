@@ -123,10 +123,21 @@ Subscript from_numbers(Dimension along, const NodePtr& numbers) {
 Subscript from_mask(Dimension along, const NodePtr& mask) {
   check_mask_length(along, mask->length);
   const NodePtr full = recycle(mask, std::max(mask->length, along.extent));
-  Subscript chosen = listed(along, select(full, true), full->length, Missing::unknown, false);
-  // Code such as glm.fit() takes its arrays through masks that usually keep everything.
+  // Code such as glm.fit() takes many arrays through one mask, which usually keeps everything. Only
+  // a stored mask can change.
+  static struct {
+    NodePtr::weak_type mask;
+    NodePtr::weak_type where;
+    bool keeps_all = false;
+  } last;
+  const bool is_last = !full->is_stored() && last.mask.lock() == full;
+  if (is_last && last.keeps_all && full->length == along.extent) return everything(along);
+  NodePtr where = is_last ? last.where.lock() : nullptr;
+  if (!where) where = select(full, true);
+  Subscript chosen = listed(along, where, full->length, Missing::unknown, false);
   const bool whole = full->length == along.extent && chosen.length == along.extent;
-  return whole && !chosen.has_missing() ? everything(along) : chosen;
+  last = {full, where, whole && !chosen.has_missing()};
+  return last.keeps_all ? everything(along) : chosen;
 }
 
 Subscript from_coordinates(const std::vector<Index>& extents, const NodePtr& coordinates) {

@@ -58,5 +58,7 @@ SEXP offload(const Record* record, SEXP values, const Operands& operands, SEXP c
 bool is_foreign_interface(SEXP f);
 // offload() for such a primitive, whose first value is the routine. Null for any other.
 SEXP offload_routine(SEXP f, SEXP values, SEXP call, SEXP env);
+// offload() for is.na() of a factor, or its comparison with a string.
+SEXP offload_factor_test(const Record* record, SEXP values, SEXP call);
 
 }  // namespace gpufuse::scope

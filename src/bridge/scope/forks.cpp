@@ -44,4 +44,9 @@ void watch_for_forks() {
 #endif
 }
 
+void leave_waiting(SEXP altrep) {
+  note_waiting(altrep);
+  watch_for_forks();
+}
+
 }  // namespace gpufuse::scope

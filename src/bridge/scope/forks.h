@@ -6,6 +6,9 @@
 
 namespace gpufuse::scope {
 
+// For a vector from make_altrep() that gets no class of ours.
+void leave_waiting(SEXP altrep);
+
 // Call on R's thread, once the drivers have started: their own preparations then come after ours.
 void watch_for_forks();
 // Downloads them now, if the C code that is called from `env` may fork.

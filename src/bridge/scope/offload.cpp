@@ -25,8 +25,7 @@ SEXP unwrap_array(SEXP x, bool in_place) {
   if (node && !is_short) {
     const Rcpp::Shield<SEXP> plain(in_place ? x : make_altrep(node));
     if (!in_place) SHALLOW_DUPLICATE_ATTRIB(plain, x);
-    note_waiting(find_altrep(plain));
-    watch_for_forks();
+    leave_waiting(find_altrep(plain));
     return without_our_class(plain);
   }
   if (in_place && find_altrep(x) == nullptr) return without_our_class(x);

@@ -89,6 +89,7 @@ SEXP run_primitive(SEXP f, SEXP call, const Frame& frame, Site* site) {
   } else if (is_read && arguments.are_complete()) {
     if (record == nullptr) value = offload_routine(f, arguments.values(), call, frame.env);
     if (record != nullptr && name_of(record) == "c") value = join_padding(arguments.values());
+    if (record != nullptr && !value) value = offload_factor_test(record, arguments.values(), call);
   }
   const bool has_method = arguments.have_object() && !operands.have_device_array();
   const double longest = arguments.longest();

@@ -21,6 +21,12 @@ double longest_in(SEXP x) {
   return static_cast<double>(longest);
 }
 
+SEXP attempt_core(SEXP form, SEXP call) {
+  SEXP value =
+      attempt({site_of(call), nullptr, Operands(), Verdict::ask, call, true}, form, R_BaseEnv);
+  return value == R_NilValue ? nullptr : value;
+}
+
 }  // namespace
 
 bool is_foreign_interface(SEXP f) {
@@ -45,11 +51,25 @@ SEXP offload_routine(SEXP f, SEXP values, SEXP call, SEXP env) {
   SEXP value = nullptr;
   if (form != R_NilValue) {
     earn(kRoutineWeight * size);
-    value =
-        attempt({site_of(call), nullptr, Operands(), Verdict::ask, call, true}, form, R_BaseEnv);
+    value = attempt_core(form, call);
   }
   UNPROTECT(2);
-  return value == R_NilValue ? nullptr : value;
+  return value;
+}
+
+SEXP offload_factor_test(const Record* record, SEXP values, SEXP call) {
+  const std::string_view name = name_of(record);
+  const int count = name == "is.na" ? 1 : name == "==" || name == "!=" ? 2 : -1;
+  if (Rf_length(values) != count || Rf_isFactor(CAR(values)) == FALSE ||
+      size_of(CAR(values)) < large_size() || (count == 2 && TYPEOF(CADR(values)) != STRSXP)) {
+    return nullptr;
+  }
+  earn(size_of(CAR(values)));
+  SEXP form =
+      PROTECT(Rf_lang4(our_function("test_factor"), record->name, CAR(values), CADR(values)));
+  SEXP value = attempt_core(form, call);
+  UNPROTECT(1);
+  return value;
 }
 
 }  // namespace gpufuse::scope
