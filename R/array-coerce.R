@@ -1,17 +1,28 @@
 # The ways back to a plain R object, and conversions.
 
-#' @export
-as.vector.gpuArray <- function(x, mode = "any") as.vector(fetch_for_caller(x), mode)
+# Inside with_gpu() a plain value can wait on the device.
+plain_for_caller <- function(x) if (waits_in_scope(x)) unwrap(x) else fetch_for_caller(x)
+
+waits_in_scope <- function(x) cpp_in_scope() && cpp_location(x) != "host"
 
 #' @export
-as.double.gpuArray <- function(x, ...) as.double(fetch_for_caller(x))
+as.vector.gpuArray <- function(x, mode = "any") as.vector(plain_for_caller(x), mode)
+
+#' @export
+as.double.gpuArray <- function(x, ...) {
+  as.double(plain_for_caller(if (waits_in_scope(x) && !is.complex(x)) as_doubles(x) else x))
+}
+
+as_doubles <- function(x) {
+  if (is.double(x) || !cpp_device_can_hold("double", length(x))) x else cpp_convert(x, "double")
+}
 
 #' @export
 as.character.gpuArray <- function(x, ...) as.character(fetch_for_caller(x))
 
 #' @export
 as.matrix.gpuArray <- function(x, ...) {
-  if (is_dist(x)) dist_matrix(x) else as.matrix(fetch_for_caller(x), ...)
+  if (is_dist(x)) dist_matrix(x) else as.matrix(plain_for_caller(x), ...)
 }
 
 #' @export

@@ -7,10 +7,10 @@ define("anyNA", "Missing values",
 )
 
 define("complete.cases", "Missing values", "stats",
-  via = "mask", on = "...", cost = moving(weight = 5),
+  via = "mask", on = "...", cost = moving(operands = factor_codes(...), weight = 5),
   device = function(...) {
-    need_elements(...)
-    parts <- list(...)
+    parts <- factor_codes(...)
+    do.call(need_elements, parts)
     ranks <- lengths(lapply(parts, dim))
     if (any(ranks > 2) || length(base::unique(lapply(parts, NROW))) > 1) leave_to_host()
     incomplete <- lapply(parts, function(x) {
@@ -27,6 +27,8 @@ define("complete.cases", "Missing values", "stats",
     complete_rows(parts)
   }
 )
+
+factor_codes <- function(...) lapply(list(...), function(x) if (is.factor(x)) unclass(x) else x)
 
 none_of <- function(tests) {
   map_operation("!", Reduce(function(a, b) map_operation("|", a, b), tests))

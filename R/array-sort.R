@@ -70,6 +70,25 @@ as_one_axis <- function(values, x) {
   with_attributes(values, dim = length(values), dimnames = labels)
 }
 
+define("is.unsorted", "Order",
+  via = "scope", cost = alist(weight = 1), wrap = FALSE,
+  device = function(x, na.rm = FALSE, strictly = FALSE) {
+    if (check_flag(na.rm, "na.rm")) x <- keep_where(x, !is.na(x))
+    pairs <- length(x) - 1
+    if (pairs < 1) {
+      return(FALSE)
+    }
+    falls <- if (check_flag(strictly, "strictly")) ">=" else ">"
+    sum(map_operation(falls, cpp_view(x, 0, pairs, 1), cpp_view(x, 1, pairs, 1))) > 0
+  },
+  compiled = function(x, na.rm = FALSE, strictly = FALSE) {
+    if (is.matrix(x)) stop("`x` is a matrix", cure = "use as.vector()")
+    stopifnot("`x` has missing values" = !anyNA(x))
+    earlier <- seq_len(max(length(x) - 1L, 0L))
+    any(if (strictly) x[earlier] >= x[earlier + 1L] else x[earlier] > x[earlier + 1L])
+  }
+)
+
 define("order", "Order",
   via = "mask", on = "...", cost = alist(operands = sort_keys(...), weight = 50), compiled = TRUE,
   device = function(..., na.last = TRUE, decreasing = FALSE, method = c("auto", "shell", "radix")) {

@@ -38,13 +38,6 @@ define("intersect", "Equal values", forces = c("x", "y"), compiled = function(x,
   c(unique(as.vector(x)[x %in% y]), as.vector(y)[0])
 })
 
-define("is.unsorted", "Order", compiled = function(x, na.rm = FALSE, strictly = FALSE) {
-  if (is.matrix(x)) stop("`x` is a matrix", cure = "use as.vector()")
-  stopifnot("`x` has missing values" = !anyNA(x))
-  earlier <- seq_len(max(length(x) - 1L, 0L))
-  any(if (strictly) x[earlier] >= x[earlier + 1L] else x[earlier] > x[earlier + 1L])
-})
-
 define("p.adjust", "Order", "stats", compiled = function(p, method = "holm") {
   method <- match.arg(method, p.adjust.methods)
   stopifnot("a p-value is missing" = !anyNA(p))

@@ -217,5 +217,3 @@ define("seq", "Building", compiled = function(from = 1, to = 1, by, length.out, 
     from:to
   }
 })
-
-define("seq.int", "Building", compiled = function(from, to) from:to)

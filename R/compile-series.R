@@ -1,7 +1,7 @@
 # Compiled forms for series and curves: linear filters, interpolation and correlograms.
 
 define("filter", "Series", "stats",
-  via = "scope", forces = c("method", "x"),
+  via = "scope", scoped = quote(series_as_doubles(x)), forces = c("method", "x"),
   compiled = function(x, filter, method = c("convolution", "recursive"), sides = 2L,
                       circular = FALSE, init = NULL) {
     if (is.matrix(x)) stop("`x` is a matrix", cure = "filter each column by itself")

@@ -30,7 +30,6 @@
 #' @section The host route:
 #' * A recursive `filter()` with over 64 coefficients or an infinite value, or one so unstable that
 #'   it overflows or magnifies its own rounding errors.
-#' * `runmed()` with `na.action = "na.omit"`, if a value is missing.
 #' * matrixStats' running sums and `LogSumExps` of missing values, and its `Mads`, `Quantiles` and
 #'   `LogSumExps` of infinite ones.
 #'

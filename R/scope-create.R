@@ -8,6 +8,26 @@ define(c("numeric", "double", "integer", "logical"), "Building",
   }
 )
 
+# Versions of R differ on the type of a grid of whole numbers, so those are left to R.
+define("seq.int", "Building",
+  via = "scope", grows = TRUE, compiled = function(from, to) from:to,
+  direct = function(from, to, by, length.out, ...) {
+    if (missing(from) || missing(length.out) || missing(to) == missing(by) || ...length() > 0) stay()
+    given <- fetch_all(list(from, if (missing(to)) by else to, length.out))
+    if (any(lengths(given) != 1) || !all(vapply(given, is.numeric, NA))) stay()
+    given <- as.double(unlist(given))
+    count <- given[3]
+    step <- if (missing(to)) given[2] else (given[2] - given[1]) / (count - 1)
+    if (!isTRUE(count > 2 && count %% 1 == 0 && is.finite(given[1] + step * count))) stay()
+    if (given[1] %% 1 == 0 && step %% 1 == 0) stay()
+    route(list(), work = count, weight = 2, host = leave_to_host(), device = {
+      places <- lift_doubles(0:(count - 1))
+      values <- given[1] + places * step
+      if (missing(to)) values else ifelse(places == count - 1, given[2], values)
+    })
+  }
+)
+
 define("as.double", "Types",
   via = "scope", compiled = TRUE,
   direct = function(x, ...) convert_elements(x, "double", baseenv())

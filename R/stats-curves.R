@@ -1,12 +1,12 @@
 # Histograms, densities and interpolation. approx() and approxfun() are defined with their compiled
 # forms.
 
-define("hist", NULL, "graphics", direct = function(x, ...) {
-  call_default(quote(graphics::hist.default), substitute(x), x, ...)
+define(c("hist", "boxplot"), NULL, "graphics", direct = function(x, ...) {
+  call_in_scope(quote(graphics::.itself), substitute(x), x, ...)
 })
 
 define("density", NULL, "stats", direct = function(x, ...) {
-  found <- call_default(quote(stats::density.default), substitute(x), x, ...)
+  found <- call_in_scope(quote(stats::density.default), substitute(x), x, ...)
   if (is.list(found)) {
     found$call <- match.call(stats::density.default, sys.call(), envir = parent.frame())
     found$call[[1]] <- quote(density.default)
@@ -14,9 +14,9 @@ define("density", NULL, "stats", direct = function(x, ...) {
   found
 })
 
-# Runs a default method in with_gpu(). The method labels its result with the code of `x`, so the
-# array goes in a variable of that name.
-call_default <- function(.method, .code, x, ...) {
+# Runs one of R's functions in with_gpu(), on x as a plain value. It labels its result with the code
+# of `x`, so the value goes in a variable of that name.
+call_in_scope <- function(.method, .code, x, ...) {
   label <- substr(deparse1(.code, collapse = "\n"), 1, 2000)
   if (startsWith(label, "..")) label <- "x"
   frame <- list2env(stats::setNames(list(unwrap(x)), label), parent = environment())

@@ -28,6 +28,11 @@ margin_forms <- list(
     found <- row_for_each(found, length(probs), slices)
     if (na.rm) found else ifelse(cpp_recycle(count_in(slices, is.na) > 0, length(found)), NA, found)
   },
+  OrderStats = function(slices, which) {
+    if (has_missing(slices$x) || !is_position(which, slices$size)) leave_to_host()
+    sorted <- cpp_sort(slice_columns(slices), slices$height, FALSE)
+    cpp_view(sorted, which - 1, slices$count, slices$size)
+  },
   Counts = function(slices, value, na.rm) {
     value <- as.vector(value, typeof(slices$x))
     if (is.na(value)) {
@@ -35,6 +40,8 @@ margin_forms <- list(
     }
     count_in(slices, function(x) x == value, na.rm)
   },
+  Anys = function(slices, value, na.rm) any_match(slices, value, na.rm, TRUE),
+  Alls = function(slices, value, na.rm) !any_match(slices, value, na.rm, FALSE),
   AnyNAs = function(slices) count_in(slices, is.na) > 0,
   LogSumExps = function(slices, na.rm) {
     if (!all_finite(slices$x)) decline("the matrix has a missing or infinite value")
@@ -61,6 +68,8 @@ define(paste0(c("row", "col"), rep(names(margin_forms), each = 2)), NULL, "matri
   via = "scope", scoped = quote(margin_statistic(.name))
 )
 
+is_position <- function(i, size) is.numeric(i) && isTRUE(i >= 1 & i <= size & i == trunc(i))
+
 row_for_each <- function(columns, height, slices) {
   cpp_view(columns, 0, c(slices$count, height), c(height, 1))
 }
@@ -74,6 +83,20 @@ for_each_element <- function(values, slices) {
 count_in <- function(slices, test, na.rm = FALSE) {
   slices$x <- test(slices$x)
   cpp_convert(reduce_slices("sum", slices, na.rm), "integer")
+}
+
+# Whether the comparison of any element with `value` gives `outcome`.
+any_match <- function(slices, value, na.rm, outcome) {
+  matches <- if (is.na(value)) {
+    is.na(slices$x)
+  } else if (is.logical(value)) {
+    (slices$x != 0) == value
+  } else {
+    slices$x == as.vector(value, typeof(slices$x))
+  }
+  slices$x <- matches == outcome
+  found <- count_in(slices, identity, TRUE) > 0
+  if (na.rm) found else found | ifelse(count_in(slices, is.na) > 0, NA, FALSE)
 }
 
 margin_medians <- function(slices, na.rm) cpp_median(slice_columns(slices), slices$height, na.rm)
@@ -108,13 +131,14 @@ margin_statistic <- function(name, frame = parent.frame()) {
   form <- margin_forms[[substring(name, 4)]]
   by_row <- startsWith(name, "row")
   settings <- mget(setdiff(parameters[-1], c("rows", "cols", "dim.", "center", "...")), frame)
-  sorts <- grepl("Medians|Mads|Quantiles|Ranks", name)
+  sorts <- grepl("Medians|Mads|Quantiles|Ranks|Order", name)
   unwrap(where_it_pays(x, weight = if (sorts) 20 else 2, device = {
     x <- lift(x)
     if (!is.null(frame$rows)) x <- or_leave(x[frame$rows, , drop = FALSE])
     if (!is.null(frame$cols)) x <- or_leave(x[, frame$cols, drop = FALSE])
     if (any(dim(x) < 2)) leave_to_host()
-    model <- or_leave(do.call(original, c(list(model_matrix_like(x)), settings)))
+    modest <- replace(settings, names(settings) == "which", 1)
+    model <- or_leave(do.call(original, c(list(model_matrix_like(x)), modest)))
     slices <- slices_of(with_attributes(flat_on_device(x), dim = dim(x)), 2 - by_row)
     values <- do.call(form, c(list(slices), settings[names(formals(form))[-1]]))
     shaped_like_model(values, model, x, by_row)

@@ -17,7 +17,7 @@ select_near <- function(x, probs) {
 }
 
 define("median", "Order", "stats",
-  cost = alist(weight = 20), wrap = FALSE,
+  cost = alist(weight = 20), wrap = FALSE, scoped = quote(forget_times(x)),
   # A whole array's one or two middle values come back in one download.
   device = function(x, na.rm = FALSE, ...) {
     middle <- cpp_middle(x, check_flag(na.rm, "na.rm"))
@@ -42,7 +42,7 @@ define("median", "Order", "stats",
 )
 
 define("quantile", "Order", "stats",
-  cost = alist(weight = 25), wrap = FALSE,
+  cost = alist(weight = 25), wrap = FALSE, scoped = quote(forget_times(x)),
   device = function(x, probs = seq(0, 1, 0.25), na.rm = FALSE, names = TRUE, type = 7, ...) {
     if (!is.numeric(type) || length(type) != 1 || !type %in% 1:9) {
       abort("argument", "`type` must be one of 1 to 9, not ", describe_value(type), ".")

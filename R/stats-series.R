@@ -85,7 +85,9 @@ define_core("stats", "runmed", function(x, algorithm, k, constant_ends, on_missi
       found <- medians(ifelse(absent, ifelse(cumsum(absent) %% 2L == 1L, big, -big), values))
       ifelse(absent & abs(found) == abs(big), values, found)
     } else {
-      if (on_missing == 3) decline("`na.action` is \"na.omit\"") else leave_to_host()
+      if (on_missing == 4 || sum(!absent) < k) leave_to_host()
+      values[!absent] <- medians(values[!absent])
+      values
     }
   })
 })

@@ -48,7 +48,7 @@ define(c("any", "all"), "Summaries",
 )
 
 define("mean", "Summaries",
-  cost = moving(), wrap = FALSE, compiled = TRUE,
+  cost = moving(), wrap = FALSE, compiled = TRUE, scoped = quote(forget_times(x)),
   device = function(x, trim = 0, na.rm = FALSE, ...) {
     if (isTRUE(trim == 0)) by_parts(cpp_mean, x, isTRUE(na.rm)) else trimmed_mean(x, trim, na.rm)
   },

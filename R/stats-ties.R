@@ -1,8 +1,21 @@
 # Rank tests. Their code counts ties with table(), which would also write each value as text.
 
-define(c("wilcox.test.default", "kruskal.test.default"), NULL, "stats",
+define(c("wilcox.test.default", "kruskal.test.default", "fligner.test.default"), NULL, "stats",
   via = "scope", scoped = quote(count_ties_unlabelled(x))
 )
+
+#' @rawNamespace S3method(stats::wilcox.test, gpuArray)
+wilcox.test.gpuArray <- function(x, ...) {
+  call_in_scope(quote(stats::wilcox.test), substitute(x), x, ...)
+}
+
+#' @rawNamespace S3method(stats::kruskal.test, gpuArray)
+kruskal.test.gpuArray <- function(x, ...) {
+  call_in_scope(quote(stats::kruskal.test), substitute(x), x, ...)
+}
+
+#' @rawNamespace S3method(stats::ks.test, gpuArray)
+ks.test.gpuArray <- function(x, ...) call_in_scope(quote(stats::ks.test), substitute(x), x, ...)
 
 count_ties_unlabelled <- function(x, frame = parent.frame()) {
   if (may_gain(x)) frame$table <- tie_counts

@@ -16,7 +16,7 @@ Matrices have more in \link{gpufuse-linear-algebra}, \link{gpufuse-cor} and \lin
 
 \itemize{
 \item \strong{Association:} \code{cor}, \code{cov}
-\item \strong{Building:} \code{append}, \code{array}, \code{c}, \code{cbind}, \code{col}, \code{diag}, \verb{diag<-}, \code{double}, \code{embed}, \code{integer}, \code{logical}, \code{lower.tri}, \code{matrix}, \code{numeric}, \code{rbind}, \code{rep}, \code{rep.int}, \code{rep_len}, \code{row}, \code{toeplitz}, \code{upper.tri}
+\item \strong{Building:} \code{append}, \code{array}, \code{c}, \code{cbind}, \code{col}, \code{diag}, \verb{diag<-}, \code{double}, \code{embed}, \code{integer}, \code{logical}, \code{lower.tri}, \code{matrix}, \code{numeric}, \code{rbind}, \code{rep}, \code{rep.int}, \code{rep_len}, \code{row}, \code{seq.int}, \code{toeplitz}, \code{upper.tri}
 \item \strong{Complex numbers:} \code{Arg}, \code{Conj}, \code{Im}, \code{Mod}, \code{Re}, \code{complex}
 \item \strong{Distances:} \code{as.matrix.dist}, \code{cmdscale}, \code{dist}, \code{mahalanobis}
 \item \strong{Distributions:} \code{dbeta}, \code{dbinom}, \code{dcauchy}, \code{dchisq}, \code{dexp}, \code{df}, \code{dgamma}, \code{dgeom}, \code{dlnorm}, \code{dlogis}, \code{dnbinom}, \code{dnorm}, \code{dpois}, \code{dt}, \code{dunif}, \code{dweibull}, \code{pbeta}, \code{pbinom}, \code{pcauchy}, \code{pchisq}, \code{pexp}, \code{pf}, \code{pgamma}, \code{pgeom}, \code{plnorm}, \code{plogis}, \code{pnbinom}, \code{pnorm}, \code{ppois}, \code{pt}, \code{punif}, \code{pweibull}, \code{qbeta}, \code{qbinom}, \code{qcauchy}, \code{qchisq}, \code{qexp}, \code{qf}, \code{qgamma}, \code{qgeom}, \code{qlnorm}, \code{qlogis}, \code{qnbinom}, \code{qnorm}, \code{qpois}, \code{qt}, \code{qunif}, \code{qweibull}
@@ -33,7 +33,7 @@ Matrices have more in \link{gpufuse-linear-algebra}, \link{gpufuse-cor} and \lin
 \item \strong{Models:} \code{splineDesign}
 \item \strong{Moments:} \code{scale}, \code{sd}, \code{var}, \code{weighted.mean}
 \item \strong{Operators:} \code{!}, \code{!=}, \code{\%\%}, \code{\%/\%}, \code{&}, \code{*}, \code{+}, \code{-}, \code{/}, \code{<}, \code{<=}, \code{==}, \code{>}, \code{>=}, \code{^}, \code{xor}, \code{|}
-\item \strong{Order:} \code{IQR}, \code{mad}, \code{median}, \code{order}, \code{quantile}, \code{rank}, \code{sort}
+\item \strong{Order:} \code{IQR}, \code{is.unsorted}, \code{mad}, \code{median}, \code{order}, \code{quantile}, \code{rank}, \code{sort}
 \item \strong{Positions:} \code{max.col}, \code{which}, \code{which.max}, \code{which.min}
 \item \strong{Products:} \code{\%*\%}, \code{\%x\%}, \code{crossprod}, \code{kronecker}, \code{t}, \code{tcrossprod}
 \item \strong{Series:} \code{cummax}, \code{cummin}, \code{cumprod}, \code{cumsum}, \code{diff}

@@ -16,7 +16,7 @@ checks the arguments and builds the result, so objects, errors and warnings are 
 \item \strong{Series:} \code{filter()}, \code{convolve()}, \code{acf()}, \code{pacf()}, \code{ccf()}, \code{spec.pgram()}, \code{runmed()},
 \code{approx()} and \code{approxfun()}.
 \item \strong{matrixStats:} the \code{row} and \code{col} versions of \code{Sds}, \code{IQRs},
-\code{Sums2}, \code{Means2}, \code{Prods}, \code{Vars}, \code{Mins}, \code{Maxs}, \code{Ranges}, \code{Medians}, \code{Mads}, \code{Quantiles}, \code{Counts}, \code{AnyNAs}, \code{LogSumExps}, \code{Ranks}, \code{Cumsums}, \code{Cumprods}, \code{Cummins}, \code{Cummaxs}.
+\code{Sums2}, \code{Means2}, \code{Prods}, \code{Vars}, \code{Mins}, \code{Maxs}, \code{Ranges}, \code{Medians}, \code{Mads}, \code{Quantiles}, \code{OrderStats}, \code{Counts}, \code{Anys}, \code{Alls}, \code{AnyNAs}, \code{LogSumExps}, \code{Ranks}, \code{Cumsums}, \code{Cumprods}, \code{Cummins}, \code{Cummaxs}.
 }
 
 Interpolation, moving filters, running medians, histograms and \code{class::knn()} give exactly base
@@ -41,7 +41,6 @@ From given centres Hartigan and Wong's algorithm runs in base R, as MacQueen's a
 \itemize{
 \item A recursive \code{filter()} with over 64 coefficients or an infinite value, or one so unstable that
 it overflows or magnifies its own rounding errors.
-\item \code{runmed()} with \code{na.action = "na.omit"}, if a value is missing.
 \item matrixStats' running sums and \code{LogSumExps} of missing values, and its \code{Mads}, \code{Quantiles} and
 \code{LogSumExps} of infinite ones.
 }

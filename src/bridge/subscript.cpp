@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "bridge/progression.h"
+#include "bridge/uploads.h"
 #include "schedule/stream.h"
 
 namespace gpufuse {
@@ -169,7 +170,7 @@ Subscript read_subscript(Dimension along, SEXP subscript) {
     return is_mask ? from_mask(along, node) : from_numbers(along, node);
   }
   if (is_mask) return from_host_mask(along, subscript);
-  if (const std::optional<Progression> numbers = compact_progression(subscript)) {
+  if (const std::optional<Progression> numbers = compact_progression(wrapped_by(subscript))) {
     if (std::optional<Subscript> found = from_progression(along, *numbers, length)) return *found;
   }
   const HostArray array = host_array(subscript);

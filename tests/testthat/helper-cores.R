@@ -14,7 +14,10 @@ expect_core <- function(expr, kernel = NULL, tolerance = 0, scaled = FALSE,
   expr <- substitute(expr)
   label <- paste0("`", deparse(expr, width.cutoff = 80, nlines = 1), "`")
   want <- outcome_of(expr, frame)
-  launched <- kernels_of(got <- outcome_of(call("with_gpu", expr), frame))
+  launched <- kernels_of({
+    got <- outcome_of(call("with_gpu", expr), frame)
+    if (holds_numbers(got$value)) gpu_eval(lift(bare(got$value)))
+  })
   expect_same(got$value, want$value, tolerance, scaled, label = label)
   expect_identical(got[c("warnings", "draw")], want[c("warnings", "draw")], label = label)
   if (!is.null(kernel)) expect_true(any(grepl(kernel, launched)), label = paste(label, kernel))

@@ -65,3 +65,22 @@ test_that("box plots and adjusted p-values are base R's", {
   expect_core(boxplot.stats(rough), "sort|merge")
   expect_core(p.adjust(pnorm(rough), "BH"), "sort|merge", 1e-13)
 })
+
+test_that("rank tests and box plots take a device array", {
+  expect_like_base(wilcox.test(x, mu = 0.1), x = values, tolerance = 1e-12)
+  expect_like_base(wilcox.test(x, y), x = values, y = values[1:99] + 0.1, tolerance = 1e-12)
+  expect_like_base(kruskal.test(x, g),
+    x = values, g = rep(1:3, 1001), tolerance = 1e-9, downloads = 2e4
+  )
+  expect_like_base(ks.test(x, "pnorm"), x = values, tolerance = 1e-12, scaled = TRUE)
+  expect_like_base(boxplot(x, plot = FALSE), x = values)
+})
+
+test_that("grids and the test for order are base R's", {
+  expect_core(seq.int(0.1, 7, length.out = 999) * 2, ".")
+  expect_core(seq.int(0.1, by = 0.3, length.out = 999) * 2, ".")
+  expect_core(seq.int(1, 999, length.out = 999))
+  for (x in list(values, sort(values), rough, sort(round(values)), c(1:20, NA))) {
+    expect_core(c(is.unsorted(x), is.unsorted(x, TRUE), is.unsorted(x, TRUE, TRUE)), ".")
+  }
+})

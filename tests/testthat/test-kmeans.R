@@ -42,3 +42,9 @@ test_that("the sequential algorithms and bad input are left to base R", {
   expect_core(kmeans(blobs[1:3, ], 3))
   expect_core(kmeans(blobs))
 })
+
+test_that("a device matrix is clustered where it is", {
+  expect_like_base(with_gpu(kmeans(x, blobs[1:3, ], 50, algorithm = "Lloyd")$size),
+    x = blobs, downloads = 4e3
+  )
+})

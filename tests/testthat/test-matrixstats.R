@@ -12,9 +12,11 @@ expect_margins <- function(statistic, x, ..., kernel = ".") {
 }
 
 test_that("each statistic has matrixStats' values, type, shape and names", {
-  for (statistic in c(names(margin_forms), "Sds", "IQRs")) {
+  for (statistic in c(setdiff(names(margin_forms), "OrderStats"), "Sds", "IQRs")) {
     expect_margins(statistic, plain, useNames = TRUE)
   }
+  expect_margins("OrderStats", plain, which = 4, useNames = TRUE)
+  expect_margins("Anys", counts, value = 0)
   for (statistic in c("Sums2", "Ranges", "Medians", "Cumsums")) expect_margins(statistic, counts)
   expect_margins("Quantiles", plain, probs = 0.3)
   expect_margins("Counts", counts, value = 2.5)
@@ -25,6 +27,9 @@ test_that("each statistic has matrixStats' values, type, shape and names", {
 test_that("missing values count as in matrixStats", {
   for (statistic in c("Means2", "Vars", "Ranges", "Medians", "Mads", "Quantiles", "Counts")) {
     for (na.rm in c(FALSE, TRUE)) expect_margins(statistic, gaps, na.rm = na.rm)
+  }
+  for (statistic in c("Anys", "Alls")) {
+    for (na.rm in c(FALSE, TRUE)) expect_margins(statistic, gaps > -1, na.rm = na.rm)
   }
   expect_margins("Ranks", gaps)
   expect_margins("AnyNAs", gaps)

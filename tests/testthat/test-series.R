@@ -57,3 +57,16 @@ test_that("running medians are base R's", {
   expect_core(runmed(gaps, 21, na.action = "fail"))
   expect_core(runmed(walk, -1))
 })
+
+test_that("arithmetic on a series keeps its times", {
+  a <- monthly[, 1]
+  b <- monthly[, 2]
+  expect_core(sqrt(abs(a)) * 2, ".")
+  expect_core(a - b > walk[1:600], ".")
+  expect_core(-monthly / 2, ".")
+  expect_core(list(is.na(a), cumsum(a), range(a), mean(a), median(a)), ".", 1e-13, TRUE)
+  expect_core(monthly[, 2] + 1, ".")
+  expect_core(a + stats::lag(b))
+  expect_core(monthly + a)
+  expect_core(a + 1:7)
+})

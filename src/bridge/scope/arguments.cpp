@@ -7,6 +7,18 @@
 #include "bridge/subscript.h"
 
 namespace gpufuse::scope {
+namespace {
+
+// A parameter that takes its default is missing too, but has a value.
+bool is_gap(SEXP name, SEXP env) {
+  static SEXP substitute = base_function("substitute");
+  if (!is_missing(name, env)) return false;
+  const bool has_no_code = TYPEOF(Rf_eval(PROTECT(Rf_lang2(substitute, name)), env)) == SYMSXP;
+  UNPROTECT(1);
+  return has_no_code;
+}
+
+}  // namespace
 
 void Arguments::read(SEXP cell, const Frame& frame, bool keeps_gaps) {
   static SEXP list = base_function("list");
@@ -15,7 +27,7 @@ void Arguments::read(SEXP cell, const Frame& frame, bool keeps_gaps) {
     if (code == R_MissingArg && keeps_gaps) {
       add(code, TAG(cell));
     } else if (code == R_MissingArg || (keeps_gaps && TYPEOF(code) == SYMSXP &&
-                                        (code == R_DotsSymbol || is_missing(code, frame.env)))) {
+                                        (code == R_DotsSymbol || is_gap(code, frame.env)))) {
       complete_ = false;
       return;
     } else if (code == R_DotsSymbol) {

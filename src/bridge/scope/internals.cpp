@@ -64,7 +64,7 @@ SEXP run_internal(SEXP f, SEXP call, const Frame& frame) {
     return follow_calls_of(function, call, frame.env);
   }
   const bool has_three_names = Rf_length(inner) == 4 && has_only_names(inner);
-  if (name == "eval" && has_three_names) return run_eval(f, inner, frame.env);
+  if (name == "eval" && Rf_length(inner) == 4) return run_eval(f, inner, frame.env);
   if (name == "do.call" && has_three_names) {
     if (SEXP value = run_do_call(inner, frame.env)) return value;
   }

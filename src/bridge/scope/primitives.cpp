@@ -6,6 +6,7 @@
 #include "bridge/scope/arguments.h"
 #include "bridge/scope/forks.h"
 #include "bridge/scope/report.h"
+#include "bridge/scope/series.h"
 #include "bridge/syntax.h"
 
 namespace gpufuse::scope {
@@ -90,6 +91,9 @@ SEXP run_primitive(SEXP f, SEXP call, const Frame& frame, Site* site) {
     if (record == nullptr) value = offload_routine(f, arguments.values(), call, frame.env);
     if (record != nullptr && name_of(record) == "c") value = join_padding(arguments.values());
     if (record != nullptr && !value) value = offload_factor_test(record, arguments.values(), call);
+    if (record != nullptr && value == nullptr) {
+      value = offload_series(record, arguments.values(), call, frame.env, site);
+    }
   }
   const bool has_method = arguments.have_object() && !operands.have_device_array();
   const double longest = arguments.longest();
