@@ -7,6 +7,7 @@
 make_calls <- function(f, run, in_r, packed = FALSE) {
   result <- run(packed)
   if (!is.null(result$reason)) give_up(f, result, in_r)
+  for (i in result$warned) in_r(i)
   failed <- result$failed
   if (length(failed) == 0) {
     return(result)

@@ -58,6 +58,7 @@ evaluate_population <- function(population, job, vectorized) {
       announce_host_route(job$fitness, result$reason)
       decline(result$reason)
     }
+    for (i in result$warned) in_r(i)
     values <- if (resident) cpp_convert(result$values, "double") else as.double(result$values)
     if (!is.null(result$failed)) {
       repeated <- in_r(result$failed)

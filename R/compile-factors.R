@@ -35,17 +35,20 @@ define("gl", "Factors", compiled = function(n, k, length = n * k, labels = seq_l
 })
 
 # factor(x). Where the levels can be guessed they are known to the rest of the code, and a call in
-# which one does not occur gives up.
+# which one does not occur gives up. If many do, the device finds the levels instead.
 define_helper("with_found_levels", function(x) {
   keys <- .codes(x)
   stopifnot("NaN would be a level" = !is.nan(keys))
   guess <- .likely_factor(x)
   if (!is.null(guess)) {
     counts <- tabulate(guess, nlevels(guess))
-    stopifnot("a level does not occur" = counts > 0 & sum(counts) == sum(!is.na(keys)))
-    return(guess)
+    is_right <- counts > 0 & sum(counts) == sum(!is.na(keys))
+    if (.usually(is_right, cause = "a level does not occur")) {
+      return(guess)
+    }
   }
   codes <- rep(NA_integer_, length(keys))
+  firsts <- integer(length(keys))
   count <- 0L
   last <- 0
   for (k in order(x)) {
@@ -55,11 +58,12 @@ define_helper("with_found_levels", function(x) {
       # Levels are text, with 15 digits.
       stopifnot("two values are too close" = count == 0L | abs(key - last) > 1e-14 * abs(key))
       count <- count + 1L
+      firsts[count] <- k
       last <- key
     }
     codes[k] <- count
   }
-  .factor(.named_like(codes, x), count)
+  .with_level_keys(.factor(.named_like(codes, x), count), x[firsts[seq_len(count)]])
 })
 
 define_helper("cut_into_intervals", function(x, breaks, labels, include.lowest, right) {

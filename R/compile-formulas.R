@@ -46,9 +46,16 @@ joined_by <- function(operator, parts, empty = NULL) {
 
 define("~", "Models", compiled = TRUE)
 
+define(c("as.formula", "reformulate"), "Models", "stats", compiled = TRUE)
+
+text_formula_code <- function(name, arguments) {
+  `attributes<-`(do.call(getExportedValue("stats", name), arguments), NULL)
+}
+
 # A model's variables, and the `vectors` of plain numbers in them, in which factors are codes.
 # `model` has the `formula`, the `columns` that its dot stands for, and the expressions for
 # `weights` and `offset`. To predict, `fitted` has the variables that the model was fitted to.
+# A formula needs a response unless `model$response` is "optional".
 define_helper("model_frame", function(model, data, subset = NULL, fitted = NULL) {
   if (!.is_formula(model$formula)) {
     stop("`formula` is not a formula", cure = "write it out, or make it outside the function")
@@ -70,7 +77,7 @@ terms_of <- function(model) {
   if (!omits_missing()) stop("the option `na.action` is not \"na.omit\"")
   columns <- sapply(model$columns, function(name) 0, simplify = FALSE)
   terms <- stats::terms(stats::as.formula(model$formula, baseenv()), data = list2DF(columns))
-  if (attr(terms, "response") == 0) stop("the formula has no response")
+  if (attr(terms, "response") == 0 && is.null(model$response)) stop("the formula has no response")
   terms
 }
 
@@ -89,15 +96,16 @@ variable_label <- function(expression) {
 is_call_to <- function(code, names) is.call(code) && is.element(deparse1(code[[1]]), names)
 
 # Evaluates an expression among the columns of `data`, and then where the formula was written.
-evaluation_code <- function(expression, columns) {
+# `more` has code for further variables.
+evaluation_code <- function(expression, columns, more = list()) {
   if (is_call_to(expression, c("I", "offset")) && length(expression) == 2) {
     expression <- expression[[2]]
   }
   used <- intersect(all.vars(expression), columns)
-  parameters <- as.pairlist(sapply(used, function(name) gap[[1]], simplify = FALSE))
+  parameters <- as.pairlist(sapply(c(used, names(more)), function(x) gap[[1]], simplify = FALSE))
   values <- lapply(used, function(name) bquote(data[[.(name)]]))
   f <- call("function", parameters, expression)
-  as.call(c(quote(.in_formula), quote(model$formula), f, values))
+  as.call(c(quote(.in_formula), quote(model$formula), f, values, unname(more)))
 }
 
 variables_code <- function(model, columns, fitted) {
@@ -107,6 +115,12 @@ variables_code <- function(model, columns, fitted) {
     # R would reuse the centre and the scale of the fitted data.
     if (any(vapply(expressions[-1], is_call_to, NA, c("scale", "base::scale")))) {
       stop("new data cannot be used with scale() in a formula")
+    }
+    for (k in which(vapply(fitted, function(x) is.list(x) && "coefs" %in% x$attributes, NA))) {
+      if (!is_call_to(expressions[[k]], c("poly", "stats::poly"))) next
+      expressions[[k]]$coefs <- quote(.coefs)
+      basis <- list(.coefs = bquote(attr(fitted[[.(k)]], "coefs")))
+      code[[k]] <- evaluation_code(expressions[[k]], columns, basis)
     }
     code[c(1, which(names(code) == "(weights)"))] <- list(NULL)
   }
@@ -129,7 +143,8 @@ check_variable <- function(variable, name) {
   }
   complain <- function(...) stop("the variable `", name, "` ", ...)
   if (!inherits(variable, "numbers")) complain("is a list")
-  other <- setdiff(variable$classes, c("factor", "ordered", "character", "ts", "AsIs"))
+  usable <- c("factor", "ordered", "character", "ts", "AsIs", "poly", "matrix")
+  other <- setdiff(variable$classes, usable)
   if (length(other) > 0) complain("has the class ", other[1])
   if (is.element("contrasts", variable$attributes)) complain("has contrasts of its own")
   if (anyNA(c(variable$columns, variable$col_names, variable$levels))) {

@@ -29,4 +29,9 @@ define(c("toupper", "tolower", "nchar"), "Text", compiled = function(x) {
   .named_like(folded_text(.name, x), x)
 })
 
+define("as.character", "Text", compiled = TRUE)
+
+# Whether R can apply a function of sets now, so that its result is known too.
+define_helper("is_known_text", function(x) is.character(x) && .is_constant(x))
+
 define("sprintf", "Text", compiled = function(fmt, ...) folded_text("sprintf", fmt, ...))

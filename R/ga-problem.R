@@ -161,7 +161,7 @@ score_genomes <- function(job, genomes, stream, due = seq_len(nrow(genomes))) {
   result <- if (is_compiled) fitness_on_device(job$compiled, genomes, stream, width)
   if (!is.null(result$values)) {
     scores[] <- as.double(result$values)
-    due <- intersect(due, result$failed)
+    due <- intersect(due, c(result$failed, result$warned))
   }
   if (length(due) > 0) {
     shown <- with_whole_genes(rows_of(genomes, due), job$settings)

@@ -33,11 +33,13 @@ void set_failed(SEXP list, const translate::Results& results) {
 // A list. If the device cannot make the calls, it has a `reason`, and the `item` of the first call
 // that gave up, if one did. Otherwise it has the calls that `failed`, with their `reasons`, and
 // either the `items` that packed results hold, or `values` with the `width` and `attributes` of one
-// call's. Calls count from 1. `watch` is NULL, or an R function as watcher() makes.
+// call's. R must repeat those that `warned`, for their warnings. Calls count from 1. `watch` is
+// NULL, or an R function as watcher() makes.
 SEXP outcome(SEXP f, std::vector<translate::InputArray> arrays, Index count, SEXP arguments,
              SEXP stream, bool packed, SEXP watch, bool as_float) {
   static const char* fields[] = {"values", "width",   "attributes", "names_unknown", "items",
-                                 "failed", "reasons", "reason",     "item",          ""};
+                                 "failed", "reasons", "reason",     "item",          "warned",
+                                 ""};
   const Rcpp::Shield<SEXP> list(Rf_mkNamed(VECSXP, fields));
   translate::Stream numbers;
   if (!Rf_isNull(stream)) {
@@ -62,6 +64,9 @@ SEXP outcome(SEXP f, std::vector<translate::InputArray> arrays, Index count, SEX
         {object_of(f), std::move(arrays), count, extras_of(arguments), max_steps(), numbers,
          packing, Rf_isNull(watch) ? nullptr : &watcher});
     if (!results.failed.empty()) set_failed(list, results);
+    std::vector<double> warned;
+    for (const Index item : results.warned) warned.push_back(static_cast<double>(item + 1));
+    set(list, "warned", Rcpp::wrap(warned));
     if (results.is_packed) {
       set(list, "items", unpacked(results));
       return list;

@@ -152,10 +152,14 @@ Text Accumulator::result(const Text& function, const Text& arguments) const {
   return code_.let(Type::float64, text(name_, "_", function, "(", variable_, arguments, ")"));
 }
 
-void require_none(Code& code, const Value& tests, const Text& what) {
+Text has_none(Code& code, const Value& tests) {
   Accumulator found(code, "count", Type::logical);
   found.add(tests);
-  code.require(found.variable() + " == 0", what);
+  return found.variable() + " == 0";
+}
+
+void require_none(Code& code, const Value& tests, const Text& what) {
+  code.require(has_none(code, tests), what);
 }
 
 void shared_writes(Code& code, const Extent& count,

@@ -45,7 +45,9 @@ class Accumulator {
   Text count_;
 };
 
-// Gives up if any element of a logical vector is TRUE.
+// The condition that no element of a logical vector is TRUE.
+Text has_none(Code& code, const Value& tests);
+// Gives up unless that holds.
 void require_none(Code& code, const Value& tests, const Text& what);
 
 // A loop in which each turn writes cells of scratch, with Store::put(), that no other turn reads or

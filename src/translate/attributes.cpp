@@ -1,15 +1,11 @@
 // Classes, dimnames and other attributes, and the methods of time series and tables.
 #include "translate/arrays.h"
 #include "translate/codes.h"
+#include "translate/labels.h"
 #include "translate/lists.h"
 
 namespace gpufuse::translate {
 namespace {
-
-Value strings_of(Code& code, const Labels& labels) {
-  if (labels.unknown) code.refuse("the names are not known before the function runs");
-  return labels.known ? string_value(*labels.known) : Value();
-}
 
 Value dimnames_of(Code& code, const Value& given) {
   const Value x = complete(code, given);
@@ -20,7 +16,7 @@ Value dimnames_of(Code& code, const Value& given) {
   std::vector<Value> parts;
   parts.reserve(sides.size());
   for (const Side& side : sides) {
-    parts.push_back(deferred(code, [&code, side] { return strings_of(code, side.labels); }));
+    parts.push_back(deferred(code, [&code, side] { return text_of_labels(code, side.labels); }));
   }
   return list_value(std::move(parts), x.layout.side_names);
 }
@@ -107,6 +103,7 @@ Value with_class(Call& call, const Value& given, const Value& classes) {
   const Function& writer = call.caller.function;
   if (!writer.from_library)
     call.translator.captures.check_methods(call.code, classes.strings, writer.object);
+  if (given.is_frame() && classes.strings.back() == "data.frame") x.layout = given.layout;
   x.layout.classes = classes.strings;
   x.layout.maybe_table = false;
   return x;
@@ -228,6 +225,12 @@ const Builtins kBuiltins = {
     {".named_like", "x model",
      [](Call& call) {
        return with_names(call.code, call.value("x"), call.value("model").layout.names);
+     }},
+    {".rows_named_like", "x model",
+     [](Call& call) {
+       Value x = call.value("x");
+       x.layout.row_names = call.value("model").layout.row_names;
+       return x;
      }},
     // Whether it is a matrix or a data frame. A matrix that has been dropped gives up.
     {".has_columns", "x",

@@ -16,6 +16,7 @@ struct Columns {
   bool is_vector = false;
   // For a value that is a matrix, a vector or empty, as the path has it: its own height.
   Text varying_height;
+  bool has_same_names = false;  // as a vector and as a matrix
 };
 
 // A matrix that a loop builds starts as NULL or empty, and one of chosen columns may be dropped.
@@ -37,9 +38,11 @@ Columns varying_columns(Code& code, const Value& x, bool by_row, bool has_name) 
     code.require(text(flag, " || ", x.length.code, " == 0"),
                  "a value is a matrix, a vector or NULL by turns");
   const Labels& own = by_row ? layout.col_names : layout.row_names;
-  columns.row_names = !layout.names.none() ? Labels::uncertain()
-                      : x.maybe_null       ? own
-                                           : uncertain_if(own);
+  columns.has_same_names = layout.names.of_vector && Labels{layout.names.of_vector} == own;
+  columns.row_names = columns.has_same_names ? own
+                      : !layout.names.none() ? Labels::uncertain()
+                      : x.maybe_null         ? own
+                                             : uncertain_if(own);
   if (!(by_row ? layout.row_names : layout.col_names).none() || (has_name && !x.maybe_null))
     columns.col_names = Labels::uncertain();
   return columns;
@@ -106,7 +109,10 @@ Labels common_row_names(const std::vector<Columns>& parts, const Extent& height)
       if (part.is_vector != of_vectors || part.row_names.none() ||
           (!part.height && !height.may_be(1)))
         continue;
-      const auto agrees = [&](const Columns& other) { return other.row_names == part.row_names; };
+      const auto agrees = [&](const Columns& other) {
+        return other.row_names == part.row_names ||
+               (part.has_same_names && (other.is_vector || other.row_names.none()));
+      };
       const bool is_sure = part.varying_height.empty()
                                ? part.height || height.known == 1
                                : std::all_of(parts.begin(), parts.end(), agrees);
@@ -208,7 +214,14 @@ Value bind(Call& call) {
   result.maybe_null = false;
   result.layout.row_names = common_row_names(parts, rows);
   result.layout.col_names = joined_col_names(parts);
-  return by_row ? transposed(code, result) : result;
+  if (!by_row) return result;
+  Value bound = transposed(code, result);
+  if (parts.size() == 2 && !parts[0].count.invariant && !given[0].reads.empty()) {
+    bound.head = given[0].id;
+    bound.tail = std::make_shared<Value>(converted(code, pieces[1], bound.type));
+    bound.tail_is_rows = true;
+  }
+  return bound;
 }
 
 const Builtins kBuiltins = {{"cbind", "...", bind}, {"rbind", "...", bind}};

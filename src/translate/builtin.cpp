@@ -163,6 +163,16 @@ Value Call::invoke(const Function& function, const std::vector<Value>& values) {
   return translator.call(function, arguments, caller);
 }
 
+Value Call::helper(const Text& name, const std::vector<Value>& values) {
+  Captures& captures = translator.captures;
+  // Helpers are visible from any compiled form.
+  const int found = captures.lookup(captures.lookup(0, "base::Negate", false), name, true);
+  ArgumentList arguments;
+  arguments.reserve(values.size());
+  for (const Value& value : values) arguments.push_back({"", Promise::of(value)});
+  return translator.call(captures.value(code, found).function, arguments, caller);
+}
+
 Value call_builtin(Translator& translator, const Text& name, const ArgumentList& arguments,
                    Frame& caller) {
   const auto found = builtins().find(name);

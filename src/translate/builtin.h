@@ -36,6 +36,8 @@ class Call {
   void refuse_dots(std::initializer_list<const char*> names) const;
   // Calls a function of the user's with these values, followed by `...`.
   Value invoke(const Function& function, const std::vector<Value>& values);
+  // Calls a function that define_helper() has defined.
+  Value helper(const Text& name, const std::vector<Value>& values);
 
   Translator& translator;
   Code& code;
@@ -92,6 +94,11 @@ Value dollar(Translator& translator, const Syntax& call, Frame& frame, bool want
 void check_form(Code& code, const Syntax& call, std::size_t least, std::size_t most);
 
 bool has_assignment(const Syntax& syntax);
+
+// Writes a loop over `values` with `as_loop`. If that is refused and they are few and known, it has
+// `written_out` write each turn by itself instead, where the turn's value is a constant.
+Value loop_or_turns(Code& code, const Value& values, const std::function<Value()>& as_loop,
+                    const std::function<Value()>& written_out);
 
 struct Branch {
   Text header;

@@ -131,6 +131,18 @@ void Code::require_or_learn(const Text& condition, int place, Fact fact) {
   add_check(condition, {Fault::Kind::fact, reason("", ""), place, fact});
 }
 
+void Code::require_mostly(const Text& condition, int place, const Text& cause) {
+  add_check(condition, {Fault::Kind::check, reason(cause, ""), place, Fact::is_unusual});
+}
+
+void Code::warn(const Text& message) {
+  const auto kind = std::find(warnings_.begin(), warnings_.end(), message) - warnings_.begin();
+  if (kind == static_cast<Index>(warnings_.size())) warnings_.push_back(message);
+  const bool can_note = kind < kWarningKinds && !in_shared_loop;
+  require(can_note ? "GF_NOTES_WARNINGS" : "0", "R raises a warning");
+  if (can_note) line("call->warned |= ", 1 << kind, ";");
+}
+
 void Code::refuse(const Text& cause, const Text& cure) const {
   throw Declined(reason(cause, cure).refusal());
 }

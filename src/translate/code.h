@@ -88,6 +88,10 @@ class Code {
   // Where the condition fails, the function is translated again with this fact, which must then
   // make the check needless.
   void require_or_learn(const Text& condition, int place, Fact fact);
+  // Gives up where the condition fails. If many calls do, Fact::is_unusual is tried instead.
+  void require_mostly(const Text& condition, int place, const Text& cause);
+  // The call goes on, but R must repeat one that came here, since only R can raise this warning.
+  void warn(const Text& message);
   // Throws Declined, with the construct.
   [[noreturn]] void refuse(const Text& cause, const Text& cure = "") const;
 
@@ -126,7 +130,8 @@ class Code {
   int loops_ = 0;
   Index statements_ = 0;
   std::set<Text> files_;
-  Text other_flags_[2];  // for warnings that are ignored, and for those that give up
+  Text other_flags_[2];         // for warnings that are ignored, and for those that give up
+  std::vector<Text> warnings_;  // the messages of warn()
   Text tables_;
   Text declarations_;
   Text body_;

@@ -1,37 +1,13 @@
 #include "translate/codes.h"
 
 #include "translate/accumulator.h"
+#include "translate/labels.h"
 
 namespace gpufuse::translate {
 namespace {
 
 // Whole numbers below this are written in full by as.character().
 constexpr double kPlainlyWritten = 1e5;
-
-// table[codes], and NA for an NA.
-Value looked_up(Code& code, const Value& codes, const Value& table) {
-  Value values;
-  if (codes.known && table.known) {
-    std::vector<double> found;
-    for (const double one : *codes.known) {
-      found.push_back(one >= 1 && one <= table.length.known
-                          ? (*table.known)[static_cast<Index>(one) - 1]
-                          : na_real());
-    }
-    values = constants(code, table.type, std::move(found));
-  } else {
-    values = lazy(code, table.type, codes.length, {&codes, &table}, 2, [=, &code](const Text& i) {
-      const Text position = code.let_int(text("(int)((u32)", codes.at(i), " - 1)"));
-      Text element = code.let(table.type, about(table.type).na);
-      const Code::Block block(code, text("if ((u32)", position, " < ", table.length.code, ")"));
-      code.line(element, " = ", table.at(position), ";");
-      return element;
-    });
-    values.origin.is_whole = codes.origin.is_whole;
-  }
-  values.layout = unclassed(codes).layout;
-  return values;
-}
 
 bool is_na_constant(const Value& x) {
   return x.is_known_single() && x.type == Type::logical && !x.is_known_number();
@@ -66,7 +42,11 @@ Value compare(Call& call, const Next& next) {
   std::vector<Value> sides = call.dot_values();
   const auto has_levels = [](const Value& x) { return x.is_text() || x.is_factor(); };
   if (sides.size() != 2 || std::none_of(sides.begin(), sides.end(), has_levels)) return next(call);
+  const auto is_computed = [](const Value& x) { return x.layout.levels.computed != nullptr; };
   const bool is_equality = call.name == "==" || call.name == "!=";
+  if (is_equality && std::any_of(sides.begin(), sides.end(), is_computed)) {
+    return compared_by_keys(call, sides);
+  }
   const int lead = sides[0].is_factor() || (has_levels(sides[0]) && !sides[1].is_coded()) ? 0 : 1;
   const Value x = coded(code, sides[lead]);
   const Value other = sides[1 - lead];
@@ -107,6 +87,7 @@ Value order_of_codes(Call& call, const Next& next) {
     if (keys[i].is_factor()) call.replace_dot(i, unclassed(keys[i]));
     if (!keys[i].is_text()) continue;
     const Value key = coded(call.code, keys[i]);
+    if (has_computed_text(key)) levels_of(call.code, key);
     // Levels that are too many to know come sorted.
     call.replace_dot(
         i, key.layout.levels.unknown
@@ -133,6 +114,46 @@ const Methods kMethods = {{"==", compare},          {"!=", compare},        {"<"
                           {"order", order_of_codes}};
 
 }  // namespace
+
+Value looked_up(Code& code, const Value& codes, const Value& table) {
+  Value values;
+  if (codes.known && table.known) {
+    std::vector<double> found;
+    for (const double one : *codes.known) {
+      found.push_back(one >= 1 && one <= table.length.known
+                          ? (*table.known)[static_cast<Index>(one) - 1]
+                          : na_real());
+    }
+    values = constants(code, table.type, std::move(found));
+  } else {
+    values = lazy(code, table.type, codes.length, {&codes, &table}, 2, [=, &code](const Text& i) {
+      const Text position = code.let_int(text("(int)((u32)", codes.at(i), " - 1)"));
+      Text element = code.let(table.type, about(table.type).na);
+      const Code::Block block(code, text("if ((u32)", position, " < ", table.length.code, ")"));
+      code.line(element, " = ", table.at(position), ";");
+      return element;
+    });
+    values.origin.is_whole = codes.origin.is_whole;
+  }
+  values.layout = unclassed(codes).layout;
+  return values;
+}
+
+Value searched(Code& code, const Value& x, const Value& given, const Text& start,
+               const Update& update) {
+  const Value table = stored_if_costly(code, converted(code, given, Type::float64));
+  const Value keys = converted(code, x, Type::float64);
+  Value codes = lazy(code, Type::integer, x.length, {&keys, &table}, 4, [=, &code](const Text& i) {
+    const Text own = keys.at(i);
+    Text found = code.let_int(text("(", start, ")"));
+    code.loop(table.length, [&](const Text& k) {
+      code.line(found, " = ", update(found, own, k, table.at(k)), ";");
+    });
+    return found;
+  });
+  codes.loops = codes.statements > 0;
+  return codes;
+}
 
 void add_levels(std::vector<Text>& levels, const std::vector<Text>& more) {
   std::set<Text> seen(levels.begin(), levels.end());
@@ -240,7 +261,11 @@ Value with_common_levels(Code& code, std::vector<Value>& values) {
 }
 
 Value numbers_in_text(Call& call, const Value& given) {
-  const Value x = coded(call.code, given);
+  Value x = coded(call.code, given);
+  if (const std::optional<Value> keys = keys_of_elements(call.code, x)) {
+    if (!keys->is_text()) return written_numbers(call.code, *keys);
+    x = coded(call.code, *keys);
+  }
   const Value table = call.translator.captures.computed(call.code, "numbers_in",
                                                         {string_value(levels_of(call.code, x))});
   if (table.kind == Value::Kind::null) call.code.refuse("the text is not all numbers");
@@ -255,7 +280,8 @@ Labels labels_from(Call& call, const Value& given, const Extent& count) {
   if (!labels.is_text() && (labels.known || captured_object(labels) >= 0)) {
     labels = call.translator.captures.computed(call.code, "as.character", {labels});
   }
-  return labels.kind == Value::Kind::strings ? Labels::of(labels.strings) : Labels::uncertain();
+  return labels.kind == Value::Kind::strings ? Labels::of(labels.strings)
+                                             : computed_labels(call.code, labels);
 }
 
 }  // namespace gpufuse::translate

@@ -5,6 +5,14 @@
 
 namespace gpufuse::translate {
 
+// table[codes], and NA for an NA.
+Value looked_up(Code& code, const Value& codes, const Value& table);
+// For each element of x, the number that `update` leaves after it has seen each of a table.
+using Update =
+    std::function<Text(const Text& found, const Text& own, const Text& k, const Text& other)>;
+Value searched(Code& code, const Value& x, const Value& given, const Text& start,
+               const Update& update);
+
 // Adds those of `more` that are new.
 void add_levels(std::vector<Text>& levels, const std::vector<Text>& more);
 // Refuses a value whose levels only the device could know.

@@ -145,6 +145,17 @@ void Translation::check_draws(bool has_twin) const {
   throw Declined("it draws random numbers from a function that its code does not name");
 }
 
+bool Translation::try_without(int fault) {
+  const Fault check = compiled_->faults.at(fault - 1);
+  if (check.kind != Fault::Kind::check || check.place == 0) return false;
+  try {
+    translate_again(check);
+    return true;
+  } catch (const Declined&) {
+    return false;
+  }
+}
+
 bool Translation::can_recover(int fault, int detail) const {
   const Fault::Kind kind = compiled_->faults.at(fault - 1).kind;
   return kind != Fault::Kind::check && (kind != Fault::Kind::scratch || detail <= kMaxScratch);

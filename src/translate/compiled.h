@@ -119,6 +119,8 @@ class Translation {
   // True if the function was translated again with a new Fact. Then compiled() and budget() are
   // other objects, and the caller must build its kernel anew.
   bool recover(int fault, int detail, int most_steps);
+  // For a check at which many calls gave up. True if the function was translated without it.
+  bool try_without(int fault);
   // False where only R can make the call. A fault of the kind `width` is the caller's to cure.
   bool can_recover(int fault, int detail) const;
   Text reason_for(int fault) const;

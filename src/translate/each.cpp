@@ -44,6 +44,7 @@ class Caller {
     }
     for (const Failure& failure : failed_)
       results.failed.emplace_back(failure.item, reason(failure));
+    results.warned = warned_;
     return results;
   }
 
@@ -59,6 +60,7 @@ class Caller {
     host::check_interrupt();
     Outcome outcome = runner_.run(first, end, out_, calls_.most_steps, most_listed_);
     widest_ = std::max(widest_, outcome.type);
+    warned_.insert(outcome.warned.begin(), outcome.warned.end());
     return outcome;
   }
 
@@ -76,6 +78,7 @@ class Caller {
     const std::vector<Failure>& listed = outcome.listed;
     const auto curable = std::find_if(listed.begin(), listed.end(),
                                       [&](const Failure& failure) { return is_curable(failure); });
+    if (curable == listed.end()) avoid_common_failure(outcome);
     if (is_complete(outcome)) {
       for (auto failure = listed.begin(); failure != curable; ++failure) {
         if (failed_.empty() || failed_.back().item != failure->item) failed_.push_back(*failure);
@@ -87,6 +90,16 @@ class Caller {
       most_listed_ = outcome.failures;
     }
     if (curable != listed.end()) cure(*curable);
+  }
+
+  // R takes about as long to repeat kFirstListed calls as the device does to compile again.
+  void avoid_common_failure(const Outcome& outcome) {
+    if (outcome.failures < std::min<Index>(kFirstListed, calls_.count / 4 + 1)) return;
+    std::set<int> faults;
+    for (const Failure& failure : outcome.listed) faults.insert(failure.fault);
+    for (const int fault : faults) {
+      if (translation_.try_without(fault)) throw Retranslated();
+    }
   }
 
   // A list that overflows holds any of the failures.
@@ -138,6 +151,7 @@ class Caller {
   BufferPtr out_;
   Index first_ = 0;  // all earlier calls are complete, or in failed_
   std::vector<Failure> failed_;
+  std::set<Index> warned_;
   std::map<int, Text> reasons_;
   int most_listed_ = kFirstListed;
   int widest_ = 0;

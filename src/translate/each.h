@@ -31,6 +31,8 @@ struct Results {
   std::vector<Rows> rows;  // only packed results have more than one
   // The calls that gave up, in order, each with its reason. Their rows hold nothing.
   std::vector<std::pair<Index, Text>> failed;
+  // Calls that R must repeat only for their warnings.
+  std::set<Index> warned{};
 };
 
 // Thrown where results that are not packed differ in length.

@@ -25,6 +25,7 @@ InputArray chunk_of(Window& window, InputArray whole, Index count, Index first, 
 
 void append_results(Results& all, Results part, Index first) {
   for (auto& [item, reason] : part.failed) all.failed.emplace_back(first + item, std::move(reason));
+  for (const Index item : part.warned) all.warned.insert(first + item);
   evaluate(part.rows[0].values);
   all.rows.push_back(part.rows[0]);
   if (!part.is_packed && part.rows[0].width != all.rows[0].width) throw Ragged();

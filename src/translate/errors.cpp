@@ -33,6 +33,12 @@ Value stop(Call& call) {
   throw Unreachable();
 }
 
+// Whether each element is FALSE or NA.
+Value failures_of(Code& code, const Value& test) {
+  return lazy(code, Type::logical, test.length, {&test}, 1,
+              [=, &code](const Text& i) { return code.let_int(test.at(i) + " <= 0"); });
+}
+
 // In a form, the name of a condition says what is wrong when it fails.
 Value stop_if_not(Call& call) {
   Code& code = call.code;
@@ -49,14 +55,17 @@ Value stop_if_not(Call& call) {
       code.loop(test.length, [&](const Text& i) { code.require(test.at(i) + " > 0", cause); });
       continue;
     }
-    const auto fails = [&](const Text& i) { return code.let_int(test.at(i) + " <= 0"); };
-    require_none(code, lazy(code, Type::logical, test.length, {&test}, 1, fails), cause);
+    require_none(code, failures_of(code, test), cause);
   }
   return {};
 }
 
 Value warning(Translator& translator, const Syntax& call, Frame& frame, bool wanted) {
   if (translator.code.warnings == Warnings::ignore && !wanted) return {};
+  if (frame.function.from_library && translator.code.warnings == Warnings::report && !wanted) {
+    translator.code.warn(call.parts.at(1).name);
+    return {};
+  }
   Call raised(translator, frame, "warning", {"..."}, translator.arguments_of(call, frame));
   return stop(raised);
 }
@@ -128,7 +137,26 @@ const Forms kForms = {
     {"suppressWarnings", suppress_warnings},
 };
 
+// .usually(test) is TRUE, until a call shows that it need not be. Then it is FALSE for all calls,
+// and with `everywhere` for each use of the form. With a `cause`, calls give up until many do.
+Value usually(Call& call) {
+  Code& code = call.code;
+  const int place =
+      call.flag("everywhere", false) ? code.hints.place(0, code.syntax) : code.place();
+  if (code.hints.holds(place, Fact::is_unusual)) return truth(false);
+  const Value test = call.numbers("test");
+  if (test.is_known_number()) return truth(test.known->front() != 0);
+  const Text holds = has_none(code, failures_of(code, test));
+  if (call.has("cause")) {
+    code.require_mostly(holds, place, call.value("cause").strings.at(0));
+  } else {
+    code.require_or_learn(holds, place, Fact::is_unusual);
+  }
+  return truth(true);
+}
+
 const Builtins kBuiltins = {
+    {".usually", "test everywhere cause", usually},
     {"stop", "...", stop},
     {"cat", "...", output},
     {"message", "...", output},

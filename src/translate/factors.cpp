@@ -3,30 +3,13 @@
 #include "translate/arrays.h"
 #include "translate/codes.h"
 #include "translate/frames.h"
+#include "translate/labels.h"
 
 namespace gpufuse::translate {
 namespace {
 
 // A resample this many times as long as its levels are many seldom lacks one.
 constexpr Index kDrawsForEachLevel = 8;
-
-// For each element of x, the number that `update` leaves after it has seen each of `table`.
-Value searched(Code& code, const Value& x, const Value& given, const Text& start,
-               const std::function<Text(const Text& found, const Text& own, const Text& k,
-                                        const Text& other)>& update) {
-  const Value table = stored_if_costly(code, converted(code, given, Type::float64));
-  const Value keys = converted(code, x, Type::float64);
-  Value codes = lazy(code, Type::integer, x.length, {&keys, &table}, 4, [=, &code](const Text& i) {
-    const Text own = keys.at(i);
-    Text found = code.let_int(text("(", start, ")"));
-    code.loop(table.length, [&](const Text& k) {
-      code.line(found, " = ", update(found, own, k, table.at(k)), ";");
-    });
-    return found;
-  });
-  codes.loops = codes.statements > 0;
-  return codes;
-}
 
 Value matched(Code& code, const Value& x, const Value& table) {
   Value codes = searched(code, x, table, "GF_NA_INT",
@@ -57,7 +40,7 @@ Value factor_of(Code& code, Value codes, const Extent& count, const Labels& labe
   codes.layout.names = names;
   codes.layout.classes =
       is_ordered ? std::vector<Text>{"ordered", "factor"} : std::vector<Text>{"factor"};
-  codes.layout.levels = labels.known ? labels : Labels::uncertain();
+  codes.layout.levels = labels.none() ? Labels::uncertain() : labels;
   codes.layout.level_count = labels.known ? Extent::of(labels.known->size()) : count;
   return codes;
 }
@@ -66,8 +49,10 @@ Value factor_of(Code& code, Value codes, const Extent& count, const Labels& labe
 Value make_factor(Call& call) {
   const Value codes = call.value("codes");
   const Extent count = as_extent(call.code, call.numbers("count"));
-  const Labels labels =
+  Labels labels =
       call.has("labels") ? labels_from(call, call.value("labels"), count) : codes.layout.levels;
+  // Computed labels could repeat, which would merge their levels.
+  if (call.has("labels")) labels.computed = nullptr;
   return factor_of(call.code, codes, count, labels, call.flag("ordered", false));
 }
 
@@ -119,6 +104,7 @@ Value likely_factor(Call& call) {
   Code& code = call.code;
   Captures& captures = call.translator.captures;
   const Value x = coded(code, call.value("x"));
+  if (has_computed_text(x)) levels_of(code, x);
   const Origin origin = origin_of(x);
   const auto is_likely = [&](const Extent& count) {
     const Index length = x.length.known >= 0 ? x.length.known : 2 * kShort;
@@ -201,10 +187,17 @@ const Builtins kBuiltins = {
     {".titles", "...", titles},
     {".as_text", "x", [](Call& call) { return as_text(call.value("x")); }},
     // Numbers that are equal where the elements are.
-    {".codes", "x", [](Call& call) { return unclassed(coded(call.code, call.value("x"))); }},
+    {".codes", "x",
+     [](Call& call) {
+       const Value x = coded(call.code, call.value("x"));
+       if (has_computed_text(x)) levels_of(call.code, x);
+       return unclassed(x);
+     }},
     {"levels", "x",
      [](Call& call) {
        const Value x = call.value("x");
+       if (x.is_factor() && x.layout.levels.computed)
+         return text_of_labels(call.code, x.layout.levels);
        return x.is_factor() ? string_value(levels_of(call.code, x))
                             : attribute_of(call, x, "levels");
      }},

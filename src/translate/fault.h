@@ -21,7 +21,7 @@ struct Reason {
 // A check at which a call on the device gives up.
 struct Fault {
   enum class Kind {
-    check,    // only R can go on
+    check,    // only R can go on, unless it has a `place` whose `fact` may spare the check
     fact,     // cured by a translation that knows `fact` of `place`
     scratch,  // this and the rest are cured by a larger Budget
     steps,
@@ -33,12 +33,19 @@ struct Fault {
   Fact fact{};
 };
 
+// The different warnings of R's own functions that a call can note. At any other it gives up.
+inline constexpr int kWarningKinds = 4;
+
 // What one call may use. It starts small, and grows when a call gives up for lack of it.
 struct Budget {
   int capacity = 0;  // cells of scratch
   int steps = 0;     // turns of loops
   int width = 1;     // the length that the result must have
 };
+
+inline bool is_too_large(const Declined& refusal) {
+  return Text(refusal.what()).find("too large to compile") != Text::npos;
+}
 
 // A call on the device gave up where R raises an error, or does something that the device cannot.
 // Repeating that call in R tells which.

@@ -107,13 +107,33 @@ Text description(Translator& translator, const Value& value) {
 
 // .expand("name", ...) calls that R function of the package with descriptions of the other
 // arguments. The code that it returns is translated in place of the call.
-Value expand(Call& call) {
+Value expanded(Call& call, const std::vector<Value>& arguments) {
   Captures& captures = call.translator.captures;
-  const Text request = description(call.translator, list_value(call.dot_values(), {}));
+  const Text request = description(call.translator, list_value(arguments, {}));
   const Object& expansion =
       captures.object(captures.call(call.code, "expansion", {string_value({request})}));
   if (!expansion.syntax) call.code.refuse(expansion.strings.at(0));
   return call.translator.evaluate(expansion.syntax->parts.back(), call.caller);
+}
+
+Value expand(Call& call) { return expanded(call, call.dot_values()); }
+
+// as.formula() and reformulate(), of text that is known now.
+Value formula_of_text(Call& call) {
+  std::vector<Value> given = call.dot_values();
+  if (given.size() == 1 && is_formula(given[0])) return given[0];
+  const auto is_known = [](const Value& x) { return x.kind == Value::Kind::strings; };
+  if (!std::all_of(given.begin(), given.end(), is_known)) {
+    call.code.refuse("it needs text that is known before the function runs");
+  }
+  return expanded(call, {string_value({"text_formula_code"}), string_value({call.name}),
+                         list_value(given, labels_if_any(call.dot_names()))});
+}
+
+// .known(x, what) is a number that must be known now.
+Value known(Call& call) {
+  const Value x = call.numbers("x");
+  return number(call.translator.constant(x, call.value("what").strings.at(0).c_str()), x.type);
 }
 
 // .expression(x) is substitute(x) for a parameter of a form, held like a formula. It is NULL for a
@@ -173,6 +193,9 @@ const Builtins kBuiltins = {
     {".in_formula", "formula f ...", in_formula},
     {".expression", "x", expression},
     {".expand", "...", expand},
+    {"as.formula", "...", formula_of_text},
+    {"reformulate", "...", formula_of_text},
+    {".known", "x what", known},
     // For settings that decide the form of a result, and so must be known now.
     {".is_set", "setting", [](Call& call) { return truth(call.flag("setting", false)); }},
     {".named_by_row", "x data", named_by_row},

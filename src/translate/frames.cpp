@@ -17,6 +17,20 @@ Value picked(Code& code, const Value& given, const Selection& selection) {
                         x);
 }
 
+// The start of a row's name will do, if it fits only one.
+ValuePtr with_whole_names(const ValuePtr& rows, const Labels& names) {
+  if (!rows || rows->kind != Value::Kind::strings || !names.known) return rows;
+  Value whole = *rows;
+  for (Text& start : whole.strings) {
+    const auto fits = [&](const Text& name) { return name.rfind(start, 0) == 0; };
+    if (names.find(start) < 0 && !start.empty() &&
+        std::count_if(names.known->begin(), names.known->end(), fits) == 1) {
+      start = *std::find_if(names.known->begin(), names.known->end(), fits);
+    }
+  }
+  return std::make_shared<Value>(whole);
+}
+
 Value frame_columns(Code& code, const Value& frame, const ValuePtr& columns) {
   Value part = sublist(code, frame, {columns});
   const Labels names = part.layout.names;
@@ -33,7 +47,8 @@ Value frame_columns(Code& code, const Value& frame, const ValuePtr& columns) {
 }  // namespace
 
 void check_plain_frame(Code& code, const Value& frame) {
-  if (frame.layout.classes.size() == 1 || is_tibble(frame)) return;
+  if (frame.layout.classes.size() == 1 || is_tibble(frame) || frame.layout.classes[0] == "anova")
+    return;
   code.refuse(text("a data frame of class ", frame.layout.classes[0],
                    " can be read only with `$` and `[[`"),
               "use as.data.frame() on it outside the function");
@@ -66,21 +81,22 @@ Value frame_part(Call& call, const Value& given, const std::vector<ValuePtr>& su
   const Value frame = complete(code, given);
   Value part = frame_columns(code, frame, subscripts.back());
   if (subscripts.size() == 1) return part;
+  const ValuePtr rows = with_whole_names(subscripts[0], frame.layout.row_names);
   const bool drops = call.flag("drop", !is_tibble(frame));
   if (drops && part.is_single()) {
     Value column = part_of(code, part, 0);
-    if (!subscripts[0]) return column;
-    if (column.maybe_matrix()) return vector_part(code, column, {subscripts[0], nullptr}, true);
-    return picked(code, column,
-                  select(code, subscripts[0].get(), frame.layout.rows, frame.layout.row_names,
-                         Bounds::loose));
+    if (!rows) return column;
+    if (column.maybe_matrix()) return vector_part(code, column, {rows, nullptr}, true);
+    return picked(
+        code, column,
+        select(code, rows.get(), frame.layout.rows, frame.layout.row_names, Bounds::loose));
   }
   if (drops && call.has("drop")) code.refuse("`drop` is not supported for several columns");
   if (drops && part.length.may_be(1)) {
     code.require(part.length.code + " != 1", "one column is dropped to a vector",
                  "use `drop = FALSE`");
   }
-  return frame_rows(code, part, subscripts[0]);
+  return frame_rows(code, part, rows);
 }
 
 Value as_frame_column(Code& code, const Value& value, const Extent& rows) {

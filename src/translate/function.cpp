@@ -77,6 +77,9 @@ void translate_function(Compiled& out, const std::vector<Input>& inputs,
       translate_once(out, out.hints, inputs, extras, packing);
     } catch (const Restart&) {
       continue;
+    } catch (const Declined& refusal) {
+      if (!is_too_large(refusal) || out.hints.refusal_of_loop.empty()) throw;
+      throw Declined(out.hints.refusal_of_loop);
     }
   }
 }

@@ -6,6 +6,21 @@ namespace {
 
 constexpr const char* kNoCalls = "there is nothing to apply the function to";
 
+// The names that unlist() gives to `count` results with the names `inner`.
+Labels joined_labels(const Labels& outer, const Labels& inner, const Extent& width,
+                     const Extent& count) {
+  if (width.known != 1 || !inner.known || outer.unknown || count.known < 0 ||
+      count.known > kShort) {
+    return Labels::uncertain();
+  }
+  std::vector<Text> names;
+  for (Index i = 0; i < count.known; ++i) {
+    const bool has_both = !outer.at(i).empty() && !inner.at(0).empty();
+    names.push_back(text(outer.at(i), has_both ? "." : "", inner.at(0)));
+  }
+  return Labels::of(std::move(names));
+}
+
 // The results of `count` calls: a vector if each is a single number, else a matrix with a column
 // for each call.
 Value simplified(Call& call, const Extent& count, const Labels& labels,
@@ -51,7 +66,7 @@ Value simplified(Call& call, const Extent& count, const Labels& labels,
   result.runtime_type = runtime_type;
   if (width.may_be(1)) {
     const bool keeps_inner = call.name != "apply" && !one.layout.names.none();
-    result.layout.names = keeps_inner        ? Labels::uncertain()
+    result.layout.names = keeps_inner        ? joined_labels(labels, one.layout.names, width, count)
                           : width.known == 1 ? labels
                                              : uncertain_if(labels);
   }
@@ -85,21 +100,22 @@ Value as_columns(Code& code, const Value& list) {
   return result;
 }
 
-Value sapply(Call& call) {
+Value sapply_by_turns(Call& call) {
+  Code& code = call.code;
+  const Value results = lapply(call);
+  if (!results.parts.empty() && !results.parts[0].length.may_be(1))
+    return as_columns(code, results);
+  for (const Value& part : results.parts) {
+    require_equal(code, numbers(code, part).length, Extent::of(1),
+                  "a result is not a single number");
+  }
+  if (results.parts.empty() || call.name == "vapply") code.refuse("it needs a vector");
+  return unlisted(call.translator, results);
+}
+
+Value sapply_in_loop(Call& call) {
   Code& code = call.code;
   const Function function = call.function("FUN");
-  if (!call.flag("simplify", true)) return lapply(call);
-  if (call.value("X").kind == Value::Kind::list) {
-    const Value results = lapply(call);
-    if (!results.parts.empty() && !results.parts[0].length.may_be(1))
-      return as_columns(code, results);
-    for (const Value& part : results.parts) {
-      require_equal(code, numbers(code, part).length, Extent::of(1),
-                    "a result is not a single number");
-    }
-    if (results.parts.empty() || call.name == "vapply") code.refuse("it needs a vector");
-    return unlisted(call.translator, results);
-  }
   const Value x = snapshot(code, call.numbers("X"));
   const bool typed = call.name == "vapply";
   const Value model = typed ? call.numbers("FUN.VALUE") : Value();
@@ -122,6 +138,16 @@ Value sapply(Call& call) {
         }
         return result;
       });
+}
+
+Value sapply(Call& call) {
+  call.function("FUN");
+  if (!call.flag("simplify", true)) return lapply(call);
+  const Value x = call.value("X");
+  if (x.kind == Value::Kind::list) return sapply_by_turns(call);
+  const auto as_loop = [&] { return sapply_in_loop(call); };
+  if (call.name == "vapply" || !x.known) return as_loop();
+  return loop_or_turns(call.code, x, as_loop, [&] { return sapply_by_turns(call); });
 }
 
 // Calls a function with the elements of `vectors` in turn, and with `more` each time.

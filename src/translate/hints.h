@@ -32,6 +32,10 @@ enum class Fact {
   holds_null,       // a list of computed length: an item is read that has not been assigned
   exceeds_bound,    // a subscript: its Value::at_most is beyond the end
   changes_shape,    // an operand: it is a matrix on some paths and a vector on others
+  is_unusual,       // a check: what was taken for granted there does not always hold
+  unrolls,          // a short loop: it compiles only if each turn is written out
+  grows_by_rows,    // a Slot: rbind() adds to it, so its rows are stored one after another
+  is_written,       // a Slot: its elements change in place
 };
 
 // What all the values that a Slot holds have in common. An extent or a condition whose code is
@@ -78,6 +82,8 @@ class Hints {
     return *kept;
   }
 
+  // Why the first loop that is written out did not compile as a loop.
+  Text refusal_of_loop;
   int recursion_depth = kMaxRecursion;
 
   // In all passes.

@@ -3,15 +3,14 @@
 
 #include "translate/arrays.h"
 #include "translate/codes.h"
+#include "translate/labels.h"
 #include "translate/lists.h"
 
 namespace gpufuse::translate {
 namespace {
 
 Value names(Call& call) {
-  const Labels labels = complete(call.code, call.value("x")).layout.names;
-  if (labels.unknown) call.code.refuse("the names are not known before the function runs");
-  return labels.known ? string_value(*labels.known) : Value();
+  return text_of_labels(call.code, complete(call.code, call.value("x")).layout.names);
 }
 
 Value set_names(Call& call) {
@@ -62,6 +61,7 @@ Value as_numbers(Call& call, const Value& x, Type type) {
     return numbers(code, values);
   }
   if (type == Type::logical && (x.is_text() || x.is_factor())) return numbers(code, x);
+  if (x.layout.inherits("complex")) return numbers(code, x);
   return x.is_text() ? numbers_in_text(call, x) : numbers(code, unclassed(x));
 }
 

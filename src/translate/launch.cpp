@@ -58,6 +58,7 @@ struct Status {
   int faults;
   int calls_after_stop;
   int type;
+  int calls_after_warning[kWarningKinds];
 };
 
 }  // namespace
@@ -74,7 +75,8 @@ void Runner::compile(Index count) {
   Text own_args;
   Text source = define("GF_TEAM", team_) + define("GF_SPANS", parts_ > 1) +
                 define("GF_EACH", name) + define("GF_CALLERS", group_size_) +
-                define("GF_SHARE_CELLS", kShareCells);
+                define("GF_SHARE_CELLS", kShareCells) + define("GF_NOTES_WARNINGS", 1) +
+                define("GF_WARNING_KINDS", kWarningKinds);
   for (std::size_t k = 0; k < arrays_.size(); ++k) {
     const Text in = text("in", k);
     append(own_params, ", const GF_GLOBAL ", about(arrays_[k].values->type).c_name, "* restrict ",
@@ -112,7 +114,10 @@ Outcome Runner::run(Index first, Index end, const BufferPtr& out, int most_steps
                   });
   Status read{};
   download(*status, Type::integer, 0, {&read, Type::integer, kStatusWords});
-  Outcome outcome{read.faults, {}, read.type};
+  Outcome outcome{read.faults, {}, read.type, {}};
+  for (const int after : read.calls_after_warning) {
+    if (after > 0) outcome.warned.insert(INT_MAX - after);
+  }
   const auto read_list = [&](int most) {
     const int count = std::min({read.faults, most_listed, most});
     if (static_cast<std::size_t>(count) == outcome.listed.size()) return;

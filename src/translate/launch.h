@@ -31,6 +31,7 @@ struct Outcome {
   int failures;
   std::vector<Failure> listed;  // some or all of them, in order; a team may list its call twice
   int type;                     // the widest Type of a result, if that varies
+  std::set<Index> warned;       // the first call with each warning that only R can raise
 };
 
 // Follows a run, and may end it by throwing.

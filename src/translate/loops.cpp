@@ -1,9 +1,12 @@
 // for, while and repeat.
 #include "translate/builtin.h"
+#include "translate/codes.h"
 #include "translate/lists.h"
 
 namespace gpufuse::translate {
 namespace {
+
+constexpr Index kMostTurns = 16;
 
 // `start` writes the top of each turn. The last part of the call is the body.
 void run_loop(Translator& translator, const Syntax& call, Frame& frame, const Text& header,
@@ -44,14 +47,10 @@ std::vector<const Syntax*> conjuncts(Translator& translator, const Syntax& test,
   return parts;
 }
 
-}  // namespace
-
-Value for_loop(Translator& translator, const Syntax& call, Frame& frame, bool /*wanted*/) {
+Value loop_over(Translator& translator, const Syntax& call, Frame& frame, const Value& given) {
   Code& code = translator.code;
-  check_form(code, call, 3, 3);
   const Text& name = call.parts[1].name;
-  if (call.parts[1].kind != Syntax::Kind::symbol) code.refuse("the loop has no variable");
-  const Value values = loop_sequence(code, translator.evaluate(call.parts[2], frame));
+  const Value values = loop_sequence(code, given);
   const Text i = code.variable("int");
   const Text header = for_header(i, values.length);
   // A short loop is charged once for all its turns, so that they have no check.
@@ -64,6 +63,57 @@ Value for_loop(Translator& translator, const Syntax& call, Frame& frame, bool /*
     });
   });
   return {};
+}
+
+bool leaves_turn(const Syntax& syntax) {
+  if (syntax.is_call_to("break") || syntax.is_call_to("next")) return true;
+  const bool is_loop =
+      syntax.is_call_to("for") || syntax.is_call_to("while") || syntax.is_call_to("repeat");
+  return !is_loop && std::any_of(syntax.parts.begin(), syntax.parts.end(), leaves_turn);
+}
+
+// Each turn has a copy of the body, so that it has hints of its own.
+Value each_turn(Translator& translator, const Syntax& call, Frame& frame, const Value& values) {
+  const Syntax& bodies = translator.code.hints.rewritten(&call, [&] {
+    Syntax copies;
+    copies.parts.assign(kMostTurns, call.parts.back());
+    return copies;
+  });
+  auto body = bodies.parts.begin();
+  const Value kept = snapshot(translator.code, values);
+  for (const Value& element : elements_of(translator, kept.is_factor() ? as_text(kept) : kept)) {
+    translator.assign(frame, call.parts[1].name, element);
+    translator.evaluate(*body++, frame, false);
+  }
+  return {};
+}
+
+}  // namespace
+
+Value loop_or_turns(Code& code, const Value& values, const std::function<Value()>& as_loop,
+                    const std::function<Value()>& written_out) {
+  if (values.length.known < 1 || values.length.known > kMostTurns) return as_loop();
+  const int place = code.place("turns");
+  if (code.hints.holds(place, Fact::unrolls)) return written_out();
+  try {
+    return as_loop();
+  } catch (const Declined& refusal) {
+    if (is_too_large(refusal)) throw;
+    if (code.hints.refusal_of_loop.empty()) code.hints.refusal_of_loop = refusal.what();
+    code.hints.learn(place, Fact::unrolls);
+    throw Restart();
+  }
+}
+
+Value for_loop(Translator& translator, const Syntax& call, Frame& frame, bool /*wanted*/) {
+  Code& code = translator.code;
+  check_form(code, call, 3, 3);
+  if (call.parts[1].kind != Syntax::Kind::symbol) code.refuse("the loop has no variable");
+  const Value values = translator.evaluate(call.parts[2], frame);
+  const auto as_loop = [&] { return loop_over(translator, call, frame, values); };
+  if (frame.function.from_library || leaves_turn(call.parts.back())) return as_loop();
+  return loop_or_turns(code, values, as_loop,
+                       [&] { return each_turn(translator, call, frame, values); });
 }
 
 // Each part of a test `a && b` leaves the loop by itself. The checks for NA stand on the way out,

@@ -34,10 +34,16 @@ struct Syntax {
   }
 };
 
+struct ComputedLabels;
+
 // The names along a vector, or along one side of a matrix.
 struct Labels {
   std::shared_ptr<const std::vector<std::string>> known;
   bool unknown = false;  // there may be names, but only the running function would know them
+  // With `unknown`: how it would, if that is known (labels.h).
+  std::shared_ptr<const ComputedLabels> computed{};
+  // With `unknown`, for a value that is a matrix on some paths: its names on the others.
+  std::shared_ptr<const std::vector<std::string>> of_vector{};
 
   bool none() const { return !known && !unknown; }
   // Empty if the names are not known.

@@ -61,7 +61,7 @@ Value single_ifelse(Call& call, const Value& test, const Syntax& yes, const Synt
     Value taken = call.translator.evaluate(branch, call.caller);
     is_text = taken.is_text() && taken.is_single() && !test.maybe_matrix();
     if (is_text) return taken;
-    taken = numbers(code, taken);
+    taken = numbers(code, taken.is_factor() ? unclassed(taken) : taken);
     if (taken.is_single()) return without_attributes(taken);
     code.require(taken.length.code + " > 0", "a branch is empty");
     return rearranged(code, taken, Extent::of(1), [&](const Text& i) { return taken.at(i); });
@@ -110,6 +110,9 @@ Value ifelse_call(Call& call) {
     });
   };
   std::vector<Value> branches = {branch(yes, " > 0"), branch(no, " == 0")};
+  for (Value& value : branches) {
+    if (value.is_factor()) value = unclassed(value);
+  }
   const Value model =
       branches[0].is_text() || branches[1].is_text() ? with_common_levels(code, branches) : Value();
   if (model.is_text() && test.maybe_matrix()) code.refuse("it would make a matrix of text");

@@ -5,6 +5,7 @@
 
 #include "translate/accumulator.h"
 #include "translate/codes.h"
+#include "translate/labels.h"
 
 namespace gpufuse::translate {
 namespace {
@@ -39,8 +40,10 @@ Selection known_positions(Code& code, std::vector<double> positions, const Exten
   return selection;
 }
 
-Selection by_name(Code& code, const Value& subscript, const Extent& extent, const Labels& labels) {
-  if (labels.unknown) code.refuse("the names are not known before the function runs");
+// Empty unless the names are known now and all occur.
+std::optional<Selection> by_name(Code& code, const Value& subscript, const Extent& extent,
+                                 const Labels& labels) {
+  if (subscript.kind != Value::Kind::strings || labels.unknown) return {};
   std::vector<double> positions;
   for (const Text& name : subscript.strings) {
     positions.push_back(labels.find(name));
@@ -51,16 +54,27 @@ Selection by_name(Code& code, const Value& subscript, const Extent& extent, cons
   return selection;
 }
 
-// Names that are chosen while the code runs.
-Selection by_text(Code& code, const Value& subscript, const Labels& labels) {
-  if (!labels.known) code.refuse("the names are not known before the function runs");
-  const Value found = recoded(code, subscript, *labels.known);
-  require_none(code, elementwise(code, "is.na", {found}), "there is no element of that name");
+// Names that are chosen or computed while the code runs. At first all are taken to occur, so that
+// the selected elements keep names that are known.
+Selection by_text(Code& code, const Value& subscript, const Labels& labels, Bounds bounds) {
+  const bool are_known = labels.known && coded(code, subscript).layout.levels.known;
+  const Value found = are_known ? recoded(code, subscript, *labels.known)
+                                : stored_if_costly(code, positions_among(code, subscript, labels));
   Selection selection;
-  selection.inside = true;
   selection.positions =
-      lazy(code, Type::integer, found.length, {&found}, 1,
-           [=, &code](const Text& i) { return code.let_int(found.at(i) + " - 1"); });
+      lazy(code, Type::integer, found.length, {&found}, 1, [=, &code](const Text& i) {
+        return code.let_int(are_known ? text("max(", found.at(i), ", 0) - 1") : found.at(i));
+      });
+  const int place = code.place("name");
+  if (bounds == Bounds::loose && code.hints.holds(place, Fact::is_unusual)) return selection;
+  const Value absent = elementwise(code, "<", {selection.positions, number(0, Type::integer)});
+  if (bounds == Bounds::loose) {
+    code.require_or_learn(has_none(code, absent), place, Fact::is_unusual);
+  } else {
+    require_none(code, absent, "there is no element of that name");
+  }
+  selection.inside = true;
+  if (subscript.kind == Value::Kind::strings) selection.names = Labels::of(subscript.strings);
   return selection;
 }
 
@@ -219,6 +233,7 @@ Selection by_numbers(Code& code, const Value& given, const Extent& extent, Bound
 
 Labels Selection::labels(const Labels& all) const {
   if (is_all || all.none()) return all;
+  if (names.known) return names;
   if (!all.known || !positions.known || !inside) return Labels::uncertain();
   std::vector<Text> names;
   for (const double position : *positions.known) {
@@ -273,8 +288,8 @@ Selection select(Code& code, const Value* given, const Extent& extent, const Lab
     all.inside = all.is_all = true;
     return all;
   }
-  if (given->kind == Value::Kind::strings) return by_name(code, *given, extent, labels);
-  if (given->is_text()) return by_text(code, *given, labels);
+  if (std::optional<Selection> selection = by_name(code, *given, extent, labels)) return *selection;
+  if (given->is_text()) return by_text(code, *given, labels, bounds);
   const Value subscript = numbers(code, given->is_factor() ? unclassed(*given) : *given);
   if (!subscript.runtime_type.empty()) {
     code.require(text(subscript.runtime_type, " != ", type_code(Type::logical), " || ",

@@ -17,6 +17,7 @@ struct Selection {
   bool is_all = false;
   Extent reach;   // with Bounds::growing, a length that holds every position
   ValuePtr mask;  // a logical subscript, at full length
+  Labels names;   // those that chose the elements, where only the device finds their positions
 
   const Extent& length() const { return positions.length; }
   Labels labels(const Labels& all) const;

@@ -2,7 +2,7 @@
 #include <cfloat>
 #include <cmath>
 
-#include "translate/builtin.h"
+#include "translate/labels.h"
 
 namespace gpufuse::translate {
 namespace {
@@ -113,7 +113,12 @@ Value reversed(Call& call) {
   result.maybe_null = x.maybe_null;
   const Labels& names = x.layout.names;
   result.layout.names =
-      names.known ? Labels::of({names.known->rbegin(), names.known->rend()}) : names;
+      names.known ? Labels::of({names.known->rbegin(), names.known->rend()}) : uncertain_if(names);
+  if (names.computed) {
+    Selection backwards;
+    backwards.positions = run_of(code, code.let_int(x.length.code + " - 1"), "-1", x.length);
+    result.layout.names = selected_labels(code, backwards, names);
+  }
   return result;
 }
 

@@ -9,6 +9,22 @@ namespace {
 // A vector this short that is assigned into by a computed subscript is usually meant to grow.
 constexpr Index kSeedLength = 2;
 
+// The elements of what may be a matrix, from R's order to row after row, or back.
+Value reordered(Code& code, const Value& x, const Layout& layout, bool to_rows) {
+  if (layout.is_matrix == "0") return x;
+  const Text inner = (to_rows ? layout.cols : layout.rows).code;
+  const Text outer = (to_rows ? layout.rows : layout.cols).code;
+  Value result = rearranged(code, x, x.length, [=, &code](const Text& i) {
+    const Text side = text("max(", inner, ", 1)");
+    return x.at(code.let_int(text(layout.is_matrix, " ? ", i, " % ", side, " * ", outer, " + ", i,
+                                  " / ", side, " : ", i)));
+  });
+  result.layout = x.layout;
+  result.maybe_null = x.maybe_null;
+  result.null_state = x.null_state;
+  return result;
+}
+
 }  // namespace
 
 Slot::Slot(Code& code, int place, bool is_nonlocal)
@@ -54,6 +70,10 @@ bool Slot::append(const Value& value) {
   if (!value.tail || views_.count(value.head) == 0 || value.type != shape_.type ||
       !value.layout.is_plain())
     return false;
+  if (value.tail_is_rows && !code_.hints.holds(place_, Fact::is_written)) {
+    code_.hints.need(place_, Fact::grows_by_rows);
+  }
+  if (value.tail_is_rows != is_by_rows()) return false;
   const Value tail = snapshot(code_, *value.tail);
   store_->reserve(value.length, header_[0]);
   code_.loop(tail.length, [&](const Text& i) { store_->set(plus(header_[0], i), tail.at(i)); });
@@ -70,7 +90,10 @@ void Slot::write(const Value* value) {
   const Value nothing;
   const Value& held = value == nullptr ? nothing : *value;
   if (store_ && value == nullptr && shape_.length.invariant) store_->reserve(shape_.length);
-  if (store_ && value != nullptr) store_->fill(contents_of(code_, shape_, held));
+  if (store_ && value != nullptr) {
+    const Value contents = contents_of(code_, shape_, held);
+    store_->fill(is_by_rows() ? reordered(code_, contents, held.layout, true) : contents);
+  }
   if (items_) {
     items_->reset(value == nullptr && shape_.length.invariant ? shape_.length : held.length);
     if (held.kind == Value::Kind::list) items_->set_all("0", held);
@@ -93,6 +116,7 @@ Value Slot::load() {
       {[&] { return code_.let_int(*next++); },
        [&](const Extent& length) { return items_ ? items_->view(length) : store_->view(length); },
        [&](const Text& key) { return child(key).load(); }});
+  if (is_by_rows()) value = reordered(code_, value, value.layout, false);
   if (!value.id.empty()) views_.insert(value.id);
   return value;
 }
@@ -104,7 +128,14 @@ void Slot::change() {
   for (const auto& [key, slot] : children_) slot->change();
 }
 
+bool Slot::is_by_rows() const {
+  return code_.hints.holds(place_, Fact::grows_by_rows) &&
+         !code_.hints.holds(place_, Fact::is_written);
+}
+
 Store& Slot::open_for(const Value& value) {
+  if (code_.hints.learn(place_, Fact::is_written) && code_.hints.holds(place_, Fact::grows_by_rows))
+    throw Restart();
   if (shape_.kind == Value::Kind::null || value.type > shape_.type || shape_.never_na) {
     shape_.never_na = false;
     shape_.kind = Value::Kind::numbers;

@@ -61,6 +61,7 @@ class Slot {
   void write(const Value* value);
   void write_header(const Value& value);
   bool append(const Value& value);
+  bool is_by_rows() const;
   bool may_grow(const Extent& length) const;
 
   Code& code_;

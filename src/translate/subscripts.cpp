@@ -2,6 +2,7 @@
 #include "translate/arrays.h"
 #include "translate/codes.h"
 #include "translate/frames.h"
+#include "translate/labels.h"
 
 namespace gpufuse::translate {
 namespace {
@@ -105,7 +106,7 @@ Value part_of_numbers(Code& code, const Value& x, const std::vector<ValuePtr>& s
   }
   const Selection selection = select_elements(code, x, subscripts, Bounds::loose);
   Value part = gathered(code, x, selection);
-  part.layout.names = selection.labels(x.layout.names);
+  part.layout.names = selected_labels(code, selection, x.layout.names);
   if (x.maybe_null) {
     // Any part of NULL is NULL.
     const Text state = code.let_int(null_state_of(x));
@@ -157,17 +158,21 @@ Value which(Call& call) {
   Code& code = call.code;
   const Value x = call.numbers("x");
   if (x.type != Type::logical) code.refuse("the argument is not logical");
-  const Value positions = select_where(code, x, false).positions;
+  if (call.flag("arr.ind", false) && (x.maybe_matrix() || !x.layout.sides.empty())) {
+    return call.helper("rows_and_columns", {x});
+  }
+  const Selection selection = select_where(code, x, false);
+  const Value& positions = selection.positions;
   Value result = rearranged(code, positions, positions.length, [=, &code](const Text& i) {
     return code.let_int(positions.at(i) + " + 1");
   });
   result.positive = true;
-  result.layout.names = uncertain_if(x.layout.names);
+  result.layout.names = selected_labels(code, selection, x.layout.names);
   return result;
 }
 
 const Builtins kBuiltins = {
-    {"[", "... drop", bracket}, {"[[", "...", bracket}, {"which", "x", which}};
+    {"[", "... drop", bracket}, {"[[", "...", bracket}, {"which", "x arr.ind", which}};
 
 }  // namespace
 

@@ -78,6 +78,7 @@ struct Value {
   // The value is the vector with the id `head` followed by `tail`, so that it can grow in place.
   Text head;
   ValuePtr tail;
+  bool tail_is_rows = false;  // that holds if matrices are read row by row
   Origin origin;
 
   int object = -1;           // the captured number or list that this is

@@ -9,7 +9,11 @@ constexpr int kMostCost = 1 << 20;
 void check_class(Code& code, const Value& value) {
   if (value.layout.classes.empty()) return;
   const Text& name = value.layout.classes.front();
-  if (name == "ts" || name == "table" || name == "logLik" || name == "dist") return;
+  if (name == "ts" || name == "table" || name == "summaryDefault" || name == "logLik" ||
+      name == "dist" || name == "poly")
+    return;
+  if (name == "complex")
+    code.refuse("it does not compile for complex numbers", "use Re() or Mod() first");
   if (value.is_text()) code.refuse("it needs numbers, and has text");
   if (value.is_factor())
     code.refuse("it needs numbers, and has a factor", "as.integer() gives its codes");

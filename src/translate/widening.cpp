@@ -1,5 +1,6 @@
 // widen(), which shape.h declares.
 #include "translate/codes.h"
+#include "translate/labels.h"
 #include "translate/lists.h"
 #include "translate/shape.h"
 
@@ -30,6 +31,10 @@ Shape shape_of(const Value& value) {
   if (!literal_index(layout.is_matrix)) layout.is_matrix = "";
   for (auto& attribute : layout.extra) attribute.second = nullptr;
   layout.captured = -1;
+  for (Labels* labels : {&layout.names, &layout.row_names, &layout.col_names, &layout.levels}) {
+    labels->computed = nullptr;
+  }
+  for (Side& side : layout.sides) side.labels.computed = nullptr;
   return shape;
 }
 
@@ -40,6 +45,15 @@ bool is_text(const Shape& shape) {
 bool starts_with(const Labels& longer, const Labels& shorter) {
   return longer.known && shorter.known &&
          std::equal(shorter.known->begin(), shorter.known->end(), longer.known->begin());
+}
+
+// The names that two values have on the paths where they are vectors.
+Labels common_vector_names(const Layout& a, const Layout& b) {
+  const auto own = [](const Layout& x) {
+    return x.names.of_vector ? Labels{x.names.of_vector} : x.names;
+  };
+  if (a.is_matrix == "1" || b.is_matrix == "1") return own(a.is_matrix == "1" ? b : a);
+  return own(a) == own(b) ? own(a) : Labels::uncertain();
 }
 
 class Widening {
@@ -142,9 +156,13 @@ class Widening {
     set(shape_.never_na, shape_.never_na && other.never_na);
     Layout& layout = shape_.layout;
     cover_class(layout, other.layout);
+    const Labels of_vector = common_vector_names(layout, other.layout);
     cover_matrix(layout, other.layout);
     cover_extra(layout, other.layout);
+    const bool had_names = layout.names.of_vector != nullptr;
     cover(layout.names, other.layout.names);
+    if (layout.names.unknown) layout.names.of_vector = of_vector.known;
+    changed_ |= had_names && !of_vector.known;
     cover(layout.side_names, other.layout.side_names);
     cover(layout.levels, other.layout.levels);
     cover(layout.level_count, other.layout.level_count);
@@ -215,6 +233,7 @@ class Widening {
 
 bool widen(Code& code, int place, const Value& value) {
   if (value.kind == Value::Kind::function) code.refuse("a function is chosen while the code runs");
+  if (has_computed_text(value)) levels_of(code, value);
   Shape& shape = code.hints.shape(place);
   const bool is_new = !shape.is_set;
   bool changed = false;

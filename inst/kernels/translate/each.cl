@@ -1,8 +1,9 @@
 // Calls a translated function for each item from `first` up to `end`.
 //
 // status[0] counts the calls that gave up. status[1] is INT_MAX less the first item that ran out of
-// steps, or 0, and status[2] is the widest result type. Then come the item, fault and detail of up
-// to `most_listed` calls that gave up.
+// steps, or 0, and status[2] is the widest result type. The next GF_WARNING_KINDS words are as
+// status[1], for the first item with each kind of warning. Then come the item, fault and detail of
+// up to `most_listed` calls that gave up.
 //
 // The kernel has the name GF_EACH, and GF_CALLERS work-items in a work-group. With GF_SPANS, the
 // scratch holds what the work-groups store between stages, and only the last stage reports.
@@ -37,12 +38,15 @@ void GF_EACH(i64 first, i64 end, i64 callers, i64 first_call, u64 key,
       gf_report(warnings, call.flags);
       if (GF_TYPE_VARIES && call.type > status[2])
         atomic_max((GF_GLOBAL int*)status + 2, call.type);
+      for (int kind = 0; call.warned >> kind != 0; ++kind) {
+        if ((call.warned >> kind & 1) && GF_INT_MAX - item > status[3 + kind])
+          atomic_max((GF_GLOBAL int*)status + 3 + kind, GF_INT_MAX - (int)item);
+      }
     } else if (GF_LANE == 0 || call.is_divided) {
       const i64 place = (u32)atomic_add((GF_GLOBAL int*)status, 1);
       if (place < most_listed) {
-        status[3 * place + 3] = (int)item;
-        status[3 * place + 4] = call.fault;
-        status[3 * place + 5] = call.detail;
+        volatile GF_GLOBAL int* listed = status + 3 + GF_WARNING_KINDS + 3 * place;
+        listed[0] = (int)item, listed[1] = call.fault, listed[2] = call.detail;
       }
       if (call.steps < 0) atomic_max((GF_GLOBAL int*)status + 1, GF_INT_MAX - (int)item);
     }

@@ -5,6 +5,11 @@
 #define GF_VALUE real
 #define GF_FLOATING 1
 
+// A kernel that does not report `warned` has such calls give up.
+#ifndef GF_NOTES_WARNINGS
+#define GF_NOTES_WARNINGS 0
+#endif
+
 // The state of one call.
 typedef struct {
   GF_GLOBAL i64* scratch;
@@ -17,6 +22,7 @@ typedef struct {
   int detail;  // the cells or the width that would have been needed
   int flags;
   int type;
+  int warned;      // a bit for each kind of warning that R would have raised
   int is_divided;  // whether a team's work-items have parted, so that each may give up alone
   u64 key;
   u64 block;  // the next of Philox's blocks that no draw has taken
