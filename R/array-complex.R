@@ -11,7 +11,9 @@ Complex.gpuArray <- function(z) {
 #' @export
 as.complex.gpuArray <- function(x, ...) as.complex(fetch(x))
 
-define(c("Re", "Im", "Mod", "Arg", "Conj"), "Complex numbers", device = TRUE)
+define(c("Re", "Im", "Mod", "Arg", "Conj"), "Complex numbers",
+  device = TRUE, compiled = function(z) complex_function(.name, z)
+)
 
 define("complex", "Complex numbers",
   via = "mask", on = c("real", "imaginary", "modulus", "argument"),

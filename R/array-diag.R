@@ -26,14 +26,15 @@ define("diag", "Building",
       if (is_sized) stop("a matrix cannot be given `nrow` or `ncol`")
       along <- seq_len(min(dim(x)[1], dim(x)[2]))
       values <- unname(x)[along + (along - 1L) * dim(x)[1]]
+      if (!.has_known_names(x)) {
+        return(.with_some_names(values))
+      }
       if (is.null(names(x[, 1])) || is.null(names(x[1, ]))) {
         return(values)
       }
-      is_named <- identical(rownames(x)[along], colnames(x)[along])
-      return(if (is_named) setNames(values, rownames(x)[along]) else values)
+      return(setNames(values, .in_r("diagonal_names", rownames(x), colnames(x))))
     }
     is_order <- !is_sized && length(x) == 1
-    if (!is_order && !is.null(names(x))) stop("`x` has names", cure = "use unname()")
     rows <- if (is_order) x else if (missing(nrow)) length(x) else nrow
     cols <- if (missing(ncol)) rows else ncol
     along <- seq_len(min(rows, cols))
@@ -41,13 +42,23 @@ define("diag", "Building",
     zero <- if (is_order || is.double(x)) 0 else if (is.integer(x)) 0L else FALSE
     square <- matrix(zero, rows, cols)
     square[cbind(along, along)] <- if (is_order) 1 else rep_len(x, length(along))
-    square
+    is_plain <- !.in_r("diag_keeps_names", TRUE) || (.has_known_names(x) && is.null(names(x)))
+    if (is_plain || is_order || rows != length(x) || cols != rows) {
+      return(square)
+    }
+    side <- cbind(x)
+    .rows_named_like(t(.rows_named_like(square, side)), side)
   }
 )
 
 diag_of_order <- function(order) {
   size <- if (is.numeric(order) && isTRUE(order >= 1 && order < 2^26)) floor(order) else 0
   route(list(), with_diagonal(1, c(size, size), FALSE), base::diag(order), size^2, weight = 1)
+}
+
+diagonal_names <- function(rows, columns) {
+  along <- seq_len(min(length(rows), length(columns)))
+  if (identical(rows[along], columns[along])) rows[along]
 }
 
 diagonal_extents <- function(x, nrow, ncol) {
@@ -59,11 +70,12 @@ with_diagonal <- function(x, sizes, names) {
   if (length(x) == 0 && min(sizes) > 0) abort("shape", "'x' must have positive length.")
   zeros <- cpp_recycle(vector(if (is.logical(x)) "logical" else "integer", 1), prod(sizes))
   values <- cpp_replace(zeros, list(diagonal_positions(sizes)), cpp_recycle(x, min(sizes)))
-  # Versions of R differ on whether a vector's names label the result.
-  named <- !is.null(dimnames(base::diag(c(a = 1, b = 1), names = names)))
-  labels <- if (named && all(sizes == length(x))) base::names(x)
+  labels <- if (diag_keeps_names(names) && all(sizes == length(x))) base::names(x)
   with_attributes(values, dim = sizes, dimnames = pair_labels(labels, labels))
 }
+
+# Versions of R differ on whether a vector's names label the result.
+diag_keeps_names <- function(names) !is.null(dimnames(base::diag(c(a = 1, b = 1), names = names)))
 
 diagonal_positions <- function(sizes) 1 + (seq_len(min(sizes)) - 1) * (sizes[1] + 1)
 

@@ -32,7 +32,9 @@ define("%in%", "Equal values",
   compiled = function(x, table) match(x, table, 0L) > 0L
 )
 
-define("setdiff", "Equal values", compiled = function(x, y) unique(c(x)[!x %in% y]))
+define("setdiff", "Equal values", compiled = function(x, y) {
+  if (is_known_text(x) && is_known_text(y)) .in_r("setdiff", x, y) else unique(c(x)[!x %in% y])
+})
 define("union", "Equal values", compiled = function(x, y) unique(c(x, y)))
 
 is_in <- function(x, table) map_operation(">", cpp_match(x, table, 0L), 0L)
@@ -90,6 +92,9 @@ define("unique", "Equal values",
     }
   },
   compiled = function(x) {
+    if (is_known_text(x) && !is.matrix(x)) {
+      return(.in_r("unique", x))
+    }
     if (is.factor(x)) unname(x)[!duplicated(x)] else as.vector(x)[!duplicated(x)]
   }
 )

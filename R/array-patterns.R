@@ -67,5 +67,10 @@ define("toeplitz", "Building", "stats",
     n <- as.double(length(x))
     mirrored <- cpp_join(list(cpp_view(x, n - 1, n - 1, -1), x), c(n - 1, n), 1)
     with_attributes(cpp_view(mirrored, n - 1, c(n, n), c(1, -1)), dim = c(n, n))
+  },
+  compiled = function(x) {
+    if (is.array(x)) stop("it needs a vector")
+    n <- length(x)
+    matrix(x[abs(rep(seq_len(n), n) - rep(seq_len(n), each = n)) + 1L], n, n)
   }
 )

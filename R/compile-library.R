@@ -115,6 +115,16 @@ define("Filter", "Applying", compiled = function(f, x) {
   x[which(as.logical(sapply(x, match.fun(f))))]
 })
 
+define(c("Position", "Find"), "Applying", compiled = function(f, x, right = FALSE, nomatch) {
+  f <- match.fun(f)
+  for (i in if (right) rev(seq_along(x)) else seq_along(x)) {
+    if (f(x[[i]])) {
+      return(switch(.name, Position = i, Find = x[[i]]))
+    }
+  }
+  if (!missing(nomatch)) nomatch else switch(.name, Position = NA_integer_, Find = NULL)
+})
+
 define("Reduce", "Applying",
   forces = c("x", "f", "init"),
   compiled = function(f, x, init, right = FALSE, accumulate = FALSE) {

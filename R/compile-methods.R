@@ -1,12 +1,15 @@
 # What compiled functions can ask of a fitted model.
 
-# "lm", "glm", "summary" or "list". Any other class could have methods of its own.
+# "lm", "glm", "nls", "summary" or "list". Any other class could have methods of its own.
 define_helper("model_kind", function(object) .expand("model_kind_code", class(object)))
 
 model_kind_code <- function(classes) {
   switch(paste(classes, collapse = " "),
-    "lm" = "lm",
+    "lm" = ,
+    "aov lm" = "lm",
+    "nls" = "nls",
     "glm lm" = "glm",
+    "summary.nls" = ,
     "summary.lm" = ,
     "summary.glm" = "summary",
     "list" = "list",
@@ -38,19 +41,19 @@ define_helper("without_padding", function(object) {
 excludes_missing <- function(fit) inherits(fit[["na.action"]], "exclude")
 
 define(c("coef", "coefficients"), "Models", "stats", compiled = function(object) {
-  model_kind(object)
-  object$coefficients
+  if (model_kind(object) == "nls") of_nls(object, "coef") else object$coefficients
 })
 
 define(c("fitted", "fitted.values"), "Models", "stats", compiled = function(object) {
   if (model_kind(object) == "summary") stop("it needs a fitted model")
-  without_padding(object)$fitted.values
+  if (inherits(object, "nls")) of_nls(object, "fitted") else without_padding(object)$fitted.values
 })
 
 define(c("residuals", "resid"), "Models", "stats", compiled = function(object, ...) {
   switch(model_kind(object),
     lm = residuals_of_lm(without_padding(object), ...),
     glm = residuals_of_glm(without_padding(object), ...),
+    nls = if (length(list(...)) == 0) of_nls(object, "residuals") else stop("it takes no `type`"),
     list = without_padding(object)$residuals,
     stop("it needs a fitted model")
   )
@@ -74,22 +77,33 @@ define_helper("residuals_of_glm", function(fit, type = c(
 })
 
 define("summary", "Models", compiled = function(object) {
-  if (is_glm(object)) glm_summary(object) else linear_summary(object)
+  if (!is.list(object)) {
+    numeric_summary(object)
+  } else if (inherits(object, "nls")) {
+    of_nls(object, "summary")
+  } else if (inherits(object, "aov")) {
+    aov_summary(object)
+  } else {
+    if (is_glm(object)) glm_summary(object) else linear_summary(object)
+  }
 })
 
 define("df.residual", "Models", "stats", compiled = function(object) {
-  model_kind(object)
-  object$df.residual
+  if (model_kind(object) == "nls") of_nls(object, "df.residual") else object$df.residual
 })
 
 define("nobs", "Models", "stats", compiled = function(object) state_of(object)$count)
 
 define("deviance", "Models", "stats", compiled = function(object) {
-  if (is_glm(object)) object$deviance else state_of(object)$rss
+  switch(model_kind(object),
+    nls = of_nls(object, "deviance"),
+    glm = object$deviance,
+    state_of(object)$rss
+  )
 })
 
 define("sigma", "Models", "stats", compiled = function(object) {
-  sqrt(deviance(object) / object$df.residual)
+  sqrt(deviance(object) / df.residual(object))
 })
 
 define_helper("dispersion_of", function(fit) {
@@ -97,6 +111,9 @@ define_helper("dispersion_of", function(fit) {
 })
 
 define("vcov", "Models", "stats", compiled = function(object) {
+  if (inherits(object, "nls")) {
+    return(of_nls(object, "vcov"))
+  }
   dispersion_of(object) * unscaled_covariance(state_of(object))
 })
 
@@ -133,8 +150,8 @@ define("BIC", "Models", "stats", compiled = function(object) AIC(object, k = log
 
 # Estimates with `quantile` standard errors to each side.
 define_helper("wald_intervals", function(object, parm, level, quantile) {
-  error <- `names<-`(sqrt(diag(unname(vcov(object)))), names(object$coefficients))
-  ends <- object$coefficients + outer(error, c(-quantile, quantile))
+  error <- `names<-`(sqrt(diag(unname(vcov(object)))), names(coef(object)))
+  ends <- coef(object) + outer(error, c(-quantile, quantile))
   colnames(ends) <- .in_r("confidence_labels", level)
   if (is.null(parm)) ends else ends[parm, , drop = FALSE]
 })
@@ -156,6 +173,9 @@ define("confint.default", "Models", "stats", compiled = function(object, parm, l
 })
 
 define("predict", "Models", "stats", compiled = function(object, ...) {
+  if (inherits(object, "nls")) {
+    return(of_nls(object, "predict", ...))
+  }
   if (is_glm(object)) predictions_of_glm(object, ...) else predictions_of_lm(object, ...)
 })
 
@@ -186,6 +206,9 @@ prediction_state <- function(fit) {
   if (anyNA(fit$coefficients) || is.unsorted(attr(fit$terms, "order"))) {
     return("the model is rank-deficient, or its terms are in an order of their own")
   }
+  if (any(vapply(frame, function(x) !is.null(attr(x, "coefs")), NA))) {
+    return("the model has orthogonal polynomials, and was fitted outside the function")
+  }
   variables <- lapply(frame[names(frame) != "(weights)"], function(x) {
     if (is.character(x)) x <- factor(x)
     x <- if (is.matrix(x)) x[0, , drop = FALSE] else x[0]
@@ -207,6 +230,9 @@ kept_formula <- function(formula) {
 
 # One value for each row of a design, with the names that R gives them.
 define_helper("predicted", function(values, design, newdata) {
+  if (is.null(newdata)) {
+    return(for_each_row(values, design))
+  }
   stopifnot("the data have missing values or new levels" = design$complete)
   .named_by_row(values, newdata)
 })

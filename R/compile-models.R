@@ -7,9 +7,14 @@ define_helper("not_computed", function() {
 
 # Values for each row of the data. R names them after the rows, and leaves out those with NA.
 define_helper("for_each_row", function(values, state) {
-  stopifnot("the data have missing values" = state$complete)
-  .with_some_names(values)
+  if (.usually(state$complete, everywhere = TRUE)) {
+    return(.with_some_names(values))
+  }
+  if (.in_r("pads_missing")) stopifnot("the data have missing values" = state$complete)
+  .with_some_names(values[state$complete])
 })
+
+pads_missing <- function() identical(getOption("na.action"), "na.exclude")
 
 # A sum over the rows that a fit uses.
 define_helper("sum_of_used", function(values, state) sum(ifelse(state$used, values, 0)))
@@ -27,6 +32,7 @@ define_helper("regression_data", function(formula, data, subset, weights, offset
   list(
     model = model, variables = frame$variables, n = n, columns = design$columns,
     p = length(design$columns), intercept = design$intercept, response = design$response,
+    assign = design$assign, ends = design$ends, terms = design$terms,
     is_weighted = !is.null(design$weights), weights = prior,
     has_offset = !is.null(design$offset),
     offset = if (is.null(design$offset)) numeric(n) else design$offset,
@@ -65,7 +71,7 @@ define_helper("linear_fit", function(state) {
     effects = not_computed(),
     rank = state$p,
     fitted.values = for_each_row(linear_predictor(state, b), state),
-    assign = not_computed(),
+    assign = state$assign,
     qr = not_computed(),
     df.residual = state$count - state$p,
     weights = unname(for_each_row(state$weights, state)),
@@ -96,6 +102,15 @@ define("lm.fit", "Models", "stats", compiled = function(x, y, tol = 1e-07) {
     assign = not_computed(),
     qr = not_computed(),
     df.residual = nrow(x) - ncol(x)
+  )
+})
+
+define(".lm.fit", "Models", "stats", compiled = function(x, y, tol = 1e-07) {
+  fit <- lm.fit(x, y, tol)
+  .lazy_list(
+    qr = not_computed(), coefficients = unname(fit$coefficients), residuals = y - fit$fitted.values,
+    effects = not_computed(), rank = fit$rank, pivot = seq_len(fit$rank), qraux = not_computed(),
+    tol = tol, pivoted = FALSE
   )
 })
 
@@ -142,7 +157,7 @@ define_helper("linear_summary", function(fit) {
   found <- .lazy_list(
     call = not_computed(), terms = not_computed(),
     weights = fit$weights,
-    residuals = fit$residuals * sqrt(state$weights),
+    residuals = residuals(fit, "pearson"),
     coefficients = coefficient_table(fit$coefficients, variance * unscaled_covariance(state), df),
     aliased = is.na(fit$coefficients),
     sigma = sqrt(variance),

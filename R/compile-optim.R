@@ -105,54 +105,94 @@ define_helper("variable_metric", function(cost, gradient, start, most, tolerance
 # nolint end
 
 # Central differences of `f` along each coordinate, with a column for each if `f` gives a vector.
-define_helper("differences", function(f, point, width) {
+# They stay within the bounds.
+define_helper("differences", function(f, point, width, steps, lower = -Inf, upper = Inf) {
   slopes <- numeric(width * length(point))
   for (i in seq_along(point)) {
     change <- numeric(width)
-    step <- 1e-3 * (seq_along(point) == i)
-    for (sign in c(1, -1)) change <- change + sign * f(point + sign * step)
-    slopes[(i - 1L) * width + seq_len(width)] <- change / 2e-3
+    span <- 0
+    for (sign in c(1, -1)) {
+      wanted <- point + sign * steps * (seq_along(point) == i)
+      moved <- pmin(pmax(wanted, lower), upper)
+      span <- span + if (moved[[i]] == wanted[[i]]) steps[[i]] else abs(moved[[i]] - point[[i]])
+      change <- change + sign * f(moved)
+    }
+    slopes[(i - 1L) * width + seq_len(width)] <- change / span
   }
   stopifnot("a difference is not finite" = is.finite(slopes))
   slopes
 })
 
+define_helper("optim_settings", function(..., method_used, size, fnscale = 1,
+                                         parscale = rep(1, size),
+                                         maxit = if (method_used == "Nelder-Mead") 500 else 100,
+                                         ndeps = rep(1e-3, size), reltol = 0x1p-26, abstol = -Inf,
+                                         factr = 1e7, pgtol = 0, lmm = 5, trace = 0) {
+  if (length(list(...)) > 0) stop("that setting of `control` is not supported")
+  if (method_used == "L-BFGS-B" && !(missing(reltol) && missing(abstol))) {
+    warning("this method ignores `reltol` and `abstol`")
+  }
+  stopifnot(
+    "`maxit` is below 2" = maxit >= 2, "the device cannot print" = trace == 0,
+    "a setting has the wrong length" = length(parscale) == size & length(ndeps) == size
+  )
+  list(
+    scale = fnscale, units = as.double(parscale), steps = as.double(ndeps), most = floor(maxit),
+    tolerance = reltol, enough = abstol, factr = factr, pgtol = pgtol, memory = lmm
+  )
+})
+
 define("optim", "Solvers", "stats",
   compiled = function(par, fn, gr = NULL, ...,
                       method = c("Nelder-Mead", "BFGS", "CG", "L-BFGS-B", "SANN", "Brent"),
-                      control = list(), hessian = FALSE) {
+                      lower = -Inf, upper = Inf, control = list(), hessian = FALSE) {
     method <- match.arg(method)
-    if (is.matrix(par)) stop("`par` is a matrix", cure = "pass a vector")
-    start <- as.double(par)
-    stopifnot("`par` is empty or not finite" = length(start) > 0 && all(is.finite(start)))
-    settings <- function(..., fnscale = 1, maxit = if (method == "BFGS") 100 else 500,
-                         reltol = 0x1p-26, abstol = -Inf) {
-      if (length(list(...)) > 0) stop("only `fnscale`, `maxit`, `reltol` and `abstol` compile")
-      stopifnot("`maxit` is below 2" = maxit >= 2)
-      list(scale = fnscale, most = floor(maxit), tolerance = reltol, enough = abstol)
+    if (!(missing(lower) && missing(upper)) && method != "L-BFGS-B" && method != "Brent") {
+      stopifnot("the bounds are infinite" = any(is.finite(c(lower, upper))))
+      warning("the bounds change the method")
+      method <- "L-BFGS-B"
     }
-    set <- do.call(settings, control)
-    cost <- function(point) one_number(fn(.named_like(point, par), ...)) / set$scale
-    gradient <- function(point) {
+    if (is.matrix(par)) stop("`par` is a matrix", cure = "pass a vector")
+    n <- length(par)
+    set <- do.call(optim_settings, c(list(method_used = method, size = n), control))
+    start <- as.double(par) / set$units
+    stopifnot("`par` is empty or not finite" = n > 0 && all(is.finite(start)))
+    as_given <- function(point) .named_like(point[seq_len(n)] * set$units, par)
+    cost <- function(point) one_number(fn(as_given(point), ...)) / set$scale
+    gradient <- function(point, lower = -Inf, upper = Inf) {
       if (is.null(gr)) {
-        return(differences(cost, point, 1L))
+        return(differences(cost, point, 1L, set$steps, lower, upper))
       }
-      slope <- as.double(gr(.named_like(point, par), ...))
-      stopifnot("`gr` gives the wrong length" = length(slope) == length(point))
-      slope[seq_along(point)] / set$scale
+      slope <- as.double(gr(as_given(point), ...))
+      stopifnot("`gr` gives the wrong length" = length(slope) == n)
+      slope[seq_len(n)] * set$units / set$scale
+    }
+    low <- rep_len(as.double(lower), n) / set$units
+    high <- rep_len(as.double(upper), n) / set$units
+    evaluate <- function(point) {
+      value <- cost(point)
+      stopifnot("`fn` is not finite" = is.finite(value))
+      c(value, gradient(point, low, high)[seq_len(n)])
     }
     found <- switch(method,
       "Nelder-Mead" = nelder_mead(cost, start, set$most, set$tolerance, set$enough),
       BFGS = variable_metric(cost, gradient, start, set$most, set$tolerance, set$enough),
-      stop("this `method` is not supported", cure = 'use "Nelder-Mead" or "BFGS"')
+      "L-BFGS-B" = bounded_search(evaluate, start, low, high, set),
+      Brent = {
+        stopifnot("it needs one plain parameter" = n == 1 && is.null(names(par)) && set$units == 1)
+        best <- optimize(cost, lower = lower, upper = upper, tol = set$tolerance)
+        list(par = best$minimum, value = best$objective, counts = c(NA, NA), code = FALSE)
+      },
+      stop("this `method` is not supported", cure = 'use "Nelder-Mead", "BFGS" or "L-BFGS-B"')
     )
     fit <- list(
-      par = .named_like(found$par[seq_along(start)], par), value = found$value * set$scale,
+      par = as_given(found$par), value = found$value * set$scale,
       counts = setNames(found$counts, c("function", "gradient")),
-      convergence = as.integer(found$code), message = NULL
+      convergence = as.integer(found$code), message = found$message
     )
     if (hessian) {
-      second <- matrix(differences(gradient, found$par, length(start)), length(start)) * set$scale
+      second <- matrix(differences(gradient, found$par, n, set$steps / set$units), n)
+      second <- second * set$scale / outer(set$units, set$units)
       if (!is.null(names(par))) dimnames(second) <- list(names(par), names(par))
       fit$hessian <- (second + t(second)) / 2
     }

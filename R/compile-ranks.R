@@ -1,13 +1,20 @@
 # Rank tests in compiled functions, after Hollander and Wolfe, Nonparametric Statistical Methods.
 
-# Whether a test is exact. With ties, R warns or uses another distribution, so the call gives up.
+# Whether a test is exact. With ties, R warns and approximates, or in later versions uses
+# another distribution.
 define_helper("is_exact", function(exact, by_default, has_ties) {
   wanted <- if (is.null(exact)) by_default else exact
   if (wanted && has_ties) {
-    stop("an exact test has ties or zeros", cure = "use `exact = FALSE`")
+    if (!.in_r("approximates_ties")) stop("an exact test has ties", cure = "use `exact = FALSE`")
+    warning("an exact test has ties")
   }
-  wanted
+  wanted && !has_ties
 })
+
+approximates_ties <- function() {
+  p_value <- function(exact) stats::wilcox.test(c(1, 1, 2), 2:4, exact = exact)$p.value
+  identical(suppressWarnings(p_value(TRUE)), p_value(FALSE))
+}
 
 # The sum of squares of mid-ranks about their mean, which is less than (n^3 - n) / 12 with ties.
 define_helper("rank_spread", function(ranks) sum((ranks - (length(ranks) + 1) / 2)^2))
@@ -104,7 +111,9 @@ define_helper("signed_rank_test", function(x, alternative, exact, correct) {
   v <- sum(ranks * (kept > 0))
   most <- n * (n + 1) / 2
   variance <- sum(ranks^2) / 4
-  exact <- is_exact(exact, n < 50, n < length(x) || has_ties(ranks))
+  wanted <- if (is.null(exact)) n < 50 else exact
+  if (wanted && n < length(x)) warning("an exact test has zeros")
+  exact <- is_exact(wanted, wanted, n < length(x) || has_ties(ranks))
   probabilities <- function(q) product_series(q, n, function(k) 2 * k, identity, function(k) 0.5)
   list(statistic = c(V = v), p_value = function() {
     if (exact) {

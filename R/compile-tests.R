@@ -208,7 +208,7 @@ define("chisq.test", "Tests", "stats",
     }
     expected <- found$expected
     stopifnot("a category is empty" = expected > 0 & expected < Inf)
-    if (any(expected < 5)) warning("Chi-squared approximation may be incorrect")
+    if (any(expected < 5)) warning("an expected count is small")
     statistic <- sum((abs(counts - expected) - found$correction)^2 / expected)
     result <- .lazy_list(
       statistic = c("X-squared" = statistic),

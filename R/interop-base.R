@@ -53,7 +53,12 @@ define_plain <- function(name, home, on, ...) {
 }
 
 define_plain("writeBin", "base", "object", forces = c("endian", "object"))
-define_plain("poly", "stats", c("...", "x"))
+define_plain("poly", "stats", c("...", "x"),
+  compiled = function(x, ..., degree = 1, coefs = NULL, raw = FALSE) {
+    if (length(list(...)) > 1) stop("it takes one variable")
+    polynomial_basis(x, if (length(list(...)) == 1) c(...) else degree, coefs, .is_set(raw))
+  }
+)
 define_plain("abline", "graphics", "a", forces = c("reg", "a"))
 define_plain("dotchart", "graphics", "x", forces = c("cex", "x"))
 define_plain("stack", "utils", "x", when = quote(holds_device_array(x)))

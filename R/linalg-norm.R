@@ -72,6 +72,7 @@ has_symmetric_values <- function(x, tol, tol1) {
 }
 
 define("kronecker", "Products",
+  compiled = function(X, Y) kronecker_product(X, Y),
   via = "mask", on = c("X", "Y"), cost = alist(work = as.double(length(X)) * length(Y)),
   before = quote(if (!identical(FUN, "*")) FUN <- users_function(FUN)),
   device = function(X, Y, FUN = "*", make.dimnames = FALSE, ...) {
@@ -101,4 +102,7 @@ kronecker_labels <- function(X, Y, x_extents, y_extents) {
   }
 }
 
-define("%x%", "Products", via = "mask", on = c("X", "Y"), direct = function(X, Y) kronecker(X, Y))
+define("%x%", "Products",
+  via = "mask", on = c("X", "Y"), direct = function(X, Y) kronecker(X, Y),
+  compiled = function(X, Y) kronecker_product(X, Y)
+)

@@ -33,9 +33,9 @@ define("eigen", "Spectra",
   compiled = function(x, symmetric, only.values = FALSE) {
     x <- unname(as.matrix(x)) + 0
     stopifnot("the matrix is not square" = nrow(x) == ncol(x))
-    if (missing(symmetric)) symmetric <- all(abs(x - t(x)) <= 2^-46 * abs(x))
-    stopifnot("the matrix is not symmetric" = symmetric)
-    found <- symmetric_eigen(x, !only.values)
+    is_symmetric <- .usually(if (missing(symmetric)) abs(x - t(x)) <= 2^-46 * abs(x) else symmetric)
+    if (!is_symmetric && !missing(symmetric)) stopifnot("`symmetric` varies" = !symmetric)
+    found <- (if (is_symmetric) symmetric_eigen else general_eigen)(x, !only.values)
     if (only.values) found else structure(found, class = "eigen")
   }
 )
@@ -43,6 +43,7 @@ define("eigen", "Spectra",
 define("svd", "Spectra",
   via = "mask", before = quote(x <- as_matrix(x)),
   cost = factorising(x, 1), wrap = wrap_parts(c("u", "v")),
+  compiled = function(x) singular_values(x),
   device = function(x, nu = min(dim(x)), nv = min(dim(x)), ...) {
     wanted <- base::pmin(c(check_sizes(nu, "nu"), check_sizes(nv, "nv")), dim(x))
     result <- if (nrow(x) >= ncol(x)) {
@@ -106,4 +107,7 @@ define("prcomp", "Spectra", "stats", direct = function(x, retx = TRUE, center = 
   )
   if (check_flag(retx, "retx")) result$x <- z %*% rotation
   structure(result, class = "prcomp")
+}, compiled = function(x, retx = TRUE, center = TRUE, scale. = FALSE) {
+  found <- principal_components(x, center, scale.)
+  structure(if (.is_set(retx)) found else found[1:4], class = "prcomp")
 })

@@ -1,8 +1,11 @@
 # Histograms, densities and interpolation. approx() and approxfun() are defined with their compiled
 # forms.
 
-define(c("hist", "boxplot"), NULL, "graphics", direct = function(x, ...) {
-  call_in_scope(quote(graphics::.itself), substitute(x), x, ...)
+local(for (name in c("hist", "boxplot")) {
+  define(name, NULL, "graphics",
+    direct = function(x, ...) call_in_scope(quote(graphics::.itself), substitute(x), x, ...),
+    compiled = if (name == "hist") function(x, ...) histogram_of(x, ...)
+  )
 })
 
 define("density", NULL, "stats", direct = function(x, ...) {
@@ -12,7 +15,7 @@ define("density", NULL, "stats", direct = function(x, ...) {
     found$call[[1]] <- quote(density.default)
   }
   found
-})
+}, compiled = function(x, ...) kernel_density(x, ...))
 
 # Runs one of R's functions in with_gpu(), on x as a plain value. It labels its result with the code
 # of `x`, so the value goes in a variable of that name.

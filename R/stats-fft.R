@@ -10,7 +10,11 @@ define(c("fft", "mvfft"), "Fourier transforms", "stats",
   }),
   # Base R spends about an addition's time on each element at each level of the transform.
   cost = moving(work = length(z) * log2(max(prod(transformed_extents(z, .name)), 2)), size = 0),
-  device = function(z, inverse = FALSE) cpp_fft(z, transformed_extents(z, .name), inverse)
+  device = function(z, inverse = FALSE) cpp_fft(z, transformed_extents(z, .name), inverse),
+  compiled = function(z, inverse = FALSE) {
+    if (.name == "mvfft") stop("it needs a vector", cure = "use fft() on each column")
+    fourier_transform(z, inverse)
+  }
 )
 
 transformed_extents <- function(z, name) {

@@ -66,9 +66,10 @@ define("weighted.mean", "Moments", "stats",
     }
     cpp_weighted_mean(x, w, check_flag(na.rm, "na.rm"))
   },
-  compiled = function(x, w) {
+  compiled = function(x, w = rep(1, length(x)), na.rm = FALSE) {
     stopifnot("a value lacks its weight" = length(w) == length(x) && !anyNA(w))
-    sum((as.double(x) * w)[w != 0]) / sum(as.double(w))
+    kept <- !na.rm | !is.na(x)
+    sum((as.double(x) * w)[kept & w != 0]) / sum(as.double(w)[kept])
   }
 )
 

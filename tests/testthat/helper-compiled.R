@@ -51,3 +51,27 @@ refusal <- function(f, x = matrix(c(1, 2, 3, 4, 5, 6), 2), ...) {
   error <- expect_error(apply(to_device(x), 1, f, ...), class = "gpufuse_error_fallback")
   conditionMessage(error)
 }
+
+# Like expect_compiled(), but names and other attributes count too. All share one kernel.
+expect_compiled_whole <- function(x, ..., tolerance = 1e-10, frame = parent.frame()) {
+  skip_without_device()
+  expressions <- as.list(substitute(list(...)))[-1]
+  calls <- lapply(expressions, function(expression) bquote((function(x) .(expression))(x)))
+  f <- eval(bquote(function(x) .(as.call(c(quote(list), calls)))), frame)
+  want <- observe(apply(x, 1, f))
+  expect_gt(count("launches", got <- observe(apply(to_device(x), 1, f))), 0)
+  expect_same_warnings(got, want)
+  for (k in seq_along(expressions)) {
+    each <- function(seen) lapply(seen$value, `[[`, k)
+    label <- paste(deparse(expressions[[k]]), collapse = "\n")
+    expect_equal(each(got), each(want), tolerance = tolerance, label = label)
+  }
+}
+
+# The fields of a test of hypotheses that hold numbers.
+test_fields <- function(test) {
+  list(
+    test$statistic, test$parameter, unname(test$p.value), as.vector(test$conf.int), test$estimate,
+    test$null.value
+  )
+}

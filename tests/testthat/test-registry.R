@@ -26,7 +26,9 @@ test_that("the records say what the translator knows", {
 
 test_that("one record gives a function its entry, its host call and its other forms", {
   skip_without_device()
-  withr::defer(rm("fivenum", envir = registry))
+  own <- registry$fivenum
+  rm("fivenum", envir = registry)
+  withr::defer(assign("fivenum", own, registry))
   define("fivenum", "Order", "stats", wrap = FALSE, composite = function(x, na.rm = TRUE) {
     max(x, na.rm = na.rm) - median(x, na.rm = na.rm)
   })
