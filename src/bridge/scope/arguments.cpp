@@ -65,9 +65,10 @@ double Arguments::longest() const {
   return most;
 }
 
-bool add_operands(SEXP values, Operands& operands) {
+bool add_operands(SEXP values, Operands& operands, bool takes_names) {
   for (SEXP cell = values; cell != R_NilValue; cell = CDR(cell)) {
     SEXP x = CAR(cell);
+    if (takes_names && cell != values && TYPEOF(x) == STRSXP && Rf_isObject(x) == FALSE) continue;
     if (!is_plain(x) && !is_gpu(x) && x != R_NilValue && x != R_MissingArg) return false;
     operands.add(x);
   }

@@ -42,8 +42,8 @@ class Arguments {
   bool complete_ = true;
 };
 
-// False unless all are numbers, NULL or gaps.
-bool add_operands(SEXP values, Operands& operands);
+// False unless all are numbers, NULL or gaps. With `takes_names`, later ones may be plain strings.
+bool add_operands(SEXP values, Operands& operands, bool takes_names = false);
 
 // A bound on the elements that the subscripts from `cell` on choose from x. They end at a tag.
 double chosen_by(SEXP x, SEXP cell);

@@ -237,12 +237,15 @@ bool takes_parameter(SEXP code, SEXP parameters) {
   return false;
 }
 
-// A default such as `infl = lm.influence(model)` may be most of a function's work.
+// A default such as `infl = lm.influence(model)` or `weights = rep(1, n)` may be much of a
+// function's work.
 SEXP with_followed_defaults(SEXP parameters) {
   SEXP copy = PROTECT(Rf_shallow_duplicate(parameters));
   bool differs = false;
   for (SEXP cell = copy; cell != R_NilValue; cell = CDR(cell)) {
-    if (!takes_parameter(CAR(cell), parameters)) continue;
+    if (!takes_parameter(CAR(cell), parameters) && !calls_any(CAR(cell), {"rep", "rep.int"})) {
+      continue;
+    }
     SETCAR(cell, thunk_of(CAR(cell)));
     differs = true;
   }

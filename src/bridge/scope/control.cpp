@@ -65,6 +65,17 @@ SEXP run_switch(SEXP f, SEXP call, const Frame& frame) {
   return evaluate_new(copy, frame.env);
 }
 
+// call() evaluates its arguments, and functions such as glm() do some of their work there.
+SEXP run_call_maker(SEXP f, SEXP call, const Frame& frame) {
+  SEXP name = run(CADR(call), frame);
+  if (TYPEOF(name) != STRSXP || XLENGTH(name) != 1) return finish(call, name, frame.env);
+  PROTECT(name);
+  SEXP copy = with_thunks(f, call, 2);
+  SETCADR(copy, name);
+  UNPROTECT(1);
+  return evaluate_new(copy, frame.env);
+}
+
 template <bool kIsLocal>
 SEXP run_assign(SEXP /*f*/, SEXP call, const Frame& frame) {
   return Rf_length(call) == 3 ? run_assignment(call, frame, kIsLocal) : Rf_eval(call, frame.env);
@@ -119,6 +130,7 @@ SEXP run_control(SEXP f, SEXP call, const Frame& frame) {
                                          {base_function("for"), run_loop},
                                          {base_function("while"), run_loop},
                                          {base_function("repeat"), run_loop},
+                                         {base_function("call"), run_call_maker},
                                          {base_function("forceAndCall"), run_forcing}};
   const auto* found = std::find_if(std::begin(constructs), std::end(constructs),
                                    [f](const Construct& each) { return each.function == f; });

@@ -79,7 +79,7 @@ SEXP run_primitive(SEXP f, SEXP call, const Frame& frame, Site* site) {
   SEXP value = nullptr;
   Operands operands;
   if (record != nullptr && is_read && arguments.are_complete() &&
-      add_operands(arguments.values(), operands)) {
+      add_operands(arguments.values(), operands, f == subset && Rf_isMatrix(first) != FALSE)) {
     if (measure(record, arguments.values(), operands)) {
       earn(operands.size());
       if (!operands.have_device_array()) {
