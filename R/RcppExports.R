@@ -377,6 +377,10 @@ cpp_blank_labels <- function(length) {
     .Call(`_gpufuse_cpp_blank_labels`, length)
 }
 
+cpp_joined_labels <- function(first, later) {
+    .Call(`_gpufuse_cpp_joined_labels`, first, later)
+}
+
 cpp_chosen_labels <- function(labels, subscripts) {
     .Call(`_gpufuse_cpp_chosen_labels`, labels, subscripts)
 }

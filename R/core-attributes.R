@@ -26,7 +26,7 @@ positions_like <- function(x) {
 }
 
 # Names live on the host, so only an array that has them pays for the download.
-names_at <- function(x, positions) if (!is.null(names(x))) names(x)[fetch(positions)]
+names_at <- function(x, positions) if (!is.null(names(x))) chosen_labels(names(x), positions)
 
 # Two sets of labels as dimnames, or NULL if there are neither.
 pair_labels <- function(rows, cols) if (!is.null(rows) || !is.null(cols)) list(rows, cols)

@@ -14,7 +14,7 @@ factor_subset <- function(x, drop, ...) {
     return(NULL)
   }
   if (missing(..1)) {
-    return(if (isTRUE(drop)) call_followed(base::factor, x, exclude = if (!anyNA(levels(x))) NA))
+    return(if (isTRUE(drop)) with_used_levels(x))
   }
   if (!is.object(..1) && holds_numbers(..1) && may_gain(..1) && isFALSE(drop)) {
     # R words the error for a wrong subscript.
@@ -24,6 +24,8 @@ factor_subset <- function(x, drop, ...) {
     )
   }
 }
+
+with_used_levels <- function(x) call_followed(base::factor, x, exclude = if (!anyNA(levels(x))) NA)
 
 # The primitive `name` of a factor: is.na(), or == or != with one string.
 test_factor <- function(name, x, label) {

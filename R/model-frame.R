@@ -2,7 +2,7 @@
 # and R's own actions copy every column even if nothing is missing.
 
 define_core("stats", "modelframe", function(terms, labels, variables, names, extras, extra_names,
-                                            subset, na.action) {
+                                            subset, na.action, caller) {
   if (is.character(na.action)) na.action <- get(na.action[1], globalenv(), mode = "function")
   action <- action_name(na.action)
   if (is.null(subset) && action == "na.pass") stay()
@@ -16,9 +16,32 @@ define_core("stats", "modelframe", function(terms, labels, variables, names, ext
       labels <- attr(frame, "row.names")
     }
     act <- if (is_known && action != "") quick_action(frame, action, na.action) else na.action
-    unwrap(build(labels, unname(unclass(frame)), names(frame), list(), NULL, NULL, cpp_followed(act)))
+    columns <- unname(unclass(frame))
+    frame <- unwrap(build(labels, columns, names(frame), list(), NULL, NULL, cpp_followed(act)))
+    drop_unused_levels(frame, caller)
   })
 })
+
+# model.frame() is about to look for unused levels, by several passes over each factor. One count
+# does it here, unless R has contrasts to warn about.
+drop_unused_levels <- function(frame, caller) {
+  if (!isTRUE(caller$drop.unused.levels) || length(caller$xlev) > 0) {
+    return(frame)
+  }
+  factors <- base::which(vapply(frame, is.factor, NA))
+  if (!all(vapply(frame[factors], is_long_factor, NA))) {
+    return(frame)
+  }
+  lacks_level <- function(x) any(fetch(cpp_tabulate(lift(bare(x)), max(nlevels(x), 1))) == 0)
+  for (k in factors[vapply(frame[factors], lacks_level, NA)]) {
+    if (!is.null(attr(frame[[k]], "contrasts"))) {
+      return(frame)
+    }
+    frame[[k]] <- with_used_levels(frame[[k]])
+  }
+  caller$drop.unused.levels <- FALSE
+  frame
+}
 
 # where_it_pays() for work on all of a model frame. `weight` is for each of its elements.
 where_frame_pays <- function(frame, weight, device) {
@@ -29,9 +52,11 @@ where_frame_pays <- function(frame, weight, device) {
 
 # The name of one of R's own actions, and otherwise "".
 action_name <- function(action) {
+  if (is.null(action) || identical(action, stats::na.pass)) {
+    return("na.pass")
+  }
   is_it <- function(name) identical(body(action), body(asNamespace("stats")[[name]]))
-  if (is.null(action)) "na.pass" else Find(is_it, c("na.omit", "na.exclude", "na.fail")) %else%
-    if (identical(action, stats::na.pass)) "na.pass" else ""
+  Find(is_it, c("na.omit", "na.exclude", "na.fail")) %else% ""
 }
 
 # A function that does to this frame what `action` would, or NULL if that is nothing.
@@ -69,4 +94,33 @@ frame_rows <- function(frame, rows) {
 
 frame_of_columns <- function(frame, columns) {
   structure(columns, class = "data.frame", row.names = .row_names_info(frame, 0L))
+}
+
+# Puts back the rows that na.exclude() took out, for residuals(), fitted() and predict().
+define("naresid.exclude", NULL, "stats",
+  via = "scope", forces = "omit", scoped = quote(with_excluded_rows(omit, x))
+)
+
+with_excluded_rows <- function(omit, x) {
+  is_sound <- is.integer(omit) && length(omit) > 0 && !is.null(names(omit)) &&
+    isFALSE(base::is.unsorted(c(0L, omit), strictly = TRUE))
+  is_plain <- is_sound && is.double(x) && length(dim(x)) %in% c(0, 2) &&
+    length(attributes(x)) == length(shape_of(x))
+  total <- if (is_plain) NROW(x) + length(omit)
+  if (!is_plain || !may_gain(x) || max(omit) > total) {
+    return(NULL)
+  }
+  unwrap(where_it_pays(x, weight = 30, device = {
+    absent <- cpp_replace(cpp_recycle(FALSE, total), list(as.vector(omit)), TRUE)
+    skipped <- cumsum(absent)
+    rows <- seq_len(total) - skipped
+    values <- with_attributes(lift_doubles(x), dim = dim(x))
+    values <- column_rows(values, either(absent, NA_integer_, rows))
+    labels <- labels_of(x)
+    if (!is.null(labels[[1]])) {
+      all <- cpp_joined_labels(labels[[1]], names(omit))
+      labels[[1]] <- chosen_labels(all, either(absent, NROW(x) + skipped, rows))
+    }
+    if (is.matrix(x)) `dimnames<-`(values, labels) else `names<-`(values, labels[[1]])
+  }))
 }

@@ -1056,6 +1056,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_joined_labels
+SEXP cpp_joined_labels(SEXP first, SEXP later);
+RcppExport SEXP _gpufuse_cpp_joined_labels(SEXP firstSEXP, SEXP laterSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type first(firstSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type later(laterSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_joined_labels(first, later));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_chosen_labels
 SEXP cpp_chosen_labels(SEXP labels, SEXP subscripts);
 RcppExport SEXP _gpufuse_cpp_chosen_labels(SEXP labelsSEXP, SEXP subscriptsSEXP) {
@@ -2179,6 +2190,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_rename_call", (DL_FUNC) &_gpufuse_cpp_rename_call, 2},
     {"_gpufuse_cpp_least_squares", (DL_FUNC) &_gpufuse_cpp_least_squares, 4},
     {"_gpufuse_cpp_blank_labels", (DL_FUNC) &_gpufuse_cpp_blank_labels, 1},
+    {"_gpufuse_cpp_joined_labels", (DL_FUNC) &_gpufuse_cpp_joined_labels, 2},
     {"_gpufuse_cpp_chosen_labels", (DL_FUNC) &_gpufuse_cpp_chosen_labels, 2},
     {"_gpufuse_cpp_label_parts", (DL_FUNC) &_gpufuse_cpp_label_parts, 1},
     {"_gpufuse_cpp_string_addresses", (DL_FUNC) &_gpufuse_cpp_string_addresses, 1},

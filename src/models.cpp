@@ -28,6 +28,9 @@ void register_labels(DllInfo* dll) { register_labels_class(dll); }
 SEXP cpp_blank_labels(Index length) { return padded_labels(Rcpp::CharacterVector(0), length); }
 
 // [[Rcpp::export(rng = false)]]
+SEXP cpp_joined_labels(SEXP first, SEXP later) { return joined_labels(first, later); }
+
+// [[Rcpp::export(rng = false)]]
 SEXP cpp_chosen_labels(SEXP labels, SEXP subscripts) { return chosen_labels(labels, subscripts); }
 
 // [[Rcpp::export(rng = false)]]

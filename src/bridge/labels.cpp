@@ -1,5 +1,6 @@
-// data1 is a list of some strings, the positions to take from them, and the length. With no
-// positions, the strings are followed by empty ones. data2 is the whole vector, or NULL.
+// data1 is a list of some strings, the positions to take from them, the length, and more strings.
+// With no positions, the first strings are followed by those, or by empty ones if there are none.
+// data2 is the whole vector, or NULL.
 #include "bridge/labels.h"
 
 #include <R_ext/Altrep.h>
@@ -18,6 +19,7 @@ R_altrep_class_t labels_class;
 
 SEXP strings_of(SEXP x) { return VECTOR_ELT(R_altrep_data1(x), 0); }
 SEXP positions_of(SEXP x) { return VECTOR_ELT(R_altrep_data1(x), 1); }
+SEXP later_strings_of(SEXP x) { return VECTOR_ELT(R_altrep_data1(x), 3); }
 bool is_written_out(SEXP x) { return !Rf_isNull(R_altrep_data2(x)); }
 bool is_unwritten(SEXP x) {
   return ALTREP(x) && R_altrep_inherits(x, labels_class) != FALSE && !is_written_out(x);
@@ -31,7 +33,9 @@ SEXP element_method(SEXP x, R_xlen_t i) {
   if (is_written_out(x)) return STRING_ELT(R_altrep_data2(x), i);
   SEXP strings = strings_of(x);
   if (Rf_isNull(positions_of(x))) {
-    return i < XLENGTH(strings) ? STRING_ELT(strings, i) : R_BlankString;
+    if (i < XLENGTH(strings)) return STRING_ELT(strings, i);
+    SEXP later = later_strings_of(x);
+    return Rf_isNull(later) ? R_BlankString : STRING_ELT(later, i - XLENGTH(strings));
   }
   const int at = INTEGER_ELT(positions_of(x), i);
   return at >= 0 && at < XLENGTH(strings) ? STRING_ELT(strings, at) : NA_STRING;
@@ -65,8 +69,9 @@ SEXP duplicate_method(SEXP x, Rboolean /*deep*/) {
   return is_written_out(x) ? nullptr : R_new_altrep(labels_class, R_altrep_data1(x), R_NilValue);
 }
 
-SEXP make_labels(SEXP strings, SEXP positions, Index length) {
-  SEXP parts = PROTECT(Rf_allocVector(VECSXP, 3));
+SEXP make_labels(SEXP strings, SEXP positions, Index length, SEXP later = R_NilValue) {
+  SEXP parts = PROTECT(Rf_allocVector(VECSXP, 4));
+  SET_VECTOR_ELT(parts, 3, later);
   SET_VECTOR_ELT(parts, 0, strings);
   SET_VECTOR_ELT(parts, 1, positions);
   SET_VECTOR_ELT(parts, 2, Rf_ScalarReal(static_cast<double>(length)));
@@ -93,6 +98,10 @@ SEXP padded_labels(SEXP first, R_xlen_t blanks) {
   return make_labels(first, R_NilValue, XLENGTH(first) + blanks);
 }
 
+SEXP joined_labels(SEXP first, SEXP later) {
+  return make_labels(first, R_NilValue, XLENGTH(first) + XLENGTH(later), later);
+}
+
 SEXP join_padding(SEXP values) {
   if (Rf_length(values) != 2) return nullptr;
   const auto is_bare = [](SEXP cell) {
@@ -100,8 +109,8 @@ SEXP join_padding(SEXP values) {
            Rf_isNull(Rf_getAttrib(CAR(cell), R_NamesSymbol));
   };
   SEXP last = CADR(values);
-  const bool is_padding =
-      is_unwritten(last) && Rf_isNull(positions_of(last)) && XLENGTH(strings_of(last)) == 0;
+  const bool is_padding = is_unwritten(last) && Rf_isNull(positions_of(last)) &&
+                          XLENGTH(strings_of(last)) == 0 && Rf_isNull(later_strings_of(last));
   if (!is_padding || !is_bare(values) || !is_bare(CDR(values))) return nullptr;
   return padded_labels(CAR(values), XLENGTH(last));
 }

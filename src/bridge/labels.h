@@ -13,6 +13,8 @@ void register_labels_class(DllInfo* dll);
 
 // c(first, rep("", blanks)).
 SEXP padded_labels(SEXP first, R_xlen_t blanks);
+// c(first, later).
+SEXP joined_labels(SEXP first, SEXP later);
 // c() of a pairlist, if that holds some strings and then such blanks alone. Otherwise null.
 SEXP join_padding(SEXP values);
 
