@@ -30,10 +30,22 @@ bool assigned_in_place(SEXP x, SEXP values) {
   return is_done;
 }
 
+bool is_changeable(SEXP name, SEXP env) {
+  return TYPEOF(name) == SYMSXP && name != R_MissingArg && R_existsVarInFrame(env, name) != FALSE &&
+         R_BindingIsLocked(name, env) == FALSE && R_BindingIsActive(name, env) == FALSE &&
+         Rf_findVarInFrame(env, name) != R_MissingArg;
+}
+
+bool changes_plain_value(SEXP target, SEXP env) {
+  return is_changeable(CADR(target), env) && Rf_isObject(Rf_eval(CADR(target), env)) == FALSE;
+}
+
 void store(SEXP place, SEXP value, SEXP env) {
   static SEXP assign = base_function("<-");
   if (TYPEOF(place) == SYMSXP) return Rf_defineVar(place, value, env);
-  Rf_eval(PROTECT(Rf_lang3(assign, place, value)), env);
+  SEXP call = PROTECT(Rf_lang3(assign, place, value));
+  const auto evaluate = [=] { return Rf_eval(call, env); };
+  changes_plain_value(place, env) ? evaluate() : unseen(evaluate);
   UNPROTECT(1);
 }
 
@@ -76,20 +88,31 @@ bool assign_part(const Record* record, SEXP target, SEXP value, SEXP call, const
   return is_done;
 }
 
-bool is_changeable(SEXP name, SEXP env) {
-  return TYPEOF(name) == SYMSXP && name != R_MissingArg && R_existsVarInFrame(env, name) != FALSE &&
-         R_BindingIsLocked(name, env) == FALSE && R_BindingIsActive(name, env) == FALSE &&
-         Rf_findVarInFrame(env, name) != R_MissingArg;
+bool has_column(SEXP x, SEXP name) {
+  SEXP names = Rf_getAttrib(x, R_NamesSymbol);
+  for (R_xlen_t k = 0; k < Rf_xlength(names); ++k) {
+    if (STRING_ELT(names, k) == name) return true;
+  }
+  return false;
 }
 
-bool changes_plain_value(SEXP target, SEXP env) {
-  return is_changeable(CADR(target), env) && Rf_isObject(Rf_eval(CADR(target), env)) == FALSE;
-}
-
-// As `x$name` is, for a list with no class.
-bool is_plain_field(SEXP place, SEXP env) {
-  return TYPEOF(place) == LANGSXP && CAR(place) == R_DollarSymbol &&
-         changes_plain_value(place, env) && TYPEOF(Rf_eval(CADR(place), env)) == VECSXP;
+// Whether `place` is x$name or x[[name]], and reading it has no effects: x is a list with no class,
+// or a data frame that has this column.
+bool is_field(SEXP place, SEXP env) {
+  if (TYPEOF(place) != LANGSXP || Rf_length(place) != 3 || !is_changeable(CADR(place), env) ||
+      (CAR(place) != R_DollarSymbol && CAR(place) != R_Bracket2Symbol)) {
+    return false;
+  }
+  SEXP name = CADDR(place);
+  if (CAR(place) == R_Bracket2Symbol && is_changeable(name, env)) name = Rf_eval(name, env);
+  if (TYPEOF(name) == STRSXP && XLENGTH(name) == 1) {
+    name = STRING_ELT(name, 0);
+  } else if (TYPEOF(name) == SYMSXP && CAR(place) == R_DollarSymbol) {
+    name = PRINTNAME(name);
+  }
+  SEXP x = Rf_eval(CADR(place), env);
+  return TYPEOF(x) == VECSXP && (Rf_isObject(x) == FALSE || Rf_inherits(x, "data.frame")) &&
+         has_column(x, name);
 }
 
 SEXP setter_of(SEXP target) {
@@ -122,7 +145,7 @@ SEXP run_assignment(SEXP call, const Frame& frame, bool is_local) {
   SEXP target = CADR(call);
   bool is_done = false;
   if (is_local && TYPEOF(target) == LANGSXP && TYPEOF(CAR(target)) == SYMSXP &&
-      (is_changeable(CADR(target), frame.env) || is_plain_field(CADR(target), frame.env))) {
+      (is_changeable(CADR(target), frame.env) || is_field(CADR(target), frame.env))) {
     SEXP setter = find_function(setter_of(target), frame.env);
     const Record* record = setter != nullptr ? record_of(unmasked(setter)) : nullptr;
     if (record != nullptr && TYPEOF(setter) == SPECIALSXP) {
