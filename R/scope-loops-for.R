@@ -3,9 +3,10 @@
 
 # Returns TRUE if it has run the whole loop.
 scoped_for <- function(call, values, frame) {
+  place <- list(call = call, home = frame)
   # That is how turns_in_r() writes a batch.
   if (identical(call[[2]], call[[3]]) || is.object(values) ||
-    !takes_loop(effects <- cpp_loop_effects(call, frame, FALSE), length(values), frame)) {
+    !takes_loop(effects <- cpp_loop_effects(call, frame, FALSE), length(values), place)) {
     return(FALSE)
   }
   memory <- memory_of(call[[4]])
@@ -13,7 +14,7 @@ scoped_for <- function(call, values, frame) {
   loop <- list(call = call, values = values, frame = frame, scope = frame, memory = memory)
   loop$positions <- lapply(memory$variables$results, positions_in, call[[2]], values, frame)
   if (any(vapply(loop$positions, is.null, NA))) {
-    note_stayed(NULL, "its turns may write to the same position")
+    note_loop_stayed(place, "its turns may write to the same position")
     return(FALSE)
   }
   twin <- if (effects$draws) cpp_twin_scope(call[[4]], frame)
@@ -26,8 +27,9 @@ scoped_for <- function(call, values, frame) {
   in_r <- turns_in_r(loop)
   on_device <- function(made, launch) compute_turns(loop, made$done, launch)
   caller <- sys.call(-1)
+  overhead <- transfer_seconds(loop)
   with_own_conditions(call = caller, {
-    outcome <- run_turns(length(values), memory, in_r, on_device, transfer_seconds(loop), caller)
+    outcome <- run_turns(length(values), memory, in_r, on_device, overhead, caller, place)
     if (!is.null(outcome$result)) finish_turns(loop, outcome$done, outcome$result, in_r)
   })
   TRUE

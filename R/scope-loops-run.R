@@ -6,12 +6,14 @@ calls_of <- function(f, frame, count, variables, probe = quote(FUN(X, ...))) {
   variables$FUN <- f
   scope <- list2env(variables, parent = frame)
   effects <- cpp_effects(probe, scope, FALSE)
-  if (!takes_loop(effects, count, environment(f) %else% .BaseNamespaceEnv)) {
+  call <- sys.call(frame_number(frame))
+  place <- list(call = call, home = environment(f) %else% .BaseNamespaceEnv)
+  if (!takes_loop(effects, count, place)) {
     return(NULL)
   }
   list(
     f = f, count = count, scope = scope, probe = probe, effects = effects,
-    code = quote(FUN(X[[i]], ...)), call = sys.call(frame_number(frame))
+    code = quote(FUN(X[[i]], ...)), call = call, place = place
   )
 }
 
@@ -33,8 +35,9 @@ make_all_calls <- function(calls, run, packed = FALSE, naming = named_if_single)
     c(result, list(first = made$values[[1]]))
   }
   memory <- memory_of(body(calls$f) %else% calls$f)
+  overhead <- if (packed) 2e-7 else 2e-8
   loop <- with_own_conditions(
-    run_turns(calls$count, memory, in_r, on_device, if (packed) 2e-7 else 2e-8, calls$call),
+    run_turns(calls$count, memory, in_r, on_device, overhead, calls$call, calls$place),
     calls$call, calls$f
   )
   loop$result %else%

@@ -1,13 +1,13 @@
 # What with_gpu() does alike for a `for` loop and for sapply() and its kin.
 
 # Whether to take a loop over from R. `effects` are those of its turns, as cpp_effects() gives them,
-# and `home` is the environment of its code.
+# and `place` has the loop's `call` and the environment of its code, as `home`.
 #
 # The answer says where the loop's random numbers come from. So for a loop that draws, it must not
 # depend on a device, a clock or an option.
-takes_loop <- function(effects, count, home) {
+takes_loop <- function(effects, count, place) {
   if (is.character(effects)) {
-    note_stayed(NULL, effects)
+    note_loop_stayed(place, effects)
     return(FALSE)
   }
   if (effects$draws) {
@@ -15,14 +15,21 @@ takes_loop <- function(effects, count, home) {
     # turns cannot fill the device, so they leave it to their inner loops.
     return(!cpp_in_stream() && !(effects$draws_in_loop && count < 100))
   }
-  top <- topenv(home)
+  top <- topenv(place$home)
   count >= 8 || (!is.null(getOption("gpufuse.min_length")) &&
     (!isNamespace(top) || identical(top, topenv(environment(takes_loop)))))
 }
 
+# A loop somewhere in a package's function does not explain why that function has stayed in R.
+note_loop_stayed <- function(place, reason) {
+  if (cpp_is_users(place$home) || identical(place$call, cpp_reported_call())) {
+    cpp_note_stayed(reason)
+  }
+}
+
 # Makes all the turns, and returns start_loop()'s list. Its `values` are complete unless it has a
 # `result`. `call` is the one that R's conditions would name for a stop() in the loop's own code.
-run_turns <- function(count, memory, in_r, on_device, overhead, call) {
+run_turns <- function(count, memory, in_r, on_device, overhead, call, place) {
   cpp_charge_loop(count)
   warnings <- character()
   quietly <- function(made, limits) {
@@ -43,7 +50,7 @@ run_turns <- function(count, memory, in_r, on_device, overhead, call) {
   loop <- start_loop(count, memory, in_r, quietly, overhead, fewest = 1)
   if (is.null(loop$result)) {
     if (!nzchar(loop$reason)) loop$reason <- "it is too brief to pay for compiling"
-    note_stayed(NULL, loop$reason)
+    note_loop_stayed(place, loop$reason)
     if (loop$done < count) loop$values <- c(loop$values, in_r(loop$done + 1, count, TRUE))
   } else {
     cpp_note_offloaded()

@@ -14,6 +14,12 @@
 #' principal components in their signs. A warning that depends on values, such as "NaNs produced",
 #' follows the rules in [gpufuse-package].
 #'
+#' @section First runs:
+#' Each new kernel takes about a tenth of a second to compile, and is then kept on disk. While
+#' compiling has cost more than the device has saved, code that runs only once stays in R. So a
+#' brief script may use more of the device when it is run again, and its results may then change
+#' in their last digits.
+#'
 #' @section Loops:
 #' [replicate()], [sapply()], [vapply()], [lapply()], [mapply()], [Map()] and [apply()] make their
 #' calls on the device, if the function compiles (see [gpu_map()]) and changes nothing outside
@@ -69,9 +75,6 @@ frame_of_argument <- function() {
 
 # Calls `f` so that its large work goes to the device, inside with_gpu().
 call_followed <- function(f, ...) cpp_followed(f)(...)
-
-# Tells gpu_profile() why the user's running call stays in R.
-note_stayed <- function(call, reason) cpp_note_stayed(reason)
 
 # The evaluator calls the rest.
 

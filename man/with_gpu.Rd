@@ -28,6 +28,14 @@ it. Sums may differ from base R's in their last digits, and eigenvectors, singul
 principal components in their signs. A warning that depends on values, such as "NaNs produced",
 follows the rules in \link{gpufuse-package}.
 }
+\section{First runs}{
+
+Each new kernel takes about a tenth of a second to compile, and is then kept on disk. While
+compiling has cost more than the device has saved, code that runs only once stays in R. So a
+brief script may use more of the device when it is run again, and its results may then change
+in their last digits.
+}
+
 \section{Loops}{
 
 \code{\link[=replicate]{replicate()}}, \code{\link[=sapply]{sapply()}}, \code{\link[=vapply]{vapply()}}, \code{\link[=lapply]{lapply()}}, \code{\link[=mapply]{mapply()}}, \code{\link[=Map]{Map()}} and \code{\link[=apply]{apply()}} make their

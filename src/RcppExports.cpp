@@ -319,10 +319,11 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_reset_heuristics
-void cpp_reset_heuristics();
-RcppExport SEXP _gpufuse_cpp_reset_heuristics() {
+void cpp_reset_heuristics(double compiling_credit);
+RcppExport SEXP _gpufuse_cpp_reset_heuristics(SEXP compiling_creditSEXP) {
 BEGIN_RCPP
-    cpp_reset_heuristics();
+    Rcpp::traits::input_parameter< double >::type compiling_credit(compiling_creditSEXP);
+    cpp_reset_heuristics(compiling_credit);
     return R_NilValue;
 END_RCPP
 }
@@ -613,14 +614,15 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_add_faulty_device
-int cpp_add_faulty_device(bool fp64, bool gpu, int architecture);
-RcppExport SEXP _gpufuse_cpp_add_faulty_device(SEXP fp64SEXP, SEXP gpuSEXP, SEXP architectureSEXP) {
+int cpp_add_faulty_device(bool fp64, bool gpu, int architecture, bool drafts);
+RcppExport SEXP _gpufuse_cpp_add_faulty_device(SEXP fp64SEXP, SEXP gpuSEXP, SEXP architectureSEXP, SEXP draftsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< bool >::type fp64(fp64SEXP);
     Rcpp::traits::input_parameter< bool >::type gpu(gpuSEXP);
     Rcpp::traits::input_parameter< int >::type architecture(architectureSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_add_faulty_device(fp64, gpu, architecture));
+    Rcpp::traits::input_parameter< bool >::type drafts(draftsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_add_faulty_device(fp64, gpu, architecture, drafts));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -2027,6 +2029,16 @@ BEGIN_RCPP
     return R_NilValue;
 END_RCPP
 }
+// cpp_is_users
+bool cpp_is_users(SEXP environment);
+RcppExport SEXP _gpufuse_cpp_is_users(SEXP environmentSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type environment(environmentSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_is_users(environment));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_resamples
 SEXP cpp_resamples(SEXP seed, int n, int replicates);
 RcppExport SEXP _gpufuse_cpp_resamples(SEXP seedSEXP, SEXP nSEXP, SEXP replicatesSEXP) {
@@ -2125,7 +2137,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_memory", (DL_FUNC) &_gpufuse_cpp_memory, 0},
     {"_gpufuse_cpp_trim", (DL_FUNC) &_gpufuse_cpp_trim, 0},
     {"_gpufuse_cpp_bus_rate", (DL_FUNC) &_gpufuse_cpp_bus_rate, 1},
-    {"_gpufuse_cpp_reset_heuristics", (DL_FUNC) &_gpufuse_cpp_reset_heuristics, 0},
+    {"_gpufuse_cpp_reset_heuristics", (DL_FUNC) &_gpufuse_cpp_reset_heuristics, 1},
     {"_gpufuse_cpp_enable_checks", (DL_FUNC) &_gpufuse_cpp_enable_checks, 1},
     {"_gpufuse_cpp_enter_stream", (DL_FUNC) &_gpufuse_cpp_enter_stream, 2},
     {"_gpufuse_cpp_leave_stream", (DL_FUNC) &_gpufuse_cpp_leave_stream, 0},
@@ -2152,7 +2164,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_search_best", (DL_FUNC) &_gpufuse_cpp_search_best, 1},
     {"_gpufuse_cpp_search_trace", (DL_FUNC) &_gpufuse_cpp_search_trace, 3},
     {"_gpufuse_cpp_search_population", (DL_FUNC) &_gpufuse_cpp_search_population, 2},
-    {"_gpufuse_cpp_add_faulty_device", (DL_FUNC) &_gpufuse_cpp_add_faulty_device, 3},
+    {"_gpufuse_cpp_add_faulty_device", (DL_FUNC) &_gpufuse_cpp_add_faulty_device, 4},
     {"_gpufuse_cpp_take_unlaunched", (DL_FUNC) &_gpufuse_cpp_take_unlaunched, 0},
     {"_gpufuse_cpp_inject", (DL_FUNC) &_gpufuse_cpp_inject, 3},
     {"_gpufuse_cpp_faulty_blocks", (DL_FUNC) &_gpufuse_cpp_faulty_blocks, 0},
@@ -2276,6 +2288,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_charge_loop", (DL_FUNC) &_gpufuse_cpp_charge_loop, 1},
     {"_gpufuse_cpp_clock", (DL_FUNC) &_gpufuse_cpp_clock, 0},
     {"_gpufuse_cpp_note_offloaded", (DL_FUNC) &_gpufuse_cpp_note_offloaded, 0},
+    {"_gpufuse_cpp_is_users", (DL_FUNC) &_gpufuse_cpp_is_users, 1},
     {"_gpufuse_cpp_resamples", (DL_FUNC) &_gpufuse_cpp_resamples, 3},
     {"_gpufuse_cpp_kernel", (DL_FUNC) &_gpufuse_cpp_kernel, 2},
     {"_gpufuse_cpp_call_kernel", (DL_FUNC) &_gpufuse_cpp_call_kernel, 4},

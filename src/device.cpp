@@ -116,7 +116,10 @@ double cpp_bus_rate(Index bytes) {
 
 // For tests: decisions no longer depend on earlier work.
 // [[Rcpp::export(rng = false)]]
-void cpp_reset_heuristics() { heuristics().reset(); }
+void cpp_reset_heuristics(double compiling_credit = 0) {
+  heuristics().reset();
+  heuristics().compiling_credit = compiling_credit;
+}
 
 // Turns on the test suite's checks. Returns whether OpenCL kernels will be compiled for CUDA too.
 // [[Rcpp::export(rng = false)]]

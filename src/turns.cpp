@@ -11,6 +11,7 @@
 #include "bridge/turns/twin.h"
 #include "gpufuse_types.h"
 #include "memory/context.h"
+#include "memory/heuristics.h"
 
 using namespace gpufuse;
 using Rcpp::Named;
@@ -150,9 +151,16 @@ Rcpp::NumericVector cpp_clock() {
   return {now.count(), is_open ? 1 + static_cast<double>(stats().compiles) : 0};
 }
 
-// Tells gpu_profile() that the user's running call has used the device.
+// For a loop that has run on the device. It has judged for itself that its kernel pays.
 // [[Rcpp::export(rng = false)]]
-void cpp_note_offloaded() { scope::note_offloaded(); }
+void cpp_note_offloaded() {
+  scope::note_offloaded();
+  heuristics().compiling_credit = std::max(heuristics().compiling_credit, 0.0);
+}
+
+// Whether code with this environment is a script's, or that of the package which calls with_gpu().
+// [[Rcpp::export(rng = false)]]
+bool cpp_is_users(SEXP environment) { return scope::is_users(environment); }
 
 // A list of the matrix of indices that boot::boot() would draw from `seed`, and of the next seed.
 // [[Rcpp::export(rng = false)]]

@@ -3,7 +3,8 @@
 // So it stays on the host until the time spent there would have paid for them (the rent-or-buy
 // rule of Karlin, Manasse, Rudolph and Sleator, 1988).
 //
-// Times are estimated and never measured, so that a script gives the same bits on every run.
+// Times are estimated, so that a script gives the same bits on every run. Only with_gpu() also
+// counts the time that compiling has really taken.
 // bench/break-even.R measures the figures behind the constants.
 #include "bridge/placement.h"
 
@@ -39,6 +40,11 @@ constexpr Costs kCpu{2e5, 100e6, 1500e6, 200e3, 10, 0.75};
 constexpr double kLargeSize = 1e6;
 // Nanoseconds of base R from which one call gains, however short its arrays.
 constexpr double kHeavyCall = 1e6;
+
+// with_gpu() aims never to take more than this many times as long as base R. So work earns time for
+// compiling: half of its own if it stays in R, and all this if it goes to the device.
+constexpr double kMostSlowdown = 1.5;
+constexpr double kMostCredit = 10e9;
 
 using Account = Heuristics::Account;
 
@@ -84,6 +90,19 @@ bool pays_for_moving(const Work& work, const Costs& costs) {
          stays("moving its data would take longer");
 }
 
+void earn_credit(const Work& work, Place where) {
+  double& credit = heuristics().compiling_credit;
+  const double share = where == Place::device ? kMostSlowdown : kMostSlowdown - 1;
+  credit = std::min(credit + share * work.nanoseconds, kMostCredit);
+}
+
+bool pays_for_compiling(const Work& work) {
+  const Attempt* attempt = running_attempt();
+  return attempt == nullptr || !attempt->is_new ||
+         heuristics().compiling_credit + kMostSlowdown * work.nanoseconds >= 0 ||
+         stays("compiling its kernels would take longer");
+}
+
 bool middling_work_moves(const Work& work) {
   Account* account = account_for(work.size);
   account->nanoseconds += work.nanoseconds;
@@ -99,6 +118,7 @@ bool middling_work_moves(const Work& work) {
   const Costs& costs = device_is_a_cpu() ? kCpu : kGpu;
   if (is_small(work, costs)) return stays(kTooSmall);
   if (!due && !has_paid(*account, costs)) return stays(kNotDue);
+  if (!pays_for_compiling(work)) return false;
   if (work.nanoseconds > 0 && !pays_for_moving(work, costs)) return false;
   if (work.nanoseconds > 0) account->moved = true;
   return true;
@@ -155,11 +175,17 @@ Place place(const Work& work) {
   // What an operator takes for an element, for a question that names no cost.
   constexpr double kLightWeight = 2;
   Attempt* attempt = running_attempt();
-  if (attempt == nullptr || attempt->is_placed) return place_alone(work);
+  if (attempt == nullptr || attempt->is_placed) {
+    const Place where = place_alone(work);
+    // Work that is placed on the device before its attempt comes here again.
+    if (is_in_scope() && (attempt != nullptr || where != Place::device)) earn_credit(work, where);
+    return where;
+  }
   Work judged = work;
   if (judged.nanoseconds == 0) judged.nanoseconds = judged.size * kLightWeight;
   if (judged.nanoseconds > attempt->work.nanoseconds) attempt->work = judged;
   const Place where = place_alone(judged);
+  earn_credit(judged, where);
   attempt->is_placed = where == Place::device;
   if (where == Place::host && !is_small(judged, kGpu)) throw Error("stay", "");
   return where;
@@ -173,6 +199,8 @@ Attempt*& running_attempt() {
   static Attempt* attempt = nullptr;
   return attempt;
 }
+
+bool has_compiled_too_much() { return heuristics().compiling_credit < 0; }
 
 bool may_move_later(double length) { return length >= kSmallLength && !given_min_length(); }
 

@@ -49,9 +49,14 @@ const char* why_on_host();
 struct Attempt {
   SEXP call;
   bool is_placed = false;
+  // Whether it may need new kernels, and could as well run in R.
+  bool is_new = false;
   Work work{};
 };
 Attempt*& running_attempt();
+
+// Whether with_gpu() has spent more on compiling than its work so far can bear.
+bool has_compiled_too_much();
 
 // Whether an array of this length, made on the host, may be wanted on the device later.
 bool may_move_later(double length);

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <unordered_map>
 
-#include "backend/detached_call.h"
+#include "codegen/compile.h"
 #include "codegen/disk_cache.h"
 #include "codegen/pacing.h"
 #include "codegen/parallel_compile.h"
@@ -65,13 +65,7 @@ std::unique_ptr<Program> build(const std::string& source, bool portable) {
       info.capabilities.dialect != Dialect::cuda) {
     check_cuda_source(kernel_macros(capabilities_of(Dialect::cuda, kCheckedArchitecture)) + source);
   }
-  const Span span(Activity::compile, portable ? "generated kernel" : "user's kernel");
-  const auto compiled = std::make_shared<std::unique_ptr<Program>>();
-  detached_call([&device, source, compiled] { *compiled = device.compile(source); });
-  std::unique_ptr<Program> program = std::move(*compiled);
-  ++stats().compiles;
-  write_cached_binary(key, program->binary());
-  return program;
+  return std::move(compile_all({source}, portable).front());
 }
 
 std::unique_ptr<Program>& known_program(const std::string& source) {

@@ -36,6 +36,12 @@ test_that("parts are assigned on the device", {
     d$y[d$y < 0] <- 0
     d$y
   })
+  expect_stays({
+    d <- data.frame(y = x * 2)
+    d$y[d$y < 0] <- NA
+    for (name in "y") d[[name]][is.na(d[[name]])] <- 5
+    d$y
+  })
 })
 
 test_that("large constructors upload nothing", {

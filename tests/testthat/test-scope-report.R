@@ -35,3 +35,19 @@ test_that("a large hidden download suggests with_gpu(), once", {
   expect_identical(hints[c(1, 3)], list(FALSE, FALSE))
   expect_match(hints[[2]], "`cor.test.default(x, -x)` has downloaded", fixed = TRUE)
 })
+
+test_that("a loop's reason is given for the user's loop, and not for one inside a package", {
+  withr::local_options(gpufuse.min_length = NULL)
+  calls <- gpu_profile(with_gpu({
+    groups <- cut(1:9, 0:12)
+    words <- sapply(1:20, format)
+    out <- numeric(20)
+    for (i in 1:20) out[i] <- i
+    for (k in 1:3) for (j in 2:20) out[j] <- out[j - 1]
+  }))$calls
+  why <- function(start) calls$why[startsWith(calls$call, start)]
+  expect_identical(why("cut("), "")
+  expect_match(why("sapply("), "no compiled form")
+  expect_match(why("for (i "), "too brief")
+  expect_match(why("for (j "), "another has assigned to `out`")
+})

@@ -156,9 +156,12 @@ SEXP run_open_loop(SEXP call, const Frame& frame, bool has_test) {
 SEXP run_loop(SEXP f, SEXP call, const Frame& frame) {
   static SEXP counted = base_function("for");
   static SEXP tested = base_function("while");
-  return reported(call, frame.env, [&] {
+  const auto run_it = [&] {
     return f == counted ? run_for(f, call, frame) : run_open_loop(call, frame, f == tested);
-  });
+  };
+  // That is how turns_in_r() writes a part of a loop which is being reported already.
+  const bool is_batch = f == counted && CADR(call) == CADDR(call);
+  return is_batch ? run_it() : reported(call, frame.env, run_it);
 }
 
 }  // namespace gpufuse::scope

@@ -44,6 +44,14 @@ bool holds_ours(SEXP x, int depth) {
   return false;
 }
 
+// Code that runs again will pay for its kernels. And R would download all of an operand for the
+// sake of a small part.
+bool is_new(const Site* site, const Record* record, const Operands& operands) {
+  constexpr double kLeastPart = 0.25;
+  return has_compiled_too_much() && site->learned_for != record &&
+         operands.size() >= kLeastPart * operands.longest();
+}
+
 }  // namespace
 
 bool is_plain(SEXP x) { return is_number_type(x) && Rf_isObject(x) == FALSE; }
@@ -53,6 +61,7 @@ void Operands::add(SEXP x) {
   if (!is_number_type(x)) return;
   const auto length = static_cast<double>(XLENGTH(x));
   size_ = std::max(size_, length);
+  longest_ = std::max(longest_, length);
   if (length < large_size()) return;
   waits_ = waits_ || is_only_on_device(x);
   if (count_ < kMost) large_[count_++] = x;
@@ -107,6 +116,7 @@ SEXP unwrap(SEXP x, bool in_place) {
 
 Verdict judge(Site* site, const Record* record, const Operands& operands) {
   if (large_size() < kSmallLength) return Verdict::ask;
+  if (is_new(site, record, operands)) return Verdict::ask;
   if (operands.wait_on_device()) return Verdict::go;
   const double scale = operands.extent() / site->extent;
   if (site->learned_for != record || (record->grows && scale != 1)) return Verdict::ask;
@@ -126,7 +136,8 @@ Verdict judge(Site* site, const Record* record, const Operands& operands) {
 
 SEXP attempt(const Offload& offload, SEXP form, SEXP env) {
   SEXP call = PROTECT(Rf_lang2(our_function("attempt"), form));
-  Attempt now{offload.call, offload.verdict == Verdict::go};
+  Attempt now{offload.call, offload.verdict == Verdict::go,
+              is_new(offload.site, offload.record, offload.operands)};
   running_attempt() = &now;
   SEXP outcome =
       PROTECT(finally([=] { return Rf_eval(call, env); }, [] { running_attempt() = nullptr; }));

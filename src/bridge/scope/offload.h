@@ -26,6 +26,7 @@ class Operands {
   void set_size(double size) { size_ = size; }
 
   double size() const { return size_; }
+  double longest() const { return longest_; }
   // The size, or a bound on the result's length if that is large.
   double extent() const;
   bool are_large() const { return extent() >= large_size(); }
@@ -39,6 +40,7 @@ class Operands {
   SEXP large_[kMost] = {};
   int count_ = 0;
   double size_ = 0;
+  double longest_ = 0;
   double product_ = 1;
   int factors_ = 0;
   bool waits_ = false;

@@ -14,6 +14,7 @@ struct Row {
   double on_device = 0;
   double seconds = 0;
   std::string reason;
+  bool is_sure = false;
 };
 
 std::map<SEXP, Row>& rows() {
@@ -48,7 +49,9 @@ void Timing::end() {
   row.count += 1;
   row.on_device += static_cast<double>(times_on_device() > others_on_device_);
   row.seconds += seconds - inner_seconds_;
-  if (reason_[0] != 0) row.reason = reason_;
+  if (reason_[0] == 0 || (row.is_sure && !is_sure_)) return;
+  row.reason = reason_;
+  row.is_sure = is_sure_;
 }
 
 void note_offloaded() {
