@@ -136,8 +136,9 @@ NodePtr uploaded(SEXP x, Type type) {
     forget_if([vector](const Upload& upload) { return upload.vector() == vector; });
   }
   make_room();
-  NodePtr node = copy_to_device(values, type);
-  uploads.push_front({Rf_cons(vector, R_NilValue), node, checksum(values, host::threads())});
+  const CheckedUpload fresh = upload_with_checksum(values);
+  NodePtr node = stored(fresh.buffer, type, values.length);
+  uploads.push_front({Rf_cons(vector, R_NilValue), node, fresh.checksum});
   saving_of(vector) = {};
   return node;
 }
