@@ -17,6 +17,13 @@ as_doubles <- function(x) {
   if (is.double(x) || !cpp_device_can_hold("double", length(x))) x else cpp_convert(x, "double")
 }
 
+# `storage.mode<-` of a plain vector that waits on the device, or NULL to leave it to R.
+with_storage_mode <- function(x, mode) {
+  if (identical(mode, "double") && !is.double(x) && !is.complex(x)) {
+    unwrap(where_it_pays(with_attributes_of(lift_doubles(x), x), x, weight = 5))
+  }
+}
+
 #' @export
 as.character.gpuArray <- function(x, ...) as.character(fetch_for_caller(x))
 

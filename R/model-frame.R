@@ -104,8 +104,7 @@ define("naresid.exclude", NULL, "stats",
 with_excluded_rows <- function(omit, x) {
   is_sound <- is.integer(omit) && length(omit) > 0 && !is.null(names(omit)) &&
     isFALSE(base::is.unsorted(c(0L, omit), strictly = TRUE))
-  is_plain <- is_sound && is.double(x) && length(dim(x)) %in% c(0, 2) &&
-    length(attributes(x)) == length(shape_of(x))
+  is_plain <- is_sound && is.double(x) && !is.object(x) && length(dim(x)) %in% c(0, 2)
   total <- if (is_plain) NROW(x) + length(omit)
   if (!is_plain || !may_gain(x) || max(omit) > total) {
     return(NULL)

@@ -36,7 +36,8 @@ prepare_factors <- function(data, frame = parent.frame()) {
   terms <- if (is_long) attr(data, "terms")
   for (k in if (!is.null(terms)) setdiff(seq_along(data), attr(terms, "response"))) {
     x <- data[[k]]
-    if (is.vector(x, "logical")) {
+    if (is.logical(x) && is.null(dim(x)) && is.null(attr(x, "contrasts"))) {
+      x <- `attributes<-`(x, NULL)
       codes <- unwrap(where_it_pays(lift(x) + 1L, x, weight = 20, needs_gpu = TRUE)) %else% (x + 1L)
       frame$data[[k]] <- structure(codes, levels = c("FALSE", "TRUE"), class = "factor")
     } else if (is.factor(x) && cpp_location(x) == "host") {

@@ -135,10 +135,21 @@ bool assign_by_closure(SEXP setter, SEXP target, SEXP value, const Frame& frame)
   return true;
 }
 
+// storage.mode(x) <- value, which would download x.
+bool assign_storage_mode(SEXP target, SEXP value, SEXP env) {
+  SEXP x = Rf_eval(CADR(target), env);
+  if (CDDR(target) != R_NilValue || !is_plain(x) || !is_only_on_device(x)) return false;
+  SEXP result = PROTECT(call_ours("with_storage_mode", {x, value}));
+  if (result != R_NilValue) store(CADR(target), result, env);
+  UNPROTECT(1);
+  return result != R_NilValue;
+}
+
 }  // namespace
 
 SEXP run_assignment(SEXP call, const Frame& frame, bool is_local) {
   static SEXP invisible = base_function("invisible");
+  static SEXP set_storage_mode = base_function("storage.mode<-");
   SEXP copy = PROTECT(copy_call(call));
   give_value(CDDR(copy), run(CADDR(call), frame));
   SEXP value = PROTECT(given_value(CDDR(copy)));
@@ -156,6 +167,8 @@ SEXP run_assignment(SEXP call, const Frame& frame, bool is_local) {
           }) != R_NilValue;
     } else if (record != nullptr && TYPEOF(unmasked(setter)) == CLOSXP) {
       is_done = assign_by_closure(setter, target, value, frame);
+    } else if (setter != nullptr && unmasked(setter) == set_storage_mode) {
+      is_done = assign_storage_mode(target, value, frame.env);
     }
   }
   if (is_done) {
