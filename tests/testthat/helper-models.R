@@ -1,5 +1,5 @@
 # Data for the tests of models: responses for each family, and predictors of each kind.
-model_data <- function(n = 600) {
+model_data <- function(n = 2e4) {
   withr::local_seed(19)
   d <- data.frame(
     x = stats::rnorm(n), u = stats::runif(n), k = sample(5L, n, TRUE), w = stats::runif(n) + 0.5,
@@ -13,26 +13,57 @@ model_data <- function(n = 600) {
   d
 }
 
-# The names of the host's routines that do long work while `expr` runs cannot be seen, so this
-# expects that with_gpu() launches kernels and downloads less than `downloads` bytes. It also expects
-# base R's value and warnings. `expr` may assign.
-expect_like_base_model <- function(expr, tolerance = 1e-9, downloads = Inf, keep = identity) {
+# The rest of a test or a file sends only work on whole columns to the device, as real fits do.
+local_long_columns <- function(frame = parent.frame()) {
+  withr::local_options(gpufuse.min_length = 5000, .local_envir = frame)
+}
+
+# Expects base R's value and warnings from with_gpu(expr), and that the device did the work: no long
+# vector is downloaded, beyond so many `row_numbers` for each of 20,000 rows, and the long
+# results wait on the device. `fit` is a model for `expr` to use, which each side makes for itself.
+expect_like_base_model <- function(expr, fit = NULL, tolerance = 1e-9, row_numbers = 0,
+                                   keep = identity) {
   skip_without_device()
-  expr <- substitute(expr)
-  label <- paste0("`", deparse(expr, width.cutoff = 100, nlines = 1), "`")
+  code <- call("{", call("<-", quote(fit), substitute(fit)), substitute(expr))
+  label <- paste0("`", deparse(substitute(expr), width.cutoff = 100, nlines = 1), "`")
   frame <- new.env(parent = parent.frame())
-  want <- observe(eval(expr, frame))
   before <- gpu_stats()
-  got <- observe(eval(bquote(with_gpu(.(expr))), frame))
+  got <- observe(eval(call("with_gpu", code), frame))
   downloaded <- gpu_stats()$bytes_downloaded - before$bytes_downloaded
+  results <- if (is.list(got$value)) got$value$residuals else got$value
+  is_on_host <- function(x) length(x) > 1e4 && cpp_location(x) == "host"
+  problems <- c(
+    if (gpu_stats()$launches == before$launches) "launched no kernel",
+    if (downloaded >= 4 * 2e4 * (row_numbers + 0.9)) sprintf("downloaded %.0f bytes", downloaded),
+    if (is_on_host(results) || is_on_host(frame$fit$qr$qr)) "has long results on the host"
+  )
+  want <- observe(eval(code, frame))
   allow_host_route()
   differences <- all.equal(keep(want$value), keep(got$value), tolerance = tolerance)
-  problems <- c(
-    if (!isTRUE(differences)) differences,
-    warning_differences(got, want),
-    if (gpu_stats()$launches == before$launches) "launched no kernel",
-    if (downloaded > downloads) sprintf("downloaded %.0f bytes", downloaded)
-  )
+  problems <- c(problems, if (!isTRUE(differences)) differences, warning_differences(got, want))
   expect(length(problems) == 0, paste(label, toString(problems)))
   invisible(got$value)
+}
+
+# Expects each call to end in the same error with and without with_gpu().
+expect_base_errors <- function(..., frame = parent.frame()) {
+  outcome <- function(call) {
+    error <- tryCatch(eval(call, frame), error = identity)
+    list(class(error), conditionMessage(error), deparse(conditionCall(error)[[1]]))
+  }
+  for (call in as.list(substitute(list(...)))[-1]) {
+    expect_identical(outcome(call("with_gpu", call)), outcome(call))
+  }
+}
+
+# Beyond the rank, the decomposition holds reflections of rounding errors.
+within_rank <- function(fit) {
+  kept <- seq_len(fit$rank)
+  fit$qr[c("qr", "qraux")] <- list(fit$qr$qr[, kept], fit$qr$qraux[kept])
+  fit
+}
+
+# Whether to run the cases that only vary what others cover. Each compiles kernels of its own.
+is_thorough <- function() {
+  has_device && (gpu_device()$type != "cpu" || nzchar(Sys.getenv("GPUFUSE_TEST_SLOW")))
 }

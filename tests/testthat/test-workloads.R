@@ -2,8 +2,7 @@ skip_if_not_installed("MASS")
 cases <- load_workloads()
 
 # The larger scale moves work to the device by default, but compiles many of the kernels again.
-thorough <- has_device && (gpu_device()$type != "cpu" || nzchar(Sys.getenv("GPUFUSE_TEST_SLOW")))
-scales <- c(1, if (thorough) 20)
+scales <- c(1, if (is_thorough()) 20)
 
 # R dispatches these on their first argument alone.
 excused <- function(name, arguments) {
