@@ -46,7 +46,7 @@ define_core("stats", "BinDist", function(x, weights, low, high, points) {
     below <- floor(pmin(pmax(place, -1), points))
     inside <- place >= -1 & place < points
     mass <- function(share) {
-      shares <- ifelse(inside, lift_doubles(weights) * share, 0)
+      shares <- either(inside, lift_doubles(weights) * share, 0)
       fetch(cpp_group_sums(shares, below + 2, points + 2, FALSE))
     }
     c(mass(1 - (place - below))[1 + 1:points] + mass(place - below)[1:points], double(points))
@@ -78,18 +78,19 @@ define_core("stats", "Approx", function(x, y, at, method, left, right, f, na.rm)
     at <- lift_doubles(at)
     # `ties = "ordered"` may be untrue.
     if (!is_nondecreasing(x)) decline("`x` is not sorted")
-    i <- pmax(cpp_find_intervals(at, x, FALSE, FALSE, FALSE), 1L)
+    count <- cpp_find_intervals(at, x, FALSE, FALSE, FALSE)
+    i <- pmax(count, 1L)
     j <- pmin(i + 1L, length(x))
+    from <- lapply(list(x = x, y = y), cpp_values_at, i)
+    to <- lapply(list(x = x, y = y), cpp_values_at, j)
     between <- if (method == 1) {
-      y[i] + (y[j] - y[i]) * ((at - x[i]) / (x[j] - x[i]))
+      from$y + (to$y - from$y) * ((at - from$x) / (to$x - from$x))
     } else {
       # A weight of zero hides a missing or infinite height.
-      (if (f < 1) y[i] * (1 - f) else 0) + (if (f > 0) y[j] * f else 0)
+      (if (f < 1) from$y * (1 - f) else 0) + (if (f > 0) to$y * f else 0)
     }
-    heights <- ifelse(at == x[i], y[i], between)
-    ends <- cpp_extremes(x)
-    heights <- ifelse(at < ends[1], as.double(left), heights)
-    heights <- ifelse(at > ends[2], as.double(right), heights)
-    cpp_convert(ifelse(is.na(at), at, heights), "double")
+    heights <- either(at == from$x, from$y, between)
+    heights <- either(count == 0L, as.double(left), either(at > to$x, as.double(right), heights))
+    either(is.na(at), at, heights)
   })
 })
