@@ -95,13 +95,14 @@ with_arguments <- function(f, arguments) {
 bind_on_host <- function(twin) with_arguments(twin$f, fetch_all(twin$arguments))
 
 blaming_fitness <- function(expr, where = function() "") {
+  frame <- sys.nframe()
   withCallingHandlers(expr, error = function(error) {
     # A search's own checks have already named the function at fault.
     kind <- sub("gpufuse_error_", "", class(error)[1], fixed = TRUE)
     if (is.element(kind, c("fitness", "constraints"))) {
-      abort(kind, conditionMessage(error), where(), call = NULL)
+      abort(kind, conditionMessage(error), where(), call = user_call(frame))
     }
-    abort("fitness", "`fitness` failed: ", conditionMessage(error), where(), call = NULL)
+    abort("fitness", "`fitness` failed: ", conditionMessage(error), where(), call = user_call(frame))
   })
 }
 

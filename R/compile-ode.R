@@ -83,8 +83,9 @@ define_helper("implicit_step", function(f, t, y, slope, h, typical) {
   list(y = end, slope = slope, error = stages[, 6], is_stiff = TRUE)
 })
 
-# Takes the solver's `state` to the time `end`. It turns implicit for good after fifteen steps that
-# stability has `limited`, unless six `free` ones in a row come between them.
+# Takes the solver's `state` to the time `end`. Its `size` is infinite before the first step. It
+# turns implicit for good after fifteen steps that stability has `limited`, unless six `free` ones
+# in a row come between them.
 # nolint start: cyclocomp_linter. The branches are those of the published algorithm.
 define_helper("advanced", function(f, state, end, rtol, atol, longest, most_steps) {
   t <- state$t
@@ -95,7 +96,7 @@ define_helper("advanced", function(f, state, end, rtol, atol, longest, most_step
   free <- state$free
   steps <- 0
   while (t != end) {
-    size <- min(size, longest)
+    size <- min(if (size == Inf) abs(end - t) / 16 else size, longest)
     is_last <- 1.01 * size >= abs(end - t)
     h <- if (is_last) end - t else size * sign(end - t)
     steps <- steps + 1
@@ -178,7 +179,7 @@ define_helper("check_ode", function(y, times, rtol, atol, hmax) {
   stopifnot(
     "`y` is empty or not finite" = n > 0 && all(is.finite(y)),
     "`times` are too few or not finite" = length(times) > 1 && all(is.finite(times)),
-    "`times` are not in order" = all(diff(times) > 0) || all(diff(times) < 0),
+    "`times` are not in order" = all(diff(times) >= 0) || all(diff(times) <= 0),
     "a tolerance has the wrong length" = length(rtol) == 1 || length(rtol) == n,
     "a tolerance has the wrong length" = length(atol) == 1 || length(atol) == n,
     "a tolerance is negative" = all(rtol >= 0) && all(atol >= 0),
@@ -209,8 +210,7 @@ define_helper("ode_solution", function(y, times, func, parms, ..., method, rtol,
   solution[1, ] <- c(times[1], y, outputs)
   longest <- if (is.null(hmax)) Inf else if (hmax == 0) Inf else hmax
   state <- list(
-    t = times[1], y = y, slope = f(times[1], y), size = abs(times[2] - times[1]) / 16, limited = 0,
-    free = 0
+    t = times[1], y = y, slope = f(times[1], y), size = Inf, limited = 0, free = 0
   )
   for (i in 2:length(times)) {
     if (.is_set(kind$is_fixed)) {
@@ -236,11 +236,19 @@ define("ode", "Solvers", "deSolve",
   }
 )
 
-define("lsoda", "Solvers", "deSolve",
+define(c("lsoda", "lsodar", "lsode", "vode"), "Solvers", "deSolve",
   compiled = function(y, times, func, parms = NULL, rtol = 1e-6, atol = 1e-6, ..., hmax = NULL,
                       maxsteps = 5000) {
     ode_solution(y, times, func, parms, ...,
-      method = "lsoda", rtol = rtol, atol = atol, hmax = hmax, maxsteps = maxsteps
+      method = .name, rtol = rtol, atol = atol, hmax = hmax, maxsteps = maxsteps
+    )
+  }
+)
+
+define(c("rk4", "euler"), "Solvers", "deSolve",
+  compiled = function(y, times, func, parms = NULL, ...) {
+    ode_solution(y, times, func, parms, ...,
+      method = .name, rtol = 0, atol = 0, hmax = NULL, maxsteps = 1
     )
   }
 )

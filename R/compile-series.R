@@ -81,6 +81,25 @@ define_helper("knot_below", function(knots, at, last) {
   low
 })
 
+define_helper("interpolated", function(knots, heights, v, is_linear, left, right, f) {
+  n <- length(knots)
+  vapply(as.double(v), FUN.VALUE = 0, function(at) {
+    if (is.na(at)) {
+      return(at)
+    }
+    i <- knot_below(knots, at, n)
+    if (at < knots[1] || at > knots[n]) {
+      as.double(if (at < knots[1]) left else right)
+    } else if (at == knots[i]) {
+      heights[i]
+    } else if (is_linear) {
+      heights[i] + (heights[i + 1L] - heights[i]) * ((at - knots[i]) / (knots[i + 1L] - knots[i]))
+    } else {
+      heights[i] * (1 - f) + heights[i + 1L] * f
+    }
+  })
+})
+
 define("approxfun", "Series", "stats",
   via = "scope", forces = c("rule", "y", "x"),
   compiled = function(x, y = NULL, method = "linear", yleft, yright, rule = 1, f = 0, ties = mean) {
@@ -95,22 +114,16 @@ define("approxfun", "Series", "stats",
     )
     left <- if (!missing(yleft)) yleft else if (rule[1] == 1) NA_real_ else heights[1]
     right <- if (!missing(yright)) yright else if (rule[length(rule)] == 1) NA_real_ else heights[n]
-    height_at <- function(at) {
-      if (is.na(at)) {
-        return(at)
-      }
-      i <- knot_below(knots, at, n)
-      if (at < knots[1] || at > knots[n]) {
-        as.double(if (at < knots[1]) left else right)
-      } else if (at == knots[i]) {
-        heights[i]
-      } else if (is_linear) {
-        heights[i] + (heights[i + 1L] - heights[i]) * ((at - knots[i]) / (knots[i + 1L] - knots[i]))
-      } else {
-        heights[i] * (1 - f) + heights[i + 1L] * f
-      }
-    }
-    function(v) vapply(as.double(v), height_at, 0)
+    function(v) interpolated(knots, heights, v, is_linear, left, right, f)
+  }
+)
+
+# What a function that approxfun() or ecdf() made in R calls.
+define(".approxfun", NULL, "stats",
+  compiled = function(x, y, v, method, yleft, yright, f, na.rm) {
+    values <- interpolated(x, y, v, method == 1, yleft, yright, f)
+    stopifnot("a point is missing or infinite" = na.rm && !any(is.nan(values) & !is.na(v)))
+    values
   }
 )
 

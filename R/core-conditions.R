@@ -47,8 +47,9 @@ argument_label <- function(call, i) {
 }
 
 # The call by which other code last entered the package. It follows callers, not the stack, because
-# in `gpu_eval(A + B)` the sum runs inside gpu_eval(). Frames of base R are looked through.
-user_call <- function() {
+# in `gpu_eval(A + B)` the sum runs inside gpu_eval(). Frames of base R are looked through. A
+# handler passes the `frame` of the function that set it.
+user_call <- function(frame = NULL) {
   if (!is.null(attempted <- cpp_attempted_call())) {
     return(attempted)
   }
@@ -61,7 +62,8 @@ user_call <- function() {
   signallers <- c(
     "user_call", "abort", "warn", "abort_from_core", "abort_from_base", "warn_from_core"
   )
-  frame <- Position(right = TRUE, nomatch = 0, x = seq_len(sys.nframe()), function(frame) {
+  frames <- seq_len(frame %else% sys.nframe())
+  frame <- Position(right = TRUE, nomatch = 0, x = frames, function(frame) {
     ours(frame) && !deparse(sys.call(frame)[[1]], nlines = 1) %in% signallers
   })
   entry <- 0

@@ -19,66 +19,82 @@ check_fitness <- function(fitness) {
 usual_settings <- list(
   selection = "tournament", crossover = "uniform", mutation = "uniform", pcrossover = NA_real_,
   pmutation = 0, stepsize = NA_real_, elites = 0, sigma = 0, restarts = 0, objectives = 1,
-  fewest = 4, hooks = list(), updatePop = FALSE, first_run = 0
+  fewest = 4, hooks = list(), updatePop = FALSE, first_run = 0, islands = 1, runs = 1,
+  migrationRate = 0, migrationInterval = 1, run = Inf, tolerance = 2^-26, maxFitness = Inf,
+  keepBest = FALSE, vectorized = FALSE, monitor = FALSE
 )
 
-# Adds the arguments that searches share, read from the `frame` of the user's call.
-check_search <- function(settings, frame) {
-  settings <- c(settings, usual_settings[!names(usual_settings) %in% names(settings)])
+check_positive <- function(x, name) check_at_least(x, 1, name)
+
+# The arguments that become settings as they are, with their checks.
+plain_arguments <- list(
+  islands = check_positive, runs = check_positive, migrationInterval = check_positive,
+  migrationRate = check_share,
+  run = function(x, name) if (identical(x, Inf)) x else check_positive(x, name),
+  tolerance = function(x, name) check_amount(x, name, .Machine$double.xmax),
+  maxFitness = function(x, name) check_number(x, name),
+  keepBest = function(x, name) check_flag(x, name),
+  vectorized = function(x, name) check_flag(x, name),
+  monitor = function(x, name) if (is.function(x)) x else check_flag(x, name)
+)
+
+# The algorithm's `rules` and the arguments that searches share, read from the `frame` of the user's
+# `call`. A small search takes about as long as R needs for this, so defaults are not checked, and
+# the settings are an environment, which is far quicker to read and to change than a long list.
+check_search <- function(rules, frame, call) {
+  settings <- list2env(rules, list2env(usual_settings, parent = emptyenv()))
   if (!is.null(frame$constraints) && !is.function(frame$constraints)) {
     given <- describe_value(frame$constraints)
     abort("argument", "`constraints` must be a function, not ", given, ".")
   }
-  settings <- check_whole(frame$integer, check_labels(frame$names, settings))
-  settings <- check_population(settings, frame)
-  settings$minimize <- check_minimize(frame$minimize, settings$algorithm)
-  settings$least_feasible <- if (is.null(frame$constraints)) -Inf else least_feasible
-  suggestions <- check_suggestions(frame$suggestions, settings, settings$popSize)
-  c(settings, check_stopping(settings, frame), list(
-    suggestions = suggestions, start = for_storage(suggestions, settings),
-    noisy = if (!is.null(frame$noisy)) check_flag(frame$noisy, "noisy"),
-    keepBest = check_flag(frame$keepBest %else% FALSE, "keepBest"),
-    vectorized = check_flag(frame$vectorized, "vectorized"),
-    monitor = if (is.function(frame$monitor)) frame$monitor else check_flag(
-      frame$monitor %else% FALSE, "monitor"
-    ),
-    optim = if (check_flag(frame$optim %else% FALSE, "optim")) {
-      check_polish(frame$optimArgs, settings$type)
-    }
-  ))
+  settings$maxiter <- frame$maxiter <- check_positive(frame$maxiter, "maxiter")
+  given <- names(call)
+  for (name in names(plain_arguments)) {
+    value <- frame[[name]]
+    if (is.null(value)) next
+    settings[[name]] <- if (any(given == name)) plain_arguments[[name]](value, name) else value
+  }
+  set_labels(settings, frame$names)
+  set_whole_genes(settings, frame$integer)
+  set_population(settings, frame)
+  set_goal(settings, frame)
+  settings$suggestions <- check_suggestions(frame$suggestions, settings, settings$popSize)
+  settings$start <- for_storage(settings$suggestions, settings)
+  if (!is.null(frame$noisy)) settings$known_noisy <- check_flag(frame$noisy, "noisy")
+  if (any(given == "optim") && check_flag(frame$optim %else% FALSE, "optim")) {
+    settings$optim <- check_polish(frame$optimArgs, settings$type)
+  }
+  settings
 }
 
-check_population <- function(settings, frame) {
-  islands <- check_at_least(frame$islands %else% 1, 1, "islands")
+# A copy of `settings`, with the changes in `...`.
+changed_settings <- function(settings, ...) {
+  list2env(list(...), list2env(as.list(settings), parent = emptyenv()))
+}
+
+set_population <- function(settings, frame) {
+  islands <- settings$islands
   size <- if (is.null(frame$island_size)) frame$popSize else islands * frame$island_size()
   size <- check_at_least(size, islands * settings$fewest, "popSize")
-  runs <- check_at_least(frame$runs %else% 1, 1, "runs")
   if (size %% islands != 0) {
     abort("argument", "`popSize` (", size, ") must be a multiple of `islands` (", islands, ").")
   }
-  if (size * runs > .Machine$integer.max) abort("size", "`popSize * runs` must be below 2^31.")
+  if (size * settings$runs >= 2^31) abort("size", "`popSize * runs` must be below 2^31.")
   if (settings$selection == "crowding") settings$elites <- 0
   room <- size / islands - settings$elites
   if (room < 0) abort("argument", "`elitism` must be at most ", size / islands, ".")
-  migrants <- ceiling(check_share(frame$migrationRate %else% 0, "migrationRate") * size / islands)
-  c(settings, list(
-    popSize = size, runs = runs, all_runs = runs, islands = islands,
-    migrants = if (islands > 1) min(migrants, room) else 0,
-    migrationInterval = check_at_least(frame$migrationInterval %else% 1, 1, "migrationInterval")
-  ))
+  settings$popSize <- size
+  settings$all_runs <- settings$runs
+  migrants <- ceiling(settings$migrationRate * size / islands)
+  settings$migrants <- if (islands > 1) min(migrants, room) else 0
 }
 
-check_stopping <- function(settings, frame) {
-  maxiter <- check_at_least(frame$maxiter, 1, "maxiter")
-  run <- frame$run %else% Inf
-  goal <- check_number(frame$maxFitness %else% Inf, "maxFitness")
-  # CMA-ES can go on until rounding stops it.
-  tolerance <- frame$tolerance %else% if (settings$algorithm == "cmaes") 0 else 2^-26
-  list(
-    maxiter = maxiter, run = if (identical(run, Inf)) maxiter else check_at_least(run, 1, "run"),
-    enough = if (goal < Inf && settings$minimize[1]) -goal else goal,
-    tolerance = check_amount(tolerance, "tolerance", .Machine$double.xmax)
-  )
+set_goal <- function(settings, frame) {
+  settings$minimize <- check_minimize(frame$minimize, settings$algorithm)
+  settings$least_feasible <- if (is.null(frame$constraints)) -Inf else least_feasible
+  if (settings$run == Inf) settings$run <- settings$maxiter
+  goal <- settings$maxFitness
+  settings$enough <- if (goal < Inf && settings$minimize[1]) -goal else goal
 }
 
 check_minimize <- function(minimize, algorithm) {
@@ -86,16 +102,6 @@ check_minimize <- function(minimize, algorithm) {
     return(check_flag(minimize, "minimize"))
   }
   vapply(minimize, check_flag, NA, "minimize", USE.NAMES = FALSE)
-}
-
-# Whether the search treats its fitness as noisy.
-check_noise <- function(settings, draws) {
-  noisy <- settings$noisy %else% draws
-  cure <- "\nIf it gives a genome the same value each time, set `noisy = FALSE`."
-  if (noisy && !is.null(settings$optim)) {
-    abort("argument", "`optim` cannot polish a noisy fitness.", cure)
-  }
-  noisy
 }
 
 check_polish <- function(arguments, type) {

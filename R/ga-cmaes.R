@@ -33,11 +33,11 @@
 #' gpu_cmaes(rosenbrock, lower = rep(-5, 6), upper = rep(5, 6), minimize = TRUE, seed = 1)
 #' @export
 gpu_cmaes <- function(fitness, ..., lower, upper, popSize = 4 + floor(3 * log(length(lower))),
-                      maxiter = 1000 + 100 * length(lower), minimize = FALSE, integer = NULL,
-                      constraints = NULL, noisy = NULL, sigma = 0.3, restarts = 0, tolerance = 0,
-                      run = maxiter, maxFitness = Inf, names = NULL, suggestions = NULL,
-                      monitor = FALSE, seed = NULL, runs = 1, vectorized = FALSE, keepBest = FALSE,
-                      parallel = FALSE) {
+                      maxiter = (restarts + 1) * (1000 + 100 * length(lower)), minimize = FALSE,
+                      integer = NULL, constraints = NULL, noisy = NULL, sigma = 0.3, restarts = 0,
+                      tolerance = 0, run = maxiter, maxFitness = Inf, names = NULL,
+                      suggestions = NULL, monitor = FALSE, seed = NULL, runs = 1,
+                      vectorized = FALSE, keepBest = FALSE, parallel = FALSE) {
   frame <- environment()
   arguments <- arguments_for(fitness, list(...), frame, formals())
   space <- search_space("real-valued", if (!missing(lower)) lower, if (!missing(upper)) upper)

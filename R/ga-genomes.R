@@ -4,8 +4,8 @@
 longest_permutation <- 32767
 
 check_genome_type <- function(type) {
-  matched <- if (is.character(type) && length(type) == 1) pmatch(type, names(genomes))
-  check_choice(if (isTRUE(matched > 0)) names(genomes)[matched] else type, names(genomes), "type")
+  matched <- if (is.character(type) && length(type) == 1) pmatch(type, names(genomes), 0) else 0
+  if (matched > 0) names(genomes)[matched] else check_choice(type, names(genomes), "type")
 }
 
 search_space <- function(type, lower, upper, nBits = NULL) {
@@ -58,20 +58,19 @@ check_bound <- function(bound, name) {
   bound
 }
 
-check_labels <- function(labels, settings) {
+set_labels <- function(settings, labels) {
   labels <- as.character(labels %else% settings$labels %else% paste0("x", seq_len(settings$genes)))
   if (length(labels) != settings$genes) {
     abort("shape", "`names` has ", length(labels), " values for ", settings$genes, " genes.")
   }
   settings$names <- labels
-  settings
 }
 
-# Adds `is_whole`, and widens the kernels' bounds so that rounding favours no whole number.
-check_whole <- function(chosen, settings) {
+# Sets `is_whole`, and widens the kernels' bounds so that rounding favours no whole number.
+set_whole_genes <- function(settings, chosen) {
   settings$is_whole <- is_whole <- logical(settings$genes)
   if (length(chosen) == 0) {
-    return(settings)
+    return()
   }
   if (settings$genome != "real") abort("argument", "`integer` needs a real-valued genome.")
   chosen <- fetch(chosen)
@@ -97,7 +96,6 @@ check_whole <- function(chosen, settings) {
   whole <- whole + c(-0.499, 0.499) * (abs(whole) < 2^40)
   settings$bounds <- base::ifelse(rep(is_whole, each = 2), c(whole), settings$bounds)
   settings$is_whole <- is_whole
-  settings
 }
 
 genome_kinds <- c(

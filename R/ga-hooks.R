@@ -2,11 +2,13 @@
 # help pages say. `settings$hooks` has them, named by their arguments.
 
 # With any of these the kernels only select, and R does the rest.
-varies_in_r <- function(hooks) any(names(hooks) %in% c("selection", "crossover", "mutation"))
+varies_in_r <- function(hooks) !is.null(c(hooks$selection, hooks$crossover, hooks$mutation))
 
 for_kernels <- function(settings) {
-  if (varies_in_r(settings$hooks)) settings[c("pcrossover", "pmutation")] <- 0
-  settings
+  if (!varies_in_r(settings$hooks)) {
+    return(settings)
+  }
+  changed_settings(settings, pcrossover = 0, pmutation = 0)
 }
 
 breeds_in_r <- function(settings, done) {
@@ -16,8 +18,9 @@ breeds_in_r <- function(settings, done) {
 }
 
 call_hook <- function(name, job, ...) {
+  frame <- sys.nframe()
   withCallingHandlers(job$settings$hooks[[name]](...), error = function(error) {
-    abort("operator", "`", name, "` failed: ", conditionMessage(error), call = NULL)
+    abort("operator", "`", name, "` failed: ", conditionMessage(error), call = user_call(frame))
   })
 }
 
@@ -84,7 +87,7 @@ generation_by_script <- function(search, job, number) {
   }
   due <- unlist(lapply(running, rows_of_run))
   job$kept$updates <- list()
-  scores <- as.double(score_genomes(job, genomes, asked$stream, due))
+  scores <- as.double(noting_draws(job, score_genomes(job, genomes, asked$stream, due)))
   for (k in seq_along(job$kept$updates)) {
     genomes[due[k], ] <- checked_genomes(job$kept$updates[[k]], 1, "updatePop", settings)
   }
@@ -159,8 +162,7 @@ selected_in_r <- function(island, job) {
 
 # The built-in crossover of `genomes` with `mates`, or else their mutation.
 varied <- function(island, job, genomes, mates = NULL) {
-  settings <- job$settings
-  settings$seed <- draw_seed()
+  settings <- changed_settings(job$settings, seed = draw_seed())
   children <- cpp_search_vary(
     settings, for_storage(genomes, settings), for_storage(mates, settings),
     attr(island, "iter") / settings$maxiter

@@ -1,5 +1,28 @@
-# The result of a search whose fitness is noisy. The best of many draws is too good, so the
-# solution is chosen by fresh evaluations, and its fitness is estimated from yet others.
+# A search whose fitness is noisy. The best of many draws is too good, so the solution is chosen by
+# fresh evaluations, and its fitness is estimated from yet others.
+
+# Unless the user says, a fitness is noisy if its code `draws`, or else once it is seen to draw.
+set_noise <- function(settings, draws) {
+  settings$draws <- draws
+  settings$noisy <- settings$known_noisy %else% draws
+  if (settings$noisy && !is.null(settings$optim)) {
+    warn(
+      "`optim` is ignored, because the fitness is noisy. If it gives a genome the same value each ",
+      "time, set `noisy = FALSE`."
+    )
+    settings$optim <- NULL
+  }
+}
+
+# Returns `scores`, and sets `kept$drew` if computing them advanced R's generator. That finds the
+# draws of other packages and of C code.
+noting_draws <- function(job, scores) {
+  before <- globalenv()$.Random.seed
+  force(scores)
+  is_settled <- job$settings$noisy || !is.null(job$settings$known_noisy)
+  if (!is_settled && !identical(before, globalenv()$.Random.seed)) job$kept$drew <- TRUE
+  scores
+}
 
 # The rounds of the streams that follow a search's own.
 closing_round <- 2^48

@@ -52,8 +52,8 @@ gpu_nsga2 <- function(fitness, ..., lower, upper, popSize = 100, maxiter = 250, 
   evolve(c(rules, space), fitness, arguments, frame, match.call())
 }
 
-# The job's settings, with the number and the names of the objectives.
-with_objectives <- function(job, twin) {
+# Sets the number and the names of the objectives.
+set_objectives <- function(job, twin) {
   settings <- job$settings
   values <- first_objectives(job, twin)
   if (!(is.numeric(values) || is.logical(values)) || length(values) < 2) {
@@ -69,10 +69,9 @@ with_objectives <- function(job, twin) {
   }
   labels <- names(values) %else% character(count)
   labels[!nzchar(labels)] <- paste0("f", seq_len(count))[!nzchar(labels)]
-  settings[c("objectives", "objective_names", "minimize")] <- list(
-    count, labels, rep_len(settings$minimize, count)
-  )
-  settings
+  settings$objectives <- count
+  settings$objective_names <- labels
+  settings$minimize <- rep_len(settings$minimize, count)
 }
 
 # The fitness of some genome. A single NA may stand for all objectives, so up to 100 are tried.
@@ -85,10 +84,11 @@ first_objectives <- function(job, twin) {
   }
   if (settings$vectorized) {
     genomes <- gpuMatrix(rbind(genome(1), genome(2)))
-    values <- fetch(blaming_fitness(with_arguments(job$fitness, job$arguments)(genomes)))
+    fitness <- with_arguments(job$fitness, job$arguments[settings$for_fitness])
+    values <- fetch(blaming_fitness(fitness(genomes)))
     return(if (is.matrix(values)) values[1, ] else values[1])
   }
-  fitness <- with_arguments(twin$f$fitness, fetch_all(twin$arguments))
+  fitness <- with_arguments(twin$f$fitness, fetch_all(twin$arguments[settings$for_fitness]))
   fitness <- in_turn(fitness, twin$stream, 1:100)
   for (k in 1:100) {
     values <- fetch(blaming_fitness(suppressWarnings(fitness(genome(k)[1, ]))))
@@ -136,7 +136,7 @@ front_result <- function(search, job, is_final) {
     found$fitnessValue <- objectives_of(base::matrix(estimate$mean, length(front)), settings)
     found$standardError <- replace(found$fitnessValue, TRUE, estimate$error)
   }
-  new_result(job, c(found, list(runs = list(iter = found$iter))))
+  do.call(new_result, c(list(job, runs = list(iter = found$iter)), found), quote = TRUE)
 }
 
 # The first `count` rows without repeated genomes, in order of the first objective.

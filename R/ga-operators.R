@@ -25,13 +25,20 @@ check_breeding <- function(genome, frame, caller) {
     selection = selections, crossover = genome$crossover, mutation = genome$mutation,
     population = "uniform"
   )
-  rules <- list(algorithm = "ga", fewest = 2, elites = check_sizes(frame$elitism, "elitism"))
+  rules <- list(
+    algorithm = "ga", fewest = 2, elites = check_sizes(frame$elitism, "elitism"),
+    selection = selections[1], crossover = genome$crossover[1], mutation = genome$mutation[1]
+  )
   hooks <- list()
+  selects_as_usual <- TRUE
+  codes <- substitute(
+    list(selection = selection, crossover = crossover, mutation = mutation, population = population),
+    frame
+  )
   for (name in names(choices)) {
-    code <- do.call(substitute, list(as.name(name), frame))
-    chosen <- if (!is.null(code)) check_operator(frame[[name]], code, choices[[name]], name, caller)
-    if (is.function(chosen)) hooks[[name]] <- chosen
-    rules[[name]] <- chartr("-", "_", if (is.character(chosen)) chosen else choices[[name]][1])
+    if (is.null(codes[[name]])) next
+    chosen <- check_operator(frame[[name]], codes[[name]], choices[[name]], name, caller)
+    if (is.function(chosen)) hooks[[name]] <- chosen else if (!is.null(chosen)) rules[name] <- chosen
     if (name == "selection") selects_as_usual <- is.null(chosen)
   }
   if (!is.null(frame$postFitness) && !is.function(frame$postFitness)) {
@@ -45,7 +52,7 @@ check_breeding <- function(genome, frame, caller) {
     hooks = hooks, updatePop = check_update(frame)
   ))
   # R sees a generation before the children contest their places.
-  can_crowd <- !breeds_in_r(rules, done = 1)
+  can_crowd <- !rules$updatePop && (length(hooks) == 0 || !breeds_in_r(rules, done = 1))
   if (selects_as_usual && genome$file == "binary" && can_crowd) rules$selection <- "crowding"
   if (rules$selection == "crowding" && !can_crowd) {
     abort("argument", "crowding cannot be used with operators in R, `postFitness` or `updatePop`.")

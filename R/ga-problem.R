@@ -41,7 +41,7 @@ with_whole_genes <- function(genomes, settings) {
 # `fitness`. With several objectives it gives their scores and then that of any violation.
 scorer <- function(fitness, constraints, settings) {
   list(fitness, constraints)
-  sign <- base::ifelse(settings$minimize, -1, 1)
+  sign <- 1 - 2 * settings$minimize
   violation <- function(x) {
     values <- constraints(x)
     stopifnot(is.numeric(values))
@@ -83,10 +83,25 @@ bound_constraints <- function(constraints, arguments) {
   if (any(wanted)) with_arguments(constraints, arguments[wanted]) else constraints
 }
 
+# Which further arguments go to `fitness`: all but those that only `constraints` takes.
+are_for_fitness <- function(arguments, fitness, constraints) {
+  if (is.null(constraints) || is.null(names(arguments))) {
+    return(rep(TRUE, length(arguments)))
+  }
+  takes <- names(formals(args(fitness) %else% function() NULL))
+  others <- if (!is.element("...", takes)) setdiff(names(formals(constraints))[-1], takes)
+  !is.element(names(arguments), others)
+}
+
+# A search's job, as an evaluator has it.
+fitness_job <- function(job, fitness = job$fitness) {
+  list(fitness = fitness, arguments = job$arguments[job$settings$for_fitness])
+}
+
 # The score for R to call, which names the user's function that is at fault.
 scorer_in_r <- function(twin, settings) {
   arguments <- fetch_all(twin$arguments)
-  fitness <- with_arguments(twin$f$fitness, arguments)
+  fitness <- with_arguments(twin$f$fitness, arguments[settings$for_fitness])
   constraints <- bound_constraints(twin$f$constraints, arguments)
   count <- settings$objectives
   if (is.null(constraints) && count == 1 && !settings$minimize) {
@@ -103,8 +118,9 @@ scorer_in_r <- function(twin, settings) {
 }
 
 constraint_values <- function(constraints, x) {
+  frame <- sys.nframe()
   values <- withCallingHandlers(constraints(x), error = function(error) {
-    abort("constraints", "`constraints` failed: ", conditionMessage(error), call = NULL)
+    abort("constraints", "`constraints` failed: ", conditionMessage(error), call = user_call(frame))
   })
   if (is.numeric(values) || is.logical(values)) {
     if (anyNA(values)) {
@@ -126,7 +142,7 @@ vectorized_scores <- function(job, genomes) {
   settings <- job$settings
   count <- nrow(genomes)
   genomes <- with_whole_genes(as.gpuMatrix(genomes), settings)
-  values <- vectorized_fitness(job, genomes, count * settings$objectives)
+  values <- vectorized_fitness(fitness_job(job), genomes, count * settings$objectives)
   if (is.null(job$constraints) && settings$algorithm != "nsga2") {
     return(if (settings$minimize) -values else values)
   }

@@ -2,7 +2,9 @@
 #'
 #' What [gpu_ga()], [gpu_de()], [gpu_cmaes()] and [gpu_nsga2()] return. The slots have the names
 #' that the GA package gives them. With several `runs` they describe the best run, except for
-#' `@runs`. [gpu_nsga2()] says how its result differs.
+#' `@runs`. [gpu_nsga2()] says how its result differs. A result that version 0.2.0 saved lacks
+#' `@feasible`, `@violation`, `@standardError`, `@algorithm` and `@minimize`, which `slotNames()`
+#' does not list.
 #'
 #' @slot solution,fitnessValue The best genome that was found, as a matrix of one row, and its
 #'   fitness.
@@ -36,31 +38,26 @@
 #' @importFrom methods setClass setMethod show
 NULL
 
+# The class declares only the slots of version 0.2.0, so that results which it saved are valid.
+# `@` reads the later ones as attributes.
 result_slots <- c(
   "call", "type", "lower", "upper", "nBits", "names", "popSize", "iter", "run", "maxiter",
   "suggestions", "population", "elitism", "pcrossover", "pmutation", "stepsize", "optim", "fitness",
-  "summary", "fitnessValue", "solution", "bestSol", "runs", "islands", "evaluation", "algorithm",
-  "minimize", "feasible", "violation", "standardError"
+  "summary", "fitnessValue", "solution", "bestSol", "runs", "islands", "evaluation"
 )
 
-# The class is defined on first use, since an S4 class in the namespace would slow every library().
-result_class <- local({
-  prototype <- NULL
-  function() {
-    if (is.null(prototype)) {
-      # A slot called `names` must be declared as character.
-      slots <- stats::setNames(
-        base::ifelse(result_slots == "names", "character", "ANY"), result_slots
-      )
-      prototype <<- setClass("gpu_ga", slots = slots, where = s4_home)()
-      setMethod("show", "gpu_ga", function(object) print.gpu_ga(object), where = s4_home)
-    }
-    prototype
-  }
-})
+# Called on loading, which takes less time than an S4 class in the namespace would.
+define_result_class <- function() {
+  # A slot called `names` must be declared as character.
+  slots <- stats::setNames(base::ifelse(result_slots == "names", "character", "ANY"), result_slots)
+  s4_home$empty_result <- setClass("gpu_ga", slots = slots, where = s4_home)()
+  setMethod("show", "gpu_ga", function(object) print.gpu_ga(object), where = s4_home)
+}
 
-named_genomes <- function(genomes, settings) {
-  genomes <- base::matrix(genomes, ncol = settings$genes, dimnames = list(NULL, settings$names))
+named_genomes <- function(genomes, settings, byrow = FALSE) {
+  genomes <- base::matrix(
+    genomes, ncol = settings$genes, byrow = byrow, dimnames = list(NULL, settings$names)
+  )
   with_whole_genes(genomes, settings)
 }
 
@@ -68,7 +65,7 @@ best_of_runs <- function(search, settings) {
   best <- cpp_search_best(search)
   list(
     score = best$scores, fitnessValue = fitness_of(best$scores, settings),
-    solution = named_genomes(best$genomes, settings),
+    solution = named_genomes(best$genomes, settings, byrow = TRUE),
     violation = if (settings$least_feasible > -Inf) violation_of(best$scores)
   )
 }
@@ -83,25 +80,26 @@ trace_of <- function(search, settings, run, skipped = 0) {
   fitness_of(trace, settings)
 }
 
-# A result with the slots in `found`. Without them it stands for a search that has not begun.
-new_result <- function(job, found = list()) {
+# With only a `job`, the result stands for a search that has not begun.
+new_result <- function(job, popSize = settings$popSize, iter = 0L, population = NA, fitness = NA,
+                       summary = NA, fitnessValue = NA, solution = NA, bestSol = list(),
+                       runs = list(), feasible = TRUE, violation = 0, standardError = NA_real_) {
   settings <- job$settings
-  result <- result_class()
-  slots <- list(
-    call = job$call, type = settings$type, lower = settings[["lower"]] %else% NA,
-    upper = settings[["upper"]] %else% NA,
-    nBits = if (settings$genome == "binary") settings$genes else NA,
-    popSize = settings$popSize, iter = 0L, run = settings[["run"]], maxiter = settings$maxiter,
-    suggestions = settings$suggestions %else% base::matrix(0, 0, settings$genes), population = NA,
-    elitism = settings$elites, pcrossover = settings$pcrossover,
+  result <- s4_home$empty_result
+  is_binary <- settings$genome == "binary"
+  attributes(result) <- list(
+    call = job$call, type = settings$type, lower = if (is_binary) NA else settings$lower,
+    upper = if (is_binary) NA else settings$upper, nBits = if (is_binary) settings$genes else NA,
+    popSize = popSize, iter = iter, run = settings$run, maxiter = settings$maxiter,
+    suggestions = settings$suggestions %else% `dim<-`(numeric(), c(0, settings$genes)),
+    population = population, elitism = settings$elites, pcrossover = settings$pcrossover,
     pmutation = job$kept$pmutation %else% settings$pmutation, stepsize = settings$stepsize,
-    optim = !is.null(settings$optim), fitness = NA, summary = NA, fitnessValue = NA, solution = NA,
-    bestSol = list(), runs = list(), islands = settings$islands, evaluation = job$evaluation,
-    algorithm = settings$algorithm, minimize = settings$minimize, feasible = TRUE, violation = 0,
-    standardError = NA_real_, class = class(result)
+    optim = !is.null(settings$optim), fitness = fitness, summary = summary,
+    fitnessValue = fitnessValue, solution = solution, bestSol = bestSol, runs = runs,
+    islands = settings$islands, evaluation = job$evaluation, algorithm = settings$algorithm,
+    minimize = settings$minimize, feasible = feasible, violation = violation,
+    standardError = standardError, class = class(result)
   )
-  slots[names(found)] <- found
-  attributes(result) <- slots
   methods::`slot<-`(asS4(result), "names", FALSE, settings$names)
 }
 
@@ -123,21 +121,21 @@ search_result <- function(search, job, is_final = FALSE, run = NULL) {
   runs$standardError <- best$standardError
   last <- cpp_search_population(search, run)
   population <- with_whole_genes(with_columns(last$genomes, settings$genes), settings)
-  found <- list(
+  is_constrained <- !is.null(job$constraints)
+  result <- new_result(job,
     popSize = as.double(length(last$scores)), iter = runs$iter[run],
     population = as_device_array(population),
     fitness = as_device_array(fitness_of(last$scores, settings)),
     summary = trace_of(search, settings, run), fitnessValue = runs$fitnessValue[run],
-    solution = runs$solution[run, , drop = FALSE], runs = runs
+    solution = runs$solution[run, , drop = FALSE], runs = runs,
+    bestSol = if (settings$keepBest) solutions_of(job$kept$solutions, run) else list(),
+    feasible = !is_constrained || runs$feasible[run],
+    violation = if (is_constrained) best$violation[run] else 0,
+    standardError = if (races) best$standardError[run] else NA_real_
   )
-  if (settings$keepBest) found$bestSol <- solutions_of(job$kept$solutions, run)
-  if (!is.null(job$constraints)) {
-    found[c("feasible", "violation")] <- list(runs$feasible[run], best$violation[run])
-  }
-  found$standardError <- best$standardError[run]
   # merge_shares() chooses by it.
-  if (isTRUE(job$is_share)) found$score <- best$score[run]
-  new_result(job, found)
+  if (!is.null(job$is_share)) attr(result, "score") <- best$score[run]
+  result
 }
 
 # One run's solution after each of its own generations.

@@ -66,36 +66,42 @@ yielding_arguments <- c(
   "postFitness"
 )
 
-# Those of GA::ga() and GA::gaisl() that can arrive among the dots.
-ga_arguments <- c(
-  "min", "max", "numIslands", "type", "nBits", "population", "selection", "crossover", "mutation",
-  "pmutation", "elitism", "updatePop", "postFitness"
-)
+# GA's other names for our arguments.
+ga_aliases <- c(min = "lower", max = "upper", numIslands = "islands")
 
-# The arguments for `fitness`. It takes any that it names, and its dots take none that GA knows.
-# GA's other names for ours are assigned in `frame`.
+# The arguments for `fitness` and `constraints`. They take any that they name, and their dots take
+# none that GA knows. GA's other names for ours are assigned in `frame`.
 arguments_for <- function(fitness, dots, frame, defaults) {
   check_fitness(fitness)
   own <- names(formals(fitness))
   is_given <- function(name) !eval(call("missing", as.name(name)), frame)
-  for (name in own[own %in% yielding_arguments & own %in% names(defaults)]) {
-    if (!is_given(name)) next
+  for (name in own[own %in% yielding_arguments]) {
+    if (!is.element(name, names(defaults)) || !is_given(name)) next
     dots[name] <- list(frame[[name]])
     frame[[name]] <- defaults[[name]]
   }
-  for (name in names(dots)[names(dots) %in% ga_arguments]) {
-    ours <- c(min = "lower", max = "upper", numIslands = "islands")[name]
-    is_free <- !is.na(ours) && !is_given(ours)
+  if (is.null(names(dots))) {
+    return(dots)
+  }
+  if (is.function(frame$constraints)) own <- c(own, names(formals(frame$constraints)))
+  for (name in intersect(names(dots), c(names(ga_aliases), names(formals(gpu_ga))))) {
+    ours <- ga_aliases[name]
+    applies <- is.element(ours, names(defaults))
+    is_free <- applies && !is_given(ours)
     if (is.element(name, own) && !(is_free && ours != "islands")) next
-    if (is.na(ours)) abort("argument", "GA's argument `", name, "` does not apply to this search.")
+    if (!applies) abort("argument", "the argument `", name, "` does not apply to this search.")
     if (!is_free) abort("argument", "`", name, "` is GA's name for `", ours, "`: give only one.")
-    frame[[ours]] <- dots[[name]]
+    take_alias(name, dots[[name]], frame)
     dots[[name]] <- NULL
-    # GA::gaisl() rounds its islands down, to no fewer than ten individuals.
-    if (ours == "islands") {
-      islands <- check_at_least(frame$islands, 1, name)
-      frame$island_size <- function() max(10, check_sizes(frame$popSize, "popSize") %/% islands)
-    }
   }
   dots
+}
+
+take_alias <- function(name, value, frame) {
+  frame[[ga_aliases[[name]]]] <- value
+  # GA::gaisl() rounds its islands down, to no fewer than ten individuals.
+  if (name == "numIslands") {
+    islands <- frame$islands <- check_positive(value, name)
+    frame$island_size <- function() max(10, check_sizes(frame$popSize, "popSize") %/% islands)
+  }
 }

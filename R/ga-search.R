@@ -1,12 +1,13 @@
 # The driver of all searches: it starts one, evaluates where the device cannot, and shows progress.
 
-# `settings` are the algorithm's own, and `frame` is that of the user's call.
-evolve <- function(settings, fitness, arguments, frame, call) {
-  check_fitness(fitness)
-  settings <- check_search(settings, frame)
+# `rules` are the algorithm's own, and `frame` is that of the user's call.
+evolve <- function(rules, fitness, arguments, frame, call) {
+  settings <- check_search(rules, frame, call)
   if (!is.null(frame$seed)) local_seed(frame$seed)
+  settings$seed <- draw_seed()
+  settings$for_fitness <- are_for_fitness(arguments, fitness, frame$constraints)
   job <- list(
-    settings = c(settings, list(seed = draw_seed())), call = call, fitness = fitness,
+    settings = settings, call = call, fitness = fitness,
     arguments = decoded_within(arguments), constraints = frame$constraints
   )
   result <- if (can_spread(settings, frame$parallel)) spread_runs(job) else search_here(job)
@@ -59,21 +60,19 @@ local_seed <- function(seed, frame = parent.frame()) {
 # Adds to a job how it is evaluated, and `kept`, which holds what changes during the search.
 prepared <- function(job, evaluation, on_device) {
   job$evaluation <- evaluation
-  job$kept <- new.env()
-  twin <- twin_of(job[c("fitness", "constraints")], job$arguments, job$settings$seed)
-  draws <- !is.null(twin$stream)
-  job$settings[c("on_device", "draws", "noisy")] <- list(
-    on_device, draws, check_noise(job$settings, draws)
-  )
-  if (job$settings$algorithm == "nsga2") job$settings <- with_objectives(job, twin)
-  if (job$settings$updatePop) twin$f$fitness <- noting_updates(twin$f$fitness, job$kept)
+  job$kept <- new.env(FALSE)
+  settings <- job$settings
+  twin <- twin_of(job[c("fitness", "constraints")], job$arguments, settings$seed)
+  settings$on_device <- on_device
+  set_noise(settings, draws = !is.null(twin$stream))
+  if (settings$algorithm == "nsga2") set_objectives(job, twin)
+  if (settings$updatePop) twin$f$fitness <- noting_updates(twin$f$fitness, job$kept)
   if (evaluation == "compiled") {
     constraints <- bound_constraints(job$constraints, job$arguments)
-    score <- scorer(job$fitness, constraints, job$settings)
-    job$compiled <- list(fitness = score, arguments = job$arguments)
+    job$compiled <- fitness_job(job, scorer(job$fitness, constraints, settings))
   }
   # The arguments are fetched once, and only if R has to call the fitness.
-  delayedAssign("in_r", scorer_in_r(twin, job$settings), assign.env = job$kept)
+  delayedAssign("in_r", scorer_in_r(twin, settings), assign.env = job$kept)
   job
 }
 
@@ -91,10 +90,15 @@ run_search <- function(job, evaluation, on_device) {
     warn("interrupted: this is the best of ", done, " generations.")
     NULL
   })
-  reason %else% search_result(search, job, is_final = TRUE)
+  if (isTRUE(job$kept$drew)) {
+    job$settings$known_noisy <- TRUE
+    return(run_search(job, evaluation, on_device))
+  }
+  if (is.null(reason)) search_result(search, job, is_final = TRUE) else reason
 }
 
-# Returns NULL when the search ends, or a string that says why the fitness no longer compiles.
+# Returns NULL when the search ends or finds that it is noisy, or a string that says why the
+# fitness no longer compiles.
 make_generations <- function(search, job) {
   settings <- job$settings
   watch <- watcher(search, job)
@@ -104,7 +108,7 @@ make_generations <- function(search, job) {
     done <- min(before$iter[before$running])
     most <- min(settings$maxiter - done, polish_every - done %% polish_every)
     state <- next_generations(search, job, done, most)
-    if (!is.null(state$reason)) {
+    if (!is.null(state$reason) || isTRUE(job$kept$drew)) {
       return(state$reason)
     }
     if (state$all_missing) abort_all_missing()
@@ -133,7 +137,8 @@ next_generations <- function(search, job, done, most) {
     return(generation_by_script(search, job, done + 1))
   }
   if (job$evaluation == "compiled") {
-    reason <- if (calls_user) cpp_search_reread(search, job$compiled$fitness, job$arguments)
+    compiled <- job$compiled
+    reason <- if (calls_user) cpp_search_reread(search, compiled$fitness, compiled$arguments)
     if (!is.null(reason)) {
       return(list(reason = reason))
     }
@@ -147,9 +152,8 @@ next_generations <- function(search, job, done, most) {
   }
   asked <- ask(search, job)
   due <- if (is.null(asked$is_new)) TRUE else fetch(asked$is_new)
-  cpp_search_tell(
-    search, score_genomes(job, asked$genomes, asked$stream, seq_len(nrow(asked$genomes))[due])
-  )
+  rows <- seq_len(nrow(asked$genomes))[due]
+  cpp_search_tell(search, noting_draws(job, score_genomes(job, asked$genomes, asked$stream, rows)))
 }
 
 # The next generation's candidates, with their `stream` of random numbers.
@@ -207,7 +211,7 @@ watcher <- function(search, job) {
   settings <- job$settings
   seen <- 0
   bar <- NULL
-  started <- proc.time()[[3]]
+  started <- if (interactive()) proc.time()[[3]]
   function(state) {
     if (settings$keepBest) {
       now <- list(iter = state$iter, solution = best_of_runs(search, settings)$solution)

@@ -52,7 +52,9 @@ divide_runs <- function(job, workers) {
   job$is_share <- TRUE
   job$options <- options("gpufuse.fallback", "gpufuse.max_steps", "gpufuse.min_length")
   lapply(seq_len(count), function(i) {
-    job$settings[c("first_run", "runs")] <- list(edges[i], edges[i + 1] - edges[i])
+    job$settings <- changed_settings(
+      job$settings, first_run = edges[i], runs = edges[i + 1] - edges[i]
+    )
     job
   })
 }
@@ -96,8 +98,6 @@ search_share <- function(share) {
 }
 
 merge_shares <- function(results, call) {
-  # This process may not have defined the class yet.
-  result_class()
   slot_of_each <- function(name) lapply(results, attr, name, exact = TRUE)
   best <- results[[best_run(unlist(slot_of_each("score")))]]
   attr(best, "score") <- NULL

@@ -22,9 +22,10 @@
 #' as infinite.
 #'
 #' @section Noise:
-#' A fitness that draws random numbers is noisy. Set `noisy = TRUE` if it does so out of sight, as
-#' in C code. No individual then keeps its fitness: survivors are evaluated afresh in each
-#' generation, and `run` and `maxFitness` look at the generation's mean.
+#' A fitness that draws random numbers is noisy. If it draws them through another package or C code,
+#' the search starts again when it first sees R's generator advance. Set `noisy = TRUE` for noise
+#' from elsewhere, such as a measurement. No individual then keeps its fitness: survivors are
+#' evaluated afresh in each generation, and `run` and `maxFitness` look at the generation's mean.
 #'
 #' At the end, up to 32 finalists are compared by repeated evaluation. They are the best of the last
 #' generation, and its centre if the genes are real. `@fitnessValue` is the mean of 30 to 1,000
@@ -72,11 +73,12 @@
 #' | `postFitness` | `f(object, ...)` | `object`, whose `@population` and `@fitness` are taken |
 #'
 #' If `fitness` has a parameter called `minimize`, `integer`, `constraints`, `tolerance`, `noisy`,
-#' `population`, `updatePop` or `postFitness`, that argument goes to it and not to the search.
+#' `population`, `updatePop` or `postFitness`, that argument goes to it and not to the search. Its
+#' `...` never gets an argument of GA's: one that a search lacks is an error.
 #'
 #' @param type `"binary"`, `"real-valued"` or `"permutation"`.
-#' @param fitness A function of a numeric vector that returns one number.
-#' @param ... Further arguments of `fitness`.
+#' @param fitness A function of a numeric vector, without names, that returns one number.
+#' @param ... Further arguments of `fitness` or `constraints`.
 #' @param lower,upper Finite bounds on each gene. For a permutation, its least and greatest value;
 #'   it may have up to 32,767.
 #' @param nBits The length of a binary genome.
@@ -85,7 +87,7 @@
 #'   logical vector.
 #' @param constraints A function of a genome that returns a numeric vector. It gets those of `...`
 #'   that it has parameters for.
-#' @param noisy Whether the fitness of a genome varies. By default, whether its code draws random
+#' @param noisy Whether the fitness of a genome varies. By default, whether it draws random
 #'   numbers.
 #' @param selection,crossover,mutation The names of operators, or functions.
 #' @param population,postFitness Functions that make the first generation, and that see and may
@@ -107,7 +109,7 @@
 #' @param names The names of the genes, for the result.
 #' @param suggestions Genomes for the first generation, as the rows of a matrix.
 #' @param optim Whether to polish each run's best real genome with [stats::optim()], on the host.
-#'   Whole-number genes stay as they are, and the fitness must not be noisy.
+#'   Whole-number genes stay as they are. A noisy fitness is not polished, and a warning says so.
 #' @param optimArgs A list: its `method` and `control`, and `poptim`, the share of generations that
 #'   are polished besides the last.
 #' @param monitor `TRUE` to print each generation's mean and best fitness, or a function to call

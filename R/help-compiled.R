@@ -61,14 +61,15 @@
 #' [chol()] takes up to 256 rows and [eigen()] a symmetric matrix of up to 100. The signs of
 #' eigenvectors are arbitrary, and can differ from R's.
 #' @section Differential equations:
-#' `ode()` and `lsoda()` are those of deSolve. They take `rtol`, `atol`, `hmax`, `maxsteps` and
-#' further arguments of `func`, and return a plain matrix with deSolve's columns, without its class
-#' or diagnostics. `"euler"` and `"rk4"` give deSolve's values. Every adaptive method becomes a
-#' Runge-Kutta method that bounds each step's error by the tolerances, so the two curves differ by
+#' `ode()`, `lsoda()`, `lsodar()`, `lsode()`, `vode()`, `rk4()` and `euler()` are those of deSolve.
+#' They take further arguments of `func`, which may read a forcing that `approxfun()` made. They
+#' return a plain matrix with deSolve's columns, without its class or diagnostics. Fixed steps give
+#' deSolve's values. Every adaptive method takes `rtol`, `atol`, `hmax` and `maxsteps`, and becomes
+#' a Runge-Kutta method that bounds each step's error by the tolerances. So the two curves differ by
 #' about the error of either. A stiff system of up to 32 equations changes to a Rosenbrock method.
 #'
-#' A call gives up if a larger system is stiff, if the tolerances cannot be met, or if `times`
-#' repeat. Events, roots, lags and the solvers' other arguments do not compile.
+#' A call gives up if a larger system is stiff, or if the tolerances cannot be met. Events, roots,
+#' lags and the solvers' other arguments do not compile.
 #' @section When the function runs in R:
 #' Anything else takes the host route, and a message of class `gpufuse_not_compiled` shows the
 #' construct once. Common causes are dates, printing, text that is made from computed values,

@@ -4,6 +4,7 @@
   bind_masks(asNamespace(pkgname))
   if (getRversion() < "4.3.0") guard_operators()
   register_s4_classes()
+  define_result_class()
   hooks <- matrix_hooks()
   for (event in names(hooks)) setHook(packageEvent("Matrix", event), hooks[[event]])
   # R forgets the routine's address if the library is unloaded.
@@ -20,7 +21,8 @@
     name <- packageEvent("Matrix", event)
     setHook(name, Filter(function(hook) !identical(hook, hooks[[event]]), getHook(name)), "replace")
   }
-  for (class in names(s4_parents)) methods::removeClass(class, s4_home)
+  methods::removeMethod("show", "gpu_ga", s4_home)
+  for (class in c(names(s4_parents), "gpu_ga")) methods::removeClass(class, s4_home)
 }
 
 # Matrix's class unions take in only the classes that are defined after them.

@@ -10,7 +10,7 @@ gpu_cmaes(
   lower,
   upper,
   popSize = 4 + floor(3 * log(length(lower))),
-  maxiter = 1000 + 100 * length(lower),
+  maxiter = (restarts + 1) * (1000 + 100 * length(lower)),
   minimize = FALSE,
   integer = NULL,
   constraints = NULL,
@@ -31,9 +31,9 @@ gpu_cmaes(
 )
 }
 \arguments{
-\item{fitness}{A function of a numeric vector that returns one number.}
+\item{fitness}{A function of a numeric vector, without names, that returns one number.}
 
-\item{...}{Further arguments of \code{fitness}.}
+\item{...}{Further arguments of \code{fitness} or \code{constraints}.}
 
 \item{lower, upper}{Finite bounds on each of up to 2,000 genes.}
 
@@ -50,7 +50,7 @@ logical vector.}
 \item{constraints}{A function of a genome that returns a numeric vector. It gets those of \code{...}
 that it has parameters for.}
 
-\item{noisy}{Whether the fitness of a genome varies. By default, whether its code draws random
+\item{noisy}{Whether the fitness of a genome varies. By default, whether it draws random
 numbers.}
 
 \item{sigma}{The first standard deviation of each gene, as a share of its range.}
@@ -118,9 +118,10 @@ as infinite.
 
 \section{Noise}{
 
-A fitness that draws random numbers is noisy. Set \code{noisy = TRUE} if it does so out of sight, as
-in C code. No individual then keeps its fitness: survivors are evaluated afresh in each
-generation, and \code{run} and \code{maxFitness} look at the generation's mean.
+A fitness that draws random numbers is noisy. If it draws them through another package or C code,
+the search starts again when it first sees R's generator advance. Set \code{noisy = TRUE} for noise
+from elsewhere, such as a measurement. No individual then keeps its fitness: survivors are
+evaluated afresh in each generation, and \code{run} and \code{maxFitness} look at the generation's mean.
 
 At the end, up to 32 finalists are compared by repeated evaluation. They are the best of the last
 generation, and its centre if the genes are real. \verb{@fitnessValue} is the mean of 30 to 1,000

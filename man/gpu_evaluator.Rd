@@ -7,9 +7,9 @@
 gpu_evaluator(fitness, ..., vectorized = FALSE)
 }
 \arguments{
-\item{fitness}{A function of a numeric vector that returns one number.}
+\item{fitness}{A function of a numeric vector, without names, that returns one number.}
 
-\item{...}{Further arguments of \code{fitness}.}
+\item{...}{Further arguments of \code{fitness} or \code{constraints}.}
 
 \item{vectorized}{If \code{TRUE}, \code{fitness} gets a \code{\link[=gpuMatrix]{gpuMatrix()}} with a row for each individual, and
 returns a value for each. \code{constraints} gets the same, and returns a row for each.}

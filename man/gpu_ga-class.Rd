@@ -27,7 +27,9 @@ of a front's objectives.
 \description{
 What \code{\link[=gpu_ga]{gpu_ga()}}, \code{\link[=gpu_de]{gpu_de()}}, \code{\link[=gpu_cmaes]{gpu_cmaes()}} and \code{\link[=gpu_nsga2]{gpu_nsga2()}} return. The slots have the names
 that the GA package gives them. With several \code{runs} they describe the best run, except for
-\verb{@runs}. \code{\link[=gpu_nsga2]{gpu_nsga2()}} says how its result differs.
+\verb{@runs}. \code{\link[=gpu_nsga2]{gpu_nsga2()}} says how its result differs. A result that version 0.2.0 saved lacks
+\verb{@feasible}, \verb{@violation}, \verb{@standardError}, \verb{@algorithm} and \verb{@minimize}, which \code{slotNames()}
+does not list.
 }
 \section{Slots}{
 

@@ -79,9 +79,9 @@ gpu_de(
 \arguments{
 \item{type}{\code{"binary"}, \code{"real-valued"} or \code{"permutation"}.}
 
-\item{fitness}{A function of a numeric vector that returns one number.}
+\item{fitness}{A function of a numeric vector, without names, that returns one number.}
 
-\item{...}{Further arguments of \code{fitness}.}
+\item{...}{Further arguments of \code{fitness} or \code{constraints}.}
 
 \item{lower, upper}{Finite bounds on each gene. For a permutation, its least and greatest value;
 it may have up to 32,767.}
@@ -96,7 +96,7 @@ logical vector.}
 \item{constraints}{A function of a genome that returns a numeric vector. It gets those of \code{...}
 that it has parameters for.}
 
-\item{noisy}{Whether the fitness of a genome varies. By default, whether its code draws random
+\item{noisy}{Whether the fitness of a genome varies. By default, whether it draws random
 numbers.}
 
 \item{population, postFitness}{Functions that make the first generation, and that see and may
@@ -131,7 +131,7 @@ search runs on the host.}
 \item{suggestions}{Genomes for the first generation, as the rows of a matrix.}
 
 \item{optim}{Whether to polish each run's best real genome with \code{\link[stats:optim]{stats::optim()}}, on the host.
-Whole-number genes stay as they are, and the fitness must not be noisy.}
+Whole-number genes stay as they are. A noisy fitness is not polished, and a warning says so.}
 
 \item{optimArgs}{A list: its \code{method} and \code{control}, and \code{poptim}, the share of generations that
 are polished besides the last.}
@@ -191,9 +191,10 @@ as infinite.
 
 \section{Noise}{
 
-A fitness that draws random numbers is noisy. Set \code{noisy = TRUE} if it does so out of sight, as
-in C code. No individual then keeps its fitness: survivors are evaluated afresh in each
-generation, and \code{run} and \code{maxFitness} look at the generation's mean.
+A fitness that draws random numbers is noisy. If it draws them through another package or C code,
+the search starts again when it first sees R's generator advance. Set \code{noisy = TRUE} for noise
+from elsewhere, such as a measurement. No individual then keeps its fitness: survivors are
+evaluated afresh in each generation, and \code{run} and \code{maxFitness} look at the generation's mean.
 
 At the end, up to 32 finalists are compared by repeated evaluation. They are the best of the last
 generation, and its centre if the genes are real. \verb{@fitnessValue} is the mean of 30 to 1,000
@@ -246,7 +247,8 @@ The default selection is then the tournament, and \code{parallel} has no effect.
 
 
 If \code{fitness} has a parameter called \code{minimize}, \code{integer}, \code{constraints}, \code{tolerance}, \code{noisy},
-\code{population}, \code{updatePop} or \code{postFitness}, that argument goes to it and not to the search.
+\code{population}, \code{updatePop} or \code{postFitness}, that argument goes to it and not to the search. Its
+\code{...} never gets an argument of GA's: one that a search lacks is an error.
 }
 
 \examples{

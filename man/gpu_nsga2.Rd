@@ -27,7 +27,7 @@ gpu_nsga2(
 \arguments{
 \item{fitness}{A function of a numeric vector that returns two or more objectives.}
 
-\item{...}{Further arguments of \code{fitness}.}
+\item{...}{Further arguments of \code{fitness} or \code{constraints}.}
 
 \item{lower, upper}{Finite bounds on each gene.}
 
@@ -43,7 +43,7 @@ logical vector.}
 \item{constraints}{A function of a genome that returns a numeric vector. It gets those of \code{...}
 that it has parameters for.}
 
-\item{noisy}{Whether the fitness of a genome varies. By default, whether its code draws random
+\item{noisy}{Whether the fitness of a genome varies. By default, whether it draws random
 numbers.}
 
 \item{pcrossover}{The chance that a child has two parents.}

@@ -56,6 +56,8 @@ rounding. \code{optim()} has the methods \code{"Nelder-Mead"} and \code{"BFGS"},
 \item \strong{Shape:} \code{NCOL}, \code{NROW}, \code{aperm}, \code{dim}, \verb{dim<-}, \verb{dimnames<-}, \code{drop}, \code{length}, \verb{length<-}, \code{names}, \verb{names<-}, \code{ncol}, \code{nrow}, \code{setNames}, \code{unname}
 \item \strong{Solvers:} \code{integrate}, \code{lsoda}, \code{ode}, \code{optim}, \code{optimise}, \code{optimize}, \code{uniroot}
 \item \strong{Spectra:} \code{eigen}, \code{prcomp}, \code{svd}
+\item \strong{Solvers:} \code{euler}, \code{integrate}, \code{lsoda}, \code{lsodar}, \code{lsode}, \code{ode}, \code{optim}, \code{optimise}, \code{optimize}, \code{rk4}, \code{uniroot}, \code{vode}
+\item \strong{Spectra:} \code{eigen}
 \item \strong{Subscripts:} \code{[}, \verb{[<-}, \code{[[}, \verb{[[<-}, \code{head}, \code{replace}, \code{rev}, \code{tail}
 \item \strong{Summaries:} \code{all}, \code{any}, \code{max}, \code{mean}, \code{min}, \code{prod}, \code{range}, \code{sum}
 \item \strong{Tests:} \code{Box.test}, \code{bartlett.test}, \code{binom.test}, \code{chisq.test}, \code{cor.test}, \code{fisher.test}, \code{kruskal.test}, \code{ks.test}, \code{mcnemar.test}, \code{oneway.test}, \code{prop.test}, \code{shapiro.test}, \code{t.test}, \code{var.test}, \code{wilcox.test}
@@ -120,14 +122,15 @@ eigenvectors are arbitrary, and can differ from R's.
 
 \section{Differential equations}{
 
-\code{ode()} and \code{lsoda()} are those of deSolve. They take \code{rtol}, \code{atol}, \code{hmax}, \code{maxsteps} and
-further arguments of \code{func}, and return a plain matrix with deSolve's columns, without its class
-or diagnostics. \code{"euler"} and \code{"rk4"} give deSolve's values. Every adaptive method becomes a
-Runge-Kutta method that bounds each step's error by the tolerances, so the two curves differ by
+\code{ode()}, \code{lsoda()}, \code{lsodar()}, \code{lsode()}, \code{vode()}, \code{rk4()} and \code{euler()} are those of deSolve.
+They take further arguments of \code{func}, which may read a forcing that \code{approxfun()} made. They
+return a plain matrix with deSolve's columns, without its class or diagnostics. Fixed steps give
+deSolve's values. Every adaptive method takes \code{rtol}, \code{atol}, \code{hmax} and \code{maxsteps}, and becomes
+a Runge-Kutta method that bounds each step's error by the tolerances. So the two curves differ by
 about the error of either. A stiff system of up to 32 equations changes to a Rosenbrock method.
 
-A call gives up if a larger system is stiff, if the tolerances cannot be met, or if \code{times}
-repeat. Events, roots, lags and the solvers' other arguments do not compile.
+A call gives up if a larger system is stiff, or if the tolerances cannot be met. Events, roots,
+lags and the solvers' other arguments do not compile.
 }
 
 \section{When the function runs in R}{

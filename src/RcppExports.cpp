@@ -460,11 +460,11 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_search
-SEXP cpp_search(const Rcpp::List& settings, SEXP fitness, SEXP arguments);
+SEXP cpp_search(const Rcpp::Environment& settings, SEXP fitness, SEXP arguments);
 RcppExport SEXP _gpufuse_cpp_search(SEXP settingsSEXP, SEXP fitnessSEXP, SEXP argumentsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::Environment& >::type settings(settingsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type fitness(fitnessSEXP);
     Rcpp::traits::input_parameter< SEXP >::type arguments(argumentsSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_search(settings, fitness, arguments));
@@ -556,11 +556,11 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_search_vary
-SEXP cpp_search_vary(const Rcpp::List& settings, const std::vector<double>& genes, const std::vector<double>& mates, double elapsed);
+SEXP cpp_search_vary(const Rcpp::Environment& settings, const std::vector<double>& genes, const std::vector<double>& mates, double elapsed);
 RcppExport SEXP _gpufuse_cpp_search_vary(SEXP settingsSEXP, SEXP genesSEXP, SEXP matesSEXP, SEXP elapsedSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::Environment& >::type settings(settingsSEXP);
     Rcpp::traits::input_parameter< const std::vector<double>& >::type genes(genesSEXP);
     Rcpp::traits::input_parameter< const std::vector<double>& >::type mates(matesSEXP);
     Rcpp::traits::input_parameter< double >::type elapsed(elapsedSEXP);

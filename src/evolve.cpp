@@ -20,12 +20,17 @@ namespace {
 
 using Handle = Rcpp::XPtr<Search>;
 
-evolve::Rules rules_of(const Rcpp::List& settings) {
-  const auto words = [&](const char* name) { return Rcpp::as<std::string>(settings[name]); };
-  const auto number = [&](const char* name) { return Rcpp::as<double>(settings[name]); };
-  const auto count = [&](const char* name) { return Rcpp::as<int>(settings[name]); };
+evolve::Rules rules_of(const Rcpp::Environment& settings) {
+  const auto words = [&](const char* name) {
+    auto value = Rcpp::as<std::string>(settings.get(name));
+    // R's "one-point" is the kernels' one_point.
+    std::replace(value.begin(), value.end(), '-', '_');
+    return value;
+  };
+  const auto number = [&](const char* name) { return Rcpp::as<double>(settings.get(name)); };
+  const auto count = [&](const char* name) { return Rcpp::as<int>(settings.get(name)); };
   const auto numbers = [&](const char* name) {
-    return Rcpp::as<std::vector<double>>(settings[name]);
+    return Rcpp::as<std::vector<double>>(settings.get(name));
   };
   evolve::Rules rules;
   rules.algorithm = words("algorithm");
@@ -126,7 +131,7 @@ Rcpp::List describe(const Search& search) {
 
 // A search, or the reason why `fitness` does not compile. With a NULL fitness, R evaluates.
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_search(const Rcpp::List& settings, SEXP fitness, SEXP arguments) {
+SEXP cpp_search(const Rcpp::Environment& settings, SEXP fitness, SEXP arguments) {
   const evolve::Rules rules = rules_of(settings);
   try {
     const ParallelCompile parallel([&rules] { return sources_of(rules); });
@@ -207,7 +212,7 @@ void cpp_search_set_pmutation(SEXP search, double chance) {
 
 // See evolve::varied().
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_search_vary(const Rcpp::List& settings, const std::vector<double>& genes,
+SEXP cpp_search_vary(const Rcpp::Environment& settings, const std::vector<double>& genes,
                      const std::vector<double>& mates, double elapsed) {
   evolve::Rules rules = rules_of(settings);
   rules.on_device = false;
@@ -221,14 +226,12 @@ void cpp_search_improve(SEXP search, int run, SEXP genome, SEXP score) {
   self.improve(run - 1, reals_of(genome, self.space()), reals_of(score, self.space()));
 }
 
-// Each run's best score and its genome, as plain vectors.
+// Each run's best score, and one best genome after another.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_search_best(SEXP search) {
-  const auto& self = search_as<evolve::SingleObjective>(search);
-  evolve::Population best = self.best();
-  best.fitness.length = self.rules().runs;
-  return Rcpp::List::create(Named("scores") = vector_of(best.fitness, true),
-                            Named("genomes") = vector_of(best.genomes, true));
+  const evolve::Record& record = Handle(search)->record();
+  return Rcpp::List::create(Named("scores") = record.best_fitness,
+                            Named("genomes") = record.best_genomes);
 }
 
 // The statistics of a run's generations, one generation after another, after the first `skipped`.

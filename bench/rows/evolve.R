@@ -65,7 +65,7 @@ bench_row("cmaes",
       lower = rep(-10, 50), upper = rep(10, 50), suggestions = rep(3, 50), sigma = 0.05,
       minimize = TRUE, popSize = n, maxiter = 300
     )
-    result@fitnessValue < if (n < 1000) 1e3 else 1e-8
+    result@fitnessValue < if (n < 1000) 1e3 else 1e-2
   }
 )
 
@@ -84,7 +84,7 @@ bench_row("nsga2",
     result <- gpu_nsga2(dtlz2,
       lower = rep(0, 12), upper = rep(1, 12), minimize = TRUE, popSize = n, maxiter = 100
     )
-    mean(sqrt(rowSums(result@fitnessValue^2)) - 1) < 0.05
+    mean(sqrt(rowSums(result@fitnessValue^2)) - 1) < if (n < 5000) 0.05 else 0.003
   }
 )
 

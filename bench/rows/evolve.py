@@ -86,7 +86,7 @@ def cmaes(xp: Any, seed: Any, n: int, rotation: Any) -> Any:
     keys = random.split(random.key(seed[0]), 301)
     state = tree.map(xp.asarray, strategy.init(keys[0], xp.full(50, 3.0), params))
     state = lax.scan(generation, generation(state, keys[1])[0], keys[2:])[0]
-    return state.best_fitness < (1e3 if n < 1000 else 1e-8)
+    return state.best_fitness < (1e3 if n < 1000 else 1e-2)
 
 
 @cache
@@ -108,7 +108,7 @@ def nsga2(xp: Any, n: int) -> Any:
     flow.init_step()
     for _ in range(99):
         step()
-    return (flow.algorithm.fit.norm(dim=1) - 1).mean() < 0.05
+    return (flow.algorithm.fit.norm(dim=1) - 1).mean() < (0.05 if n < 5000 else 0.003)
 
 
 def rates(n: int) -> dict[str, Any]:

@@ -23,6 +23,12 @@ constexpr int kMostChainedRuns = 32;
 // The two counts of chain.cl are this many words apart.
 constexpr int kCountSpacing = 32;
 
+// A generation of a chain takes as long as its slowest work-group. So one that finds the statistics
+// has many work-items, and in the others only a few breed, whose scattered reads then spread over
+// many compute units.
+constexpr int kChainGroupSize = 256;
+constexpr int kChainBreeders = 64;
+
 // The speed of a large search is limited by memory traffic, and that of a small one by latency.
 bool is_large(const Rules& rules) { return rules.whole_count() > kLargeSearch; }
 
@@ -45,12 +51,13 @@ bool suits_team(const translate::Translation& translation, const Rules& rules) {
          translate::team_is_faster(translation, rules.whole_count(), false);
 }
 
-std::string operator_source(const Rules& rules, bool team, int group_size, Index work) {
+std::string operator_source(const Rules& rules, bool team, bool chains, int group_size,
+                            Index work) {
   const bool private_child = !team && rules.genes <= kMostPrivateGenes;
   const bool staged = private_child && is_large(rules) && !context().is_cpu() &&
                       size_of(gene_type(rules, Workspace(true))) * group_size * (rules.genes | 1) <=
                           std::min(kMostStagedBytes, context().info().local_memory / 2);
-  const bool private_parents = staged && rules.genome == "real" &&
+  const bool private_parents = (staged || chains) && rules.genome == "real" &&
                                rules.genes <= kMostPrivateParentGenes &&
                                work <= kMostPrivateParentWork;
   return text("typedef ", about(gene_type(rules, Workspace(true))).c_name, " Gene;\n") +
@@ -117,9 +124,15 @@ void Breeder::build_program() {
   // compute units. One that finishes a generation needs more work-items.
   const bool small = !overlaps_ && !is_large(rules_);
   group_size_ = std::min(context().group_size(), team_ ? INT_MAX : small ? 64 : 128);
+  breeders_ = group_size_;
+  if (chains_) {
+    group_size_ = kChainGroupSize;
+    breeders_ = kChainBreeders;
+  }
   const Index work = fitness_ ? fitness_->work() : 0;
   const std::string source =
-      operator_source(rules_, team_, group_size_, work) + define("GF_OVERLAPS", overlaps_) +
+      operator_source(rules_, team_, chains_, group_size_, work) +
+      define("GF_BREEDERS", breeders_) + define("GF_OVERLAPS", overlaps_) +
       define("GF_CHAINED", chains_) + define("GF_COMPILED", fitness_.has_value()) +
       (fitness_ ? fitness_source(fitness_->translation()) : define("GF_USER_PARAMS", "")) +
       include("evolve/breed.cl") + (chains_ ? include("evolve/chain.cl") : "");
@@ -139,7 +152,8 @@ void Breeder::breed(Arguments arguments, int generations) {
     callers_ = Index{count} * (team_ ? context().group_size() : 1);
     if (!team_) scratch_ = translate::allocate_scratch(budget, callers_);
   }
-  const Index groups = divide_up(callers_, group_size_) + (overlaps_ ? rules_.runs : 0);
+  const Index groups =
+      (generations > 0 ? divide_up(callers_, breeders_) : 0) + (overlaps_ ? rules_.runs : 0);
   const BufferPtr counts = chains_ ? allocate_zeros(Type::integer, kCountSpacing + 1) : nullptr;
   add_arguments(arguments, callers_, scratch_, warnings.memory(), budget.capacity,
                 std::min(budget.steps, fitness_->most_steps()));
@@ -147,7 +161,7 @@ void Breeder::breed(Arguments arguments, int generations) {
   translation.add_arguments(arguments);
   warnings.expect_first_word();
   Grid grid = kernels_->groups(groups);
-  if (!overlaps_ || count > kLargeSearch) {
+  if (generations > 0 && (!overlaps_ || count > kLargeSearch)) {
     grid.work = count * translate::most_work_per_call(translation);
   }
   kernels_->launch("breed", grid, arguments);

@@ -18,7 +18,8 @@ class Breeder {
   Breeder(const Rules& rules, std::optional<Fitness> fitness);
 
   // `arguments` holds the kernel's GF_POPULATION_PARAMS, GF_RULE_PARAMS, fault and
-  // GF_HISTORY_PARAMS, for the first of the `generations`. More than one need chains().
+  // GF_HISTORY_PARAMS, for the first of the `generations`. More than one need chains(), which also
+  // finishes the last. With none, a breeder that overlaps() only finishes the parents' generation.
   void breed(Arguments arguments, int generations);
   void accept(const Arguments& arguments) const;
   // See Translation::recover().
@@ -37,6 +38,7 @@ class Breeder {
   bool overlaps_ = false;
   bool chains_ = false;
   int group_size_ = 1;
+  int breeders_ = 1;  // the work-items of a group that breed
   std::optional<Kernels> kernels_;
   Index callers_ = 0;
   BufferPtr scratch_;

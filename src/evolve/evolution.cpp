@@ -40,7 +40,7 @@ Arguments Evolution::populations(int generation) const {
 
 void Evolution::launch_breed(Breeder& breeder, int generation, int parents_slot, int generations) {
   Array ranking;
-  if (needs_ranking(rules_) && generation > 1) {
+  if (needs_ranking(rules_) && generation > 1 && generations > 0) {
     ranking = space_.order({{scores_[1 - generation % 2], true}}, rules_.island_size);
   }
   const bool migrates = (generation - 1) % rules_.migration_interval == 0;
@@ -58,14 +58,13 @@ void Evolution::finish(int generation, int slot) const {
 
 void Evolution::queue_batch(int slots) {
   const int first = generation() + 1;
-  if (breeder_->chains()) {
-    launch_breed(*breeder_, first, -1, slots);
-    return finish(first + slots - 1, slots - 1);
-  }
+  if (breeder_->chains()) return launch_breed(*breeder_, first, -1, slots);
   for (int slot = 0; slot < slots; ++slot) {
     launch_breed(*breeder_, first + slot, breeder_->overlaps() ? slot - 1 : -1);
-    if (!breeder_->overlaps() || slot == slots - 1) finish(first + slot, slot);
+    if (!breeder_->overlaps()) finish(first + slot, slot);
   }
+  // Another kernel would round the mean otherwise, and where a batch ends depends on timing.
+  if (breeder_->overlaps()) launch_breed(*breeder_, first + slots, slots - 1, 0);
 }
 
 void Evolution::advance(int most) {
@@ -76,6 +75,10 @@ void Evolution::advance(int most) {
   History::Fault fault{};
   try {
     queue_batch(slots);
+    // The host has nothing else to do until the batch ends.
+    if (rules_.runs == 1 && generation() + slots == rules_.maxiter) {
+      final_ = copy_of_run(0, rules_.maxiter);
+    }
     fault = history_.collect(slots);
   } catch (...) {
     // As in Search::advance().
@@ -91,6 +94,7 @@ void Evolution::advance(int most) {
   // The parents are intact and the random numbers will be the same, so the generation can be
   // redone.
   history_.clear_fault();
+  final_.reset();
   batch_ = 1;
   breeder_->recover(fault[0], fault[1]);
 }
@@ -143,14 +147,20 @@ void Evolution::collect(int slots) {
 
 void Evolution::improve(int run, const Array& genome, const Array& fitness) {
   const Progress& state = record().progress.at(run);
+  final_.reset();
   space_.write(genes_[state.generations % 2], Index{state.best_at} * rules_.genes, genome);
   space_.write(scores_[state.generations % 2], state.best_at, fitness);
   history_.improve(run, genome, fitness);
 }
 
 Population Evolution::population(int run) const {
+  const int made = record().progress.at(run).generations;
+  return final_ && made == rules_.maxiter ? *final_ : copy_of_run(run, made);
+}
+
+Population Evolution::copy_of_run(int run, int generation) const {
   const Index size = rules_.run_size();
-  const int last = record().progress.at(run).generations % 2;
+  const int last = generation % 2;
   return {rows_of(genes_[last], rules_.genes, run * size, size, rules_.shift()),
           rows_of(scores_[last], 1, run * size, size)};
 }

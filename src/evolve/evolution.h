@@ -35,6 +35,7 @@ class Evolution final : public SingleObjective {
   void finish(int generation, int slot) const;
   void collect(int slots) override;
   void queue_batch(int slots);
+  Population copy_of_run(int run, int generation) const;
 
   std::optional<Breeder> breeder_;
   std::optional<Breeder> without_fitness_;  // for ask() and tell()
@@ -46,6 +47,8 @@ class Evolution final : public SingleObjective {
   std::array<Array, 2> genes_;
   std::array<Array, 2> scores_;
   Array is_new_;
+  // A copy of generation `maxiter`, if one was queued behind it.
+  std::optional<Population> final_;
 };
 
 // On the host, the crossover of each genome with its mate, or with no `mates` its mutation. All are

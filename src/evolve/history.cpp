@@ -127,11 +127,16 @@ History::Fault History::collect(int slots) {
   kernels_.launch("hinges", kernels_.items(rows), {}, space_.sorted(samples, sample_size_), rows,
                   sample_size_, trace_);
 
-  const std::vector<double> trace = space_.read_reals(trace_, 0, rows * kStatistics);
-  std::vector<Progress> progress;
-  read_progress(progress);
+  Array used = trace_;
+  used.length = rows * kStatistics;
+  const std::vector<Array> copies =
+      space_.fetch({used, progress_, fault_, best_fitness_, best_genomes_});
+  const std::vector<double> trace = space_.read_reals(copies[0], 0, used.length);
+  std::vector<Progress> progress(runs);
+  space_.read(copies[1], 0, {progress.data(), Type::integer, progress_.length});
   Fault fault{};
-  space_.read(fault_, 0, {fault.data(), Type::integer, fault_.length});
+  space_.read(copies[2], 0, {fault.data(), Type::integer, fault_.length});
+  keep_best(copies[3], copies[4]);
 
   for (Index run = 0; run < runs; ++run) {
     const int made = progress[run].generations - record_.progress[run].generations;
@@ -144,9 +149,22 @@ History::Fault History::collect(int slots) {
   return fault;
 }
 
-void History::improve(int run, const Array& genome, const Array& fitness) const {
+void History::improve(int run, const Array& genome, const Array& fitness) {
   space_.write(best_genomes_, Index{run} * rules_.genes, genome);
   space_.write(best_fitness_, run, fitness);
+  keep_best(best_fitness_, best_genomes_);
+}
+
+void History::keep_best(const Array& fitness, const Array& genomes) {
+  record_.best_fitness = space_.read_reals(fitness, 0, rules_.runs);
+  if (is_floating(genomes.type)) {
+    record_.best_genomes = space_.read_reals(genomes, 0, genomes.length);
+    return;
+  }
+  std::vector<int> whole(genomes.length);
+  space_.read(genomes, 0, {whole.data(), Type::integer, genomes.length});
+  record_.best_genomes.assign(whole.begin(), whole.end());
+  for (double& gene : record_.best_genomes) gene += rules_.shift();
 }
 
 }  // namespace gpufuse::evolve

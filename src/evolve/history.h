@@ -30,6 +30,8 @@ struct Record {
   std::vector<Progress> progress;
   // For each run, the statistics of one generation after another.
   std::vector<std::vector<double>> traces;
+  // With one objective, the best of one run after another.
+  std::vector<double> best_fitness, best_genomes;
 };
 
 // The kernels of statistics.cl.
@@ -59,19 +61,17 @@ class History {
   void read_progress(std::vector<Progress>& progress) const;
   void clear_fault();
   // Takes a fitter genome as a run's best.
-  void improve(int run, const Array& genome, const Array& fitness) const;
+  void improve(int run, const Array& genome, const Array& fitness);
 
   // For a kernel that finishes a generation itself: stats, fault and GF_HISTORY_PARAMS.
   void add_to(Arguments& arguments, int slot) const;
   const Array& progress() const { return progress_; }
   const Record& record() const { return record_; }
   int most_slots() const { return most_slots_; }
-  // One for each run, and then other values.
-  const Array& best_fitness() const { return best_fitness_; }
-  const Array& best_genomes() const { return best_genomes_; }
 
  private:
   void make_room();
+  void keep_best(const Array& fitness, const Array& genomes);
 
   const Rules& rules_;
   Workspace space_;

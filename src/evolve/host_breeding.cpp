@@ -8,6 +8,9 @@
 #define GF_USER_PARAMS
 #define GF_OVERLAPS 0
 #define GF_STAGED 0
+#define GF_CHAINED 0
+#define GF_PRIVATE_PARENTS 0
+#define GF_BREEDERS 1
 #define GF_DIFFERENTIAL (macros->differential)
 #define GF_CROWDING (macros->crowding)
 #define GF_SELECT operators.select

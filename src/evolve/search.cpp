@@ -60,11 +60,6 @@ Array Search::rows_of(const Array& values, int width, Index first, Index count,
   return copy;
 }
 
-Population SingleObjective::best() const {
-  return {rows_of(history_.best_genomes(), rules_.genes, 0, rules_.runs, rules_.shift()),
-          history_.best_fitness()};
-}
-
 bool SingleObjective::ends_batch(int slots) {
   if (slots >= history_.most_slots()) return true;
   Record now(0);

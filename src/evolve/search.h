@@ -66,7 +66,6 @@ class Search : public Resource {
 class SingleObjective : public Search {
  public:
   const Record& record() const override { return history_.record(); }
-  Population best() const;
   // Takes a fitter genome as a run's best.
   virtual void improve(int run, const Array& genome, const Array& fitness) {
     history_.improve(run, genome, fitness);

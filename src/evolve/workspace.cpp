@@ -5,6 +5,7 @@
 
 #include "algorithms/sort/sort.h"
 #include "memory/host.h"
+#include "memory/trace.h"
 #include "schedule/evaluate.h"
 
 namespace gpufuse::evolve {
@@ -83,8 +84,42 @@ void Workspace::write(const Array& to, Index first, const Array& from, Index sta
 }
 
 void Workspace::read(const Array& from, Index first, const HostArray& to) const {
-  if (on_device()) return download(*from.buffer, from.type, first, to);
+  if (from.buffer) return download(*from.buffer, from.type, first, to);
   convert({elements<char>(from) + first * size_of(from.type), from.type, to.length}, to);
+}
+
+std::vector<Array> Workspace::fetch(const std::vector<Array>& arrays) const {
+  const auto bytes_of = [](const Array& array) { return array.length * size_of(array.type); };
+  std::size_t total = 0;
+  for (const Array& array : arrays) total += bytes_of(array);
+  const bool together = on_device() && total <= Staging::kSmallBytes;
+  const char* next = nullptr;
+  if (together) {
+    const Span span(Activity::transfer, "download");
+    std::vector<Memory> sources;
+    sources.reserve(arrays.size());
+    for (const Array& array : arrays) sources.push_back(array.buffer->memory());
+    char* pinned = static_cast<char*>(context().staging().small_area(total));
+    next = pinned;
+    for (std::size_t k = 0; k < arrays.size(); pinned += bytes_of(arrays[k++])) {
+      context().queue().download(pinned, sources[k], 0, bytes_of(arrays[k]));
+    }
+    context().wait();
+    stats().bytes_downloaded += static_cast<Index>(total);
+  }
+  std::vector<Array> copies;
+  for (const Array& array : arrays) {
+    std::vector<char> bytes(bytes_of(array));
+    if (together) {
+      std::copy_n(next, bytes.size(), bytes.data());
+      next += bytes.size();
+    } else {
+      read(array, 0, {bytes.data(), array.type, array.length});
+    }
+    copies.push_back(
+        {array.type, array.length, nullptr, std::make_shared<std::vector<char>>(std::move(bytes))});
+  }
+  return copies;
 }
 
 std::vector<double> Workspace::read_reals(const Array& from, Index first, Index count) const {

@@ -58,6 +58,8 @@ class Workspace {
   }
   // Waits.
   void read(const Array& from, Index first, const HostArray& to) const;
+  // Copies on the host, for the price of one wait.
+  std::vector<Array> fetch(const std::vector<Array>& arrays) const;
   std::vector<double> read_reals(const Array& from, Index first, Index count) const;
 
   // As in algorithms/sort/sort.h, for reals.

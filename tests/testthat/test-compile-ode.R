@@ -41,12 +41,20 @@ test_that("stiff and driven systems are solved on the device", {
   }, cbind(c(0.04, 1, 0), c(1e6, 1, 1e-3)), 1e-5)
 })
 
+test_that("a forcing may be interpolated or switched, and times may repeat", {
+  rain <- stats::approxfun(0:10, 1 + sin(0:10), rule = 2)
+  tank <- function(t, y, p) list(rain(t) + (if (t >= 4 && t < 5) p[1] else 0) - p[2] * y)
+  expect_solves(function(p, ...) {
+    deSolve::lsode(c(level = 0), c(0, 0, 1:6, 6, 12), tank, p, ...)[, "level"]
+  }, rates, 1e-4)
+})
+
 test_that("fixed steps give deSolve's own values", {
   expect_applies(function(p) {
     solve_by <- function(method) {
       deSolve::ode(p, c(2, 1.5, 0), function(t, y, parms) list(t - y * rev(y)), NULL, method)
     }
-    c(solve_by("rk4"), solve_by("euler"))
+    c(solve_by("rk4"), solve_by("euler"), deSolve::rk4(p, 0:2, function(t, y, k) list(k * y), -1))
   }, rates, tolerance = 1e-12)
 })
 

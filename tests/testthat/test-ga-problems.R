@@ -190,3 +190,42 @@ test_that("a fitness keeps the arguments that it names", {
   )
   expect_identical(c(result@fitnessValue, result@iter), c(5, 60))
 })
+
+test_that("draws that the code does not show make a search noisy too", {
+  local_no_device()
+  for (noise in list(function() jitter(0, amount = 5), function() stats::rsignrank(1, 4) - 5)) {
+    found <- gpu_de(function(x) noise() - sum(x^2), c(-5, -5), c(5, 5), maxiter = 40, seed = 1)
+    expect_lt(abs(found@fitnessValue + sum(found@solution^2)), 4 * found@standardError)
+  }
+  rows <- function(X) gpu_rnorm(nrow(X), 0, 3)[] - rowSums(X[]^2)
+  search <- function(...) gpu_de(rows, -1, 1, vectorized = TRUE, maxiter = 20, seed = 1, ...)
+  expect_lt(search()@fitnessValue, 2)
+  expect_gt(search(noisy = FALSE)@fitnessValue, 5)
+  expect_warning(found <- search(optim = TRUE), "`optim` is ignored")
+  expect_false(found@optim)
+})
+
+test_that("constraints may have further arguments of their own", {
+  search <- function() {
+    gpu_de(function(x, centre) -sum((x - centre)^2), c(0, 0), c(5, 5),
+      centre = 3, budget = 2, constraints = function(x, budget) sum(x) - budget, seed = 1
+    )
+  }
+  expect_equal(unname(expect_same_on_host(search)@solution[1, ]), c(1, 1), tolerance = 1e-2)
+})
+
+test_that("every search refuses GA's arguments that it lacks, and errors name the user's call", {
+  local_no_device()
+  any_arguments <- function(x, ...) x
+  for (given in list(list(numIslands = 2), list(optim = TRUE), list(elitism = 1))) {
+    for (search in c(gpu_cmaes, gpu_nsga2)) {
+      arguments <- c(any_arguments, lower = 0, upper = 1, given)
+      expect_error(do.call(search, arguments), "does not apply", class = "gpufuse_error_argument")
+    }
+  }
+  caller_of <- function(expr) conditionCall(tryCatch(expr, gpufuse_error = identity))[[1]]
+  expect_identical(caller_of(gpu_de(function(x) stop("no"), 0, 1)), quote(gpu_de))
+  expect_identical(caller_of(gpu_de(range, 0, 1, minimize = TRUE)), quote(gpu_de))
+  expect_identical(caller_of(gpu_de(sum, 0, 1, constraints = function(x) NA)), quote(gpu_de))
+  expect_identical(caller_of(gpu_ga("binary", sum, nBits = 2, postFitness = stop)), quote(gpu_ga))
+})

@@ -65,18 +65,22 @@ test_that("a GPU without doubles computes floats", {
 })
 
 test_that("a small search on a GPU finishes each generation while it breeds the next", {
-  search <- function() {
+  search <- function(...) {
     kernels <- kernels_of(withr::with_seed(1, found <- gpu_ga(
-      "real-valued", function(v) -sum(v^2), lower = c(-1, -1), upper = c(1, 1), maxiter = 30
+      "real-valued", function(v) -sum(v^2), lower = c(-1, -1), upper = c(1, 1), maxiter = 30,
+      popSize = 700, ...
     )))
     list(found = found, launches = table(kernels))
   }
   local_plain_gpu()
   got <- search()
-  expect_lt(got$launches[["finish_generation"]], got$launches[["breed"]] / 2)
+  expect_false("finish_generation" %in% names(got$launches))
   expect_equal(got$found@fitnessValue, -sum(got$found@solution[1, ]^2))
   expect_gt(got$found@fitnessValue, -1e-3)
   expect_false(is.unsorted(got$found@summary[, "max"]))
+  expect_consistent(got$found, function(v) -sum(v^2))
+  # This ends a batch after each generation.
+  expect_identical(search(keepBest = TRUE)$found@summary, got$found@summary)
 })
 
 # The PTX of the kernels that `expr` would launch on an NVIDIA GPU, by the kernels' names. Nothing
@@ -109,5 +113,11 @@ for (architecture in c(80, 90, 100)) {
     expect_compiled(crossprod(a[, 1:40]), "gram", mma)
     expect_compiled(solve(a[1:30, 1:30]), "contest", c("redux.sync.max", "rcp.approx.ftz.f64"))
     expect_compiled(backsolve(a, a[, 1:3], k = 100), "solve", "shfl.sync.idx")
+    # No generation would ever end.
+    local_mocked_bindings(make_generations = function(search, job) {
+      cpp_search_advance(search, 2)
+      abort("singular", "nothing runs")
+    })
+    expect_compiled(gpu_de(sum, -1, 1), "breed", c("ld.acquire.gpu", "red.release.gpu"))
   })
 }

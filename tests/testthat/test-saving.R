@@ -115,3 +115,21 @@ test_that("a kernel, an evaluator and a search that 0.2.0 saved still work", {
   skip_without_device()
   expect_identical(saved$kernel(1:3, integer(3), .global = 3)[], c(2L, 4L, 6L))
 })
+
+test_that("a search that 0.2.0 saved is whole in a process that has made none", {
+  file <- normalizePath(test_path("saved", "0.2.0.rds"))
+  got <- in_new_process(function(file) {
+    search <- readRDS(file)$search
+    grDevices::pdf(NULL)
+    list(
+      valid = methods::validObject(search, test = TRUE, complete = TRUE),
+      shown = utils::capture.output(methods::show(search), summary(search)),
+      plotted = plot(search), slots = methods::slotNames(search)
+    )
+  }, file)
+  saved <- readRDS(file)
+  expect_true(got$valid)
+  expect_identical(got$shown, utils::head(saved$shown, length(got$shown)))
+  expect_identical(got$plotted, data.frame(iter = 1:3, saved$search@summary))
+  expect_setequal(got$slots, setdiff(names(attributes(saved$search)), "class"))
+})

@@ -4,7 +4,7 @@
 // With GF_OVERLAPS, the first `runs` work-groups do not breed. They find the statistics of the
 // parents' generation (unless `slot` is negative), and copy each run's elite if it has just one.
 // The other work-groups do not wait to learn whether a run has stopped: if it has, their children
-// are never read.
+// are never read. GF_BREEDERS work-items of each breed.
 #include "evolve/generation-stats.cl"
 #include "evolve/selection.cl"
 
@@ -31,6 +31,13 @@
       real pmutation, real step, const GF_GLOBAL real *restrict bounds,              \
       const GF_GLOBAL i64 *ranking, GF_GLOBAL GenerationStats *stats
 
+#if GF_PRIVATE_PARENTS
+// A parent is copied to registers, 16 bytes at a time where its length allows.
+typedef struct __attribute__((aligned(GF_GENES * sizeof(Gene) % 16 == 0 ? 16 : sizeof(Gene)))) {
+  Gene genes[GF_GENES];
+} Genome;
+#endif
+
 GF_FN int is_copy(const GF_CHILD Gene* child, const GF_GLOBAL Gene* parent) {
   for (int g = 0; g < GF_GENES; ++g) {
     if (child[g] != parent[g]) return 0;
@@ -39,10 +46,9 @@ GF_FN int is_copy(const GF_CHILD Gene* child, const GF_GLOBAL Gene* parent) {
 }
 
 // Returns the parent of which the child is a copy, or -1 if it is new.
-GF_FN int make_child(int item, GF_CHILD Gene* child, int generation, int island_size, int islands,
-                     const GF_GLOBAL Gene* parents, const GF_GLOBAL real* parent_fitness,
-                     int maxiter, GF_RULE_PARAMS) {
-  Random r = random_for(key, first_item + item, generation);
+GF_FN int make_child(int item, Random r, GF_CHILD Gene* child, int generation, int island_size,
+                     int islands, const GF_GLOBAL Gene* parents,
+                     const GF_GLOBAL real* parent_fitness, int maxiter, GF_RULE_PARAMS) {
   const int number = (u32)item / (u32)island_size;
   const int in_run = (u32)number % (u32)islands;
   const int place = item - number * island_size;
@@ -102,9 +108,12 @@ GF_FN int make_child(int item, GF_CHILD Gene* child, int generation, int island_
 #define GF_RULE_ARGS \
   key, first_item, suggested, elites, migrants, pcrossover, pmutation, step, bounds, ranking, stats
 
+#define GF_CALLER ((i64)(group - (GF_OVERLAPS ? runs : 0)) * GF_BREEDERS + get_local_id(0))
+
 #if GF_CHAINED
-// See chain.cl.
-GF_FN void breed_in_group(int group, GF_BREED_PARAMS GF_USER_PARAMS) {
+// See chain.cl. Each work-item makes one child, with the numbers of `random`.
+GF_FN void breed_in_group(int group, GF_LOCAL GenerationStats* shared, Random random,
+                          GF_BREED_PARAMS GF_USER_PARAMS) {
 #else
 #if GF_PRIVATE_PARENTS && defined(__CUDACC__)
 // With 80 registers to use, the compiler reads most of both parents at once.
@@ -114,9 +123,11 @@ GF_KERNEL_OF(GF_LOCAL_SIZE)
 #endif
     void breed(GF_BREED_PARAMS GF_USER_PARAMS) {
   const int group = get_group_id(0);
-#endif
 #if GF_OVERLAPS
   GF_SHARED GenerationStats shared[GF_LOCAL_SIZE];
+#endif
+#endif
+#if GF_OVERLAPS
   if (group < runs) {
     if (slot < 0) return;
     const int best =
@@ -132,7 +143,10 @@ GF_KERNEL_OF(GF_LOCAL_SIZE)
     return;
   }
 #endif
-  const i64 caller = (i64)(group - (GF_OVERLAPS ? runs : 0)) * GF_LOCAL_SIZE + get_local_id(0);
+#if GF_CHAINED
+  if (get_local_id(0) >= GF_BREEDERS) return;
+#endif
+  const i64 caller = GF_CALLER;
 #if GF_TEAM
   GF_TEAM_MEMORY;
   const int item = group;
@@ -159,7 +173,9 @@ GF_KERNEL_OF(GF_LOCAL_SIZE)
     }
 #endif
     const int run = (u32)item / (u32)(island_size * islands);
-    active &= !(has_faulted_by(fault, generation - 1) | progress[run].stopped);
+    const int is_over = has_faulted_by(fault, generation - 1) | progress[run].stopped;
+    // A chain does not wait for those two reads if a child can be made and then dropped.
+    if (!(GF_CHAINED && GF_PRIVATE_PARENTS)) active &= !is_over;
     active &= !(GF_OVERLAPS && slot >= 0 && elites == 1 && item == run * island_size);
     if (!GF_STAGED && !active) continue;
 #endif
@@ -173,14 +189,22 @@ GF_GLOBAL Gene* child = stored;
 #endif
     int original = -1;
     if (leads && active) {
-      original = make_child(item, child, generation, island_size, islands, parents, parent_fitness,
-                            maxiter, GF_RULE_ARGS);
+#if !GF_CHAINED
+      const Random random = random_for(key, first_item + item, generation);
+#endif
+      original = make_child(item, random, child, generation, island_size, islands, parents,
+                            parent_fitness, maxiter, GF_RULE_ARGS);
     }
 #if GF_STAGED
     store_children(&stage, active, children + first * GF_GENES);
     if (!active) continue;
+#elif GF_PRIVATE_PARENTS
+    if (is_over) continue;
+    Genome made;
+    for (int g = 0; g < GF_GENES; ++g) made.genes[g] = child[g];
+    *(GF_GLOBAL Genome*)stored = made;
 #elif GF_PRIVATE_CHILD
-    for (int g = 0; g < GF_GENES; ++g) stored[g] = child[g];
+for (int g = 0; g < GF_GENES; ++g) stored[g] = child[g];
 #endif
 #if GF_TEAM
     gf_global_barrier();

@@ -1,5 +1,5 @@
 // The statistics of a generation, the best individual so far, and the stopping test.
-// A work-group has GF_LOCAL_SIZE work-items.
+// A work-group has GF_LOCAL_SIZE work-items, which is a power of two.
 #ifndef GF_EVOLVE_GENERATION_STATS_CL
 #define GF_EVOLVE_GENERATION_STATS_CL
 #include "evolve/state.cl"
@@ -8,6 +8,12 @@
 #define GF_STATISTICS 6
 // Totals are scaled by this, so that 2^31 penalties of -.Machine$double.xmax do not overflow.
 #define GF_TOTAL_SCALE 0x1p-32f
+// A work-item has this many reads of the fitness under way at once.
+#if GF_CHAINED
+#define GF_READS 20
+#else
+#define GF_READS 5
+#endif
 
 GF_FN GenerationStats stats_of(real fitness, int item, real least_feasible) {
   const int present = fitness >= least_feasible;
@@ -20,9 +26,9 @@ GF_FN GenerationStats stats_of(real fitness, int item, real least_feasible) {
   return one;
 }
 
-GF_FN GenerationStats merge_stats(GenerationStats a, GenerationStats b) {
-  const int tied = !is_fitter(a.best, b.best) && b.best_at < a.best_at;
-  if (is_fitter(b.best, a.best) || tied) {
+// A tie goes to `a`.
+GF_FN GenerationStats with_later(GenerationStats a, GenerationStats b) {
+  if (is_fitter(b.best, a.best)) {
     a.best = b.best;
     a.best_at = b.best_at;
   }
@@ -33,6 +39,11 @@ GF_FN GenerationStats merge_stats(GenerationStats a, GenerationStats b) {
   return a;
 }
 
+GF_FN GenerationStats merge_stats(GenerationStats a, GenerationStats b) {
+  if (!is_fitter(a.best, b.best) && b.best_at < a.best_at) a.best_at = b.best_at;
+  return with_later(a, b);
+}
+
 #define GF_NO_STATS stats_of(GF_NAN, GF_INT_MAX, 0)
 
 // Every work-item gets the statistics of the whole group.
@@ -40,14 +51,14 @@ GF_FN GenerationStats merge_group(GenerationStats mine, GF_LOCAL GenerationStats
   const int item = get_local_id(0);
   shared[item] = mine;
   gf_barrier();
-  // Unrolled, these loops gain nothing and add a tenth of a second to the compilation.
+  // Unrolled, this loop gains nothing and adds a tenth of a second to the compilation.
 #pragma unroll 1
   for (int width = GF_LOCAL_SIZE; width > 1; width = max(width / 4, 1)) {
     const int left = max(width / 4, 1);
     if (item < left) {
-#pragma unroll 1
-      for (int other = item + left; other < width; other += left) {
-        mine = merge_stats(mine, shared[other]);
+      mine = merge_stats(mine, shared[item + left]);
+      if (width >= 4) {
+        mine = merge_stats(mine, merge_stats(shared[item + 2 * left], shared[item + 3 * left]));
       }
       shared[item] = mine;
     }
@@ -59,9 +70,19 @@ GF_FN GenerationStats merge_group(GenerationStats mine, GF_LOCAL GenerationStats
 GF_FN GenerationStats stats_of_range(const GF_GLOBAL real* restrict fitness, int first, int end,
                                      real least_feasible) {
   GenerationStats mine = GF_NO_STATS;
-#pragma unroll 5
-  for (i64 at = first + (i64)get_local_id(0); at < end; at += GF_LOCAL_SIZE) {
-    mine = merge_stats(mine, stats_of(fitness[at], (int)at, least_feasible));
+  const u32 own = first + get_local_id(0);
+  if (own < (u32)end) mine.best_at = own;
+  for (u32 start = own; start < (u32)end; start += GF_READS * GF_LOCAL_SIZE) {
+    real values[GF_READS];
+#pragma unroll
+    for (int k = 0; k < GF_READS; ++k) {
+      const u32 at = start + k * GF_LOCAL_SIZE;
+      values[k] = at < (u32)end ? fitness[at] : GF_NAN;
+    }
+#pragma unroll
+    for (int k = 0; k < GF_READS; ++k) {
+      mine = with_later(mine, stats_of(values[k], start + k * GF_LOCAL_SIZE, least_feasible));
+    }
   }
   return mine;
 }
@@ -97,14 +118,14 @@ GF_FN int finish_generation_of_run(int run, const GF_GLOBAL real* restrict fitne
   const int idle = before.stopped | has_faulted_by(fault, generation);
 
   const i64 row = (i64)slot * runs + run;
+  // The sample is stored after the other reads, so that they all overlap.
+  real sample[GF_SAMPLE / GF_LOCAL_SIZE];
 #pragma unroll
   for (int turn = 0; turn < GF_SAMPLE / GF_LOCAL_SIZE; ++turn) {
     const int j = turn * GF_LOCAL_SIZE + item;
-    const i64 at = size <= GF_SAMPLE ? j : (u64)(2 * j + 1) * size / (2 * GF_SAMPLE);
-    if (j < size) {
-      const real value = fitness[run * size + at];
-      samples[row * min(size, GF_SAMPLE) + j] = value < least_feasible ? GF_NAN : value;
-    }
+    const i64 at =
+        size <= GF_SAMPLE ? min(j, size - 1) : (i64)((u64)(2 * j + 1) * size / (2 * GF_SAMPLE));
+    sample[turn] = fitness[run * size + at];
   }
   GenerationStats mine = GF_NO_STATS;
   if (parts == 0) {
@@ -120,6 +141,12 @@ GF_FN int finish_generation_of_run(int run, const GF_GLOBAL real* restrict fitne
       if (!idle) stats[island] = one;
       mine = merge_stats(mine, one);
     }
+  }
+#pragma unroll
+  for (int turn = 0; turn < GF_SAMPLE / GF_LOCAL_SIZE; ++turn) {
+    const int j = turn * GF_LOCAL_SIZE + item;
+    const real value = sample[turn] < least_feasible ? GF_NAN : sample[turn];
+    if (j < size) samples[row * min(size, GF_SAMPLE) + j] = value;
   }
   // The barriers also put the reads above ahead of the writes below.
   gf_global_barrier();

@@ -4,12 +4,6 @@
 // Odd, so that the items' genomes start in different banks.
 #define GF_STRIDE (GF_GENES | 1)
 
-// With GF_PRIVATE_PARENTS a parent is copied to registers, 16 bytes at a time where its length
-// allows.
-typedef struct __attribute__((aligned(GF_GENES * sizeof(Gene) % 16 == 0 ? 16 : sizeof(Gene)))) {
-  Gene genes[GF_GENES];
-} Genome;
-
 typedef struct {
   Gene genes[GF_LOCAL_SIZE * GF_STRIDE];
   int is_made[GF_LOCAL_SIZE];
