@@ -62,7 +62,9 @@ as.data.frame.gpuArray <- function(x, row.names = NULL, optional = FALSE, ...) {
 define(c("as.integer", "as.logical"), "Types", device = TRUE, compiled = TRUE)
 
 # Base R would keep the class, which names the old type.
-define(c("storage.mode<-", "mode<-"), "Types", via = "mask", direct = function(x, value) {
+define(c("storage.mode<-", "mode<-"), "Types", via = "mask", compiled = function(x, value) {
+  with_storage(x, value, .name)
+}, direct = function(x, value) {
   change <- function(values) as_users_call(host_function(.name)(values, value))
   type <- if (holds_numbers(x)) typeof(change(vector(typeof(x))))
   if (identical(type, typeof(x))) {

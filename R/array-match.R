@@ -51,11 +51,14 @@ define("duplicated", "Equal values",
     axes <- if (is.matrix(x) && dim(x)[-found$margin] == 1) 1:2 else found$margin
     with_attributes(found$repeated, dim = dim(x)[axes], dimnames = dimnames(x)[axes])
   },
-  compiled = function(x) {
-    if (is.list(x) || is.matrix(x) || .other_rank(x) > 1) stop("it needs a vector")
+  compiled = function(x, fromLast = FALSE) {
+    if (.has_columns(x)) {
+      return(repeated_rows(x, fromLast))
+    }
+    if (is.list(x) || .other_rank(x) > 1) stop("it needs a vector, a matrix or a data frame")
     x <- as.double(.codes(x))
     if (anyNA(x)) stop("a value is missing")
-    ascending <- order(x)
+    ascending <- if (.is_set(fromLast)) rev(order(x)) else order(x)
     repeats <- logical(length(x))
     for (k in seq_len(max(length(x) - 1L, 0L))) {
       repeats[ascending[k + 1L]] <- x[ascending[k + 1L]] == x[ascending[k]]
@@ -94,6 +97,9 @@ define("unique", "Equal values",
   compiled = function(x) {
     if (is_known_text(x) && !is.matrix(x)) {
       return(.in_r("unique", x))
+    }
+    if (.has_columns(x)) {
+      return(x[!duplicated(x), , drop = FALSE])
     }
     if (is.factor(x)) unname(x)[!duplicated(x)] else as.vector(x)[!duplicated(x)]
   }

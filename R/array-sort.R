@@ -23,7 +23,12 @@ define("sort", "Order",
     }
   },
   # A full sort is one of the orders that `partial` allows.
-  compiled = function(x, decreasing = FALSE, na.last = NA, partial = NULL) {
+  compiled = function(x, decreasing = FALSE, na.last = NA, partial = NULL,
+                      index.return = FALSE) {
+    if (.is_set(index.return)) {
+      stopifnot("`x` has missing values" = !anyNA(x) && is.null(partial))
+      return(list(x = sort(x, decreasing), ix = order(x, decreasing = decreasing)))
+    }
     if (!is.null(partial)) {
       if (decreasing || !all(partial >= 1 & partial <= .count(x, TRUE))) {
         stop("`partial` is out of bounds, or comes with `decreasing`")

@@ -8,8 +8,9 @@ define("head", "Subscripts", "utils", device = TRUE, compiled = function(x, n = 
 })
 
 define("tail", "Subscripts", "utils", device = TRUE, compiled = function(x, n = 6L) {
-  if (is.matrix(x)) stop("tail() of a matrix names its rows", cure = "use subscripts")
-  size <- if (is.data.frame(x)) nrow(x) else length(x)
+  size <- if (is.data.frame(x) || is.matrix(x)) nrow(x) else length(x)
+  # R numbers the rows of a matrix that has no names for them.
+  if (is.matrix(x) && is.null(rownames(x))) x <- .rows_named_like(x, cbind(.with_some_names(x[, 1])))
   kept <- if (n < 0) max(size + n, 0) else min(n, size)
   if (kept != floor(kept)) stop("`n` is not a whole number")
   leading_part(x, size - kept + seq_len(kept))

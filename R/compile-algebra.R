@@ -89,3 +89,53 @@ define_helper("symmetric_eigen", function(x, with_vectors) {
   descending <- order(-values)
   list(values = values[descending], vectors = if (with_vectors) v[, descending, drop = FALSE])
 })
+
+# qr() of a matrix of full column rank, in LINPACK's form. Reflection j is I - v v' / v[j], where
+# v[j] is qraux[j] and the rest of v lies below the diagonal.
+define_helper("householder_qr", function(x, tol) {
+  a <- x + 0
+  n <- nrow(a)
+  p <- ncol(a)
+  stopifnot("the matrix is wide, empty or not finite" = p > 0 && n >= p && is.finite(sum(a^2)))
+  qraux <- numeric(p)
+  for (j in seq_len(p)) {
+    rows <- j - 1L + seq_len(n - j + 1L)
+    size <- sqrt(sum(a[rows, j]^2))
+    stopifnot("the columns are collinear" = size > 2 * max(tol, 1e-12) * sqrt(sum(a[, j]^2)))
+    qraux[j] <- size
+    if (j == n) break
+    if (a[[j, j]] < 0) size <- -size
+    a[rows, j] <- a[rows, j] / size + (rows == j)
+    for (k in j + seq_len(p - j)) {
+      a[rows, k] <- a[rows, k] - sum(a[rows, j] * a[rows, k]) / a[[j, j]] * a[rows, j]
+    }
+    qraux[j] <- a[[j, j]]
+    a[j, j] <- -size
+  }
+  structure(list(qr = a, rank = p, qraux = qraux, pivot = seq_len(p)), class = "qr")
+})
+
+# What the function `name`, such as qr.resid(), gives.
+define_helper("reflected", function(qr, y, name) {
+  a <- unname(qr$qr)
+  n <- nrow(a)
+  p <- ncol(a)
+  stopifnot(
+    "the decomposition is not LINPACK's, of full rank" = qr$rank == p && all(qr$pivot == seq_len(p)),
+    "`y` does not fit, or is not finite" = NROW(y) == n && all(is.finite(y))
+  )
+  if (.is_constant(qr) && !is.null(attr(qr, "useLAPACK"))) stop("the decomposition is LAPACK's")
+  times_q <- function(z, turns) {
+    for (j in turns) {
+      v <- ifelse(seq_len(n) > j, a[, j], (seq_len(n) == j) * qr$qraux[[j]])
+      for (k in seq_len(ncol(z))) z[, k] <- z[, k] - sum(v * z[, k]) / v[[j]] * v
+    }
+    z
+  }
+  turns <- seq_len(min(p, n - 1L))
+  z <- unname(as.matrix(y)) + 0
+  if (name != "qr.qy") z <- times_q(z, turns)
+  if (name == "qr.resid" || name == "qr.fitted") z <- z * ((seq_len(n) > p) == (name == "qr.resid"))
+  if (name != "qr.qty") z <- times_q(z, rev(turns))
+  0 * y + as.vector(z)
+})

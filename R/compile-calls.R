@@ -4,9 +4,14 @@
 # `f` is the function, for messages. If it is NULL there are none, and R's errors stay as they are.
 # `in_r(i)` makes call i in R. The result has `values`, a device array with a column for each call,
 # and the `attributes` of a column; or else `items`, a list with each call's own value.
-make_calls <- function(f, run, in_r, packed = FALSE) {
+# With `named`, single numbers keep the names that only the device knows, where it can give them.
+make_calls <- function(f, run, in_r, packed = FALSE, named = FALSE) {
   result <- run(packed)
   if (!is.null(result$reason)) give_up(f, result, in_r)
+  if (named && isTRUE(result$names_unknown) && result$width == 1) {
+    with_names <- run(TRUE)
+    if (is.null(with_names$reason)) result <- with_names
+  }
   for (i in result$warned) in_r(i)
   failed <- result$failed
   if (length(failed) == 0) {

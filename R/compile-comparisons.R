@@ -58,3 +58,27 @@ define("p.adjust", "Order", "stats", compiled = function(p, method = "holm") {
   }
   .named_like(values, p)
 })
+
+define("setequal", "Equal values", compiled = function(x, y) all(x %in% y) && all(y %in% x))
+
+# duplicated() of a matrix or a data frame.
+define_helper("repeated_rows", function(x, from_last) {
+  codes <- function(column) as.double(.codes(column))
+  rows <- unname(if (is.data.frame(x)) do.call(cbind, lapply(x, codes)) else x)
+  stopifnot(
+    "a value is missing" = !anyNA(rows), "there is only one column" = ncol(rows) > 1,
+    "the matrix has names" = is.data.frame(x) || is.null(dimnames(x))
+  )
+  n <- nrow(rows)
+  repeats <- vapply(seq_len(n), function(i) {
+    for (k in if (from_last) i + seq_len(n - i) else seq_len(i - 1L)) {
+      if (all(rows[k, ] == rows[i, ])) {
+        return(TRUE)
+      }
+    }
+    FALSE
+  }, NA)
+  if (is.matrix(x) && .in_r("duplicates_are_array")) array(repeats, n) else repeats
+})
+
+duplicates_are_array <- function() is.array(duplicated(base::diag(2)))

@@ -111,15 +111,21 @@ define("glm.control", "Models", "stats", compiled = function(epsilon = 1e-08, ma
 })
 
 define("glm", "Models", "stats",
-  compiled = function(formula, family = gaussian, data, weights, subset, offset,
-                      control = list(...), ...) {
+  compiled = function(formula, family = gaussian, data, weights, subset, na.action, start = NULL,
+                      ..., offset, control = list(...)) {
+    check_omits(.expression(na.action))
     family <- family_names(family)
     force(formula)
     state <- regression_data(
       formula, if (!missing(data)) data,
       .expression(subset), .expression(weights), .expression(offset)
     )
-    glm_fit(family, c(state, glm_response(family, state)), do.call(checked_control, control))
+    response <- glm_response(family, state)
+    if (!is.null(start)) {
+      stopifnot("`start` has the wrong length" = length(start) == state$p)
+      response$start <- mean_of_link(family, linear_predictor(state, as.double(start)))
+    }
+    glm_fit(family, c(state, response), do.call(checked_control, control))
   }
 )
 

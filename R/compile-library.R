@@ -95,16 +95,7 @@ define("Vectorize", "Functions", compiled = function(FUN, vectorize.args = NULL)
 define("do.call", "Applying", compiled = TRUE)
 
 define("replicate", "Applying", compiled = function(n, expr, simplify = "array") {
-  once <- .as_function(expr)
-  if (missing(simplify)) {
-    sapply(integer(n), function(i) {
-      value <- once(i)
-      if (is.matrix(value)) stop("the results are matrices", cure = "set `simplify`")
-      value
-    })
-  } else {
-    sapply(integer(n), once, simplify = simplify)
-  }
+  sapply(integer(n), .as_function(expr), simplify = simplify)
 })
 
 define("Map", "Applying", compiled = function(f, ...) {
@@ -152,7 +143,7 @@ define(c("list", "as.list", "unlist", "with", "$"), "Lists", compiled = TRUE)
 define(
   c(
     "as.numeric", "as.vector", "as.matrix", "is.logical", "is.integer", "is.double",
-    "is.numeric", "is.null", "is.matrix"
+    "is.numeric", "is.null", "is.matrix", "typeof"
   ),
   "Types",
   compiled = TRUE
@@ -201,6 +192,10 @@ define("seq", "Building", compiled = function(from = 1, to = 1, by, length.out, 
     count <- ceiling(length.out)
     if (given == 1) {
       return(seq_len(count))
+    }
+    if (missing(from) && given == 3) {
+      if (!is.double(to)) stop("`length.out` needs a double `to`", cure = "use as.double()")
+      return(unname(to) - (count - seq_len(count)) * unname(by))
     }
     # With integers, R's type depends on the values.
     if (given != 3 || missing(from) || !is.double(from)) {

@@ -59,7 +59,7 @@ gpu_map <- function(f, ..., MoreArgs = NULL) {
           cpp_map_function(f, vectors, count, MoreArgs, twin$stream, packed, watch)
         })
       }
-      result <- labelled_as_first(f, make_calls(f, run, in_r), in_r)
+      result <- labelled_as_first(f, make_calls(f, run, in_r, named = TRUE), in_r)
       values <- shape_as_mapped(result, names(vectors[[1]]), count)
       if (any(count %% sizes != 0)) warn("longer argument not a multiple of length of shorter")
       if (!resident) fetch(values) else if (is_gpu(values)) values else rewrap(values, vectors)

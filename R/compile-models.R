@@ -8,7 +8,7 @@ define_helper("not_computed", function() {
 # Values for each row of the data. R names them after the rows, and leaves out those with NA.
 define_helper("for_each_row", function(values, state) {
   if (.usually(state$complete, everywhere = TRUE)) {
-    return(.with_some_names(values))
+    return(.named_by_row(values, state$rows))
   }
   if (.in_r("pads_missing")) stopifnot("the data have missing values" = state$complete)
   .with_some_names(values[state$complete])
@@ -30,6 +30,7 @@ define_helper("regression_data", function(formula, data, subset, weights, offset
   used <- if (is.null(design$weights)) complete else complete & prior != 0
   if (!is.null(design$weights)) stopifnot("a weight is negative" = !used | prior > 0)
   list(
+    call = .users_call(), rows = if (is.null(subset)) numbered_rows(data, frame$variables[[1]], n),
     model = model, variables = frame$variables, n = n, columns = design$columns,
     p = length(design$columns), intercept = design$intercept, response = design$response,
     assign = design$assign, ends = design$ends, terms = design$terms,
@@ -40,19 +41,39 @@ define_helper("regression_data", function(formula, data, subset, weights, offset
   )
 })
 
+# A data frame with the row names of a model's data, or NULL if they are not known.
+define_helper("numbered_rows", function(data, response, n) {
+  is_plain <- .expand("is_vector_code", response) && .has_known_names(response) &&
+    is.null(names(response))
+  if (is_plain && is.data.frame(data)) data[0] else if (is_plain) data.frame(row = seq_len(n))
+})
+
+is_vector_code <- function(x) is.list(x) && identical(x$columns, 0)
+
 define_helper("linear_predictor", function(design, b) {
   product <- model_product(design$columns, b)
   if (is.null(design$offset)) product else product + design$offset
 })
 
-define("lm", "Models", "stats", compiled = function(formula, data, subset, weights, offset) {
+define("lm", "Models", "stats", compiled = function(formula, data, subset, weights, na.action, ...,
+                                                    offset) {
   force(formula)
+  check_omits(.expression(na.action))
+  if (length(list(...)) > 0) stop("it takes only `data`, `subset`, `weights` and `offset`")
   state <- regression_data(
     formula, if (!missing(data)) data,
     .expression(subset), .expression(weights), .expression(offset)
   )
   linear_fit(state)
 })
+
+define_helper("check_omits", function(action) .expand("na_action_code", action))
+
+na_action_code <- function(action) {
+  if (!is.element(deparse1(action), c("NULL", "na.omit", "\"na.omit\"", "stats::na.omit"))) {
+    stop("`na.action` is not `na.omit`")
+  }
+}
 
 define_helper("linear_fit", function(state) {
   given <- state$variables[[1]]

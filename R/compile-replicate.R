@@ -48,7 +48,7 @@ gpu_replicate <- function(n, expr, simplify = "array") {
       run <- function(watch) cpp_map_function(f, list(), n, NULL, twin$stream, packed, watch)
       watched(run, limits)
     }
-    result <- labelled_as_first(f, make_calls(f, run, in_r, isFALSE(simplify)), in_r)
+    result <- labelled_as_first(f, make_calls(f, run, in_r, isFALSE(simplify), TRUE), in_r)
     shape_as_replicated(result, n, simplify)
   }
   loop <- start_loop(n, memory_of(body(f)), function(...) as_users_call(replicates(...)), on_device)

@@ -33,7 +33,8 @@ define_helper("f_test", function(x, y, ratio = 1, alternative = "two.sided", con
   ))
 })
 
-# The values `y` without NA, the size of each group, and each(f), which gives f() of each group.
+# The values `y` without NA, the size of each group, each(f), which gives f() of each group, and
+# places(), which gives each value's group.
 # The arguments are a formula and its data, a list of samples, or values and their groups.
 define_helper("in_groups", function(x, g = NULL, data = NULL) {
   if (.is_formula(x)) {
@@ -52,7 +53,8 @@ define_helper("in_groups", function(x, g = NULL, data = NULL) {
     present <- unique(keys[kept])
     stopifnot("there is only one group" = length(present) > 1)
     each <- function(values, f) vapply(present, function(key) f(values[keys[kept] == key]), 0)
-    list(y = x[kept], sizes = each(x[kept], length), each = each)
+    places <- function() match(keys[kept], present)
+    list(y = x[kept], sizes = each(x[kept], length), each = each, places = places)
   }
 })
 

@@ -52,11 +52,14 @@ define_helper("autoregression", function(x, weights, before) {
   x
 })
 
-# The points of a curve by increasing x.
-define_helper("curve_points", function(x, y) {
+# The points of a curve by increasing x. `ties` is NULL where the user has not given it.
+define_helper("curve_points", function(x, y, ties) {
   if (is.null(y)) {
+    if (is.list(x) && !is.null(x$y)) {
+      return(curve_points(x$x, x$y, ties))
+    }
     if (is.matrix(x) || is.list(x) || is.ts(x)) stop("`y` is not given", cure = "give `x` and `y`")
-    return(curve_points(seq_along(x), x))
+    return(curve_points(seq_along(x), x, ties))
   }
   stopifnot(
     "`x` and `y` differ in length" = length(x) == length(y),
@@ -66,8 +69,17 @@ define_helper("curve_points", function(x, y) {
   ascending <- seq_along(x)
   if (is.unsorted(x, strictly = TRUE)) ascending <- order(x)
   knots <- as.double(x)[ascending]
-  if (is.unsorted(knots, strictly = TRUE)) stop("`x` has ties", cure = "average them first")
-  list(x = knots, y = as.double(y)[ascending])
+  heights <- as.double(y)[ascending]
+  if (.usually(!is.unsorted(knots, strictly = TRUE))) {
+    return(list(x = knots, y = heights))
+  }
+  distinct <- unique(knots)
+  if (length(distinct) < length(knots) && is.null(ties)) warning("`x` has ties")
+  stopifnot("there are fewer than two points" = length(distinct) >= 2)
+  combined <- if (is.null(ties)) mean else ties
+  if (!is.function(combined)) stopifnot("`x` has ties" = length(distinct) == length(knots))
+  if (!is.function(combined)) combined <- mean
+  list(x = distinct, y = vapply(distinct, function(at) combined(heights[knots == at]), 0))
 })
 
 # The last of knots 1 to `last` that is not above `at`, or else 1.
@@ -102,8 +114,8 @@ define_helper("interpolated", function(knots, heights, v, is_linear, left, right
 
 define("approxfun", "Series", "stats",
   via = "scope", forces = c("rule", "y", "x"),
-  compiled = function(x, y = NULL, method = "linear", yleft, yright, rule = 1, f = 0, ties = mean) {
-    points <- curve_points(x, y)
+  compiled = function(x, y = NULL, method = "linear", yleft, yright, rule = 1, f = 0, ties = NULL) {
+    points <- curve_points(x, y, ties)
     knots <- points$x
     heights <- points$y
     n <- length(knots)
@@ -130,10 +142,10 @@ define(".approxfun", NULL, "stats",
 define("approx", "Series", "stats",
   via = "scope", forces = c("rule", "y", "x", "yleft", "yright", "f", "xout"),
   compiled = function(x, y = NULL, xout, method = "linear", n = 50, yleft, yright, rule = 1, f = 0,
-                      ties = mean) {
-    curve <- approxfun(x, y, method, yleft, yright, rule, f)
+                      ties = NULL) {
+    curve <- approxfun(x, y, method, yleft, yright, rule, f, ties)
     if (missing(xout)) {
-      ends <- as.double(if (is.null(y)) c(1, length(x)) else range(x))
+      ends <- range(curve_points(x, y, mean)$x)
       xout <- seq(ends[1], ends[2], length.out = n)
       if (all(xout == floor(xout) & abs(xout) < 0x1p31)) xout <- as.integer(xout)
     }
@@ -180,13 +192,13 @@ define_helper("spline_curvatures", function(x, y, is_natural) {
 define("splinefun", "Series", "stats",
   forces = c("y", "x"),
   compiled = function(x, y = NULL, method = c("fmm", "periodic", "natural", "monoH.FC", "hyman"),
-                      ties = mean) {
+                      ties = NULL) {
     is_natural <- switch(match.arg(method),
       fmm = FALSE,
       natural = TRUE,
       stop("this `method` is not supported", cure = 'use "fmm" or "natural"')
     )
-    points <- curve_points(x, y)
+    points <- curve_points(x, y, ties)
     knots <- points$x
     heights <- points$y
     n <- length(knots)
@@ -218,8 +230,10 @@ define("spline", "Series", "stats",
   forces = c("y", "x", "xout"),
   compiled = function(x, y = NULL, n = 3 * length(x), method = "fmm",
                       xmin = if (is.null(y)) 1 else min(x),
-                      xmax = if (is.null(y)) length(x) else max(x), xout, ties = mean) {
-    curve <- splinefun(x, y, match.arg(method, c("periodic", "natural", "fmm", "hyman")))
+                      xmax = if (is.null(y)) length(x) else max(x), xout, ties = NULL) {
+    if (is.list(x)) stop("`y` is not given", cure = "give `x` and `y`")
+    curve <- splinefun(x, y, match.arg(method, c("periodic", "natural", "fmm", "hyman")), ties)
+    if (missing(xout) && missing(n)) stopifnot("`x` has ties" = is.null(y) || !anyDuplicated(x))
     if (missing(xout)) xout <- seq(as.double(xmin), xmax, length.out = n)
     list(x = as.double(xout), y = curve(xout))
   }

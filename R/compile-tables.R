@@ -12,7 +12,8 @@ define_helper("numeric_summary", function(x) {
 })
 
 # Tukey's hinges are the medians of the two halves.
-define("fivenum", "Order", "stats", compiled = function(x) {
+define("fivenum", "Order", "stats", compiled = function(x, na.rm = TRUE) {
+  stopifnot("a value is missing" = na.rm || !anyNA(x))
   x <- sort(x)
   n <- length(x)
   stopifnot("there are no values" = n > 0)

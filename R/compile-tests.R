@@ -145,12 +145,21 @@ t_test_labels_code <- function(design, group) {
   as_code(stats::setNames(labels, c("estimate", "null.value", "method")))
 }
 
-define("cor.test", "Tests", "stats", compiled = function(x, ...) correlation_test(x, ...))
+define("cor.test", "Tests", "stats", compiled = function(x, ...) {
+  if (.is_formula(x)) correlation_test_of_formula(x, ...) else correlation_test(x, ...)
+})
+
+define_helper("correlation_test_of_formula", function(formula, data = NULL, ...) {
+  if (.expand("has_response_code", formula)) stop("the formula is not `~ x + y`")
+  model <- list(formula = formula, columns = names(data), response = "optional")
+  variables <- model_frame(model, data)$variables
+  if (length(variables) != 2) stop("the formula is not `~ x + y`")
+  correlation_test(variables[[1]], variables[[2]], ...)
+})
 
 define_helper("correlation_test", function(x, y, alternative = "two.sided",
                                            method = c("pearson", "kendall", "spearman"),
                                            exact = NULL, conf.level = 0.95, continuity = FALSE) {
-  if (.is_formula(x)) stop("a formula is not supported here", cure = "give `x` and `y`")
   x <- test_sample(x)
   alternative <- alternative_of(alternative)
   y <- test_sample(y)

@@ -1,5 +1,5 @@
-# Text that is known while translating. R itself makes it, and makes it again when captured data
-# change.
+# Text in compiled functions. R itself makes all strings while translating, and makes them again
+# when captured data change.
 
 # R would get the codes of a factor, and no names.
 define_helper("plain_constant", function(x) {
@@ -14,19 +14,96 @@ define_helper("folded_text", function(name, ...) {
   .in_r(name, ...)
 })
 
+define_helper("is_foldable", function(x) is.null(x) || (.is_constant(x) && !is.factor(x)))
+
+define_helper("are_foldable", function(parts) {
+  length(parts) == 0 || (is_foldable(parts[[1]]) && are_foldable(parts[-1]))
+})
+
+# A factor with a level for each string that `x` may hold. R works on those, and the device chooses.
+define_helper("choices_of", function(x) {
+  choices <- .likely_factor(if (is_foldable(x)) .in_r("as.character", x) else x, rare = TRUE)
+  if (is.null(choices)) plain_constant(x)
+  stopifnot("a value is missing, or was not foreseen" = !is.na(choices) & length(x) > 0)
+  choices
+})
+
+# R's function `name`, of each element of `x` and of further constants.
+define_helper("each_string", function(name, x, ...) {
+  if (is.matrix(x)) stop("`x` is a matrix")
+  if (is_foldable(x)) {
+    return(folded_text(name, x, ...))
+  }
+  lapply(list(...), function(setting) {
+    if (.known(length(setting), "the length of a setting") != 1) stop("a setting is a vector")
+  })
+  choices <- choices_of(x)
+  folded_text(name, levels(choices), ...)[as.integer(choices)]
+})
+
 pasted <- function(sep, collapse, ...) paste(..., sep = sep, collapse = collapse)
 
+pasted_pairs <- function(first, second, sep) {
+  if (length(first) * length(second) <= 256) paste(first, rep(second, each = length(first)), sep = sep)
+}
+
+define_helper("pasted_parts", function(parts, sep) {
+  first <- choices_of(parts[[1]])
+  if (length(parts) == 1) {
+    return(levels(first)[as.integer(first)])
+  }
+  rest <- choices_of(pasted_parts(parts[-1], sep))
+  pairs <- folded_text("pasted_pairs", levels(first), levels(rest), sep)
+  if (is.null(pairs)) stop("the text may have over 256 values", cure = "compare its parts instead")
+  pairs[suppressWarnings(as.integer(first) + nlevels(first) * (as.integer(rest) - 1L))]
+})
+
+define_helper("joined_text", function(sep, collapse, ...) {
+  if (are_foldable(list(...))) {
+    return(folded_text("pasted", sep, collapse, ...))
+  }
+  strings <- pasted_parts(list(...), sep)
+  if (is.null(collapse)) {
+    return(strings)
+  }
+  count <- .known(length(strings), "the number of strings")
+  if (count > 8) stop("it joins over 8 computed strings", cure = "work on the vector, as rle() does")
+  pasted_parts(lapply(seq_len(count), function(i) strings[[i]]), collapse)
+})
+
 define("paste", "Text", compiled = function(..., sep = " ", collapse = NULL) {
-  folded_text("pasted", sep, collapse, ...)
+  joined_text(sep, collapse, ...)
 })
 
-define("paste0", "Text", compiled = function(..., collapse = NULL) {
-  folded_text("pasted", "", collapse, ...)
+define("paste0", "Text", compiled = function(..., collapse = NULL) joined_text("", collapse, ...))
+
+define(c("toupper", "tolower", "nchar", "trimws"), "Text", compiled = function(x) {
+  if (is.factor(x)) stop("`x` is a factor", cure = "use as.character()")
+  .named_like(each_string(.name, x), x)
 })
 
-define(c("toupper", "tolower", "nchar"), "Text", compiled = function(x) {
-  if (is.matrix(x)) stop("`x` is a matrix")
-  .named_like(folded_text(.name, x), x)
+define("substr", "Text", compiled = function(x, start, stop) {
+  stopifnot("`x` is not text" = is.character(x))
+  .named_like(each_string("substr", x, start, stop), x)
+})
+
+define(c("startsWith", "endsWith"), "Text", compiled = function(x, ...) {
+  stopifnot("`x` is not text" = is.character(x))
+  each_string(.name, x, ...)
+})
+
+matches_pattern <- function(x, pattern, ignore.case, perl, fixed) {
+  grepl(pattern, x, ignore.case, perl, fixed)
+}
+
+define("grepl", "Text",
+  compiled = function(pattern, x, ignore.case = FALSE, perl = FALSE, fixed = FALSE) {
+    each_string("matches_pattern", x, pattern, ignore.case, perl, fixed)
+  }
+)
+
+define("strsplit", "Text", compiled = function(x, split, fixed = FALSE) {
+  folded_text("strsplit", x, split, fixed)
 })
 
 define("as.character", "Text", compiled = TRUE)

@@ -30,7 +30,7 @@ role_in_twin <- function(f, name, is_rs_own) {
   syntax <- c("{", "(", "<-", "=", "<<-", "&&", "||", "::", "$<-")
   compiles <- !is.null(name) && (is.element(name, syntax) || !is.null(registry[[name]]$compiled))
   role <- if (compiles) {
-    quoting <- c("subset", "transform", "with", "local", "replicate", "lm", "glm")
+    quoting <- c("subset", "transform", "with", "local", "replicate", "lm", "glm", "within")
     if (is.element(name, generator_names)) 4 else if (is.element(name, quoting)) 3 else 2
   } else if (identical(f, set.seed) || identical(f, twin_set_seed)) {
     5

@@ -97,10 +97,14 @@ define("as.data.frame", "Data frames", compiled = function(x) {
     x
   } else if (is.list(x)) {
     .data_frame(x)
+  } else if (inherits(x, "table")) {
+    sides <- dimnames(x)
+    names(sides) <- .in_r("default_names", names(sides), length(sides), "Var")
+    data.frame(grid_columns(sides, 1L, TRUE), Freq = as.vector(x))
   } else if (is.matrix(x)) {
     .frame_of_matrix(x)
   } else {
-    stop("it needs a list or a matrix", cure = "use data.frame()")
+    stop("it needs a list, a matrix or a table", cure = "use data.frame()")
   }
 })
 

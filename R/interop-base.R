@@ -1,6 +1,6 @@
 # Keeps functions that go by class from mistaking a device array for something else.
 
-define("is.vector", NULL, via = "mask", direct = function(x, mode = "any") {
+define("is.vector", NULL, via = "mask", compiled = TRUE, direct = function(x, mode = "any") {
   bare <- all(names(attributes(x)) %in% c("names", "class", "gpu_type")) && !has_own_class(x)
   bare && base::is.vector(vector(typeof(x)), mode)
 })

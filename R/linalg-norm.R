@@ -44,6 +44,15 @@ define("isSymmetric", "Linear algebra",
     labels <- dimnames(object)
     same_labels <- isFALSE(list(...)$check.attributes) || isTRUE(all.equal(labels, rev(labels)))
     same_labels && has_symmetric_values(with_attributes(object, dim = dim(object)), tol, tol1)
+  },
+  compiled = function(object) {
+    if (!.in_r("identical", rownames(object), colnames(object)) || nrow(object) != ncol(object)) {
+      return(FALSE)
+    }
+    gaps <- abs(unname(object) - t(unname(object)))
+    is_symmetric <- all(gaps <= 2^-48 * abs(object))
+    stopifnot("rounding decides" = is_symmetric || max(gaps) > 1e-6 * max(abs(object), 1))
+    is_symmetric
   }
 )
 

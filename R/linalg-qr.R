@@ -6,7 +6,8 @@ define("qr", "Least squares",
   cost = factorising(x, 0.7), wrap = wrap_parts("qr"),
   device = function(x, tol = NULL, LAPACK = FALSE, ...) {
     if (check_flag(LAPACK, "LAPACK")) decline("`LAPACK` is TRUE") else device_qr(x, tol)
-  }
+  },
+  compiled = function(x, tol = 1e-07) householder_qr(as.matrix(x), tol)
 )
 
 device_qr <- function(x, tol) {
@@ -65,17 +66,19 @@ apply_qr_to_finite <- function(job, qr, y, rank = qr$rank) {
 
 define_qr(c("qr.qy", "qr.qty", "qr.resid"), function(qr, y) {
   apply_qr_to_finite(substring(.name, 4), qr, y)
-})
+}, compiled = function(qr, y) reflected(qr, y, .name))
 
 define_qr("qr.fitted", forces = c("qr", "k", "y"), function(qr, y, k = qr$rank) {
   if (check_sizes(k, "k") > qr$rank) abort("size", "'k' is too large")
   # Base R gives y itself when there is nothing to fit with.
   apply_qr_to_finite(if (k < 1) "qy" else "fitted", qr, y, k)
-})
+}, compiled = function(qr, y) reflected(qr, y, .name))
 
 define_qr("qr.coef", function(qr, y) {
   labels <- colnames(qr$qr)[base::order(qr$pivot)]
   shape_as_solution(apply_qr("coef", qr, y), y, ncol(qr$qr), labels, colnames(y))
+}, compiled = function(qr, y) {
+  with_names_of(backsolve(unname(qr$qr), unname(reflected(qr, y, "qr.qty"))), qr$qr, y)
 })
 
 define_qr("qr.Q", function(qr, complete = FALSE, Dvec) {
@@ -86,6 +89,9 @@ define_qr("qr.Q", function(qr, complete = FALSE, Dvec) {
     start <- start * cpp_view(as_operand(as.double(Dvec), qr$qr), 0, sizes, c(0, 1))
   }
   with_attributes(apply_qr("Q", qr, with_attributes(start, dim = sizes)), dim = sizes)
+}, compiled = function(qr, complete = FALSE) {
+  n <- nrow(qr$qr)
+  reflected(qr, diag(1, n, if (.is_set(complete)) n else ncol(qr$qr)), "qr.qy")
 })
 
 define_qr("qr.R", function(qr, complete = FALSE, ...) {
@@ -94,6 +100,9 @@ define_qr("qr.R", function(qr, complete = FALSE, ...) {
   labels <- dimnames(x)
   if (!is.null(labels[[1]])) labels[[1]] <- labels[[1]][seq_len(sizes[1])]
   with_attributes(cpp_upper_triangle(x, nrow(x), sizes[1]), dim = sizes, dimnames = labels)
+}, compiled = function(qr) {
+  top <- qr$qr[seq_len(ncol(qr$qr)), , drop = FALSE]
+  top * upper.tri(top, diag = TRUE)
 })
 
 define("qr.solve", "Least squares",

@@ -20,7 +20,14 @@ define("solve", "Linear algebra",
   }),
   cost = factorising(a, if (missing(b)) 0.1 else 0.04, operands = operands),
   device = function(a, b, tol = NULL, ...) device_solve(as_matrix(a), if (!missing(b)) b, tol),
-  compiled = function(a, b) if (missing(b)) .lu_solve(a) else .lu_solve(a, b)
+  compiled = function(a, b, tol = 0) {
+    if (inherits(a, "qr")) {
+      return(qr.coef(a, if (missing(b)) diag(ncol(a$qr)) else b))
+    }
+    # The device gives up on a matrix that is anywhere near the usual tolerance.
+    if (!missing(tol)) stopifnot("`tol` is above its default" = tol <= 2^-52)
+    if (missing(b)) .lu_solve(a) else .lu_solve(a, b)
+  }
 )
 
 device_solve <- function(a, b, tol) {

@@ -43,7 +43,15 @@ define("eigen", "Spectra",
 define("svd", "Spectra",
   via = "mask", before = quote(x <- as_matrix(x)),
   cost = factorising(x, 1), wrap = wrap_parts(c("u", "v")),
-  compiled = function(x) singular_values(x),
+  compiled = function(x, nu, nv) {
+    found <- singular_values(x)
+    first <- function(vectors, count) vectors[, seq_len(count), drop = FALSE]
+    c(
+      found[1],
+      if (missing(nu)) found[2] else if (.known(nu, "`nu`") > 0) list(u = first(found$u, nu)),
+      if (missing(nv)) found[3] else if (.known(nv, "`nv`") > 0) list(v = first(found$v, nv))
+    )
+  },
   device = function(x, nu = min(dim(x)), nv = min(dim(x)), ...) {
     wanted <- base::pmin(c(check_sizes(nu, "nu"), check_sizes(nv, "nv")), dim(x))
     result <- if (nrow(x) >= ncol(x)) {

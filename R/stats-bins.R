@@ -31,12 +31,19 @@ define("findInterval", "Groups",
       check_flag(all.inside, "all.inside"), check_flag(left.open, "left.open")
     )
   },
-  compiled = function(x, vec) {
+  compiled = function(x, vec, rightmost.closed = FALSE, all.inside = FALSE, left.open = FALSE) {
     stopifnot(
       "`vec` is empty or has missing values" = length(vec) > 0 && !anyNA(vec),
       "`vec` is not sorted" = vec[-1] >= vec[-length(vec)]
     )
-    vapply(as.double(x), function(value) sum(vec <= value), 0L)
+    n <- length(vec)
+    vapply(as.double(x), function(value) {
+      below <- if (left.open) sum(vec < value) else sum(vec <= value)
+      if (rightmost.closed) {
+        below <- if (left.open) below + (value == vec[[1]]) else below - (value == vec[[n]])
+      }
+      if (all.inside) max(min(below, n - 1L), 1L) else below
+    }, 0L)
   }
 )
 

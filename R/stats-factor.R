@@ -57,8 +57,10 @@ define("cut", "Factors",
     codes <- cpp_values_at(as.integer(model), intervals)
     if (is.factor(model)) cpp_factor(codes, model, NULL) else codes
   },
-  compiled = function(x, breaks, labels = NULL, include.lowest = FALSE, right = TRUE) {
-    cut_into_intervals(x, breaks, labels, include.lowest, right)
+  compiled = function(x, breaks, labels = NULL, include.lowest = FALSE, right = TRUE,
+                      ordered_result = FALSE) {
+    found <- cut_into_intervals(x, breaks, labels, include.lowest, right)
+    if (is.factor(found)) .factor(found, nlevels(found), ordered = ordered_result) else found
   }
 )
 

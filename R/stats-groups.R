@@ -61,7 +61,7 @@ define("split", "Groups",
     pieces[groups$present[!is.na(names(pieces)[groups$present])]]
   },
   compiled = function(x, f) {
-    if (is.list(f)) stop("`f` must be one vector or factor")
+    if (is.list(f)) f <- interaction(f)
     .pieces(x, as_factors(f, if (is.data.frame(x)) nrow(x) else length(x))[[1]])
   }
 )

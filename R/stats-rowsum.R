@@ -21,6 +21,14 @@ define("rowsum", "Groups",
     }
     labels <- list(as.character(groups$labels), if (is.matrix(x)) colnames(x))
     with_attributes(with_precision_of(x, sums), dim = c(count, NCOL(x)), dimnames = labels)
+  },
+  compiled = function(x, group) {
+    if (is.list(x) || !is.numeric(x)) stop("it needs a numeric vector or matrix")
+    stopifnot("a group is missing" = !anyNA(group), "the lengths differ" = length(group) == NROW(x))
+    groups <- factor(group)
+    values <- as.matrix(x)
+    sums <- apply(values, 2, function(column) unname(sapply(split(column, groups), sum)))
+    `dimnames<-`(matrix(sums, nlevels(groups), ncol(values)), list(levels(groups), colnames(values)))
   }
 )
 

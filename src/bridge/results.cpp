@@ -76,6 +76,26 @@ class Unpacker {
   }
 
  private:
+  void set_attribute(SEXP value, const std::string& name, SEXP given) const {
+    if (name != "names" && name != "rownames" && name != "colnames") {
+      Rf_setAttrib(value, Rf_install(name.c_str()), given);
+      return;
+    }
+    const Rcpp::Shield<SEXP> labels(Rf_coerceVector(given, STRSXP));
+    const Index rank = Rf_xlength(Rf_getAttrib(value, R_DimSymbol));
+    if ((name == "names") != (rank < 2)) return;
+    if (rank == 0) {
+      Rf_setAttrib(value, R_NamesSymbol, labels);
+      return;
+    }
+    SEXP shared = Rf_getAttrib(value, R_DimNamesSymbol);
+    const Rcpp::Shield<SEXP> all(Rf_isNull(shared) ? Rf_allocVector(VECSXP, rank)
+                                                   : Rf_shallow_duplicate(shared));
+    SET_VECTOR_ELT(all, name == "colnames" ? 1 : 0, labels);
+    Rf_setAttrib(all, R_NamesSymbol, Rcpp::Shield<SEXP>(names_of(result_.layout.side_names)));
+    Rf_setAttrib(value, R_DimNamesSymbol, all);
+  }
+
   SEXP read_numbers(const double*& next) const {
     const auto whole = [&] { return static_cast<Index>(*next++); };
     const Type type = result_.type_varies ? static_cast<Type>(whole()) : result_.type;
@@ -104,6 +124,9 @@ class Unpacker {
     }
     const bool is_array = is_matrix || !sides.empty();
     Rf_setAttrib(value, is_array ? R_DimNamesSymbol : R_NamesSymbol, is_array ? dimnames_ : names_);
+    for (std::size_t k = 0; k < parts_.size(); ++k) {
+      set_attribute(value, result_.strings[k], Rcpp::Shield<SEXP>(parts_[k].read(next)));
+    }
     if (result_.layout.classes.empty()) return value;
     Rf_setAttrib(value, R_LevelsSymbol, levels_);
     Rf_setAttrib(value, R_ClassSymbol, classes_);

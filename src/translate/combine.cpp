@@ -108,13 +108,28 @@ Value joined_text(Code& code, std::vector<Value> parts, const std::vector<Text>&
   return with_levels_of(concatenated(code, parts, tags), model);
 }
 
+// In c(a = x[x > 0]) the names depend on the length, which people who write so expect to be 1.
+Value usually_single(Code& code, const Value& part, const Text& tag) {
+  const int place = code.place(tag);
+  const bool may_be_single = part.kind == Value::Kind::numbers && !part.length.invariant &&
+                             !part.is_coded() && part.layout.names.none();
+  if (tag.empty() || !may_be_single || code.hints.holds(place, Fact::is_unusual)) return part;
+  code.require_mostly(part.length.code + " == 1", place, "a named element is not one number");
+  return element_of(numbers(code, part), "0");
+}
+
 Value combine(Call& call) {
   Code& code = call.code;
   call.refuse_dots({"use.names", "recursive"});
   const std::vector<Text> tags = call.dot_names();
   std::vector<Value> parts = call.dot_values();
   const auto is_list = [](const Value& part) { return part.kind == Value::Kind::list; };
-  if (std::none_of(parts.begin(), parts.end(), is_list)) return concatenated(code, parts, tags);
+  if (std::none_of(parts.begin(), parts.end(), is_list)) {
+    for (std::size_t p = 0; p < parts.size() && !call.caller.function.from_library; ++p) {
+      parts[p] = usually_single(code, parts[p], tags[p]);
+    }
+    return concatenated(code, parts, tags);
+  }
   for (Value& part : parts) {
     if (part.is_factor()) code.refuse("it joins a list and a factor");
     if (part.kind == Value::Kind::function) part = list_value({part}, {});

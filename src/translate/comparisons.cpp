@@ -57,7 +57,8 @@ Value square_of_distances(Call& call, const Next& next) {
       });
   Labels labels = Labels::uncertain();
   if (const ValuePtr given = x.layout.attribute("Labels")) {
-    labels = Labels::of(forced(*given).strings);
+    const Value own = forced(*given);
+    if (own.kind == Value::Kind::strings) labels = Labels::of(own.strings);
   } else if (n.known >= 0) {
     std::vector<Text> numbers;
     for (Index i = 1; i <= n.known; ++i) numbers.push_back(text(i));

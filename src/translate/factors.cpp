@@ -99,7 +99,8 @@ Value given_levels(Call& call) {
   return factor_of(code, matched(code, x, table), levels.length, labels, false);
 }
 
-// factor(x), if its levels can be guessed now and are likely all to occur. Otherwise NULL.
+// factor(x), if its levels can be guessed now and, without `rare`, are likely all to occur.
+// Otherwise NULL.
 Value likely_factor(Call& call) {
   Code& code = call.code;
   Captures& captures = call.translator.captures;
@@ -108,7 +109,7 @@ Value likely_factor(Call& call) {
   const Origin origin = origin_of(x);
   const auto is_likely = [&](const Extent& count) {
     const Index length = x.length.known >= 0 ? x.length.known : 2 * kShort;
-    return origin.is_whole || count.most * kDrawsForEachLevel <= length;
+    return call.flag("rare", false) || origin.is_whole || count.most * kDrawsForEachLevel <= length;
   };
   if (x.is_coded()) {
     const Layout& layout = x.layout;
@@ -180,7 +181,7 @@ Value titles(Call& call) {
 const Builtins kBuiltins = {
     {".factor", "codes count labels ordered", make_factor},
     {".given_levels", "x levels", given_levels},
-    {".likely_factor", "x", likely_factor},
+    {".likely_factor", "x rare", likely_factor},
     {".edges_below", "x edges or_equal", edges_below},
     {".pieces", "x f", pieces},
     {".crossed", "values factors titles", crossed},

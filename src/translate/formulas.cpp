@@ -2,7 +2,7 @@
 // other half.
 #include <iomanip>
 
-#include "translate/builtin.h"
+#include "translate/labels.h"
 
 namespace gpufuse::translate {
 namespace {
@@ -163,6 +163,13 @@ Value in_formula(Call& call) {
   return call.translator.call(function, call.dots(), call.caller);
 }
 
+// .users_call() is the user's call of the form, held like a formula.
+Value users_call(Call& call) {
+  Frame* user = &call.caller;
+  while (user->function.from_library && user->caller != nullptr) user = user->caller;
+  return call.code.construct == nullptr ? Value() : formula_value(call.code.construct, *user);
+}
+
 // .named_by_row(x, data) gives `x` the row names of a data frame, as far as they are known now.
 Value named_by_row(Call& call) {
   Value x = call.numbers("x");
@@ -178,6 +185,9 @@ Value named_by_row(Call& call) {
       names = Labels::of(std::move(numbers));
     }
   }
+  if (!names.known && data.is_frame() && layout.row_names.none() && layout.rows == x.length) {
+    names = computed_labels(call.code, run_of(call.code, "1", "1", x.length));
+  }
   x.layout.names = names;
   return x;
 }
@@ -192,6 +202,7 @@ const Builtins kBuiltins = {
     {".is_formula", "x", [](Call& call) { return truth(is_formula(call.value("x"))); }},
     {".in_formula", "formula f ...", in_formula},
     {".expression", "x", expression},
+    {".users_call", "", users_call},
     {".expand", "...", expand},
     {"as.formula", "...", formula_of_text},
     {"reformulate", "...", formula_of_text},

@@ -1,5 +1,7 @@
 // Functions that call functions.
-#include "translate/selection.h"
+#include "translate/functionals.h"
+
+#include "translate/arrays.h"
 
 namespace gpufuse::translate {
 namespace {
@@ -19,6 +21,20 @@ Labels joined_labels(const Labels& outer, const Labels& inner, const Extent& wid
     names.push_back(text(outer.at(i), has_both ? "." : "", inner.at(0)));
   }
   return Labels::of(std::move(names));
+}
+
+// For `simplify = "array"`: results that are arrays like `one` keep their sides.
+Value with_result_sides(Call& call, const Value& results, const Value& one, const Side& calls) {
+  if (simplify_of(call) != Simplify::to_array) return results;
+  std::vector<Side> sides = sides_of(call.code, one);
+  if (sides.size() < 2) return results;
+  const auto is_fixed = [](const Side& side) { return side.extent.invariant; };
+  if (!std::all_of(sides.begin(), sides.end(), is_fixed) || one.is_single()) {
+    call.code.refuse("the results are arrays of unknown shape", "set `simplify = FALSE`");
+  }
+  if (!one.layout.side_names.none()) call.code.refuse("the results' dimensions have names");
+  sides.push_back(calls);
+  return with_sides(results, sides);
 }
 
 // The results of `count` calls: a vector if each is a single number, else a matrix with a column
@@ -70,7 +86,7 @@ Value simplified(Call& call, const Extent& count, const Labels& labels,
                           : width.known == 1 ? labels
                                              : uncertain_if(labels);
   }
-  return result;
+  return call.name == "sapply" ? with_result_sides(call, result, one, {count, labels}) : result;
 }
 
 // The results may differ in shape, so each call is written out by itself.
@@ -103,8 +119,19 @@ Value as_columns(Code& code, const Value& list) {
 Value sapply_by_turns(Call& call) {
   Code& code = call.code;
   const Value results = lapply(call);
-  if (!results.parts.empty() && !results.parts[0].length.may_be(1))
-    return as_columns(code, results);
+  if (!results.parts.empty() && !results.parts[0].length.may_be(1)) {
+    const Value& first = results.parts[0];
+    for (const Value& part : results.parts) {
+      if (simplify_of(call) != Simplify::to_array) break;
+      const std::vector<Side> own = sides_of(code, part);
+      const std::vector<Side> wanted = sides_of(code, first);
+      if (own.size() != wanted.size()) code.refuse("the results differ in shape");
+      for (std::size_t k = 0; k < own.size(); ++k)
+        require_equal(code, own[k].extent, wanted[k].extent, "the results differ in shape");
+    }
+    return with_result_sides(call, as_columns(code, results), first,
+                             {results.length, results.layout.names});
+  }
   for (const Value& part : results.parts) {
     require_equal(code, numbers(code, part).length, Extent::of(1),
                   "a result is not a single number");
@@ -142,7 +169,7 @@ Value sapply_in_loop(Call& call) {
 
 Value sapply(Call& call) {
   call.function("FUN");
-  if (!call.flag("simplify", true)) return lapply(call);
+  if (simplify_of(call) == Simplify::no) return lapply(call);
   const Value x = call.value("X");
   if (x.kind == Value::Kind::list) return sapply_by_turns(call);
   const auto as_loop = [&] { return sapply_in_loop(call); };
@@ -287,4 +314,12 @@ const Builtins kBuiltins = {
 };
 
 }  // namespace
+
+Simplify simplify_of(Call& call) {
+  if (call.has("simplify") && call.value("simplify").strings == std::vector<Text>{"array"}) {
+    return Simplify::to_array;
+  }
+  return call.flag("simplify", true) ? Simplify::to_matrix : Simplify::no;
+}
+
 }  // namespace gpufuse::translate

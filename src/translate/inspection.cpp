@@ -109,7 +109,36 @@ Value is_matrix(Call& call) {
   return literal_index(test) ? truth(test == "1") : single(Type::logical, test);
 }
 
+Value type_name(Call& call) {
+  const Value x = call.value("x");
+  if (x.maybe_null || !x.runtime_type.empty())
+    call.code.refuse("the type depends on the path that the code takes");
+  if (x.kind == Value::Kind::function) call.code.refuse("it needs data, and has a function");
+  return string_value({x.kind == Value::Kind::null    ? "NULL"
+                       : x.kind == Value::Kind::list  ? "list"
+                       : x.is_text()                  ? "character"
+                       : x.layout.inherits("complex") ? "complex"
+                       : x.type == Type::logical      ? "logical"
+                       : x.type == Type::integer      ? "integer"
+                                                      : "double"});
+}
+
+Value is_vector(Call& call) {
+  const Value x = call.value("x");
+  const Layout& layout = x.layout;
+  if (x.kind == Value::Kind::null || x.kind == Value::Kind::function) return truth(false);
+  if (x.maybe_null) call.code.require(x.length.code + " > 0", "the vector may be NULL");
+  if (layout.maybe_table) call.code.refuse("the class depends on the path that the code takes");
+  if (captured_object(x) >= 0) return call.translator.captures.computed(call.code, "is.vector", {x});
+  if (!layout.is_plain() && !x.is_text()) return truth(layout.inherits("complex"));
+  return literal_index(layout.is_matrix)
+             ? truth(layout.is_matrix == "0")
+             : single(Type::logical, call.code.let_int("!" + layout.is_matrix));
+}
+
 const Builtins kBuiltins = {
+    {"typeof", "x", type_name},
+    {"is.vector", "x", is_vector},
     {"length", "x", [](Call& call) { return length_value(call.value("x").length); }},
     {"names", "x", names},
     {"names<-", "x value", set_names},

@@ -1,6 +1,7 @@
 // Lists that are too long to write out, or whose length is computed. A loop visits their items.
 #include "translate/codes.h"
 #include "translate/frames.h"
+#include "translate/functionals.h"
 
 namespace gpufuse::translate {
 namespace {
@@ -94,7 +95,7 @@ Value sapply_by_position(Call& call, const Next& next) {
   const Function function = call.function("FUN");
   Value x = call.value("X");
   const bool is_list = x.kind == Value::Kind::list;
-  if (!is_list && !x.is_text() && !x.is_factor() && !(is_long(x) && !call.flag("simplify", true)))
+  if (!is_list && !x.is_text() && !x.is_factor() && !(is_long(x) && simplify_of(call) == Simplify::no))
     return next(call);
   if (x.is_text() && x.layout.names.none() && call.flag("USE.NAMES", true)) {
     x.layout.names = x.kind == Value::Kind::strings ? Labels::of(x.strings) : Labels::uncertain();
@@ -102,7 +103,7 @@ Value sapply_by_position(Call& call, const Next& next) {
   if (x.kind == Value::Kind::strings && !is_long(x))
     x = list_value(elements_of(call.translator, x), x.layout.names);
   call.replace("X", x);
-  if (!call.flag("simplify", true)) return lapply_in_loop(call, next);
+  if (simplify_of(call) == Simplify::no) return lapply_in_loop(call, next);
   if (x.kind == Value::Kind::list && !has_like_items(x) && call.name == "sapply") return next(call);
   Value positions = run_of(code, "1", "1", x.length);
   positions.layout.names = x.layout.names;

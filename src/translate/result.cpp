@@ -1,9 +1,49 @@
 #include "translate/result.h"
 
+#include "translate/accumulator.h"
+#include "translate/codes.h"
+#include "translate/labels.h"
 #include "translate/lists.h"
 
 namespace gpufuse::translate {
 namespace {
+
+Result described(Translator& translator, const Value& given, std::vector<Value>& leaves);
+
+// The forms give these R's own values. Others may only mark that R has an attribute of that name.
+bool is_returnable(const Text& attribute) {
+  static const std::set<Text> names = {"conf.level", "tsp",  "scaled:center", "scaled:scale", "df",
+                                       "logarithm",  "nall", "nobs",          "label"};
+  return names.count(attribute) > 0;
+}
+
+// Makes parts of the attributes of numbers that only the device knows.
+void describe_attributes(Translator& translator, Result& result, std::vector<Value>& leaves) {
+  Code& code = translator.code;
+  Layout& layout = result.layout;
+  const auto add = [&](const Text& name, const Value& value) {
+    result.strings.push_back(name);
+    result.parts.push_back(described(translator, value, leaves));
+  };
+  for (const auto& [name, labels] : {std::pair{"names", &layout.names},
+                                     {"rownames", &layout.row_names},
+                                     {"colnames", &layout.col_names}}) {
+    const std::optional<Value> keys = labels->unknown && literal_index(layout.is_matrix)
+                                          ? keys_of_labels(code, *labels)
+                                          : std::nullopt;
+    if (!keys) continue;
+    require_nonempty(code, keys->length, "a result with names is empty");
+    require_none(code, elementwise(code, "is.na", {unclassed(coded(code, *keys))}),
+                 "a name is missing");
+    add(name, *keys);
+    *labels = {};
+  }
+  auto& extra = layout.extra;
+  while (!extra.empty() && is_returnable(extra.front().first)) {
+    add(extra.front().first, forced(*extra.front().second));
+    extra.erase(extra.begin());
+  }
+}
 
 // Describes a value, and appends the vectors in it to `leaves`.
 Result described(Translator& translator, const Value& given, std::vector<Value>& leaves) {
@@ -12,21 +52,30 @@ Result described(Translator& translator, const Value& given, std::vector<Value>&
   const Layout& layout = value.layout;
   if (value.kind == Value::Kind::function) code.refuse("its result is a function");
   const bool is_frame = value.is_frame() && layout.classes.size() == 1 && value.length.known > 0;
-  if (!layout.classes.empty() && !is_frame && !value.is_coded() && !layout.inherits("table")) {
+  const bool is_numbers = value.kind == Value::Kind::numbers;
+  const bool has_usual_class = value.is_coded() || layout.inherits("table") ||
+                               (is_numbers && (layout.inherits("ts") || layout.inherits("logLik")));
+  if (!layout.classes.empty() && !is_frame && !has_usual_class) {
     code.refuse(text("its result has the class \"", layout.classes[0], "\""),
-                "return the numbers that you need from it");
-  }
-  const bool has_known_sides =
-      std::all_of(layout.sides.begin(), layout.sides.end(),
-                  [](const Side& side) { return side.extent.known >= 0 && !side.labels.unknown; });
-  if (!has_known_sides || layout.maybe_table || layout.levels.unknown ||
-      layout.side_names.unknown || !layout.extra.empty()) {
-    code.refuse("its result has attributes that are not known before it runs",
                 "return the numbers that you need from it");
   }
   Result result{value.kind, value.type, !value.runtime_type.empty(), value.length, layout};
   result.strings = value.strings;
-  if (value.kind == Value::Kind::numbers) leaves.push_back(unclassed(value));
+  if (is_numbers) leaves.push_back(unclassed(value));
+  if (is_numbers && !value.is_coded()) describe_attributes(translator, result, leaves);
+  const bool has_known_sides =
+      layout.sides.size() == 1 ||
+      std::all_of(layout.sides.begin(), layout.sides.end(),
+                  [](const Side& side) { return side.extent.known >= 0 && !side.labels.unknown; });
+  if (!has_known_sides || layout.maybe_table || layout.levels.unknown ||
+      layout.side_names.unknown || !result.layout.extra.empty()) {
+    code.refuse("its result has attributes that are not known before it runs",
+                "return the numbers that you need from it");
+  }
+  if (is_frame && layout.row_names.unknown) {
+    code.refuse("its result is a data frame whose row names are not known before it runs",
+                "set its `rownames()` to NULL");
+  }
   if (value.kind != Value::Kind::list) return result;
   if (value.length.known < 0) code.refuse("the length of the list that it returns is not known");
   for (const Value& part : translator.parts(value)) {
@@ -67,6 +116,8 @@ Value as_column_of_results(Code& code, const Value& given, bool keeps_dimensions
   Value result = numbers(code, given);
   const Layout own = result.layout;
   result.layout = {own.is_matrix, own.rows, own.cols, own.names, own.row_names, own.col_names};
+  for (Labels* labels : {&result.layout.names, &result.layout.row_names, &result.layout.col_names})
+    labels->computed = nullptr;
   const bool is_array = !own.sides.empty() || own.maybe_table || !own.side_names.none();
   if (keeps_dimensions && is_array && !result.is_single())
     result.layout.names = Labels::uncertain();

@@ -3,7 +3,8 @@
 // A vector or matrix is written as its elements. Any other result is packed into a row of doubles,
 // which hold integers and NA exactly. For each vector in it, in order, come its Type if that
 // varies, its length unless that is known, whether it is a matrix and its two extents if it may be
-// one, and its elements.
+// one, and its elements. Attributes that only the device knows follow, as the `parts` of the
+// vector's Result, whose `strings` name them.
 #pragma once
 
 #include "translate/compiled.h"
