@@ -505,6 +505,10 @@ cpp_evaluator <- function() {
     .Call(`_gpufuse_cpp_evaluator`)
 }
 
+cpp_limit_waiting_garbage <- function() {
+    invisible(.Call(`_gpufuse_cpp_limit_waiting_garbage`))
+}
+
 cpp_in_scope <- function() {
     .Call(`_gpufuse_cpp_in_scope`)
 }

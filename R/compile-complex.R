@@ -21,7 +21,7 @@ define_helper("complex_function", function(name, z) {
     Im = imaginary_part(z),
     Mod = abs(if (is_complex(z)) z else z + 0),
     Arg = atan2(imaginary_part(z), real_part(z)),
-    Conj = if (is_complex(z)) complex_of(real_part(z), -imaginary_part(z)) else z
+    Conj = if (is_complex(z)) complex_of(real_part(z), -imaginary_part(z)) else z + 0
   )
 })
 

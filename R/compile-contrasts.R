@@ -62,6 +62,7 @@ define("TukeyHSD", "Tests", "stats", compiled = function(x, conf.level = 0.95) {
 })
 
 define("pairwise.t.test", "Tests", "stats",
+  forces = "g",
   compiled = function(x, g, p.adjust.method = "holm", pool.sd = TRUE) {
     x <- test_sample(x)
     groups <- factor(g)
@@ -134,7 +135,8 @@ define("mantelhaen.test", "Tests", "stats",
 )
 
 # Armitage (1955), Biometrics 11, 375.
-define("prop.trend.test", "Tests", "stats", compiled = function(x, n, score = seq_along(x)) {
+define("prop.trend.test", "Tests", "stats", forces = "score", compiled = function(x, n,
+                                                                                  score = seq_along(x)) {
   stopifnot("the lengths differ" = length(n) == length(x) & length(score) == length(x))
   p <- sum(x) / sum(n)
   centred <- score - sum(n * score) / sum(n)

@@ -70,8 +70,9 @@ define("rWishart", "Random numbers", "stats", compiled = function(n, df, Sigma) 
   draws
 })
 
-define("dmultinom", "Distributions", "stats", compiled = function(x, size = sum(x), prob,
-                                                                  log = FALSE) {
+define("dmultinom", "Distributions", "stats", forces = "prob", compiled = function(x, size = sum(x),
+                                                                                   prob,
+                                                                                   log = FALSE) {
   counts <- checked_counts(x)
   stopifnot(
     "`size` or `prob` does not fit `x`" = size == sum(counts) & length(prob) == length(counts),

@@ -143,6 +143,7 @@ define_helper("optim_settings", function(..., method_used, size, fnscale = 1,
 })
 
 define("optim", "Solvers", "stats",
+  forces = "lower",
   compiled = function(par, fn, gr = NULL, ...,
                       method = c("Nelder-Mead", "BFGS", "CG", "L-BFGS-B", "SANN", "Brent"),
                       lower = -Inf, upper = Inf, control = list(), hessian = FALSE) {

@@ -14,6 +14,7 @@ define("stepfun", "Series", "stats", compiled = function(x, y, right = FALSE) {
 # Cleveland (1979), Journal of the American Statistical Association 74, 829, with the shortcut for
 # close points that ?lowess documents.
 define("lowess", "Series", "stats",
+  forces = "y",
   compiled = function(x, y, f = 2 / 3, iter = 3L, delta = 0.01 * diff(range(x))) {
     stopifnot("the points are too few or not finite" = length(x) > 2 && is.finite(sum(x, y)))
     stopifnot("`x` and `y` differ in length" = length(x) == length(y), "`f` is not positive" = f > 0)
@@ -65,7 +66,7 @@ define_helper("local_line", function(x, y, trust, at, neighbours) {
 })
 
 # Each fitted value is a slope of the greatest convex minorant of the running sums.
-define("isoreg", "Series", "stats", compiled = function(x, y = NULL) {
+define("isoreg", "Series", "stats", forces = "y", compiled = function(x, y = NULL) {
   heights <- as.double(if (is.null(y)) x else y[order(x)])
   stopifnot("the points are not finite" = is.finite(sum(x, y)) && length(heights) == length(x))
   if (!is.null(y)) stopifnot("`x` has ties" = !anyDuplicated(x))

@@ -97,6 +97,7 @@ matches_pattern <- function(x, pattern, ignore.case, perl, fixed) {
 }
 
 define("grepl", "Text",
+  forces = c("x", "pattern"),
   compiled = function(pattern, x, ignore.case = FALSE, perl = FALSE, fixed = FALSE) {
     each_string("matches_pattern", x, pattern, ignore.case, perl, fixed)
   }

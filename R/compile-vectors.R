@@ -31,13 +31,16 @@ define("gc", "Control", compiled = function(verbose = FALSE) {
   structure(.lazy_list(not_computed()), class = "memory")
 })
 
-define("sort.int", "Order", compiled = function(x, partial = NULL, na.last = NA, decreasing = FALSE,
-                                                method, index.return = FALSE) {
-  if (!is.numeric(x) || (!missing(method) && method == "quick" && .is_set(index.return))) {
-    stop("it needs numbers, and a method that keeps ties in order")
+define("sort.int", "Order",
+  forces = "partial",
+  compiled = function(x, partial = NULL, na.last = NA, decreasing = FALSE, method,
+                      index.return = FALSE) {
+    if (!is.numeric(x) || (!missing(method) && method == "quick" && .is_set(index.return))) {
+      stop("it needs numbers, and a method that keeps ties in order")
+    }
+    sort(x, decreasing, na.last, partial, index.return)
   }
-  sort(x, decreasing, na.last, partial, index.return)
-})
+)
 
 define("sort.list", "Order", compiled = function(x, decreasing = FALSE) {
   order(x, decreasing = decreasing)

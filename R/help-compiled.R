@@ -10,7 +10,8 @@
 #'
 #' Both `|>` and magrittr's `%>%` compile. The handlers of `tryCatch()` and `try()` run in R, for
 #' the calls that need them, and so do `cat()`, `print()` and `message()` in a branch. `paste()` and
-#' its like take constants and captured values, and `isTRUE(all.equal())` takes numbers.
+#' its like take constants, captured values and strings that are chosen from those, for up to 256
+#' different results. `isTRUE(all.equal())` takes numbers.
 #'
 #' `optimize()`, `uniroot()`, `integrate()` and `optim()` try the same points as in R, up to
 #' rounding. `optim()` has the methods `"Nelder-Mead"` and `"BFGS"`, and `spline()` has `"fmm"` and

@@ -14,6 +14,7 @@ define_core("stats", "modelframe", function(terms, labels, variables, names, ext
     if (!is.null(subset)) {
       frame <- frame_subset(frame, subset, is_known)
       labels <- attr(frame, "row.names")
+      if (nrow(frame) == 0) stay()
     }
     act <- if (is_known && action != "") quick_action(frame, action, na.action) else na.action
     columns <- unname(unclass(frame))
@@ -78,7 +79,7 @@ quick_action <- function(frame, name, action) {
 
 frame_subset <- function(frame, subset, is_known) {
   is_mask <- is.logical(subset) && !is.object(subset) && length(subset) == nrow(frame)
-  if (is_known && is_mask && !has_missing(lift(subset))) {
+  if (is_known && is_mask && !has_missing(lift(subset)) && any_true(lift(subset))) {
     frame_rows(frame, cpp_which(lift(subset)))
   } else {
     call_followed(`[.data.frame`, frame, subset, , drop = FALSE)

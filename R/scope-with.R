@@ -59,6 +59,7 @@
 #' test$p.value
 #' @export
 with_gpu <- function(expr) {
+  on.exit(cpp_limit_waiting_garbage())
   .External2(cpp_evaluator(), list(substitute(expr), frame_of_argument()))
 }
 

@@ -1412,6 +1412,14 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_limit_waiting_garbage
+void cpp_limit_waiting_garbage();
+RcppExport SEXP _gpufuse_cpp_limit_waiting_garbage() {
+BEGIN_RCPP
+    cpp_limit_waiting_garbage();
+    return R_NilValue;
+END_RCPP
+}
 // cpp_in_scope
 bool cpp_in_scope();
 RcppExport SEXP _gpufuse_cpp_in_scope() {
@@ -2234,6 +2242,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_begin_host_span", (DL_FUNC) &_gpufuse_cpp_begin_host_span, 1},
     {"_gpufuse_cpp_end_span", (DL_FUNC) &_gpufuse_cpp_end_span, 1},
     {"_gpufuse_cpp_evaluator", (DL_FUNC) &_gpufuse_cpp_evaluator, 0},
+    {"_gpufuse_cpp_limit_waiting_garbage", (DL_FUNC) &_gpufuse_cpp_limit_waiting_garbage, 0},
     {"_gpufuse_cpp_in_scope", (DL_FUNC) &_gpufuse_cpp_in_scope, 0},
     {"_gpufuse_cpp_attempted_call", (DL_FUNC) &_gpufuse_cpp_attempted_call, 0},
     {"_gpufuse_lift", (DL_FUNC) &_gpufuse_lift, 1},
@@ -2302,6 +2311,7 @@ void register_api(DllInfo* /*dll*/);
 void register_classes(DllInfo* dll);
 void stay_loaded(DllInfo* /*dll*/);
 void register_labels(DllInfo* dll);
+void register_pause(DllInfo* dll);
 RcppExport void R_init_gpufuse(DllInfo *dll) {
     R_registerRoutines(dll, NULL, CallEntries, NULL, NULL);
     R_useDynamicSymbols(dll, FALSE);
@@ -2309,4 +2319,5 @@ RcppExport void R_init_gpufuse(DllInfo *dll) {
     register_classes(dll);
     stay_loaded(dll);
     register_labels(dll);
+    register_pause(dll);
 }

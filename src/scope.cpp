@@ -1,5 +1,6 @@
 // Exports: with_gpu(). bridge/scope/ has its evaluator.
 #include "bridge/scope/byte_code.h"
+#include "bridge/scope/forks.h"
 #include "bridge/scope/offload.h"
 #include "bridge/scope/report.h"
 #include "gpufuse_types.h"
@@ -12,6 +13,14 @@ using namespace gpufuse;
 SEXP cpp_evaluator() {
   static SEXP address = scope::address_of(scope::run_in_scope);
   return address;
+}
+
+// [[Rcpp::init]]
+void register_pause(DllInfo* dll) { scope::register_pause_class(dll); }
+
+// [[Rcpp::export(rng = false)]]
+void cpp_limit_waiting_garbage() {
+  if (!is_in_scope()) scope::limit_waiting_garbage();
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -265,10 +265,16 @@ void note_waiting(SEXP altrep) {
   if (Rf_isNull(host_copy(altrep))) waiting().insert(R_altrep_data1(altrep));
 }
 
-bool has_waiting_values() { return !waiting().empty(); }
+double waiting_bytes() {
+  double bytes = 0;
+  for (SEXP pointer : waiting()) {
+    bytes += static_cast<double>(static_cast<Slot*>(R_ExternalPtrAddr(pointer))->node->bytes());
+  }
+  return bytes;
+}
 
 void download_waiting_values() {
-  while (has_waiting_values()) {
+  while (!waiting().empty()) {
     const Rcpp::Shield<SEXP> pointer(waiting().extract(waiting().begin()).value());
     const NodePtr node = static_cast<Slot*>(R_ExternalPtrAddr(pointer))->node;
     R_SetExternalPtrProtected(pointer, download_vector(node));

@@ -37,7 +37,7 @@ SEXP ensure_host_copy(SEXP altrep);
 
 // For a vector with no class of ours, which a forked process must be able to read.
 void note_waiting(SEXP altrep);
-bool has_waiting_values();
+double waiting_bytes();
 void download_waiting_values();
 
 // See element_loops.h.

@@ -53,10 +53,6 @@ double host_room() {
   return 0.9 * std::max(0.0, std::min(1024 * machine, container));
 }
 
-bool host_can_take(std::size_t bytes) {
-  return bytes < kWorthAsking || static_cast<double>(bytes) <= host_room();
-}
-
 [[noreturn]] void refuse(std::size_t bytes) {
   const double room = host_room();
   throw OutOfMemory(
@@ -66,6 +62,10 @@ bool host_can_take(std::size_t bytes) {
 }
 
 }  // namespace
+
+bool host_can_take(std::size_t bytes) {
+  return bytes < kWorthAsking || static_cast<double>(bytes) <= host_room();
+}
 
 HandleScope::HandleScope() : depth_(open_scopes().size()) {
   open_scopes().push_back(++scopes_made);

@@ -47,6 +47,7 @@ bool spill_oldest(const Pool& pool);
 
 // Throws OutOfMemory if filling that much new host memory might have the system end the process.
 void require_host_room(std::size_t bytes);
+bool host_can_take(std::size_t bytes);
 // Counted by spilled_bytes().
 std::shared_ptr<char> allocate_host_bytes(std::size_t bytes);
 std::size_t spilled_bytes();

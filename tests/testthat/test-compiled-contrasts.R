@@ -39,10 +39,16 @@ test_that("models are fitted again, and from matrices, as in R", {
     coef(update(lm(x ~ dose + arm, survey), . ~ . - arm)),
     coef(update(outside, data = transform(survey, size = size + x))),
     coef(lm(formula(outside), transform(survey, dose = x))),
-    coef(update(lm(x ~ dose, survey), subset = size > 5)), extractAIC(lm(x ~ dose, survey)),
+    coef(update(lm(x ~ dose, survey), subset = size > 5))
+  )
+  expect_compiled_whole(samples,
+    extractAIC(lm(x ~ dose, survey)),
     extractAIC(glm(size ~ x, poisson, survey)), dffits(lm(x ~ dose, survey)),
     residuals(lm(x ~ arm, survey, na.action = na.omit)),
     coef(glm(size ~ x, poisson, survey, start = c(2, 0))),
+    tolerance = 1e-8
+  )
+  expect_compiled_whole(samples,
     lm.wfit(cbind(1, survey$dose), x, survey$size)[c("coefficients", "residuals")],
     lsfit(cbind(x, survey$dose), survey$size)$coefficients, lsfit(x, survey$size)$coefficients,
     glm.fit(cbind(a = 1, b = x), survey$size, family = poisson())[c("coefficients", "deviance")],

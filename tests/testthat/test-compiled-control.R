@@ -161,7 +161,7 @@ test_that("a reason names the user's expression, its helper, the cause and the c
   expect_snapshot({
     reason(function(x) helper(x) * 2)
     reason(function(x) needs(x))
-    reason(function(x) sum(tools::toTitleCase(x)))
+    reason(function(x) sum(tools::file_ext(x)))
     reason(function(x) print(x))
     reason(function(x) rev(x, 2))
     reason(function(x) seq(1L, 3L, length.out = x[1]))

@@ -45,7 +45,7 @@ test_that("a test that warns stays on the device, and R raises its warning", {
   f <- function(k) prop.test(k, 8)$p.value
   expect_match(capture_warnings(got <- gpu_map(f, 0:8)), "approximation may be incorrect")
   expect_equal(got, suppressWarnings(mapply(f, 0:8)))
-  expect_error(gpu_map(f, c(1, 2, 9)), "must not be greater")
+  expect_error(suppressWarnings(gpu_map(f, c(1, 2, 9))), "must not be greater")
 })
 
 test_that("the hypergeometric and multinomial distributions match R's", {

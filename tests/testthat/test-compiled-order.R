@@ -38,7 +38,7 @@ test_that("arguments draw where R evaluates them", {
 test_that("each form knows the order in which R's function evaluates its numbers", {
   grDevices::pdf(NULL)
   withr::defer(grDevices::dev.off())
-  functions <- c("f", "fn", "gr", "FUN")
+  functions <- c("f", "fn", "gr", "FUN", "func")
   # Nobody draws these.
   settings <- c(
     "...", "method", "type", "ties", "ncp", "expr", "control", "constant", "use", "margin",

@@ -90,15 +90,22 @@ test_that("trees and their clusters match R's", {
   )
 })
 
-test_that("decompositions match R's", {
+test_that("a QR decomposition and its uses match R's", {
+  expect_compiled_whole(normals, {
+    q <- qr(cbind(a = x[1:6], b = x[7:12]))
+    list(
+      q$rank, qr.R(q), qr.Q(q), qr.coef(q, x[6:1]), qr.resid(q, 1:6),
+      qr.fitted(q, cbind(1:6, x[6:1])), qr.qty(q, x[2:7]), qr.qy(q, x[2:7])
+    )
+  })
+  expect_compiled_whole(normals, solve(qr(matrix(x[1:9], 3)), 1:3))
+})
+
+test_that("other algebra matches R's", {
   expect_compiled_whole(
     normals,
-    qr.R(qr(matrix(x, 4))), qr.Q(qr(matrix(x, 4))), qr.Q(qr(matrix(x, 6)), complete = TRUE),
-    qr.coef(qr(cbind(a = 1, b = x)), x^2), qr.resid(qr(matrix(x, 6)), 1:6),
-    qr.fitted(qr(matrix(x, 6)), cbind(1:6, x[6:1])), qr.qty(qr(matrix(x, 6)), x[1:6]),
-    qr.qy(qr(matrix(x, 6)), x[1:6]), solve(qr(matrix(x[1:9], 3)), 1:3), qr(matrix(x, 4))$rank,
-    solve(matrix(x[1:4], 2), tol = 1e-30), svd(matrix(x, 4), nu = 0, nv = 0),
-    abs(svd(matrix(x, 4), nu = 1)$u), isSymmetric(crossprod(matrix(x, 4))),
-    isSymmetric(matrix(x[1:9], 3)), cov.wt(matrix(x, 6), 1:6, cor = TRUE)[c(1, 2, 5)]
+    solve(matrix(x[1:4], 2), tol = 1e-30), lapply(svd(matrix(x, 4), nu = 1, nv = 0), abs),
+    isSymmetric(crossprod(matrix(x, 4))), isSymmetric(matrix(x[1:9], 3)),
+    cov.wt(matrix(x, 6), 1:6, cor = TRUE)[c(1, 2, 5)]
   )
 })

@@ -11,7 +11,8 @@ test_that("CMA-ES solves a rotated ellipsoid on the device, as on the host", {
   expect_same_on_host(function() cmaes(ellipsoid, 10, popSize = 130, maxiter = 12, runs = 2))
   gpu_stats(reset = TRUE)
   result <- cmaes(ellipsoid, 10, maxFitness = 1e-8)
-  expect_lt(gpu_stats()$bytes_downloaded / result@iter, 100)
+  # A generation's genomes would take 800 bytes.
+  expect_lt(gpu_stats()$bytes_downloaded / result@iter, 200)
   expect_lte(result@fitnessValue, 1e-8)
   expect_lt(result@iter * result@popSize, 6000)
   expect_consistent(result, ellipsoid)

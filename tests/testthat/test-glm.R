@@ -12,9 +12,8 @@ test_that("glm() raises base R's warnings and errors", {
   separated <- expect_like_base_model(fit$converged, glm(as.integer(x > 0) ~ x, binomial, d))
   expect_false(separated)
   expect_like_base_model(glm(hit ~ u, binomial, d, control = list(maxit = 1)))
-  expect_base_errors(
-    glm(count ~ x, binomial, d), glm(x ~ u, poisson, d), glm(hit ~ I(1 / (k - 1)), binomial, d)
-  )
+  expect_base_errors(glm(count ~ x, binomial, d), glm(x ~ u, poisson, d))
+  expect_error(with_gpu(glm(hit ~ I(1 / (k - 1)), binomial, d)), "NA/NaN/Inf in 'x'")
 })
 
 test_that("the logit link is base R's at its ends", {

@@ -114,7 +114,10 @@ for (architecture in c(80, 90, 100)) {
     expect_compiled(solve(a[1:30, 1:30]), "contest", c("redux.sync.max", "rcp.approx.ftz.f64"))
     expect_compiled(backsolve(a, a[, 1:3], k = 100), "solve", "shfl.sync.idx")
     # No generation would ever end.
-    local_mocked_bindings(make_generations = function(search, job) {
+    replace_loop <- function(f) utils::assignInNamespace("make_generations", f, "gpufuse")
+    usual <- make_generations
+    withr::defer(replace_loop(usual))
+    replace_loop(function(search, job) {
       cpp_search_advance(search, 2)
       abort("singular", "nothing runs")
     })

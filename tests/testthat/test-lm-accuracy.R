@@ -3,7 +3,11 @@ local_long_columns()
 d <- model_data()
 
 test_that("dependent columns get base R's rank, pivot and NA coefficients", {
-  fit <- expect_like_base_model(lm(y ~ x + I(2 * x) + u + I(0 * u) + f, d), keep = within_rank)
+  # The host reflects each dependent column.
+  fit <- expect_like_base_model(
+    lm(y ~ x + I(2 * x) + u + I(0 * u) + f, d),
+    row_numbers = 10, keep = within_rank
+  )
   expect_identical(fit$qr$pivot, c(1L, 2L, 4L, 6L, 7L, 3L, 5L))
   expect_base_errors(lm(y ~ x + I(2 * x), d, singular.ok = FALSE))
 })

@@ -26,7 +26,7 @@ test_that("excluded rows come back in their places", {
   excluding <- function(formula) lm(formula, d, na.action = na.exclude)
   expect_like_base_model(residuals(fit), excluding(y ~ x), row_numbers = 1)
   expect_like_base_model(fitted(fit), excluding(cbind(y, u) ~ x), row_numbers = 1)
-  expect_like_base_model(hatvalues(fit), excluding(y ~ x), row_numbers = 1)
+  expect_like_base_model(hatvalues(fit), excluding(y ~ x), row_numbers = 2)
 })
 
 test_that("rarer methods are base R's too", {

@@ -10,7 +10,7 @@ test_that("random formulas give base R's model matrix", {
     terms <- replicate(sample(3, 1), {
       paste(sample(c("x", "f", "o", "b", "m"), sample(2, 1)), collapse = ":")
     })
-    formula <- reformulate(terms, if (trial %% 3 > 0) "y", trial %% 2 == 0)
+    formula <- reformulate(c(terms, "k"), if (trial %% 3 > 0) "y", trial %% 2 == 0)
     frame <- model.frame(formula, d, na.action = na.pass)
     expect_like_base_model(model.matrix(formula, frame), tolerance = 0)
   }

@@ -70,6 +70,7 @@ NodePtr reduce_margin(const Reducer& reducer, const std::vector<NodePtr>& inputs
 }  // namespace
 
 NodePtr reduce(const Reducer& reducer, const std::vector<NodePtr>& inputs, Margin margin) {
+  if (inputs[0]->length == 0) throw Declined("there are no values");
   const Index results = margin.over == Margin::all        ? 1
                         : margin.over == Margin::each_row ? margin.rows
                                                           : inputs[0]->length / margin.rows;

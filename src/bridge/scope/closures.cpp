@@ -118,7 +118,10 @@ SEXP run_record(const Record& record, SEXP parameters, SEXP env, const Caller& c
   for (R_xlen_t k = 0; k < XLENGTH(record.forces); ++k) {
     for_each_value(VECTOR_ELT(record.forces, k), env, [](SEXP) {});
   }
-  if (record.scoped != R_NilValue) {
+  // R words the error for a call without its first argument.
+  const bool lacks_first = parameters != R_NilValue && TAG(parameters) != R_DotsSymbol &&
+                           Rf_findVarInFrame(env, TAG(parameters)) == R_MissingArg;
+  if (record.scoped != R_NilValue && !lacks_first) {
     spend(kStepsOfRCall);
     SEXP value = Rf_eval(record.scoped, env);
     if (value != R_NilValue) {

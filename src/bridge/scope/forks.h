@@ -13,5 +13,9 @@ void leave_waiting(SEXP altrep);
 void watch_for_forks();
 // Downloads them now, if the C code that is called from `env` may fork.
 void prepare_for_fork(SEXP env);
+// For the end of with_gpu(). A later fork cannot tell garbage from results, and downloads both.
+void limit_waiting_garbage();
+
+void register_pause_class(DllInfo* dll);
 
 }  // namespace gpufuse::scope

@@ -80,7 +80,7 @@ SEXP run_compiled(SEXP call, SEXP values, SEXP env) {
     site->set(Site::kNative, call_ours("compile_loop", {copy, env}));
     UNPROTECT(1);
   }
-  note_stayed(kTooLittleData);
+  if (is_users(env)) note_stayed(kTooLittleData);
   values_left = values;
   return unseen([=] { return Rf_eval(site->get(Site::kNative), env); });
 }
