@@ -10,7 +10,9 @@ define("head", "Subscripts", "utils", device = TRUE, compiled = function(x, n = 
 define("tail", "Subscripts", "utils", device = TRUE, compiled = function(x, n = 6L) {
   size <- if (is.data.frame(x) || is.matrix(x)) nrow(x) else length(x)
   # R numbers the rows of a matrix that has no names for them.
-  if (is.matrix(x) && is.null(rownames(x))) x <- .rows_named_like(x, cbind(.with_some_names(x[, 1])))
+  if (is.matrix(x) && is.null(rownames(x))) {
+    x <- .rows_named_like(x, cbind(.with_some_names(x[, 1])))
+  }
   kept <- if (n < 0) max(size + n, 0) else min(n, size)
   if (kept != floor(kept)) stop("`n` is not a whole number")
   leading_part(x, size - kept + seq_len(kept))
@@ -20,7 +22,7 @@ utils::globalVariables(c("_gpufuse_cpp_quick_subset", "_gpufuse_cpp_quick_elemen
 
 # S3 dispatch defines this in a method's frame, at less cost than parent.frame(). A method that is
 # called by its own name finds this one.
-.GenericCallEnv <- NULL # nolint: object_name_linter.
+.GenericCallEnv <- NULL
 
 gap <- alist(, )[1]
 

@@ -121,7 +121,7 @@ define_helper("reflected", function(qr, y, name) {
   n <- nrow(a)
   p <- ncol(a)
   stopifnot(
-    "the decomposition is not LINPACK's, of full rank" = qr$rank == p && all(qr$pivot == seq_len(p)),
+    "the decomposition is not of full rank" = qr$rank == p && all(qr$pivot == seq_len(p)),
     "`y` does not fit, or is not finite" = NROW(y) == n && all(is.finite(y))
   )
   if (.is_constant(qr) && !is.null(attr(qr, "useLAPACK"))) stop("the decomposition is LAPACK's")

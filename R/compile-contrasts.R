@@ -12,7 +12,8 @@ define_helper("studentized_range", function(q, k, df) {
     weight <- exp(df * (t - expm1(2 * t) / 2))
     if (weight < 1e-13) next
     mass <- mass + weight
-    total <- total + weight * k / 4 * sum(dnorm(z) * (below - pnorm(z - max(q, 0) * exp(t)))^(k - 1))
+    inside <- below - pnorm(z - max(q, 0) * exp(t))
+    total <- total + weight * k / 4 * sum(dnorm(z) * inside^(k - 1))
   }
   min(total / mass, 1)
 })
@@ -78,7 +79,8 @@ define("pairwise.t.test", "Tests", "stats",
     i <- row(p)[lower] + 1L
     j <- col(p)[lower]
     shares <- variances / sizes
-    welch <- (shares[i] + shares[j])^2 / (shares[i]^2 / (sizes[i] - 1) + shares[j]^2 / (sizes[j] - 1))
+    spreads <- shares^2 / (sizes - 1)
+    welch <- (shares[i] + shares[j])^2 / (spreads[i] + spreads[j])
     t <- (means[i] - means[j]) / sqrt(shares[i] + shares[j])
     p[lower] <- p.adjust(2 * pt(-abs(t), if (pool.sd) length(x) - k else welch), p.adjust.method)
     structure(class = "pairwise.htest", .lazy_list(
@@ -135,15 +137,16 @@ define("mantelhaen.test", "Tests", "stats",
 )
 
 # Armitage (1955), Biometrics 11, 375.
-define("prop.trend.test", "Tests", "stats", forces = "score", compiled = function(x, n,
-                                                                                  score = seq_along(x)) {
-  stopifnot("the lengths differ" = length(n) == length(x) & length(score) == length(x))
-  p <- sum(x) / sum(n)
-  centred <- score - sum(n * score) / sum(n)
-  statistic <- sum(x * centred)^2 / (p * (1 - p) * sum(n * centred^2))
-  stopifnot("the counts are constant, or a group is empty" = is.finite(statistic) & n > 0)
-  chi_squared_test(c("X-squared" = statistic), 1)
-})
+define("prop.trend.test", "Tests", "stats",
+  forces = "score", compiled = function(x, n, score = seq_along(x)) {
+    stopifnot("the lengths differ" = length(n) == length(x) & length(score) == length(x))
+    p <- sum(x) / sum(n)
+    centred <- score - sum(n * score) / sum(n)
+    statistic <- sum(x * centred)^2 / (p * (1 - p) * sum(n * centred^2))
+    stopifnot("the counts are constant, or a group is empty" = is.finite(statistic) & n > 0)
+    chi_squared_test(c("X-squared" = statistic), 1)
+  }
+)
 
 # Two counts are binomial, given their sum.
 define("poisson.test", "Tests", "stats",
@@ -185,6 +188,7 @@ define_helper("rate_ratio_test", function(counts, time, r, alternative, level) {
     statistic = c(count1 = counts[[1]]), parameter = c("expected count1" = sum(counts) * share),
     p.value = test$p.value, conf.int = structure(ratio(test$conf.int), conf.level = level),
     estimate = c("rate ratio" = ratio(test$estimate)), null.value = c("rate ratio" = r),
-    alternative = test$alternative, method = "Comparison of Poisson rates", data.name = not_computed()
+    alternative = test$alternative, method = "Comparison of Poisson rates",
+    data.name = not_computed()
   ))
 })

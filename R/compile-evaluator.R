@@ -102,7 +102,8 @@ blaming_fitness <- function(expr, where = function() "") {
     if (is.element(kind, c("fitness", "constraints"))) {
       abort(kind, conditionMessage(error), where(), call = user_call(frame))
     }
-    abort("fitness", "`fitness` failed: ", conditionMessage(error), where(), call = user_call(frame))
+    cause <- conditionMessage(error)
+    abort("fitness", "`fitness` failed: ", cause, where(), call = user_call(frame))
   })
 }
 

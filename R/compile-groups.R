@@ -8,7 +8,10 @@ crossed_labels <- function(first, second, sep) {
 
 define_helper("crossed_levels", function(factors, sep) {
   own <- levels(factors[[1]])
-  if (length(factors) == 1) own else folded_text("crossed_labels", own, crossed_levels(factors[-1], sep), sep)
+  if (length(factors) == 1) {
+    return(own)
+  }
+  folded_text("crossed_labels", own, crossed_levels(factors[-1], sep), sep)
 })
 
 define("interaction", "Factors", compiled = function(..., drop = FALSE, sep = ".") {
@@ -23,7 +26,7 @@ define("interaction", "Factors", compiled = function(..., drop = FALSE, sep = ".
 define("unsplit", "Groups", compiled = function(value, f) {
   if (is.list(value[[1]]) || is.list(f)) stop("it needs vectors, and one factor")
   groups <- as.factor(f)
-  stopifnot("the pieces do not fit the groups" = lengths(value) == tabulate(groups, nlevels(groups)))
+  stopifnot("the pieces do not fit `f`" = lengths(value) == tabulate(groups, nlevels(groups)))
   stopifnot("a group is missing" = !anyNA(groups))
   if (!is.null(names(value[[1]]))) stop("the pieces have names", cure = "use unname()")
   unlist(value, use.names = FALSE)[order(order(groups))]
@@ -68,6 +71,7 @@ within_code <- function(block, columns) {
 }
 
 define("data.matrix", "Data frames", compiled = function(frame) {
-  frame[] <- lapply(frame, function(x) if (is.character(x)) as.integer(factor(x)) else .codes(x) + 0L)
+  as_numbers <- function(x) if (is.character(x)) as.integer(factor(x)) else .codes(x) + 0L
+  frame[] <- lapply(frame, as_numbers)
   as.matrix(frame)
 })

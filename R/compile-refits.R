@@ -35,9 +35,8 @@ update_code <- function(call, old, change, given) {
   }
   call$formula <- quote(.formula)
   changed <- stats::update.formula(stats::as.formula(old), stats::as.formula(change))
-  bquote(.in_formula(here, .(call("function", as.pairlist(alist(.formula = )), call)), .(
-    formula_beside(changed, quote(old))
-  )))
+  refit <- call("function", formals(function(.formula) NULL), call)
+  bquote(.in_formula(here, .(refit), .(formula_beside(changed, quote(old)))))
 }
 
 # Code for `formula`, with the scope of the formula that `anchor` gives.
@@ -88,11 +87,10 @@ define("lsfit", "Models", "stats", compiled = function(x, y) {
   columns <- as.matrix(x)
   count <- .known(ncol(columns), "the number of columns")
   labels <- if (count == 1) "X" else paste0("X", seq_len(count))
+  if (!is.null(colnames(columns))) labels <- colnames(columns)
   fit <- lm.fit(cbind(1, unname(columns)), as.vector(y))
   .lazy_list(
-    coefficients = setNames(
-      fit$coefficients, c("Intercept", if (is.null(colnames(columns))) labels else colnames(columns))
-    ),
+    coefficients = setNames(fit$coefficients, c("Intercept", labels)),
     residuals = fit$residuals, intercept = TRUE, qr = not_computed()
   )
 })
@@ -104,10 +102,12 @@ define("glm.fit", "Models", "stats",
     columns <- lapply(seq_len(.known(ncol(x), "the number of columns")), function(j) x[, j] + 0)
     n <- nrow(x)
     stopifnot("the lengths differ" = NROW(y) == n && length(weights) == n)
+    # As in a model's design, FALSE and TRUE are the first and second level.
+    codes <- .codes(y) + is.logical(y)
     state <- list(
       variables = list(y), n = n, p = length(columns), count = n, intercept = TRUE,
       columns = setNames(lapply(columns, unname), colnames(x)), weights = as.double(weights),
-      response = if (.has_columns(y)) list(y[, 1] + 0, y[, 2] + 0) else list(.codes(y) + is.logical(y)),
+      response = if (.has_columns(y)) list(y[, 1] + 0, y[, 2] + 0) else list(codes),
       is_weighted = TRUE, has_offset = FALSE, offset = numeric(n), complete = rep(TRUE, n),
       used = rep(TRUE, n), rows = NULL
     )

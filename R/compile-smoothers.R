@@ -17,7 +17,8 @@ define("lowess", "Series", "stats",
   forces = "y",
   compiled = function(x, y, f = 2 / 3, iter = 3L, delta = 0.01 * diff(range(x))) {
     stopifnot("the points are too few or not finite" = length(x) > 2 && is.finite(sum(x, y)))
-    stopifnot("`x` and `y` differ in length" = length(x) == length(y), "`f` is not positive" = f > 0)
+    stopifnot("`x` and `y` differ in length" = length(x) == length(y))
+    stopifnot("`f` is not positive" = f > 0)
     at <- as.double(x)[order(x)]
     heights <- as.double(y)[order(x)]
     n <- length(at)

@@ -44,7 +44,7 @@ define_helper("each_string", function(name, x, ...) {
 pasted <- function(sep, collapse, ...) paste(..., sep = sep, collapse = collapse)
 
 pasted_pairs <- function(first, second, sep) {
-  if (length(first) * length(second) <= 256) paste(first, rep(second, each = length(first)), sep = sep)
+  if (length(first) * length(second) <= 256) crossed_labels(first, second, sep)
 }
 
 define_helper("pasted_parts", function(parts, sep) {
@@ -67,7 +67,7 @@ define_helper("joined_text", function(sep, collapse, ...) {
     return(strings)
   }
   count <- .known(length(strings), "the number of strings")
-  if (count > 8) stop("it joins over 8 computed strings", cure = "work on the vector, as rle() does")
+  if (count > 8) stop("it joins over 8 computed strings", cure = "work on the vector")
   pasted_parts(lapply(seq_len(count), function(i) strings[[i]]), collapse)
 })
 

@@ -30,8 +30,7 @@ role_in_twin <- function(f, name, is_rs_own) {
   syntax <- c("{", "(", "<-", "=", "<<-", "&&", "||", "::", "$<-")
   compiles <- !is.null(name) && (is.element(name, syntax) || !is.null(registry[[name]]$compiled))
   role <- if (compiles) {
-    quoting <- c("subset", "transform", "with", "local", "replicate", "lm", "glm", "within")
-    if (is.element(name, generator_names)) 4 else if (is.element(name, quoting)) 3 else 2
+    role_of_compiled(name)
   } else if (identical(f, set.seed) || identical(f, twin_set_seed)) {
     5
   } else if (is_rs_own || isS4(f) || identical(environment(f), topenv()) || !is.null(name)) {
@@ -40,6 +39,11 @@ role_in_twin <- function(f, name, is_rs_own) {
     if (identical(library_entry(f, ""), "%>%")) 2 else 0
   }
   list(role, if (role == 4) twin_generators[[name]] else if (role == 5) twin_set_seed)
+}
+
+role_of_compiled <- function(name) {
+  quoting <- c("subset", "transform", "with", "local", "replicate", "lm", "glm", "within", "update")
+  if (is.element(name, generator_names)) 4 else if (is.element(name, quoting)) 3 else 2
 }
 
 # A new environment, in which `...` is the list `dots`.

@@ -32,13 +32,19 @@ check_breeding <- function(genome, frame, caller) {
   hooks <- list()
   selects_as_usual <- TRUE
   codes <- substitute(
-    list(selection = selection, crossover = crossover, mutation = mutation, population = population),
+    list(
+      selection = selection, crossover = crossover, mutation = mutation, population = population
+    ),
     frame
   )
   for (name in names(choices)) {
     if (is.null(codes[[name]])) next
     chosen <- check_operator(frame[[name]], codes[[name]], choices[[name]], name, caller)
-    if (is.function(chosen)) hooks[[name]] <- chosen else if (!is.null(chosen)) rules[name] <- chosen
+    if (is.function(chosen)) {
+      hooks[[name]] <- chosen
+    } else if (!is.null(chosen)) {
+      rules[name] <- chosen
+    }
     if (name == "selection") selects_as_usual <- is.null(chosen)
   }
   if (!is.null(frame$postFitness) && !is.function(frame$postFitness)) {

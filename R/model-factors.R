@@ -1,6 +1,6 @@
-# Long factors inside with_gpu(). A model frame looks for unused levels in each, predict() gives each
-# the levels of the fit, and binomial() compares one with its first level. These functions give NULL
-# for other values.
+# Long factors inside with_gpu(). A model frame looks for unused levels in each, predict() gives
+# each the levels of the fit, and binomial() compares one with its first level. These functions give
+# NULL for other values.
 
 define("[.factor", NULL, via = "scope", scoped = quote(factor_subset(x, drop, ...)))
 

@@ -16,7 +16,7 @@ chosen_labels <- function(labels, i) {
   if (defers) cpp_chosen_labels(labels, list(i)) else labels[fetch(i)]
 }
 
-# drop(x) for a long column with row names, or NULL. R's own copies the names, which writes them out.
+# drop(x) for a long column with row names, or NULL. R's own would write the names out.
 drop_sharing_labels <- function(x) {
   is_column <- !missing(x) && !is.object(x) && identical(dim(x), c(length(x), 1L))
   if (is_column && length(x) >= long_labels && !is.null(dimnames(x))) {

@@ -37,7 +37,7 @@ nonzero_splines <- function(x, ord, knot) {
   below <- lapply(seq_len(ord - 1), function(k) x - knot(1L - k))
   splines <- list(1)
   for (degree in seq_len(ord - 1)) {
-    shares <- Map(function(spline, a, b) spline / (a + b), splines, above[1:degree], below[degree:1])
+    shares <- Map(function(value, a, b) value / (a + b), splines, above[1:degree], below[degree:1])
     falling <- Map(`*`, shares, above[1:degree])
     rising <- Map(`*`, shares, below[degree:1])
     splines <- Map(`+`, c(falling, 0), c(0, rising))

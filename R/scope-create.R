@@ -12,7 +12,7 @@ define(c("numeric", "double", "integer", "logical"), "Building",
 define("seq.int", "Building",
   via = "scope", grows = TRUE, compiled = function(from, to) from:to,
   direct = function(from, to, by, length.out, ...) {
-    if (missing(from) || missing(length.out) || missing(to) == missing(by) || ...length() > 0) stay()
+    if (any(missing(from), missing(length.out), missing(to) == missing(by), ...length() > 0)) stay()
     given <- fetch_all(list(from, if (missing(to)) by else to, length.out))
     if (any(lengths(given) != 1) || !all(vapply(given, is.numeric, NA))) stay()
     given <- as.double(unlist(given))

@@ -28,7 +28,8 @@ define("rowsum", "Groups",
     groups <- factor(group)
     values <- as.matrix(x)
     sums <- apply(values, 2, function(column) unname(sapply(split(column, groups), sum)))
-    `dimnames<-`(matrix(sums, nlevels(groups), ncol(values)), list(levels(groups), colnames(values)))
+    labels <- list(levels(groups), colnames(values))
+    `dimnames<-`(matrix(sums, nlevels(groups), ncol(values)), labels)
   }
 )
 

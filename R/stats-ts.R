@@ -1,5 +1,5 @@
-# Arithmetic on a `ts` object, and the steps by which R's functions for series prepare one. Its class
-# would otherwise send each step to the host.
+# Arithmetic on a `ts` object, and the steps by which R's functions for series prepare one. Its
+# class would otherwise send each step to the host.
 
 define("na.fail.default", NULL, "stats", via = "scope", scoped = quote(complete_series(object)))
 define("as.matrix.default", NULL, via = "scope", scoped = quote(series_as_column(x)))

@@ -15,7 +15,8 @@ are positive, negative, logical, names, factors or matrices, also in assignments
 
 Both \verb{|>} and magrittr's \verb{\%>\%} compile. The handlers of \code{tryCatch()} and \code{try()} run in R, for
 the calls that need them, and so do \code{cat()}, \code{print()} and \code{message()} in a branch. \code{paste()} and
-its like take constants and captured values, and \code{isTRUE(all.equal())} takes numbers.
+its like take constants, captured values and strings that are chosen from those, for up to 256
+different results. \code{isTRUE(all.equal())} takes numbers.
 
 \code{optimize()}, \code{uniroot()}, \code{integrate()} and \code{optim()} try the same points as in R, up to
 rounding. \code{optim()} has the methods \code{"Nelder-Mead"} and \code{"BFGS"}, and \code{spline()} has \code{"fmm"} and

@@ -129,7 +129,8 @@ Value is_vector(Call& call) {
   if (x.kind == Value::Kind::null || x.kind == Value::Kind::function) return truth(false);
   if (x.maybe_null) call.code.require(x.length.code + " > 0", "the vector may be NULL");
   if (layout.maybe_table) call.code.refuse("the class depends on the path that the code takes");
-  if (captured_object(x) >= 0) return call.translator.captures.computed(call.code, "is.vector", {x});
+  if (captured_object(x) >= 0)
+    return call.translator.captures.computed(call.code, "is.vector", {x});
   if (!layout.is_plain() && !x.is_text()) return truth(layout.inherits("complex"));
   return literal_index(layout.is_matrix)
              ? truth(layout.is_matrix == "0")

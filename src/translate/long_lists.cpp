@@ -95,7 +95,8 @@ Value sapply_by_position(Call& call, const Next& next) {
   const Function function = call.function("FUN");
   Value x = call.value("X");
   const bool is_list = x.kind == Value::Kind::list;
-  if (!is_list && !x.is_text() && !x.is_factor() && !(is_long(x) && simplify_of(call) == Simplify::no))
+  if (!is_list && !x.is_text() && !x.is_factor() &&
+      !(is_long(x) && simplify_of(call) == Simplify::no))
     return next(call);
   if (x.is_text() && x.layout.names.none() && call.flag("USE.NAMES", true)) {
     x.layout.names = x.kind == Value::Kind::strings ? Labels::of(x.strings) : Labels::uncertain();

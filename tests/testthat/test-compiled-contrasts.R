@@ -1,7 +1,8 @@
 samples <- withr::with_seed(1, matrix(stats::rnorm(3 * 24), 3))
 counts <- rbind(c(12, 5, 9, 14, 3, 8, 7, 7), c(1, 7, 11, 3, 20, 20, 20, 20))
 survey <- withr::with_seed(2, data.frame(
-  dose = stats::runif(24, 1, 3), arm = gl(3, 1, 24, c("a", "b", "c")), size = stats::rpois(24, 6) + 2
+  dose = stats::runif(24, 1, 3), arm = gl(3, 1, 24, c("a", "b", "c")),
+  size = stats::rpois(24, 6) + 2
 ))
 
 test_that("comparisons among several groups match R's", {

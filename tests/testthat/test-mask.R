@@ -45,7 +45,7 @@ test_that("attaching is quiet", {
 })
 
 test_that("a user's function with a dotted name does not capture a mask", {
-  match.host <- which.device <- function(...) stop("captured") # nolint: object_name_linter.
+  match.host <- which.device <- function(...) stop("captured")
   expect_identical(match(2, 1:3), 2L)
   expect_identical(which(gpuVector(c(FALSE, TRUE)))[], 2L)
 })
