@@ -126,7 +126,7 @@ std::optional<Value> keys_of_elements(Code& code, const Value& x) {
 }
 
 Value written_numbers(Code& code, const Value& keys) {
-  const Value own = converted(code, keys, Type::float64);
+  Value own = converted(code, keys, Type::float64);
   const auto is_odd = [&](const Text& i) {
     const Text v = own.at(i);
     return code.let_int(text("fabs(", v, ") >= 1e5 || ", v, " * 512 > floor(", v, " * 512)"));
