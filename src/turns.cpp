@@ -165,6 +165,8 @@ bool cpp_is_users(SEXP environment) { return scope::is_users(environment); }
 // A list of the matrix of indices that boot::boot() would draw from `seed`, and of the next seed.
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_resamples(SEXP seed, int n, int replicates) {
+  constexpr R_xlen_t kSeedLength = 626;
+  if (Rf_xlength(seed) != kSeedLength) throw Error("internal", "the seed is of another generator.");
   const Rcpp::Shield<SEXP> both(Rf_allocVector(VECSXP, 2));
   SEXP indices = SET_VECTOR_ELT(both, 0, allocate_vector(Type::integer, Index{n} * replicates));
   SEXP next = SET_VECTOR_ELT(both, 1, Rf_duplicate(seed));

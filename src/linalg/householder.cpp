@@ -18,6 +18,8 @@ constexpr Index kReflectedTogether = 256;
 constexpr Index kSmallPanel = Index{1} << 16;
 // cuSOLVER passes over a panel once for each column, which is slow if it has outgrown the cache.
 constexpr Index kTallRows = Index{1} << 15;
+// Its workspace takes several megabytes, however small the panel.
+constexpr std::size_t kRoomForLibrary = std::size_t{1} << 25;
 
 NodePtr in_each_row(const std::vector<double>& values, Index first, const Matrix& like) {
   const std::vector<double> part(values.begin() + first, values.begin() + first + like.cols);
@@ -150,7 +152,8 @@ std::vector<double> factor_in_panels(const Matrix& a, Index width) {
 // For a panel that is small, or whose columns are nearly dependent.
 std::vector<double> factor_panel(const Matrix& a) {
   if (!is_small(a)) {
-    if (Solver* solver = a.rows >= kTallRows ? nullptr : solver_library()) {
+    const bool suits_library = a.rows < kTallRows && context().pool().limit() >= kRoomForLibrary;
+    if (Solver* solver = suits_library ? solver_library() : nullptr) {
       const Matrix tau = new_matrix(a.type, a.cols, 1);
       solver->geqrf(job_for(a), tau.buffer->memory());
       return tau.values();

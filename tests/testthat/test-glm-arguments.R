@@ -4,9 +4,13 @@ local_long_columns()
 d <- model_data()
 
 test_that("glm() takes every form of response, weights and starts", {
-  expect_like_base_model(glm(cbind(count, k - 1) ~ u + f, quasibinomial, d))
+  expect_like_base_model(glm(cbind(count, k - 1) ~ u + f, quasibinomial, d), row_numbers = 1)
   expect_like_base_model(glm(u ~ x, binomial, d))
-  expect_like_base_model(coef(fit), glm(count ~ u + I(2 * u) + f, poisson, d, start = rep(0.1, 5)))
+  # The host may reflect the dependent column in each iteration.
+  expect_like_base_model(
+    coef(fit), glm(count ~ u + I(2 * u) + f, poisson, d, start = rep(0.1, 5)),
+    row_numbers = 13
+  )
   d$u[5] <- NA
   expect_like_base_model(
     glm(b ~ u, binomial, d, weights = k - 1, na.action = na.exclude),

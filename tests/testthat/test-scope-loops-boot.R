@@ -28,7 +28,8 @@ test_that("other kinds of resampling give boot()'s result too", {
   expect_same_boot(boot::boot(d$x, weighted, 20, stype = "w"))
   expect_same_boot(boot::boot(d$x, weighted, 20, stype = "f"))
   expect_same_boot(boot::boot(d, correlation, 20, simple = TRUE), compiles = FALSE)
-  withr::local_seed(1, .rng_kind = "Wichmann-Hill")
+  withr::defer(RNGkind("default"))
+  RNGkind("Wichmann-Hill")
   expect_same_boot(boot::boot(d, correlation, 300))
 })
 
