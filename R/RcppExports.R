@@ -117,8 +117,8 @@ cpp_bus_rate <- function(bytes) {
     .Call(`_gpufuse_cpp_bus_rate`, bytes)
 }
 
-cpp_reset_heuristics <- function(compiling_credit = 0) {
-    invisible(.Call(`_gpufuse_cpp_reset_heuristics`, compiling_credit))
+cpp_reset_heuristics <- function(opening_credit = 0) {
+    invisible(.Call(`_gpufuse_cpp_reset_heuristics`, opening_credit))
 }
 
 cpp_enable_checks <- function(compile_for_cuda) {
@@ -225,8 +225,8 @@ cpp_search_population <- function(search, run) {
     .Call(`_gpufuse_cpp_search_population`, search, run)
 }
 
-cpp_add_faulty_device <- function(fp64 = TRUE, gpu = FALSE, architecture = 0L, drafts = FALSE) {
-    .Call(`_gpufuse_cpp_add_faulty_device`, fp64, gpu, architecture, drafts)
+cpp_add_faulty_device <- function(fp64 = TRUE, gpu = FALSE, architecture = 0L) {
+    .Call(`_gpufuse_cpp_add_faulty_device`, fp64, gpu, architecture)
 }
 
 cpp_take_unlaunched <- function() {

@@ -319,11 +319,11 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_reset_heuristics
-void cpp_reset_heuristics(double compiling_credit);
-RcppExport SEXP _gpufuse_cpp_reset_heuristics(SEXP compiling_creditSEXP) {
+void cpp_reset_heuristics(double opening_credit);
+RcppExport SEXP _gpufuse_cpp_reset_heuristics(SEXP opening_creditSEXP) {
 BEGIN_RCPP
-    Rcpp::traits::input_parameter< double >::type compiling_credit(compiling_creditSEXP);
-    cpp_reset_heuristics(compiling_credit);
+    Rcpp::traits::input_parameter< double >::type opening_credit(opening_creditSEXP);
+    cpp_reset_heuristics(opening_credit);
     return R_NilValue;
 END_RCPP
 }
@@ -614,15 +614,14 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_add_faulty_device
-int cpp_add_faulty_device(bool fp64, bool gpu, int architecture, bool drafts);
-RcppExport SEXP _gpufuse_cpp_add_faulty_device(SEXP fp64SEXP, SEXP gpuSEXP, SEXP architectureSEXP, SEXP draftsSEXP) {
+int cpp_add_faulty_device(bool fp64, bool gpu, int architecture);
+RcppExport SEXP _gpufuse_cpp_add_faulty_device(SEXP fp64SEXP, SEXP gpuSEXP, SEXP architectureSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< bool >::type fp64(fp64SEXP);
     Rcpp::traits::input_parameter< bool >::type gpu(gpuSEXP);
     Rcpp::traits::input_parameter< int >::type architecture(architectureSEXP);
-    Rcpp::traits::input_parameter< bool >::type drafts(draftsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_add_faulty_device(fp64, gpu, architecture, drafts));
+    rcpp_result_gen = Rcpp::wrap(cpp_add_faulty_device(fp64, gpu, architecture));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -2172,7 +2171,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_gpufuse_cpp_search_best", (DL_FUNC) &_gpufuse_cpp_search_best, 1},
     {"_gpufuse_cpp_search_trace", (DL_FUNC) &_gpufuse_cpp_search_trace, 3},
     {"_gpufuse_cpp_search_population", (DL_FUNC) &_gpufuse_cpp_search_population, 2},
-    {"_gpufuse_cpp_add_faulty_device", (DL_FUNC) &_gpufuse_cpp_add_faulty_device, 4},
+    {"_gpufuse_cpp_add_faulty_device", (DL_FUNC) &_gpufuse_cpp_add_faulty_device, 3},
     {"_gpufuse_cpp_take_unlaunched", (DL_FUNC) &_gpufuse_cpp_take_unlaunched, 0},
     {"_gpufuse_cpp_inject", (DL_FUNC) &_gpufuse_cpp_inject, 3},
     {"_gpufuse_cpp_faulty_blocks", (DL_FUNC) &_gpufuse_cpp_faulty_blocks, 0},

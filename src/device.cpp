@@ -116,9 +116,9 @@ double cpp_bus_rate(Index bytes) {
 
 // For tests: decisions no longer depend on earlier work.
 // [[Rcpp::export(rng = false)]]
-void cpp_reset_heuristics(double compiling_credit = 0) {
+void cpp_reset_heuristics(double opening_credit = 0) {
   heuristics().reset();
-  heuristics().compiling_credit = compiling_credit;
+  heuristics().opening_credit = opening_credit;
 }
 
 // Turns on the test suite's checks. Returns whether OpenCL kernels will be compiled for CUDA too.

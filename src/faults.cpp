@@ -10,11 +10,10 @@ using namespace gpufuse;
 // Lists a twin of the current device and returns its id, or 0 if NVRTC lacks the architecture. See
 // Pose.
 // [[Rcpp::export(rng = false)]]
-int cpp_add_faulty_device(bool fp64 = true, bool gpu = false, int architecture = 0,
-                          bool drafts = false) {
+int cpp_add_faulty_device(bool fp64 = true, bool gpu = false, int architecture = 0) {
   if (architecture != 0 && !can_check_cuda_source(architecture)) return 0;
   const FoundDevice& real = found_devices().devices.at(chosen_device());
-  return add_device(faulty_device(real, {fp64, gpu, architecture, drafts})) + 1;
+  return add_device(faulty_device(real, {fp64, gpu, architecture})) + 1;
 }
 
 // Empties Faults::unlaunched into a named vector.

@@ -4,7 +4,6 @@
 #include "backend/detached_call.h"
 #include "backend/library.h"
 #include "backend/wait.h"
-#include "codegen/compile.h"
 #include "gpufuse_types.h"
 
 using namespace gpufuse;
@@ -26,7 +25,6 @@ void stay_loaded(DllInfo* /*dll*/) { pin_own_library(); }
 void cpp_before_exit() {
   if (is_forked()) return;
   await_left_jobs();
-  finish_drafts();
   Context* open = context_if_open();
   if (open == nullptr) return;
   try {

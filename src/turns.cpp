@@ -155,7 +155,7 @@ Rcpp::NumericVector cpp_clock() {
 // [[Rcpp::export(rng = false)]]
 void cpp_note_offloaded() {
   scope::note_offloaded();
-  heuristics().compiling_credit = std::max(heuristics().compiling_credit, 0.0);
+  heuristics().compiling.credit = std::max(heuristics().compiling.credit, 0.0);
 }
 
 // Whether code with this environment is a script's, or that of the package which calls with_gpu().

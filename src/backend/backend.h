@@ -190,11 +190,6 @@ class Device : public Resource {
   // Everything besides the source that decides a program's binary.
   virtual std::string compiler_identity() const = 0;
   virtual std::unique_ptr<Program> compile(const std::string& source) = 0;
-  // Whether compile_draft() is quicker. Its program is slower, and gives the same results.
-  virtual bool has_drafts() const { return false; }
-  virtual std::unique_ptr<Program> compile_draft(const std::string& source) {
-    return compile(source);
-  }
   virtual std::unique_ptr<Program> load(const std::string& binary) = 0;
 
   // Throws Declined where the library is missing.

@@ -118,7 +118,6 @@ class FaultyDevice final : public Device {
         pose_.gpu && on_cpu_ ? std::regex_replace(source, unroll, "$1unroll 1") : source;
     return real_->compile(pose_.fp64 ? code : kNoDoubles + code);
   }
-  bool has_drafts() const override { return pose_.drafts; }
   std::unique_ptr<Program> load(const std::string& binary) override {
     inject_fault("compile");
     return compiles_only() ? std::make_unique<PtxProgram>(binary) : real_->load(binary);

@@ -34,8 +34,6 @@ struct Pose {
   // If not 0, that GPU has the capabilities of this NVIDIA architecture and no libraries. It only
   // compiles its kernels, with NVRTC, so its results are meaningless.
   int architecture = 0;
-  // Whether it claims to have drafts, which are then its usual programs.
-  bool drafts = false;
 };
 FoundDevice faulty_device(const FoundDevice& real, Pose pose);
 

@@ -44,7 +44,9 @@ constexpr double kHeavyCall = 1e6;
 // with_gpu() aims never to take more than this many times as long as base R. So work earns time for
 // compiling: half of its own if it stays in R, and all this if it goes to the device.
 constexpr double kMostSlowdown = 1.5;
-constexpr double kMostCredit = 10e9;
+// A script seldom spends less than this on each element of its largest array, so that much is
+// credited in advance.
+constexpr double kAdvance = 1e3;
 
 using Account = Heuristics::Account;
 
@@ -91,15 +93,16 @@ bool pays_for_moving(const Work& work, const Costs& costs) {
 }
 
 void earn_credit(const Work& work, Place where) {
-  double& credit = heuristics().compiling_credit;
+  auto& [credit, largest] = heuristics().compiling;
   const double share = where == Place::device ? kMostSlowdown : kMostSlowdown - 1;
-  credit = std::min(credit + share * work.nanoseconds, kMostCredit);
+  credit += share * work.nanoseconds + kAdvance * std::max(work.size - largest, 0.0);
+  largest = std::max(largest, work.size);
 }
 
 bool pays_for_compiling(const Work& work) {
   const Attempt* attempt = running_attempt();
   return attempt == nullptr || !attempt->is_new ||
-         heuristics().compiling_credit + kMostSlowdown * work.nanoseconds >= 0 ||
+         heuristics().compiling.credit + kMostSlowdown * work.nanoseconds >= 0 ||
          stays("compiling its kernels would take longer");
 }
 
@@ -200,7 +203,7 @@ Attempt*& running_attempt() {
   return attempt;
 }
 
-bool has_compiled_too_much() { return heuristics().compiling_credit < 0; }
+bool has_compiled_too_much() { return heuristics().compiling.credit < 0; }
 
 bool may_move_later(double length) { return length >= kSmallLength && !given_min_length(); }
 

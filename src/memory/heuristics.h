@@ -24,8 +24,13 @@ struct Heuristics {
   static constexpr int kAccountsPerDoubling = 32;
   std::array<Account, 20 * kAccountsPerDoubling + 2> accounts;
 
-  // The nanoseconds that with_gpu() may still spend on compiling for a GPU.
-  double compiling_credit = 0;
+  // The nanoseconds that this call of with_gpu() may still spend on compiling for a GPU, and the
+  // size of its largest work so far. Each call starts with `opening_credit`.
+  struct Compiling {
+    double credit = 0;
+    double largest = 0;
+  } compiling;
+  double opening_credit = 0;
 
   // bridge/callers.cpp: how often a package's running call has read an array on the host, and how
   // many more of its operations that keeps on the host.

@@ -39,20 +39,12 @@ void check(nvrtcResult status) {
 // Contraction is off so that arithmetic gives R's bits.
 constexpr const char* kOptions[] = {"--fmad=false", "--std=c++17"};
 
-std::pair<int, int> version() {
+}  // namespace
+
+std::string compiler_version() {
   int major = 0;
   int minor = 0;
   check(nvrtc().nvrtcVersion(&major, &minor));
-  return {major, minor};
-}
-
-}  // namespace
-
-// --Ofast-compile came with 12.9, and its gain has been measured on 13.
-bool compiler_has_drafts() { return version().first >= 13; }
-
-std::string compiler_version() {
-  const auto [major, minor] = version();
   return text("NVRTC ", major, ".", minor, " ", kOptions[0], " ", kOptions[1]);
 }
 
@@ -73,13 +65,11 @@ std::string compile_source(const std::string& source, int architecture, Output o
 
   const std::string target = text("--gpu-architecture=sm_", architecture);
   // Users' kernels may include the toolkit's headers, such as cuda_fp16.h.
-  std::vector<const char*> options = {kOptions[0], kOptions[1], target.c_str(),
-                                      "-I" GPUFUSE_CUDA_HOME "/include",
-                                      "-I" GPUFUSE_CUDA_HOME "/include/cccl"};
-  if (output == Output::draft_cubin) options.push_back("--Ofast-compile=mid");
+  const char* const options[] = {kOptions[0], kOptions[1], target.c_str(),
+                                 "-I" GPUFUSE_CUDA_HOME "/include",
+                                 "-I" GPUFUSE_CUDA_HOME "/include/cccl"};
   std::size_t size = 0;
-  if (api.nvrtcCompileProgram(program, static_cast<int>(options.size()), options.data()) !=
-      NVRTC_SUCCESS) {
+  if (api.nvrtcCompileProgram(program, std::size(options), options) != NVRTC_SUCCESS) {
     check(api.nvrtcGetProgramLogSize(program, &size));
     std::vector<char> log(size + 1);
     check(api.nvrtcGetProgramLog(program, log.data()));

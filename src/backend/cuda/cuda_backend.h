@@ -105,8 +105,7 @@ std::unique_ptr<Solver> make_solver(Stream& stream);
 // NVRTC. An architecture is a compute capability times ten.
 std::string compiler_version();
 bool compiler_supports(int architecture);
-bool compiler_has_drafts();
-enum class Output { cubin, draft_cubin, ptx };
+enum class Output { cubin, ptx };
 std::string compile_source(const std::string& source, int architecture, Output output);
 
 }  // namespace gpufuse::cuda

@@ -103,10 +103,6 @@ class CudaDevice final : public Device {
   std::unique_ptr<Program> compile(const std::string& source) override {
     return load(compile_source(source, architecture_, Output::cubin));
   }
-  bool has_drafts() const override { return compiler_has_drafts(); }
-  std::unique_ptr<Program> compile_draft(const std::string& source) override {
-    return load(compile_source(source, architecture_, Output::draft_cubin));
-  }
   std::unique_ptr<Program> load(const std::string& binary) override {
     return std::make_unique<Module>(stream_, binary);
   }

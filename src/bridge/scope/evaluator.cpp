@@ -6,7 +6,7 @@
 #include "bridge/scope/report.h"
 #include "bridge/syntax.h"
 #include "bridge/uploads.h"
-#include "codegen/compile.h"
+#include "memory/heuristics.h"
 
 namespace gpufuse::scope {
 namespace {
@@ -93,13 +93,12 @@ SEXP run_in_scope(SEXP /*call*/, SEXP /*op*/, SEXP arguments, SEXP /*frame*/) {
     return R_NilValue;
   });
   set_in_scope(true);
-  start_drafting();
+  heuristics().compiling = {heuristics().opening_credit};
   const auto body = [](void* both) {
     return run(VECTOR_ELT(static_cast<SEXP>(both), 0), {VECTOR_ELT(static_cast<SEXP>(both), 1)});
   };
   const auto cleanup = [](void* /*unused*/, Rboolean /*has_jumped*/) {
     finish_dispatch();
-    stop_drafting();
     set_in_scope(false);
     close_sites();
   };
