@@ -13,6 +13,8 @@ namespace {
 constexpr double kStepsToCompile = 3e4;
 // The first turns may differ from the rest.
 constexpr double kLeastTurns = 2;
+// After losing so many steps, a loop must live on what it earns.
+constexpr double kMostLoss = 3000;
 
 // R runs the loop itself, so that `break` and `next` find it, and calls take_turn() as its body.
 struct Loop {
@@ -39,6 +41,7 @@ SEXP leave_loop(SEXP env) {
 SEXP take_turn(SEXP /*call*/, SEXP /*op*/, SEXP arguments, SEXP env) {
   Loop& loop = *static_cast<Loop*>(R_ExternalPtrAddr(CADR(arguments)));
   spend(1);
+  if (loop.turns >= kLeastTurns && loop.visit.loss() > kMostLoss) loop.visit.withhold_budget();
   loop.gave_way = loop.should_give_way();
   if (loop.gave_way) return leave_loop(env);
   loop.turns += 1;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <unordered_map>
+#include <utility>
 
 #include "bridge/settings.h"
 
@@ -135,7 +136,12 @@ Visit::Visit(Site* site, SEXP frame)
 
 double Visit::loss() const { return net_before_ - state().net; }
 
+void Visit::withhold_budget() {
+  if (withheld_ == 0) withheld_ = std::exchange(state().balance, 0);
+}
+
 void Visit::end() {
+  state().balance += withheld_;
   if (!followed_) return;
   // A package's function may be called on small data first, and on large data next.
   site_->cold = loss() > kColdLoss && !has_budget();

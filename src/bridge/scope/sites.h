@@ -71,6 +71,8 @@ class Visit {
   bool is_followed() const { return followed_; }
   // The steps that it has spent, less those that it has earned.
   double loss() const;
+  // Sets the budget aside until the visit ends. What it earns meanwhile is its own.
+  void withhold_budget();
   void end();
 
  private:
@@ -79,6 +81,7 @@ class Visit {
   bool has_allowance_;
   double balance_before_;
   double net_before_;
+  double withheld_ = 0;
 };
 
 }  // namespace gpufuse::scope
