@@ -45,6 +45,7 @@ define("TukeyHSD", "Tests", "stats", compiled = function(x, conf.level = 0.95) {
   if (!inherits(x, "aov") || length(state$variables) != 2 || !state$intercept) {
     stop("it needs a result of aov() with one factor")
   }
+  if (state$is_weighted || state$has_offset) stop("the model has weights or an offset")
   groups <- state$variables[[2]]
   if (!is.factor(groups) && !is.character(groups)) stop("the variable is not a factor")
   groups <- as.factor(groups)

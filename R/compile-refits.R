@@ -9,7 +9,8 @@ define("update", "Models", "stats", compiled = function(object, formula., data, 
   .expand(
     "update_code", if (is_captured) .in_r("source_of_call", object) else state_of(object)$call,
     old, if (!missing(formula.)) formula.,
-    list(data = .expression(data), subset = .expression(subset), weights = .expression(weights))
+    list(data = .expression(data), subset = .expression(subset), weights = .expression(weights)),
+    c(if (!missing(data)) "data", if (!missing(subset)) "subset", if (!missing(weights)) "weights")
   )
 })
 
@@ -17,26 +18,26 @@ source_of_call <- function(fit) {
   deparse1(fit$call, control = c("keepNA", "keepInteger", "niceNames", "hexNumeric"))
 }
 
-update_code <- function(call, old, change, given) {
+update_code <- function(call, old, change, arguments, changed) {
   if (is.character(call)) call <- str2lang(call)
   fitters <- c("lm", "glm", "aov")
   if (!is_call_to(call, c(fitters, paste0("stats::", fitters)))) {
     stop("the model was not fitted by a plain call of lm() or glm()")
   }
   call <- match.call(eval(call[[1]], asNamespace("stats")), call)
-  given <- Filter(Negate(is.null), given)
+  given <- arguments[changed]
   # R finds the random draws of a function by reading it, and would miss any in the old call.
   kept <- as.list(call)[setdiff(names(call), c("", "formula", "family", names(given)))]
   called <- unlist(lapply(kept, function(code) setdiff(all.names(code), all.vars(code))))
   if (any(grepl("^[[:alpha:].]", called))) stop("the model's own call has calls in its arguments")
-  call[names(given)] <- given
+  call <- as.call(utils::modifyList(as.list(call), given))
   if (is.null(change)) {
     return(bquote(.in_formula(here, .(call("function", NULL, call)))))
   }
   call$formula <- quote(.formula)
-  changed <- stats::update.formula(stats::as.formula(old), stats::as.formula(change))
+  new <- stats::update.formula(stats::as.formula(old), stats::as.formula(change))
   refit <- call("function", formals(function(.formula) NULL), call)
-  bquote(.in_formula(here, .(refit), .(formula_beside(changed, quote(old)))))
+  bquote(.in_formula(here, .(refit), .(formula_beside(new, quote(old)))))
 }
 
 # Code for `formula`, with the scope of the formula that `anchor` gives.
@@ -62,12 +63,15 @@ written_out_code <- function(model) {
 }
 
 define("extractAIC", "Models", "stats", compiled = function(fit, k = 2) {
-  n <- nobs(fit)
-  lack <- if (is_glm(fit)) fit$aic - 2 * fit$rank else n * log(deviance(fit) / n)
-  c(fit$rank, lack + k * fit$rank)
+  # Rows with no weight count among both.
+  n <- length(fit$residuals)
+  used <- n - fit$df.residual
+  lack <- if (is_glm(fit)) fit$aic - 2 * used else n * log(deviance(fit) / n)
+  c(used, lack + k * used)
 })
 
 define("dffits", "Models", "stats", compiled = function(model) {
+  if (is_glm(model)) stop("it needs a result of lm()")
   leverage <- hatvalues(model)
   rstudent(model) * sqrt(leverage / (1 - leverage))
 })

@@ -68,6 +68,7 @@ define_helper("local_line", function(x, y, trust, at, neighbours) {
 
 # Each fitted value is a slope of the greatest convex minorant of the running sums.
 define("isoreg", "Series", "stats", forces = "y", compiled = function(x, y = NULL) {
+  if (is.null(y)) check_plain_series(x)
   heights <- as.double(if (is.null(y)) x else y[order(x)])
   stopifnot("the points are not finite" = is.finite(sum(x, y)) && length(heights) == length(x))
   if (!is.null(y)) stopifnot("`x` has ties" = !anyDuplicated(x))

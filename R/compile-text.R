@@ -24,7 +24,7 @@ define_helper("are_foldable", function(parts) {
 define_helper("choices_of", function(x) {
   choices <- .likely_factor(if (is_foldable(x)) .in_r("as.character", x) else x, rare = TRUE)
   if (is.null(choices)) plain_constant(x)
-  stopifnot("a value is missing, or was not foreseen" = !is.na(choices) & length(x) > 0)
+  stopifnot("a value is missing, or was not foreseen" = length(x) > 0 && !anyNA(choices))
   choices
 })
 
@@ -48,7 +48,8 @@ pasted_pairs <- function(first, second, sep) {
 }
 
 define_helper("pasted_parts", function(parts, sep) {
-  first <- choices_of(parts[[1]])
+  is_empty <- is_foldable(parts[[1]]) && .known(length(parts[[1]]), "the length of a text") == 0
+  first <- choices_of(if (is_empty) "" else parts[[1]])
   if (length(parts) == 1) {
     return(levels(first)[as.integer(first)])
   }

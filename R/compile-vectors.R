@@ -9,6 +9,7 @@ define("is.atomic", "Types", compiled = function(x) {
 
 define_helper("with_storage", function(x, mode, setter) {
   if (is.factor(x) || is.list(x) || is.character(x)) stop("it needs numbers")
+  if (is.ts(x) || inherits(x, "table")) stop("it needs numbers with no class")
   if (setter == "mode<-" && mode == "numeric" && is.numeric(x)) {
     return(x)
   }
@@ -75,6 +76,7 @@ define("arrayInd", "Positions", compiled = function(ind, .dim) {
 
 define("modifyList", "Lists", "utils", compiled = function(x, val) {
   lapply(val, function(part) if (is.list(part) || is.null(part)) stop("it needs plain values"))
+  stopifnot("a value has no name" = length(names(val)) == length(val) && all(names(val) != ""))
   x[names(val)] <- val
   x
 })
@@ -111,6 +113,7 @@ define(c("start", "end"), "Series", "stats", compiled = function(x) {
   times <- tsp(as.ts(x))
   steps <- times[[switch(.name, start = 1, 2)]] * times[[3]]
   stopifnot("the time is between two periods" = abs(steps - round(steps)) < 1e-6)
+  stopifnot("the frequency is not a whole number" = times[[3]] %% 1 == 0)
   c(round(steps) %/% times[[3]], round(steps) %% times[[3]] + 1)
 })
 
@@ -128,14 +131,21 @@ define("window", "Series", "stats", compiled = function(x, start = NULL, end = N
   ts(as.vector(x)[first:last], times[[1]] + (first - 1) / times[[3]], frequency = times[[3]])
 })
 
+define_helper("check_plain_series", function(x) {
+  if (is.ts(x) || is.matrix(x) || is.list(x)) stop("it needs a plain vector")
+})
+
 define("diffinv", "Series", "stats", compiled = function(x, xi = 0) {
-  if (is.ts(x) || is.matrix(x)) stop("it needs a plain vector")
+  check_plain_series(x)
   cumsum(as.double(c(one_number(xi), x)))
 })
 
 define("convolve", "Series", "stats", compiled = function(x, y, type = "circular") {
   type <- match.arg(type, c("circular", "open", "filter"))
-  stopifnot("a value is not finite, or has a name" = is.finite(sum(x, y)) && is.null(names(x)))
+  check_plain_series(x)
+  check_plain_series(y)
+  stopifnot("a value is not finite" = is.finite(sum(x, y)))
+  stopifnot("a value has a name" = is.null(names(x)) && is.null(names(y)))
   stopifnot("the lengths do not fit" = length(y) <= length(x) | type == "open")
   if (type == "circular") stopifnot("the lengths differ" = length(x) == length(y))
   margin <- numeric(if (type == "open") length(y) - 1L else 0L)

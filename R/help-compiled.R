@@ -57,7 +57,7 @@
 #' A call gives up if predictors are collinear, if a resample lacks a level, if [glm()] does not
 #' converge or reaches the end of a mean's range, or where a test would warn. `exact = FALSE` keeps
 #' rank tests with ties on the device, and [suppressWarnings()] does so for small counts in
-#' [chisq.test()].
+#' [chisq.test()]. [ptukey()] and [TukeyHSD()] agree with R's to 1e-8, so smaller p-values differ.
 #'
 #' [chol()] takes up to 256 rows and [eigen()] a symmetric matrix of up to 100. The signs of
 #' eigenvectors are arbitrary, and can differ from R's.

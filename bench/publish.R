@@ -102,10 +102,12 @@ local({
       `array setup` = describe_setup(runs$arrays),
       arrays = array_table(rows[compared], runs$arrays),
       `own code` = array_table(rows[described & !compared & !fresh], runs$arrays),
-      `program setup` = describe_setup(runs$programs),
-      `job setup` = describe_setup(runs$jobs), jobs = job_table(rows, runs$jobs)
+      `program setup` = describe_setup(runs$programs)
     ),
+    if (!is.null(runs$jobs)) {
+      list(jobs = c(describe_setup(runs$jobs), "", markdown_table(job_table(rows, runs$jobs))))
+    },
     program_tables(rows[fresh], runs$programs)
   ))
-  for (kind in names(paths)) write_results(runs[[kind]], paths[[kind]])
+  for (kind in names(runs)) write_results(runs[[kind]], paths[[kind]])
 })

@@ -40,10 +40,11 @@ test_that("models are fitted again, and from matrices, as in R", {
     coef(update(lm(x ~ dose + arm, survey), . ~ . - arm)),
     coef(update(outside, data = transform(survey, size = size + x))),
     coef(lm(formula(outside), transform(survey, dose = x))),
-    coef(update(lm(x ~ dose, survey), subset = size > 5))
+    coef(update(lm(x ~ dose, survey), subset = size > 5)),
+    coef(update(lm(x ~ dose, survey, weights = size), weights = NULL, subset = NULL))
   )
   expect_compiled_whole(samples,
-    extractAIC(lm(x ~ dose, survey)),
+    extractAIC(lm(x ~ dose, survey, weights = c(0, size[-1]))),
     extractAIC(glm(size ~ x, poisson, survey)), dffits(lm(x ~ dose, survey)),
     residuals(lm(x ~ arm, survey, na.action = na.omit)),
     coef(glm(size ~ x, poisson, survey, start = c(2, 0))),

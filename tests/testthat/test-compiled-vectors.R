@@ -63,7 +63,7 @@ test_that("text that the data choose is changed and joined as in R", {
     startsWith(plots$crop[order(x)], "o"), grepl("e", plots$crop[order(x)]),
     paste(ifelse(x > 2, "high", "low"), plots$soil, sep = "-"),
     paste(ifelse(x[1:3] > 2, "H", "T"), collapse = ""), strsplit("a b", " ")[[1]][2],
-    trimws(ifelse(x > 2, " a", "b "))
+    trimws(ifelse(x > 2, " a", "b ")), paste(plots$crop[order(x)], NULL, "s", character())
   )
 })
 
@@ -78,6 +78,23 @@ test_that("series, curves and smoothers match R's", {
     lowess(x, x^2 + rev(x)), lowess(1:12, x, f = 0.5, iter = 0, delta = 2)$y,
     isoreg(x)$yf, isoreg(x, rev(x))$yf
   )
+})
+
+test_that("inputs that R reads in its own way are left to it", {
+  skip_without_device()
+  allow_host_route()
+  x <- normals[1, ]
+  quarters <- ts(x, 2000, frequency = 4)
+  days <- ts(x, 2000, frequency = 365.25)
+  for (f in c(
+    function(i) isoreg(cbind(x, rev(x) * i))$yf, function(i) isoreg(quarters * i)$x,
+    function(i) end(days * i), function(i) convolve(x * i, c(a = 1, b = 2), type = "filter"),
+    function(i) unlist(modifyList(list(a = 1, b = 2), list(i, b = i))),
+    function(i) paste(plots$crop[seq_len(i - 1)], "z"),
+    function(i) dffits(glm(plots$wet * i ~ x[1:6], poisson))
+  )) {
+    expect_equal(suppressMessages(gpu_map(f, 1:2)), mapply(f, 1:2))
+  }
 })
 
 test_that("trees and their clusters match R's", {
