@@ -27,9 +27,11 @@ filter_recursively <- function(x, weights, before) {
     return(cpp_recursive_filter(x, weights, before))
   }
   first <- fetch(which.max(!is.finite(x)))
-  if (!is.na(fetch(x[first]))) decline("the series has an infinite value")
+  # Versions of R differ on whether NaN stays NaN.
+  gap <- as.vector(stats::filter(fetch(x[first]), 0, "recursive"))
+  if (!is.na(gap)) decline("the series has an infinite value")
   head <- if (first > 1) cpp_recursive_filter(cpp_view(x, 0, first - 1, 1), weights, before)
-  parts <- list(head, x[first], cpp_recycle(NA_real_, length(x) - first))
+  parts <- list(head, cpp_recycle(gap, 1), cpp_recycle(NA_real_, length(x) - first))
   do.call(c, Filter(length, parts))
 }
 

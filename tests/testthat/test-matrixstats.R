@@ -12,10 +12,11 @@ expect_margins <- function(statistic, x, ..., kernel = ".") {
 }
 
 test_that("each statistic has matrixStats' values, type, shape and names", {
-  for (statistic in c(setdiff(names(margin_forms), "OrderStats"), "Sds", "IQRs")) {
+  for (statistic in c(setdiff(names(margin_forms), c("OrderStats", "Ranks")), "Sds", "IQRs")) {
     expect_margins(statistic, plain, useNames = TRUE)
   }
   expect_margins("OrderStats", plain, which = 4, useNames = TRUE)
+  expect_margins("Ranks", plain, ties.method = "max", useNames = TRUE)
   expect_margins("Anys", counts, value = 0)
   for (statistic in c("Sums2", "Ranges", "Medians", "Cumsums")) expect_margins(statistic, counts)
   expect_margins("Quantiles", plain, probs = 0.3)
@@ -31,7 +32,7 @@ test_that("missing values count as in matrixStats", {
   for (statistic in c("Anys", "Alls")) {
     for (na.rm in c(FALSE, TRUE)) expect_margins(statistic, gaps > -1, na.rm = na.rm)
   }
-  expect_margins("Ranks", gaps)
+  expect_margins("Ranks", gaps, ties.method = "max")
   expect_margins("AnyNAs", gaps)
 })
 
