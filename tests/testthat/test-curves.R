@@ -55,7 +55,7 @@ test_that("rank tests count ties without labels", {
 test_that("hist() and density() of a device array download only their results", {
   expect_like_base(hist(x * 2, plot = FALSE), x = rough)
   expect_like_base(density(abs(x), adjust = 2),
-    x = values, tolerance = 1e-12, scaled = TRUE, downloads = 5e4
+    x = rep(values, 5), tolerance = 1e-12, scaled = TRUE, downloads = 5e4
   )
   withr::local_pdf(NULL)
   expect_invisible(hist(gpuVector(values), main = "a title"))
