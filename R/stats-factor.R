@@ -147,7 +147,10 @@ define("table", "Groups",
     if (!are_keys(keys, length(keys[[1]]))) leave_to_host()
     cells <- cross_keys(keys, function(values) {
       labels <- as.character(dimnames(base::table(values, useNA = useNA))[[1]])
-      structure(base::match(as.character(values), labels), levels = labels, class = "factor")
+      codes <- base::match(as.character(values), labels)
+      # A factor may have missing values besides a level NA.
+      if (is.factor(values) && startsWith("no", useNA[1])) codes[is.na(values)] <- NA
+      structure(codes, levels = labels, class = "factor")
     })
     if (!isTRUE(cells$count > 0)) leave_to_host()
     counts <- fetch(cpp_tabulate(cells$codes, cells$count))

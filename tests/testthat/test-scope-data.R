@@ -144,3 +144,9 @@ test_that("results are saved as plain values, and open without gpufuse", {
   opened <- without_gpufuse(function(file, use) use(readRDS(file)), file, use)
   expect_equal(opened, use(analyse(x, identity)), tolerance = 1e-6)
 })
+
+test_that("table() tells a factor's missing values from its level NA", {
+  f <- addNA(c(1, NA, 1, 2, 1, 2, NA))
+  is.na(f) <- 3:4
+  expect_same_inside(table(f), table(f, useNA = "ifany"))
+})
