@@ -38,7 +38,7 @@
 #' plot(result)
 #' @export
 gpu_nsga2 <- function(fitness, ..., lower, upper, popSize = 100, maxiter = 250, minimize = FALSE,
-                      integer = NULL, constraints = NULL, noisy = NULL, pcrossover = 0.9,
+                      integer = NULL, constraints = NULL, noisy = NULL, pcrossover = 1,
                       pmutation = min(1 / length(lower), 0.5), names = NULL, suggestions = NULL,
                       monitor = FALSE, seed = NULL, vectorized = FALSE) {
   frame <- environment()

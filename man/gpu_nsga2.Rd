@@ -15,7 +15,7 @@ gpu_nsga2(
   integer = NULL,
   constraints = NULL,
   noisy = NULL,
-  pcrossover = 0.9,
+  pcrossover = 1,
   pmutation = min(1/length(lower), 0.5),
   names = NULL,
   suggestions = NULL,

@@ -113,7 +113,7 @@ Only the fields that you read are computed. Those that hold code or a decomposit
 A call gives up if predictors are collinear, if a resample lacks a level, if \code{\link[=glm]{glm()}} does not
 converge or reaches the end of a mean's range, or where a test would warn. \code{exact = FALSE} keeps
 rank tests with ties on the device, and \code{\link[=suppressWarnings]{suppressWarnings()}} does so for small counts in
-\code{\link[=chisq.test]{chisq.test()}}.
+\code{\link[=chisq.test]{chisq.test()}}. \code{\link[=ptukey]{ptukey()}} and \code{\link[=TukeyHSD]{TukeyHSD()}} agree with R's to 1e-8, so smaller p-values differ.
 
 \code{\link[=chol]{chol()}} takes up to 256 rows and \code{\link[=eigen]{eigen()}} a symmetric matrix of up to 100. The signs of
 eigenvectors are arbitrary, and can differ from R's.
