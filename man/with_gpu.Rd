@@ -31,9 +31,9 @@ follows the rules in \link{gpufuse-package}.
 \section{First runs}{
 
 Each new kernel takes about a tenth of a second to compile, and is then kept on disk. While
-compiling has cost more than the device has saved, code that runs only once stays in R. So a
-brief script may use more of the device when it is run again, and its results may then change
-in their last digits.
+compiling has cost more than the device is likely to save, code that runs only once stays in R.
+So a brief script may use more of the device when it is run again, and its results may then
+change in their last digits.
 }
 
 \section{Loops}{
