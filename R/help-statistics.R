@@ -1,9 +1,11 @@
-#' Clusters, series and distributions of large data
+#' Models, clusters, series and distributions of large data
 #'
 #' Inside [with_gpu()] these functions do their large work on the device. Their own code still
 #' checks the arguments and builds the result, so objects, errors and warnings are the usual ones.
 #' `density()` and `hist()` also take a device array directly.
 #'
+#' * **Models:** `lm()`, `glm()`, `lm.fit()`, `lm.wfit()` and `glm.fit()`, their methods, and what
+#'   is built on them, such as `aov()`, `MASS::rlm()` and `MASS::glm.nb()`.
 #' * **Clusters:** `kmeans()`, `class::knn()` and `class::knn.cv()`. See also [gpu_knn()].
 #' * **Distributions:** `density()`, `hist()`, `ecdf()`, `boxplot.stats()` and `fivenum()`.
 #' * **Tests:** `p.adjust()`, `wilcox.test()`, `kruskal.test()` and `ks.test()`.
@@ -15,6 +17,13 @@
 #' Interpolation, moving filters, running medians, histograms and `class::knn()` give exactly base
 #' R's values. The others may differ in the last digits. All need a device with double precision,
 #' and the clusters and series must fit on it.
+#'
+#' @section lm() and glm():
+#' The model frame and the model matrix are built on the device, and a matrix that does not fit is
+#' streamed. Any family works, also one that you have written in R. The fit has base R's rank,
+#' pivoting and `NA` coefficients, and the accuracy of a QR decomposition. Its long parts, such as
+#' the residuals, are downloaded when something outside `with_gpu()` reads or saves them. So call
+#' `summary()`, `predict()` and the other methods inside too. A CPU device leaves the fit to R.
 #'
 #' @section kmeans():
 #' `algorithm = "Lloyd"` gives base R's clusters, from given centres and from random ones.
@@ -41,5 +50,6 @@
 #'   trend <- runmed(x, 101)
 #'   acf(x - trend, 5, plot = FALSE)
 #' })
+#' with_gpu(coef(glm(am ~ wt, binomial, mtcars)))
 #' with_gpu(kmeans(iris[1:4], 3, nstart = 5))$size
 NULL

@@ -2,7 +2,7 @@
 % Please edit documentation in R/help-statistics.R
 \name{gpufuse-statistics}
 \alias{gpufuse-statistics}
-\title{Clusters, series and distributions of large data}
+\title{Models, clusters, series and distributions of large data}
 \description{
 Inside \code{\link[=with_gpu]{with_gpu()}} these functions do their large work on the device. Their own code still
 checks the arguments and builds the result, so objects, errors and warnings are the usual ones.
@@ -10,6 +10,8 @@ checks the arguments and builds the result, so objects, errors and warnings are 
 }
 \details{
 \itemize{
+\item \strong{Models:} \code{lm()}, \code{glm()}, \code{lm.fit()}, \code{lm.wfit()} and \code{glm.fit()}, their methods, and what
+is built on them, such as \code{aov()}, \code{MASS::rlm()} and \code{MASS::glm.nb()}.
 \item \strong{Clusters:} \code{kmeans()}, \code{class::knn()} and \code{class::knn.cv()}. See also \code{\link[=gpu_knn]{gpu_knn()}}.
 \item \strong{Distributions:} \code{density()}, \code{hist()}, \code{ecdf()}, \code{boxplot.stats()} and \code{fivenum()}.
 \item \strong{Tests:} \code{p.adjust()}, \code{wilcox.test()}, \code{kruskal.test()} and \code{ks.test()}.
@@ -23,6 +25,15 @@ Interpolation, moving filters, running medians, histograms and \code{class::knn(
 R's values. The others may differ in the last digits. All need a device with double precision,
 and the clusters and series must fit on it.
 }
+\section{lm() and glm()}{
+
+The model frame and the model matrix are built on the device, and a matrix that does not fit is
+streamed. Any family works, also one that you have written in R. The fit has base R's rank,
+pivoting and \code{NA} coefficients, and the accuracy of a QR decomposition. Its long parts, such as
+the residuals, are downloaded when something outside \code{with_gpu()} reads or saves them. So call
+\code{summary()}, \code{predict()} and the other methods inside too. A CPU device leaves the fit to R.
+}
+
 \section{kmeans()}{
 
 \code{algorithm = "Lloyd"} gives base R's clusters, from given centres and from random ones.
@@ -53,5 +64,6 @@ with_gpu({
   trend <- runmed(x, 101)
   acf(x - trend, 5, plot = FALSE)
 })
+with_gpu(coef(glm(am ~ wt, binomial, mtcars)))
 with_gpu(kmeans(iris[1:4], 3, nstart = 5))$size
 }
