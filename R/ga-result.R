@@ -50,7 +50,8 @@ result_slots <- c(
 define_result_class <- function() {
   # A slot called `names` must be declared as character.
   slots <- stats::setNames(base::ifelse(result_slots == "names", "character", "ANY"), result_slots)
-  s4_home$empty_result <- setClass("gpu_ga", slots = slots, where = s4_home)()
+  setClass("gpu_ga", slots = slots, where = s4_home)
+  s4_home$empty_result <- methods::new(methods::getClass("gpu_ga", where = s4_home))
   setMethod("show", "gpu_ga", function(object) print.gpu_ga(object), where = s4_home)
 }
 

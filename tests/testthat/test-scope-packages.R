@@ -50,7 +50,7 @@ test_that("a package needs only to import gpufuse", {
   callr::rcmd("INSTALL", c("-l", library, source), fail_on_status = TRUE)
   seen <- without_gpufuse(library = library, x = d$x, function(library, x) {
     options(gpufuse.min_length = 0)
-    value <- loadNamespace("client", library)$spread(x)
+    value <- loadNamespace(dir(library), library)$spread(x)
     list(value = value, launches = gpufuse::gpu_stats()$launches, search = search())
   })
   expect_equal(seen$value, median((d$x - mean(d$x))^2))
