@@ -198,7 +198,7 @@ define("seq", "Building", compiled = function(from = 1, to = 1, by, length.out, 
       return(unname(to) - (count - seq_len(count)) * unname(by))
     }
     # With integers, R's type depends on the values.
-    if (given != 3 || missing(from) || !is.double(from)) {
+    if (given != 3 || !is.double(from)) {
       stop("`length.out` needs a double `from`, and `to` or `by`", cure = "use as.double()")
     }
     if (missing(to)) {

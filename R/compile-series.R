@@ -76,9 +76,10 @@ define_helper("curve_points", function(x, y, ties) {
   distinct <- unique(knots)
   if (length(distinct) < length(knots) && is.null(ties)) warning("`x` has ties")
   stopifnot("there are fewer than two points" = length(distinct) >= 2)
-  combined <- if (is.null(ties)) mean else ties
-  if (!is.function(combined)) stopifnot("`x` has ties" = length(distinct) == length(knots))
-  if (!is.function(combined)) combined <- mean
+  if (!is.null(ties) && !is.function(ties)) {
+    stopifnot("`x` has ties" = length(distinct) == length(knots))
+  }
+  combined <- if (is.function(ties)) ties else mean
   list(x = distinct, y = vapply(distinct, function(at) combined(heights[knots == at]), 0))
 })
 

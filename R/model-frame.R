@@ -79,7 +79,7 @@ quick_action <- function(frame, name, action) {
 
 frame_subset <- function(frame, subset, is_known) {
   is_mask <- is.logical(subset) && !is.object(subset) && length(subset) == nrow(frame)
-  if (is_known && is_mask && !has_missing(lift(subset)) && any_true(lift(subset))) {
+  if (is_known && is_mask && !has_missing(lift(subset))) {
     frame_rows(frame, cpp_which(lift(subset)))
   } else {
     call_followed(`[.data.frame`, frame, subset, , drop = FALSE)
